@@ -1,0 +1,45 @@
+// Command gen writes the assembly of package simd. Each routine is described
+// once and emitted for every pair of instruction set and precision.
+package main
+
+import (
+	"flag"
+	"log"
+
+	. "github.com/mmcloughlin/avo/build"
+)
+
+// strip must equal simd.Strip: every vector's length is a multiple of it.
+const strip = 32
+
+var targets = []target{
+	{name: "AVX2", vector: 32, element: 4, group: 6},
+	{name: "AVX2", vector: 32, element: 8, group: 6},
+	{name: "AVX512", vector: 64, element: 4, group: 12},
+	{name: "AVX512", vector: 64, element: 8, group: 12},
+}
+
+var table = flag.String("table", "table_amd64.go", "file for the Go tables of routines")
+
+func main() {
+	ConstraintExpr("!purego")
+	for _, t := range targets {
+		for _, m := range metrics {
+			t.pairwise(m, "Group", t.group, 2)
+			t.pairwise(m, "Row", 1, t.unroll())
+		}
+		t.exp2("exp2", false)
+		t.exp2("exp2m1", true)
+		t.polynomial()
+		t.saturate()
+		t.sqrt()
+		t.accumulate()
+		t.shift()
+		t.gains()
+		t.find()
+	}
+	Generate()
+	if err := writeTable(*table, targets); err != nil {
+		log.Fatal(err)
+	}
+}

@@ -1,0 +1,131 @@
+package main
+
+import (
+	"math"
+
+	. "github.com/mmcloughlin/avo/build"
+	. "github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
+)
+
+// transform emits a loop that replaces the argument x by body's results. It
+// hands body several registers at once, so that their latencies overlap.
+func (t target) transform(body func(x []vec) []vec) {
+	array, width := base("x"), t.unroll()
+	loop("next", length("x"), width*t.lanes(), func(i reg.Register) {
+		x := t.vecs(width)
+		for v := range x {
+			t.move(t.at(array, i, v), x[v])
+		}
+		for v, y := range body(x) {
+			t.move(y, t.at(array, i, v))
+		}
+	})
+	end()
+}
+
+func (t target) copies(c vec, n int) []vec {
+	p := t.vecs(n)
+	for _, v := range p {
+		VMOVAPS(c, v)
+	}
+	return p
+}
+
+// exp2 emits 2^(scale*x), less one if minusOne. With n the nearest integer
+// and f the rest, that is 2^n*p + 2^n, where p = 2^f - 1 is a Taylor series.
+func (t target) exp2(name string, minusOne bool) {
+	t.begin(name, "func(x []T, scale T)")
+	bias, mantissa := pick(t, 127.0, 1023.0), pick(t, 23, 52)
+
+	// The first term left out is below half a unit in the last place.
+	taylor := make([]float64, pick(t, 7, 13)+1)
+	taylor[0] = 1
+	for k := 1; k < len(taylor); k++ {
+		taylor[k] = taylor[k-1] * math.Ln2 / float64(k)
+	}
+
+	t.transform(func(f []vec) []vec {
+		each := func(c vec, op func(...Op)) {
+			for _, v := range f {
+				op(v, c, v)
+			}
+		}
+		Comment("At the two clamps 2^n is 0 and +Inf. NaN passes through.")
+		each(t.parameter("scale"), t.mul)
+		each(t.constant(-bias), t.max)
+		each(t.constant(bias+1), t.min)
+
+		Comment("Adding 1.5 * 2^mantissa rounds, and leaves n + bias in the low bits.")
+		power, rounder := t.vecs(len(f)), t.constant(math.Ldexp(1.5, mantissa)+bias)
+		for v := range f {
+			n := t.vec()
+			t.add(rounder, f[v], power[v])
+			t.sub(rounder, power[v], n)
+			t.sub(n, f[v], f[v])
+			pick(t, VPSLLD, VPSLLQ)(U8(mantissa), power[v], power[v])
+		}
+
+		p := t.copies(t.constant(taylor[len(taylor)-1]), len(f))
+		for k := len(taylor) - 2; k > 0; k-- {
+			c := t.constant(taylor[k])
+			for v := range f {
+				t.horner(c, f[v], p[v])
+			}
+		}
+		for v := range f {
+			t.mul(f[v], p[v], p[v])
+			addend := power[v]
+			if minusOne {
+				addend = t.constant(1)
+				t.sub(addend, power[v], addend)
+			}
+			t.horner(addend, power[v], p[v])
+		}
+		return p
+	})
+}
+
+func (t target) polynomial() {
+	t.begin("polynomial", "func(x, coefficients []T)")
+	coefficients, count := base("coefficients"), length("coefficients")
+	t.transform(func(x []vec) []vec {
+		k := clone(count)
+		below := t.at(coefficients, k, 0).Offset(-t.element)
+		p := t.copies(t.broadcast(below), len(x))
+		JMP(LabelRef("test"))
+		Label("term")
+		c := t.broadcast(below)
+		for v := range x {
+			t.horner(c, x[v], p[v])
+		}
+		Label("test")
+		DECQ(k)
+		JG(LabelRef("term"))
+		return p
+	})
+}
+
+func (t target) saturate() {
+	t.begin("saturate", "func(x []T, half T)")
+	half, ceiling := t.parameter("half"), t.constant(1e30)
+	t.transform(func(x []vec) []vec {
+		for _, v := range x {
+			d := t.vec()
+			t.min(v, ceiling, v)
+			t.add(half, v, d)
+			t.div(d, v, v)
+		}
+		return x
+	})
+}
+
+func (t target) sqrt() {
+	t.begin("sqrt", "func(x []T)")
+	t.transform(func(x []vec) []vec {
+		for _, v := range x {
+			pick(t, VSQRTPS, VSQRTPD)(v, v)
+		}
+		return x
+	})
+}

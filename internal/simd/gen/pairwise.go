@@ -1,0 +1,115 @@
+package main
+
+import (
+	. "github.com/mmcloughlin/avo/build"
+	. "github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
+)
+
+// A metric adds one coordinate's term to sum.
+type metric struct {
+	name string
+	term func(t target, x, y, sum vec)
+}
+
+var metrics = []metric{
+	{"dot", func(t target, x, y, sum vec) { t.addProduct(x, y, sum) }},
+	{"squared", func(t target, x, y, sum vec) {
+		d := t.vec()
+		t.sub(x, y, d)
+		t.addProduct(d, d, sum)
+	}},
+	{"absolute", func(t target, x, y, sum vec) {
+		// The mask stays in memory because AVX2 has no register to spare.
+		mask := literal(pick[uint64](t, 0x7fffffff7fffffff, 0x7fffffffffffffff), 8)
+		d := t.vec()
+		t.sub(x, y, d)
+		VANDPS(mask, d, d)
+		t.add(d, sum, sum)
+	}},
+}
+
+// pairwise emits a simd.tileFunc that holds rows x width sums in registers.
+func (t target) pairwise(m metric, shape string, rows, width int) {
+	t.begin(m.name+shape, "func(dst, start *T, startStride int, offset, panel, src *T, lanes, columns, depth int)")
+	panel, lanes, depth := integer("panel"), integer("lanes"), integer("depth")
+	srcStride := t.bytes("columns")
+	stripBytes := strip * t.element
+
+	loop("lane", lanes, width*t.lanes(), func(lane reg.Register) {
+		sums := make([][]vec, rows)
+		for r := range sums {
+			for range width {
+				sums[r] = append(sums[r], t.zero())
+			}
+		}
+
+		// One pointer reaches three source rows, through a scaled index.
+		sources := []reg.Register{integer("src")}
+		for len(sources)*3 < rows {
+			next := GP64()
+			LEAQ(Mem{Base: sources[len(sources)-1], Index: srcStride, Scale: 2}, next)
+			ADDQ(srcStride, next)
+			sources = append(sources, next)
+		}
+		cursor := clone(panel)
+		loop("column", depth, 1, func(reg.Register) {
+			x := t.vecs(width)
+			for v := range x {
+				t.move(Mem{Base: cursor, Disp: v * t.vector}, x[v])
+			}
+			for r := range sums {
+				address := Mem{Base: sources[r/3]}
+				if r%3 > 0 {
+					address = address.Idx(srcStride, uint8(r%3))
+				}
+				y := t.broadcast(address)
+				for v := range x {
+					m.term(t, x[v], y, sums[r][v])
+				}
+			}
+			ADDQ(U32(stripBytes), cursor)
+			for _, s := range sources {
+				ADDQ(U8(t.element), s)
+			}
+		})
+		t.storeSums(sums, lane)
+
+		Comment("At the end of a strip, skip its other columns.")
+		ADDQ(U32(width*t.vector), panel)
+		next := GP64()
+		LEAQ(Mem{Base: lane, Disp: width * t.lanes()}, next)
+		TESTQ(U32(strip-1), next)
+		JNZ(LabelRef("sameStrip"))
+		IMUL3Q(U32(strip), srcStride, next)
+		LEAQ(Mem{Base: panel, Index: next, Scale: 1, Disp: -stripBytes}, panel)
+		Label("sameStrip")
+	})
+	end()
+}
+
+// storeSums emits dst[r][lane] = sums[r] + (start[r][lane] + offset[r]).
+func (t target) storeSums(sums [][]vec, lane reg.Register) {
+	dst, start, offset := integer("dst"), integer("start"), integer("offset")
+	dstStride, startStride := t.bytes("lanes"), t.bytes("startStride")
+	for r, row := range sums {
+		o := t.broadcast(Mem{Base: offset, Disp: r * t.element})
+		for v, sum := range row {
+			s := t.vec()
+			t.add(t.at(start, lane, v), o, s)
+			t.add(s, sum, sum)
+			t.move(sum, t.at(dst, lane, v))
+		}
+		if r < len(sums)-1 {
+			ADDQ(dstStride, dst)
+			ADDQ(startStride, start)
+		}
+	}
+}
+
+// bytes loads the named count of elements as a count of bytes.
+func (t target) bytes(name string) reg.Register {
+	n := integer(name)
+	SHLQ(U8(pick(t, 2, 3)), n)
+	return n
+}

@@ -1,0 +1,61 @@
+package simd
+
+// A Metric is a sum over coordinates.
+type Metric int
+
+const (
+	Dot      Metric = iota // sum of x*y
+	Squared                // sum of (x-y)^2
+	Absolute               // sum of |x-y|
+)
+
+const (
+	// maxGroup is a multiple of every instruction set's group.
+	maxGroup = 12
+
+	// columnBlock columns are summed on their own and then added to the total.
+	// That keeps a group of sources in the first-level cache, and the rounding
+	// error of long sums small.
+	columnBlock = 128
+)
+
+// A tileFunc handles depth columns for a fixed number of sources r:
+//
+//	dst[r*lanes+i] = sum_k term(panel row i, src[r*columns+k]) + (start[r*startStride+i] + offset[r])
+type tileFunc[T Float] func(dst, start *T, startStride int, offset, panel, src *T, lanes, columns, depth int)
+
+// PanelIndex is where a panel keeps column 0 of row i; column k lies k*Strip
+// further on. A panel stores each strip of rows column by column.
+func PanelIndex(i, columns int) int { return i/Strip*Strip*columns + i%Strip }
+
+// Pairwise compares each row i of a panel with each row j of src:
+//
+//	dst[j*lanes+i] = metric(panel row i, src row j) + panelTerms[i] + srcTerms[j]
+//
+// where lanes = len(panelTerms) and src is row-major. The result depends on the
+// two rows alone, and is the same with their roles exchanged.
+func (o *Ops[T]) Pairwise(dst []T, m Metric, panel, panelTerms, src, srcTerms []T, columns int) {
+	lanes, sources := len(panelTerms), len(srcTerms)
+	if len(dst) < lanes*sources || len(panel) < lanes*columns || len(src) < sources*columns || lanes%Strip != 0 {
+		panic("simd: Pairwise: mismatched shapes")
+	}
+	if columns == 0 {
+		panel, src = o.zeros[:], o.zeros[:] // never read
+	}
+	for k := 0; lanes > 0 && (k == 0 || k < columns); k += columnBlock {
+		depth := min(columnBlock, columns-k)
+		for j := 0; j < sources; {
+			tile, step := o.grouped[m], o.group
+			if sources-j < step {
+				tile, step = o.single[m], 1
+			}
+			out := &dst[j*lanes]
+			if k == 0 {
+				tile(out, &panelTerms[0], 0, &srcTerms[j], &panel[0], &src[j*columns], lanes, columns, depth)
+			} else {
+				tile(out, out, lanes, &o.zeros[0], &panel[k*Strip], &src[j*columns+k], lanes, columns, depth)
+			}
+			j += step
+		}
+	}
+}
