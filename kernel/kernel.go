@@ -1,0 +1,114 @@
+// Package kernel defines hierarchical kernels: a base kernel and the layers
+// stacked on it (Huang, Lu and Zhang, "Hierarchical Kernels in Deep Kernel
+// Learning", JMLR 24, 2023).
+//
+// Every kernel here is a scalar function of one number for each pair of rows: a
+// squared distance, an L1 distance or a dot product.
+package kernel
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+)
+
+// A Base is the kernel under the layers.
+type Base int
+
+// The bases, with their formulas at depth 0.
+const (
+	Gaussian Base = iota // exp(-rate |x-y|^2)
+	L1                   // exp(-rate |x-y|_1)
+	L2                   // exp(-rate |x-y|)
+	Poly                 // (rate x.y + offset)^degree
+	Linear               // rate x.y
+	Sigmoid              // tanh(rate x.y + offset), which is not positive definite
+)
+
+var baseNames = []string{Gaussian: "gaussian", L1: "l1", L2: "l2", Poly: "poly", Linear: "linear", Sigmoid: "sigmoid"}
+
+// String returns the name that [Parse] reads.
+func (b Base) String() string {
+	if b < 0 || int(b) >= len(baseNames) {
+		return fmt.Sprintf("Base(%d)", int(b))
+	}
+	return baseNames[b]
+}
+
+// ShiftInvariant reports whether the base is a function of a distance, as
+// opposed to a dot product.
+func (b Base) ShiftInvariant() bool { return b == Gaussian || b == L1 || b == L2 }
+
+// MaxDepth is the largest number of layers.
+const MaxDepth = 4
+
+// maxDegree bounds the work of one polynomial.
+const maxDegree = 1000
+
+// A Kernel is an immutable base with its layers. Make one with [Parse]. The
+// zero value is the Gaussian, with its rate left for training to choose.
+type Kernel struct {
+	base   Base
+	rate   float64
+	depth  int
+	layer  []float64 // nil for exp
+	degree int
+	offset float64
+}
+
+// Base returns the kernel under the layers.
+func (k Kernel) Base() Base { return k.base }
+
+// Rate returns the base's scale, or 0 if it is left for training to choose. A
+// kernel without a rate evaluates as at rate 1.
+func (k Kernel) Rate() float64 { return k.rate }
+
+// Depth returns the number of layers.
+func (k Kernel) Depth() int { return k.depth }
+
+// Layer returns the coefficients of a polynomial layer from the constant up, or
+// nil for the exponential layer.
+func (k Kernel) Layer() []float64 { return slices.Clone(k.layer) }
+
+// Degree returns the power of the [Poly] base, and 0 for the others.
+func (k Kernel) Degree() int { return k.degree }
+
+// Offset returns what the [Poly] and [Sigmoid] bases add to rate x.y.
+func (k Kernel) Offset() float64 { return k.offset }
+
+// WithRate returns k at another rate, which must be positive and finite.
+func (k Kernel) WithRate(rate float64) (Kernel, error) {
+	if !(rate > 0) || math.IsInf(rate, 0) {
+		return Kernel{}, fmt.Errorf("rate must be a positive finite number, not %v", rate)
+	}
+	k.rate = rate
+	return k, nil
+}
+
+// check says why k is not a kernel that can be computed.
+func (k Kernel) check() error {
+	switch {
+	case k.depth < 0:
+		return fmt.Errorf("depth must be from 0 to %d, not %d", MaxDepth, k.depth)
+	case k.depth > MaxDepth && k.layer == nil:
+		return fmt.Errorf("depth %d cannot be computed: layer 5 needs the constant exp(exp(exp(e))), about 10^1656520, which overflows; the largest depth is %d", k.depth, MaxDepth)
+	case k.depth > MaxDepth:
+		return fmt.Errorf("depth %d is too deep: the degree multiplies with each layer, and the largest depth is %d", k.depth, MaxDepth)
+	case k.base == Poly && (k.degree < 1 || k.degree > maxDegree):
+		return fmt.Errorf("degree must be from 1 to %d, not %d", maxDegree, k.degree)
+	case k.depth > 0 && k.base == Sigmoid:
+		return errors.New("sigmoid is not positive definite, so layers on it do not make a kernel; use depth=0 or another base")
+	case k.depth > 0 && k.offset < 0:
+		return errors.New("poly with a negative offset is not positive definite, so layers on it do not make a kernel; use depth=0 or an offset of 0 or more")
+	case k.layer == nil:
+		return nil
+	case len(k.layer) > maxDegree+1:
+		return fmt.Errorf("a layer's degree must be at most %d", maxDegree)
+	case slices.Min(k.layer) < 0:
+		return fmt.Errorf("layer coefficient %v is negative: only non-negative coefficients keep a kernel positive definite", slices.Min(k.layer))
+	case len(k.layer) < 2 || slices.Max(k.layer[1:]) == 0:
+		return errors.New("a constant layer erases the kernel; give a positive coefficient after the first")
+	}
+	return nil
+}
