@@ -1,0 +1,118 @@
+package data
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+)
+
+// A Scale is a way to bring columns to comparable sizes.
+type Scale int
+
+const (
+	// AutoScale standardises tables and dense matrices, divides the bytes of
+	// images by 255, and leaves sparse and LIBSVM features alone. It
+	// standardises a regression target.
+	AutoScale Scale = iota
+	// NoScale changes nothing.
+	NoScale
+	// MinMax maps each column's range to [-1, 1].
+	MinMax
+	// Standard gives each column mean 0 and variance 1.
+	Standard
+)
+
+var scaleNames = []string{AutoScale: "auto", NoScale: "none", MinMax: "minmax", Standard: "standard"}
+
+// String returns auto, none, minmax or standard.
+func (s Scale) String() string {
+	if s < 0 || int(s) >= len(scaleNames) {
+		return fmt.Sprintf("Scale(%d)", int(s))
+	}
+	return scaleNames[s]
+}
+
+// MarshalText implements [encoding.TextMarshaler].
+func (s Scale) MarshalText() ([]byte, error) { return []byte(s.String()), nil }
+
+// UnmarshalText implements [encoding.TextUnmarshaler].
+func (s *Scale) UnmarshalText(text []byte) error {
+	at := slices.Index(scaleNames, string(text))
+	if at < 0 {
+		return fmt.Errorf("unknown scale %q; choose from %s", text, strings.Join(scaleNames, ", "))
+	}
+	*s = Scale(at)
+	return nil
+}
+
+// A Scaler maps x to (x - Center) / Spread.
+type Scaler struct {
+	Center float64 `json:"center"`
+	Spread float64 `json:"spread"`
+}
+
+var identity = Scaler{0, 1}
+
+// Apply scales x.
+func (s Scaler) Apply(x float64) float64 { return (x - s.Center) / s.Spread }
+
+// Invert returns the x that Apply maps to z.
+func (s Scaler) Invert(z float64) float64 { return z*s.Spread + s.Center }
+
+func (s Scaler) valid() bool { return finite(s.Center) && finite(s.Spread) && s.Spread > 0 }
+
+// Scaler fits a scaler to a target of numbers.
+func (t *Target) Scaler(scale Scale) (Scaler, error) {
+	s := summarise(t.c.numbers).scaler(scale)
+	if !s.valid() {
+		return s, t.d.errorf("target %q: its numbers are too large to scale", t.Name())
+	}
+	return s, nil
+}
+
+// A summary holds running statistics, by Welford's updates.
+type summary struct {
+	count, mean, squares float64 // squares: of the deviations from the mean
+	low, high            float64
+}
+
+// summarise skips NaN, which stands for a missing cell.
+func summarise(values []float64) summary {
+	var s summary
+	for _, x := range values {
+		if !math.IsNaN(x) {
+			s.add(x, 1)
+		}
+	}
+	return s
+}
+
+// add counts x the given number of times.
+func (s *summary) add(x, times float64) {
+	if times == 0 {
+		return
+	}
+	if s.count == 0 {
+		*s = summary{count: times, mean: x, low: x, high: x}
+		return
+	}
+	s.count += times
+	deviation := x - s.mean
+	s.mean += deviation * times / s.count
+	s.squares += deviation * (x - s.mean) * times
+	s.low, s.high = min(s.low, x), max(s.high, x)
+}
+
+func (s summary) scaler(scale Scale) Scaler {
+	switch {
+	case scale == NoScale:
+		return identity
+	case s.low == s.high:
+		return Scaler{s.low, 1}
+	case scale == MinMax:
+		return Scaler{s.low/2 + s.high/2, s.high/2 - s.low/2}
+	default:
+		return Scaler{s.mean, math.Sqrt(s.squares / s.count)}
+	}
+}
