@@ -1,0 +1,146 @@
+// Package gram computes kernel values in blocks, and caches them.
+//
+// A [Space] compares a [Panel] of rows, one in each vector lane, with a few
+// [Sources]. A [Store] puts the training rows in panels, and a [Matrix] is the
+// solver's view of some of them. On one instruction set a value depends only on
+// its two rows, so neither the cache nor the threads can change a result.
+package gram
+
+import (
+	"math"
+
+	"github.com/kernwright/kernwright/data"
+	"github.com/kernwright/kernwright/internal/simd"
+	"github.com/kernwright/kernwright/kernel"
+)
+
+// Geometry is what a kernel and a set of rows imply for the arithmetic.
+type Geometry struct {
+	isa    simd.ISA
+	kernel kernel.Kernel
+	x      *data.Matrix
+
+	// In float32, a coordinate is (x - centre) * scale. For a distance that
+	// makes the kernel's width about 1, whatever the user's units.
+	centre []float64 // nil for sparse rows and dot products
+	scale  float64
+
+	radius   float64 // the largest squared length after that, or L1 length
+	farthest int     // the row that has it
+}
+
+// Measure examines the rows x under a kernel whose rate is set.
+func Measure(isa simd.ISA, k kernel.Kernel, x *data.Matrix) *Geometry {
+	g := &Geometry{isa: isa, kernel: k, x: x, scale: k.Rate() * k.Slope()}
+	if k.Base() != kernel.L1 && k.Base() != kernel.L2 {
+		g.scale = math.Sqrt(g.scale)
+	}
+	rows, columns := x.Dims()
+	if k.Base().ShiftInvariant() && !x.Sparse() {
+		g.centre = make([]float64, columns)
+		share := 1 / float64(rows)
+		for i := range rows {
+			for j, v := range x.Row(i).Values {
+				g.centre[j] += share * v
+			}
+		}
+	}
+	for i := range rows {
+		var length float64
+		for j, v := range x.Row(i).Values {
+			if g.centre != nil {
+				v -= g.centre[j]
+			}
+			length += size(k.Base() == kernel.L1, v*g.scale)
+		}
+		if length > g.radius {
+			g.radius, g.farthest = length, i
+		}
+	}
+	return g
+}
+
+// size is a coordinate's part of an L1 length or of a squared length.
+func size(l1 bool, v float64) float64 {
+	if l1 {
+		return math.Abs(v)
+	}
+	return v * v
+}
+
+// Largest bounds the size of the kernel's values among the rows, and returns
+// the row most to blame. The bound is +Inf if they overflow.
+func (g *Geometry) Largest() (bound float64, row int) {
+	bound = g.largestWithin(g.radius)
+	if math.IsNaN(bound) || math.IsInf(g.radius, 0) && !g.kernel.Base().ShiftInvariant() {
+		bound = math.Inf(1)
+	}
+	return bound, g.farthest
+}
+
+// largestWithin bounds the kernel by Cauchy-Schwarz: |rate x.y| <= radius.
+func (g *Geometry) largestWithin(radius float64) float64 {
+	if g.kernel.Base().ShiftInvariant() {
+		return g.kernel.At(0)
+	}
+	t := radius / g.kernel.Rate()
+	return max(math.Abs(g.kernel.At(t)), math.Abs(g.kernel.At(-t)))
+}
+
+const (
+	roundoff = 0x1p-24 // of float32
+
+	// maxRounding is the largest error in a float32 kernel value, relative to
+	// the diagonal of a normalised kernel, at which float32 is still tried.
+	maxRounding = 1e-5
+)
+
+// rounding estimates the worst error of a float32 kernel value. If expanded, a
+// distance comes from two lengths and a product, which is faster and less exact.
+func (g *Geometry) rounding(expanded bool) float64 {
+	k := g.kernel
+	largest := g.largestWithin(g.radius)
+	switch {
+	case k.Base() == kernel.Sigmoid:
+		return 4 * roundoff * (1 + g.radius + math.Abs(k.Offset()))
+	case !k.Base().ShiftInvariant():
+		return 4*roundoff*largest + g.largestWithin(g.radius*(1+4*roundoff)) - largest
+	case expanded && k.Base() == kernel.L2:
+		return math.Inf(1) // the root of a small difference loses half its digits
+	}
+	units := 4.0
+	if k.Layer() != nil {
+		units += k.Slope() // the base's own error, magnified by the layers
+	}
+	if expanded || k.Base() == kernel.L1 {
+		units += 4 * g.radius
+	} else {
+		units += 2 * math.Sqrt(g.radius)
+	}
+	return roundoff * units * largest
+}
+
+// Single returns the float32 arithmetic and the worst error to expect of one
+// value, or nil if float32 is too coarse for these rows.
+func (g *Geometry) Single() (space *Space[float32], rounding float64) {
+	gaussian := g.kernel.Base() == kernel.Gaussian
+	expanded := g.x.Sparse() || gaussian && g.rounding(true) <= maxRounding
+	rounding = g.rounding(expanded)
+	// A kernel whose values are all tiny would underflow.
+	if largest := g.largestWithin(g.radius); !(rounding <= maxRounding) || largest < 1e-20 {
+		return nil, 0
+	}
+	s := newSpace(g, g.isa.Single, expanded)
+	copy(s.centre, g.centre)
+	s.scale, s.limit = g.scale, 1e15
+	s.passes = fastPasses(s.ops, g.kernel)
+	return s, rounding
+}
+
+// Double returns the float64 arithmetic, which works on the rows as they are.
+func (g *Geometry) Double() *Space[float64] {
+	s := newSpace(g, g.isa.Double, g.x.Sparse())
+	s.scale, s.limit, s.repair = 1, math.Inf(1), g.kernel.Base().ShiftInvariant()
+	s.passes = exactPasses(s.ops, g.kernel, g.kernel.Rate())
+	return s
+}

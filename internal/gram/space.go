@@ -1,0 +1,203 @@
+package gram
+
+import (
+	"slices"
+
+	"github.com/kernwright/kernwright/data"
+	"github.com/kernwright/kernwright/internal/simd"
+	"github.com/kernwright/kernwright/kernel"
+)
+
+// A Space computes one kernel at one precision. It is safe for concurrent use.
+// Rows may have more columns than those it was made for; these add to distances.
+type Space[T simd.Float] struct {
+	ops    *simd.Ops[T]
+	passes *passes[T]
+	metric simd.Metric
+
+	// expanded distances are |x| + |y| less what the rows share.
+	expanded bool
+	// repair recomputes sparse distances that cancellation has spoiled.
+	repair bool
+
+	sparse  bool
+	columns int // stored densely: none if sparse
+	centre  []float64
+	scale   float64
+	limit   float64 // on a coordinate, so that its square stays finite
+}
+
+func newSpace[T simd.Float](g *Geometry, ops *simd.Ops[T], expanded bool) *Space[T] {
+	s := &Space[T]{ops: ops, metric: simd.Squared, sparse: g.x.Sparse()}
+	switch base := g.kernel.Base(); {
+	case !base.ShiftInvariant():
+		s.metric, expanded = simd.Dot, false
+	case base == kernel.L1:
+		s.metric = simd.Absolute
+	}
+	s.expanded = expanded
+	if !s.sparse {
+		_, s.columns = g.x.Dims()
+	}
+	s.centre = make([]float64, s.columns)
+	return s
+}
+
+// PanelRows is the best number of rows for a panel: few if dense, to stay in
+// the cache, and many if sparse, to share each look-up of a column.
+func (s *Space[T]) PanelRows() int { return pageBytes(s.sparse) / sizeOf[T]() }
+
+// Batch is the best number of sources for a block. With few columns the block
+// should fit the first-level cache; with many, the panel should be read rarely.
+func (s *Space[T]) Batch() int {
+	switch {
+	case s.sparse:
+		return 4
+	case s.columns <= 64:
+		return 12
+	default:
+		return 192
+	}
+}
+
+// A Panel holds rows laid out for the lanes of a block. The zero value is
+// empty, and packing reuses its memory.
+type Panel[T simd.Float] struct {
+	values []T
+	terms  []T // each row's own part of a distance; one for each lane
+
+	rows     []data.Row // sparse rows, for repairs
+	postings postings[T]
+
+	coordinates []T
+}
+
+// Lanes returns the number of rows, padded for the vector routines.
+func (p *Panel[T]) Lanes() int { return len(p.terms) }
+
+// Pack fills p with the given rows of x.
+func (s *Space[T]) Pack(p *Panel[T], x *data.Matrix, rows []int) {
+	lanes := simd.Pad(len(rows))
+	p.terms, p.values = resize(p.terms, lanes), resize(p.values, lanes*s.columns)
+	p.coordinates, p.rows = resize(p.coordinates, s.columns), p.rows[:0]
+	clear(p.terms[len(rows):])
+	clear(p.values[len(rows)/simd.Strip*simd.Strip*s.columns:])
+	for i, row := range rows {
+		p.terms[i] = s.load(p.coordinates, x.Row(row), 1)
+		lane := p.values[min(simd.PanelIndex(i, s.columns), len(p.values)):]
+		for k, v := range p.coordinates {
+			lane[k*simd.Strip] = v
+		}
+		if s.sparse {
+			p.rows = append(p.rows, x.Row(row))
+		}
+	}
+	if s.sparse {
+		_, columns := x.Dims()
+		p.postings.build(s, p.rows, columns)
+	}
+}
+
+// Sources holds rows to be compared with a panel. The zero value is empty.
+type Sources[T simd.Float] struct {
+	values []T
+	terms  []T
+	rows   []data.Row // if sparse
+}
+
+// Reset empties src, and makes room for n rows.
+func (s *Space[T]) Reset(src *Sources[T], n int) {
+	src.values, src.terms, src.rows = resize(src.values, n*s.columns)[:0], resize(src.terms, n)[:0], src.rows[:0]
+}
+
+// Add appends a row to src. A sparse row must not change while src is in use.
+func (s *Space[T]) Add(src *Sources[T], row data.Row) {
+	end := len(src.values)
+	src.values = slices.Grow(src.values, s.columns)[:end+s.columns]
+	factor := T(1)
+	if s.expanded {
+		factor = -2 // |x-y|^2 = |x|^2 + |y|^2 + x.(-2y)
+	}
+	src.terms = append(src.terms, s.load(src.values[end:], row, factor))
+	if s.sparse {
+		src.rows = append(src.rows, row)
+	}
+}
+
+// Block sets dst[j*p.Lanes()+i] to the kernel's value for row i of the panel
+// and source from+j, for the sources from up to to.
+func (s *Space[T]) Block(dst []T, p *Panel[T], src *Sources[T], from, to int) {
+	lanes, metric := p.Lanes(), s.metric
+	if s.expanded {
+		metric = simd.Dot
+	}
+	dst = dst[:lanes*(to-from)]
+	s.ops.Pairwise(dst, metric, p.values, p.terms, src.values[from*s.columns:], src.terms[from:to], s.columns)
+	for j := from; s.sparse && j < to; j++ {
+		s.addShared(dst[(j-from)*lanes:][:lanes], p, src.rows[j], src.terms[j])
+	}
+	s.passes.apply(dst)
+}
+
+// Accumulate adds weights[j] * columns[j] to dst, in order of j.
+func (s *Space[T]) Accumulate(dst []float64, columns [][]T, weights []float64) {
+	const streams = 12 // about as many as a processor prefetches
+	for j := 0; j < len(columns); j += streams {
+		s.ops.Accumulate(dst, columns[j:min(j+streams, len(columns))], weights[j:])
+	}
+}
+
+// load writes a row's densely stored coordinates, times factor, and returns the
+// row's own part of a distance: whatever the pairwise pass over those leaves out.
+func (s *Space[T]) load(dst []T, row data.Row, factor T) T {
+	var stored, rest float64
+	dense := row.Index == nil && len(row.Values) == len(dst)
+	if dense {
+		centre, scale := s.centre[:len(dst)], s.scale
+		for k, v := range row.Values {
+			c := T((v - centre[k]) * scale)
+			dst[k], stored = c*factor, stored+float64(c)*float64(c)
+		}
+	}
+	if !dense || stored > s.limit*s.limit {
+		for k := range dst {
+			dst[k] = s.coordinate(-s.centre[k])
+		}
+		for k, v := range row.All() {
+			if k < len(dst) {
+				dst[k] = s.coordinate(v - s.centre[k])
+			} else {
+				rest += size(s.metric == simd.Absolute, float64(s.coordinate(v)))
+			}
+		}
+		stored = 0
+		for k, c := range dst {
+			dst[k], stored = c*factor, stored+float64(c)*float64(c)
+		}
+	}
+	switch {
+	case s.metric == simd.Dot:
+		return 0
+	case s.expanded:
+		return T(stored + rest)
+	default:
+		return T(rest)
+	}
+}
+
+func (s *Space[T]) coordinate(v float64) T {
+	if v *= s.scale; v > s.limit {
+		v = s.limit
+	} else if v < -s.limit {
+		v = -s.limit
+	}
+	return T(v)
+}
+
+// resize returns a slice of n elements, in x's memory if that is enough.
+func resize[E any](x []E, n int) []E {
+	if cap(x) < n {
+		return make([]E, n)
+	}
+	return x[:n]
+}

@@ -1,0 +1,159 @@
+package smo
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/kernwright/kernwright/internal/simd"
+)
+
+// A descent lowers the objective with the kernel at one precision.
+type descent[T simd.Float] struct {
+	*state
+	k         Matrix[T]
+	tolerance float64
+	maxSteps  int
+
+	active  []int // the rows whose residual is kept up to date
+	set     workingSet
+	tile    tile[T]
+	product []float64
+}
+
+const (
+	// Rows are set aside once no more than this share of them contend.
+	shrinkAt = 0.7
+	// An epoch that has set rows aside ends when its gap has fallen to this
+	// share, or after it has moved so many variables for each row.
+	epochShare, epochMoves = 1.0 / 8, 16
+	// A working set is solved until its gap has fallen to this share, or to the
+	// second if it holds every active row.
+	setShare, wholeShare = 0.2, 1e-4
+)
+
+var errStalled = errors.New("smo: stalled")
+
+// descend recomputes the residual with k, and runs until the gap over all rows
+// is below the tolerance. It always leaves the residual whole.
+func descend[T simd.Float](ctx context.Context, s *state, k Matrix[T], ops *simd.Ops[T], tolerance float64) Status {
+	n := len(s.b)
+	d := &descent[T]{state: s, k: k, tolerance: tolerance, maxSteps: s.steps + max(1e8, 1000*n), product: make([]float64, n)}
+	d.tile.ops = ops
+	from := s.b
+	if s.start != nil {
+		from, s.start = s.start, nil
+	}
+	err := moveTo(ctx, s, k, from, nil, s.Y)
+	for err == nil {
+		if top, bottom := s.extremes(s.all); top-bottom < tolerance {
+			return Converged
+		}
+		err = d.epoch(ctx)
+	}
+	if errors.Is(err, errStalled) {
+		return Stalled
+	}
+	return Stopped
+}
+
+// An epoch starts on all rows, and sets aside those that are far from moving.
+// The guess may be wrong, so once the others have made headway, it ends.
+func (d *descent[T]) epoch(ctx context.Context) (err error) {
+	d.active = d.all
+	var (
+		base, baseResidual []float64 // the last point whose residual is whole
+		spare              []int
+		goal               = d.tolerance
+		budget             int // columns to multiply before the guess is checked
+	)
+	for err == nil {
+		top, bottom := d.extremes(d.active)
+		if top-bottom < goal || budget < 0 {
+			break
+		}
+		if d.Progress != nil {
+			d.Progress(top - bottom)
+		}
+		spare = d.contenders(spare[:0], d.active, top, bottom, 0)
+		if len(spare) <= int(shrinkAt*float64(len(d.active))) && len(d.all) > 2*setSize(len(d.all)) {
+			if base == nil {
+				base, baseResidual = slices.Clone(d.b), slices.Clone(d.r)
+				goal, budget = max(goal, epochShare*(top-bottom)), epochMoves*len(d.all)
+			}
+			d.active, spare = spare, nil
+			d.k.Restrict(d.active)
+		}
+		var moved int
+		if moved, err = d.round(ctx, top, bottom); base != nil {
+			budget -= moved
+		}
+	}
+	if base == nil {
+		return err
+	}
+	return errors.Join(err, d.restore(ctx, base, baseResidual))
+}
+
+// grace is how long the solver may go on after its context ends, to keep the
+// work of the last epoch.
+const grace = 300 * time.Millisecond
+
+// restore brings every row's residual up to date, or else goes back to base.
+func (d *descent[T]) restore(ctx context.Context, base, baseResidual []float64) error {
+	extended, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	defer cancel()
+	defer context.AfterFunc(ctx, func() { time.AfterFunc(grace, cancel) })()
+
+	d.k.Restrict(nil)
+	err := moveTo(extended, d.state, d.k, d.b, base, baseResidual)
+	if err != nil {
+		for i, b := range base {
+			d.state.set(i, b)
+		}
+		copy(d.r, baseResidual)
+	}
+	return err
+}
+
+// setSize grows with the rows, so that the working set's own cost stays a small
+// part of a round's.
+func setSize(rows int) int { return simd.Pad(min(max(rows/16, 128), 1024)) }
+
+// Footprint bounds the bytes that solving a problem of the given rows takes.
+func Footprint(rows int) int64 {
+	const perRow = 200
+	tile := int64(simd.Pad(min(rows, 2*setSize(rows))))
+	return perRow*int64(rows) + 8*tile*tile
+}
+
+// round solves one working set, and returns the number of variables that moved.
+// On an error it changes nothing.
+func (d *descent[T]) round(ctx context.Context, top, bottom float64) (int, error) {
+	rows, share := d.active, wholeShare
+	if size := setSize(len(d.all)); len(rows) > 2*size {
+		rows, share = d.set.choose(d.state, d.active, size, top, bottom), setShare
+	}
+	t := &d.tile
+	if err := t.load(ctx, d.state, d.k, rows, top, bottom); err != nil {
+		return 0, err
+	}
+	steps := t.solve(d.Problem, max(share, 0.9*d.tolerance/(top-bottom)))
+	columns, weights := t.moves(d.state)
+	if len(columns) == 0 || d.steps > d.maxSteps {
+		return 0, errStalled
+	}
+	product := d.product[:len(d.active)]
+	if err := d.k.Multiply(ctx, product, columns, weights); err != nil {
+		return 0, err
+	}
+	for at, i := range d.active {
+		d.r[i] -= product[at]
+	}
+	for at, i := range rows {
+		d.state.set(i, t.b[at])
+	}
+	d.steps += steps
+	return len(columns), nil
+}

@@ -1,0 +1,172 @@
+package smo
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"github.com/kernwright/kernwright/internal/simd"
+)
+
+// state is a feasible point with its residual.
+type state struct {
+	*Problem
+	b, r  []float64
+	edges []edge
+	all   []int // 0, 1, 2, ...
+	steps int
+
+	start []float64 // the warm start, until its residual is known
+}
+
+// An edge is what turns a residual into up and down. A variable at a bound
+// gets -Inf for up or +Inf for down, so that no search picks it.
+type edge struct{ up, down float64 }
+
+func newState(p *Problem) *state {
+	n := len(p.Y)
+	s := &state{Problem: p, b: make([]float64, n), r: slices.Clone(p.Y), edges: make([]edge, n), all: make([]int, n), start: p.Start}
+	for i := range n {
+		s.all[i] = i
+		s.set(i, 0)
+	}
+	return s
+}
+
+func (s *state) set(i int, b float64) { s.b[i], s.edges[i] = b, s.edgeAt(i, b) }
+
+func (p *Problem) edgeAt(i int, b float64) edge {
+	e := edge{-p.Epsilon, p.Epsilon}
+	if b > 0 {
+		e.down = e.up
+	} else if b < 0 {
+		e.up = e.down
+	}
+	if b >= p.Upper[i] {
+		e.up = math.Inf(-1)
+	}
+	if b <= p.Lower[i] {
+		e.down = math.Inf(1)
+	}
+	return e
+}
+
+func (s *state) up(i int) float64   { return s.r[i] + s.edges[i].up }
+func (s *state) down(i int) float64 { return s.r[i] + s.edges[i].down }
+
+// free reports whether b_i lies strictly between its bounds and off the kink at 0.
+func (s *state) free(i int) bool { return s.edges[i].up == s.edges[i].down && s.b[i] != 0 }
+
+// extremes returns the largest up and the smallest down among the rows.
+func (s *state) extremes(rows []int) (top, bottom float64) {
+	top, bottom = math.Inf(-1), math.Inf(1)
+	for _, i := range rows {
+		if up := s.up(i); up > top {
+			top = up
+		}
+		if down := s.down(i); down < bottom {
+			bottom = down
+		}
+	}
+	return top, bottom
+}
+
+// contenders appends those of the rows that are in some violating pair, or
+// would be if the residuals changed by the margin.
+func (s *state) contenders(dst, rows []int, top, bottom, margin float64) []int {
+	for _, i := range rows {
+		if s.up(i) >= bottom-margin || s.down(i) <= top+margin {
+			dst = append(dst, i)
+		}
+	}
+	return dst
+}
+
+// bias is the mean value of the free rows, or else the middle of the gap.
+func (s *state) bias(top, bottom float64) float64 {
+	var sum, count float64
+	for i := range s.b {
+		if s.free(i) {
+			sum, count = sum+s.up(i), count+1
+		}
+	}
+	if count > 0 {
+		return sum / count
+	}
+	for _, end := range []float64{top, bottom} {
+		if !math.IsInf(end, 0) {
+			sum, count = sum+end, count+1
+		}
+	}
+	return sum / max(count, 1)
+}
+
+// objective uses Kb = y - r.
+func (s *state) objective() float64 {
+	var sum float64
+	for i, b := range s.b {
+		sum += s.Epsilon*math.Abs(b) - b*(s.Y[i]+s.r[i])/2
+	}
+	return sum
+}
+
+// change returns the entries in which b differs from base, which is zero if nil.
+func change(b, base []float64) (columns []int, weights []float64) {
+	for i, v := range b {
+		if base != nil {
+			v -= base[i]
+		}
+		if v != 0 {
+			columns, weights = append(columns, i), append(weights, v)
+		}
+	}
+	return columns, weights
+}
+
+// moveTo goes to the point b, and works out its residual from that of a known
+// point: base, or zero if that is nil. On an error it changes nothing.
+func moveTo[T simd.Float](ctx context.Context, s *state, k Matrix[T], b, base, baseResidual []float64) error {
+	product := make([]float64, len(b))
+	columns, weights := change(b, base)
+	if err := k.Multiply(ctx, product, columns, weights); err != nil {
+		return err
+	}
+	for i, v := range b {
+		s.set(i, v)
+		s.r[i] = baseResidual[i] - product[i]
+	}
+	return nil
+}
+
+// accurate reports whether a gap from the float32 residual is within slack of
+// the true one. It recomputes in float64 a sample of the rows that set the gap.
+func (s *state) accurate(ctx context.Context, k Kernel, slack float64) bool {
+	columns, weights := change(s.b, nil)
+	if len(columns) == 0 {
+		return true
+	}
+	// One bad value could spoil a row that the sample misses.
+	if max(slices.Max(weights), -slices.Min(weights))*k.Rounding > slack {
+		return false
+	}
+	top, bottom := s.extremes(s.all)
+	near := s.contenders(nil, s.all, top, bottom, s.Tolerance+max(bottom-top, 0))
+	sample := make([]int, min(len(near), simd.Strip))
+	for j := range sample {
+		sample[j] = near[j*len(near)/len(sample)]
+	}
+	product := make([]float64, len(sample))
+	k.Double.Restrict(sample)
+	defer k.Double.Restrict(nil)
+	if k.Double.Multiply(ctx, product, columns, weights) != nil {
+		return false
+	}
+	// Each end of the gap may be off, and by more than the worst in a sample.
+	const safety = 3
+	for j, i := range sample {
+		if safety*math.Abs(s.Y[i]-product[j]-s.r[i]) > slack {
+			return false
+		}
+	}
+	return true
+}
