@@ -1,0 +1,101 @@
+// Package atomicfile writes files that appear whole or not at all.
+package atomicfile
+
+import (
+	"bufio"
+	"cmp"
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+)
+
+// Write writes a file under a temporary name and then renames it to path. If
+// write fails or ctx ends, whatever was at path stays. A device or a pipe cannot
+// be replaced, and is written directly.
+func Write(ctx context.Context, path string, write func(io.Writer) error) error {
+	f, final, err := create(path)
+	if err != nil {
+		return describe(path, err)
+	}
+	buffered := bufio.NewWriterSize(cancellable{ctx, f}, 1<<16)
+	if err = write(buffered); err == nil {
+		err = buffered.Flush()
+	}
+	if final == "" {
+		return describe(path, cmp.Or(err, f.Close()))
+	}
+	if err == nil {
+		err = f.Sync()
+	}
+	if err = cmp.Or(err, f.Close(), ctx.Err()); err == nil {
+		err = os.Rename(f.Name(), final)
+	}
+	if err != nil {
+		_ = os.Remove(f.Name()) // err is the one to report
+	}
+	return describe(path, err)
+}
+
+// Check reports whether Write could start, so that long work can fail early.
+func Check(path string) error {
+	if info, err := os.Stat(path); err == nil && isStream(info) {
+		return nil // opening a pipe would wait for its reader, and closing it would end that
+	}
+	f, _, err := create(path)
+	if err != nil {
+		return describe(path, err)
+	}
+	return describe(path, errors.Join(f.Close(), os.Remove(f.Name())))
+}
+
+func isStream(info fs.FileInfo) bool { return !info.IsDir() && !info.Mode().IsRegular() }
+
+// create opens the file to write, and returns the name that it is to take, if any.
+func create(path string) (f *os.File, final string, err error) {
+	final, mode := path, fs.FileMode(0o666)
+	if info, err := os.Stat(path); err == nil {
+		if info.IsDir() {
+			return nil, "", errors.New("it is a folder")
+		}
+		if isStream(info) {
+			f, err = os.OpenFile(path, os.O_WRONLY, 0)
+			return f, "", err
+		}
+		// The new file takes the old one's permissions, and a link to it stays a link.
+		mode = info.Mode().Perm()
+		if final, err = filepath.EvalSymlinks(path); err != nil {
+			return nil, "", err
+		}
+	}
+	temporary := filepath.Join(filepath.Dir(final), ".kernwright-"+rand.Text()[:10]+".tmp")
+	f, err = os.OpenFile(temporary, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
+	return f, final, err
+}
+
+// describe names the user's path in place of the temporary one.
+func describe(path string, err error) error {
+	if err == nil {
+		return nil
+	}
+	if pathError, ok := errors.AsType[*fs.PathError](err); ok {
+		err = pathError.Err
+	}
+	return fmt.Errorf("%s: cannot write: %w", path, err)
+}
+
+type cancellable struct {
+	ctx context.Context
+	w   io.Writer
+}
+
+func (c cancellable) Write(p []byte) (int, error) {
+	if err := c.ctx.Err(); err != nil {
+		return 0, err
+	}
+	return c.w.Write(p)
+}

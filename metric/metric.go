@@ -1,0 +1,122 @@
+// Package metric scores predictions against the truth.
+package metric
+
+import (
+	"fmt"
+	"math"
+	"slices"
+)
+
+// Regression holds the scores of predicted numbers.
+type Regression struct {
+	RMSE float64 `json:"rmse"`
+	MAE  float64 `json:"mae"`
+	// R2 is the share of the truth's variance that the predictions explain. It
+	// is nil if the truth is constant.
+	R2 *float64 `json:"r2"`
+}
+
+// Regress scores predicted numbers.
+func Regress(truth, predicted []float64) (*Regression, error) {
+	if err := paired(len(truth), len(predicted)); err != nil {
+		return nil, err
+	}
+	n := float64(len(truth))
+	var mean, absolute float64
+	for i, y := range truth {
+		mean += y / n
+		absolute += math.Abs(y-predicted[i]) / n
+	}
+	// Hypot keeps the roots of sums of squares from overflowing.
+	var residual, spread float64
+	for i, y := range truth {
+		residual, spread = math.Hypot(residual, y-predicted[i]), math.Hypot(spread, y-mean)
+	}
+	r := &Regression{RMSE: residual / math.Sqrt(n), MAE: absolute}
+	if slices.Min(truth) < slices.Max(truth) {
+		r.R2 = new(1 - (residual/spread)*(residual/spread))
+	}
+	return r, nil
+}
+
+func paired(truths, predictions int) error {
+	if truths != predictions || truths == 0 {
+		return fmt.Errorf("cannot score %d predictions against %d true values", predictions, truths)
+	}
+	return nil
+}
+
+// Classification holds the scores of predicted classes. Shares run from 0 to 1.
+type Classification struct {
+	Accuracy float64 `json:"accuracy"`
+	// Baseline is the accuracy of always predicting the most common true class.
+	Baseline float64 `json:"majority_baseline"`
+	// BalancedAccuracy is the mean recall of the classes that occur.
+	BalancedAccuracy float64 `json:"balanced_accuracy"`
+	// MacroF1 is the mean F1 of the classes that occur or are predicted.
+	MacroF1 float64 `json:"macro_f1"`
+	Classes []Class `json:"classes"`
+	// Confusion[i][j] counts the rows of class i that are predicted as class j.
+	Confusion [][]int `json:"confusion"`
+}
+
+// Class holds one class's scores. A share of no rows is 0.
+type Class struct {
+	Label     string  `json:"label"`
+	Rows      int     `json:"rows"`
+	Precision float64 `json:"precision"`
+	Recall    float64 `json:"recall"`
+	F1        float64 `json:"f1"`
+}
+
+// Classify scores predicted classes, which are indices into labels.
+func Classify(labels []string, truth, predicted []int) (*Classification, error) {
+	if err := paired(len(truth), len(predicted)); err != nil {
+		return nil, err
+	}
+	k := len(labels)
+	c := &Classification{Classes: make([]Class, k), Confusion: slices.Collect(slices.Chunk(make([]int, k*k), max(k, 1)))}
+	guesses := make([]int, k)
+	for i, class := range truth {
+		guess := predicted[i]
+		if min(class, guess) < 0 || max(class, guess) >= k {
+			return nil, fmt.Errorf("row %d: classes %d and %d are not both among the %d labels", i+1, class, guess, k)
+		}
+		c.Confusion[class][guess]++
+		c.Classes[class].Rows++
+		guesses[guess]++
+	}
+	share := func(part, whole int) float64 { return float64(part) / float64(max(whole, 1)) }
+	var right, occurring, involved int
+	for i, label := range labels {
+		hits, rows := c.Confusion[i][i], c.Classes[i].Rows
+		class := Class{label, rows, share(hits, guesses[i]), share(hits, rows), share(2*hits, rows+guesses[i])}
+		c.Classes[i], c.Baseline = class, max(c.Baseline, share(rows, len(truth)))
+		c.BalancedAccuracy += class.Recall
+		c.MacroF1 += class.F1
+		right, occurring, involved = right+hits, occurring+min(rows, 1), involved+min(rows+guesses[i], 1)
+	}
+	c.Accuracy = share(right, len(truth))
+	c.BalancedAccuracy /= float64(occurring)
+	c.MacroF1 /= float64(involved)
+	return c, nil
+}
+
+// AUC returns the chance that a positive row outscores a negative one, with a
+// tie counting half. It is NaN if either side is empty.
+func AUC(positive, negative []float64) float64 {
+	positive, negative = slices.Clone(positive), slices.Clone(negative)
+	slices.Sort(positive)
+	slices.Sort(negative)
+	var below, notAbove, halves int
+	for _, score := range positive {
+		for below < len(negative) && negative[below] < score {
+			below++
+		}
+		for notAbove < len(negative) && negative[notAbove] <= score {
+			notAbove++
+		}
+		halves += below + notAbove
+	}
+	return float64(halves) / (2 * float64(len(positive)) * float64(len(negative)))
+}

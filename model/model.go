@@ -1,0 +1,159 @@
+// Package model holds a trained model: it predicts, scores, saves and loads.
+//
+// A [Model] takes raw rows, and applies its own encoding and scaling. Use
+// [Model.Predict] for a dataset, and a [Predictor] for one row at a time.
+package model
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/kernwright/kernwright/data"
+	"github.com/kernwright/kernwright/internal/simd"
+)
+
+// A Task is the kind of thing that a model predicts.
+type Task int
+
+const (
+	// Auto leaves the task for training to choose. No model has it.
+	Auto Task = iota
+	// Classify predicts a label.
+	Classify
+	// Regress predicts a number.
+	Regress
+)
+
+var taskNames = []string{Auto: "auto", Classify: "classify", Regress: "regress"}
+
+// String returns auto, classify or regress.
+func (t Task) String() string {
+	if t < 0 || int(t) >= len(taskNames) {
+		return fmt.Sprintf("Task(%d)", int(t))
+	}
+	return taskNames[t]
+}
+
+// MarshalText implements [encoding.TextMarshaler].
+func (t Task) MarshalText() ([]byte, error) { return []byte(t.String()), nil }
+
+// UnmarshalText implements [encoding.TextUnmarshaler].
+func (t *Task) UnmarshalText(text []byte) error {
+	at := slices.Index(taskNames, string(text))
+	if at < 0 {
+		return fmt.Errorf("unknown task %q; choose from %s", text, strings.Join(taskNames, ", "))
+	}
+	*t = Task(at)
+	return nil
+}
+
+// Parts are what a model is made of.
+type Parts struct {
+	Task     Task           `json:"task"`
+	Encoding *data.Encoding `json:"encoding"`
+
+	// Expansion has one output for a regressor. For a classifier it has one for
+	// each pair of labels, in the order (0,1), (0,2), ..., (1,2), ... An output
+	// above 0 votes for its pair's first label, and a tie goes to the earliest.
+	Expansion Expansion `json:"expansion"`
+
+	Labels []string `json:"labels,omitempty"`
+	// Positive is the label that scores treat as positive. With more than two
+	// labels it may be empty.
+	Positive string `json:"positive,omitempty"`
+
+	// Target maps a regressor's target to its output.
+	Target data.Scaler `json:"target_scaler,omitzero"`
+
+	Training Training `json:"training"`
+}
+
+// Training records how a model was made. For a regressor, Tolerance, KKTGap and
+// Objective refer to the scaled target.
+type Training struct {
+	Rows int     `json:"rows"`
+	Cost float64 `json:"cost"`
+	// ClassWeights multiply the cost of each label's rows. Nil means 1.
+	ClassWeights []float64 `json:"class_weights,omitempty"`
+	// Epsilon is in the target's own units.
+	Epsilon   float64 `json:"epsilon,omitempty"`
+	Tolerance float64 `json:"tolerance"`
+
+	// Converged says that KKTGap, the largest over the outputs, is below Tolerance.
+	Converged bool    `json:"converged"`
+	KKTGap    float64 `json:"kkt_gap"`
+	// Objective is the dual as LIBSVM prints it, summed over the outputs.
+	Objective float64 `json:"objective"`
+
+	// AtomRows gives the training row, from 0, that each atom is.
+	AtomRows []int `json:"-"`
+}
+
+// A Model is immutable, and safe for concurrent use.
+type Model struct {
+	parts  Parts
+	engine func() engine // made on first use
+}
+
+// New checks the parts and returns their model. It keeps their slices, which
+// must not change afterwards.
+func New(parts Parts) (*Model, error) {
+	isa, err := simd.Current()
+	if err != nil {
+		return nil, err
+	}
+	if err := parts.check(); err != nil {
+		return nil, err
+	}
+	m := &Model{parts: parts}
+	m.engine = sync.OnceValue(func() engine { return newEngine(isa, &m.parts.Expansion, parts.Training.Tolerance) })
+	return m, nil
+}
+
+func (p *Parts) check() error {
+	outputs := 1
+	switch p.Task {
+	case Classify:
+		k := len(p.Labels)
+		outputs = k * (k - 1) / 2
+		if k == 0 || len(slices.Compact(slices.Sorted(slices.Values(p.Labels)))) < k {
+			return errors.New("a classifier needs labels, all different")
+		}
+		if (k == 2 || p.Positive != "") && !slices.Contains(p.Labels, p.Positive) {
+			return fmt.Errorf("the positive class %q is not one of the labels", p.Positive)
+		}
+	case Regress:
+		if !finite(p.Target.Center) || !finite(p.Target.Spread) || p.Target.Spread <= 0 {
+			return errors.New("a regressor needs a finite scaler for its target, with a positive spread")
+		}
+	default:
+		return errors.New("a model's task is to classify or to regress")
+	}
+	if p.Encoding == nil || p.Encoding.Features() == 0 {
+		return errors.New("the model has no encoding")
+	}
+	if err := p.Expansion.check(outputs, p.Encoding.Features()); err != nil {
+		return err
+	}
+	if atoms, _ := p.Expansion.Atoms.Dims(); len(p.Training.AtomRows) != 0 && len(p.Training.AtomRows) != atoms {
+		return fmt.Errorf("%d training rows are given for %d atoms", len(p.Training.AtomRows), atoms)
+	}
+	return nil
+}
+
+// Parts returns what the model is made of. Its slices must not be changed.
+func (m *Model) Parts() Parts { return m.parts }
+
+// WithPositive returns m with another of its labels as the positive class.
+func (m *Model) WithPositive(label string) (*Model, error) {
+	class := data.IndexLabel(m.parts.Labels, label)
+	if class < 0 {
+		return nil, fmt.Errorf("the positive class %q is not among the model's labels, %q", label, m.parts.Labels)
+	}
+	changed := *m
+	changed.parts.Positive = m.parts.Labels[class]
+	return &changed, nil
+}

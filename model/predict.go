@@ -1,0 +1,128 @@
+package model
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+
+	"github.com/kernwright/kernwright/data"
+	"github.com/kernwright/kernwright/internal/par"
+)
+
+// A Prediction is a model's answer for one row.
+type Prediction struct {
+	// Label is a classifier's answer, spelled as in training.
+	Label string
+	// Value is a regressor's answer, in the target's units. For two classes it
+	// is the decision value, above 0 for the positive class.
+	Value float64
+	// Decisions are a classifier's outputs, in the order of [Parts].
+	Decisions []float64
+}
+
+// Options control the prediction of a dataset. The zero value is a good default.
+type Options struct {
+	// Threads is the number of threads. Zero means every core.
+	Threads int
+	// Decisions keeps each prediction's Decisions, which are otherwise nil.
+	Decisions bool
+	// Progress, if it is not nil, gets the share of the rows that are done. Calls
+	// do not overlap.
+	Progress func(done float64)
+}
+
+// Predict predicts every row of d. The notes report what a user should know
+// about the rows.
+func (m *Model) Predict(ctx context.Context, d *data.Dataset, options Options) (predictions []Prediction, notes []string, err error) {
+	predictions = make([]Prediction, d.Len())
+	notes, err = m.each(ctx, d, options, func(row, _ int, p Prediction) {
+		if predictions[row] = p; options.Decisions {
+			predictions[row].Decisions = slices.Clone(p.Decisions)
+		} else {
+			predictions[row].Decisions = nil
+		}
+	})
+	if err != nil {
+		return nil, nil, err
+	}
+	return predictions, notes, nil
+}
+
+// each calls visit, from any thread, with each row's class and prediction. The
+// decisions are valid during the call.
+func (m *Model) each(ctx context.Context, d *data.Dataset, options Options, visit func(row, class int, p Prediction)) ([]string, error) {
+	x, notes, err := m.parts.Encoding.Apply(d)
+	if err != nil {
+		return nil, err
+	}
+	var (
+		engine    = m.engine()
+		size      = engine.chunkRows()
+		mu        sync.Mutex
+		done      int
+		firstLost = d.Len()
+	)
+	_ = par.New(options.Threads).For(ctx, (d.Len()+size-1)/size, func(chunk int) {
+		rows, votes, lost := count(chunk*size, min((chunk+1)*size, d.Len())), make([]int, len(m.parts.Labels)), d.Len()
+		engine.evaluate(ctx, x, rows, func(row int, outputs []float64) {
+			p, class, err := m.decide(outputs, votes)
+			if err != nil {
+				lost = min(lost, row)
+			}
+			visit(row, class, p)
+		})
+		mu.Lock()
+		defer mu.Unlock()
+		if done, firstLost = done+len(rows), min(firstLost, lost); options.Progress != nil {
+			options.Progress(float64(done) / float64(d.Len()))
+		}
+	})
+	// A chunk can give up midway, which For does not see.
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	if firstLost < d.Len() {
+		return nil, fmt.Errorf("%s: %w", d.Place(firstLost), errOverflow)
+	}
+	return notes, nil
+}
+
+var errOverflow = errors.New("the kernel overflows on this row, which is much longer than the training rows; check its units")
+
+// decide turns a row's outputs into its prediction. It needs a vote counter for each label.
+func (m *Model) decide(outputs []float64, votes []int) (p Prediction, class int, err error) {
+	for _, output := range outputs {
+		if !finite(output) {
+			return p, 0, errOverflow
+		}
+	}
+	if m.parts.Task == Regress {
+		if p.Value = m.parts.Target.Invert(outputs[0]); !finite(p.Value) {
+			return Prediction{}, 0, errOverflow
+		}
+		return p, 0, nil
+	}
+
+	clear(votes)
+	o := 0
+	for first := range votes {
+		for second := first + 1; second < len(votes); second++ {
+			winner := second
+			if outputs[o] > 0 {
+				winner = first
+			}
+			votes[winner]++
+			o++
+		}
+	}
+	class = slices.Index(votes, slices.Max(votes))
+	p.Label, p.Decisions = m.parts.Labels[class], outputs
+	if len(votes) == 2 {
+		if p.Value = outputs[0]; m.parts.Positive != m.parts.Labels[0] {
+			p.Value = 0 - outputs[0] // not -0
+		}
+	}
+	return p, class, nil
+}

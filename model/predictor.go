@@ -1,0 +1,84 @@
+package model
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/kernwright/kernwright/data"
+)
+
+// A Predictor predicts one raw row at a time, for one goroutine at a time. It
+// starts no goroutine and does not allocate, except to grow its buffers for a
+// sparse row with more entries than any before. A prediction's Decisions are
+// valid until the next call.
+type Predictor struct {
+	model    *Model
+	inputs   []data.Input
+	evaluate func(row data.Row, outputs []float64)
+
+	cells   []data.Value
+	row     data.Row
+	outputs []float64
+	votes   []int
+}
+
+// NewPredictor returns a predictor with buffers of its own.
+func (m *Model) NewPredictor() *Predictor {
+	inputs := m.parts.Encoding.Inputs()
+	entries := min(m.parts.Encoding.Features(), max(len(inputs), 1<<14))
+	return &Predictor{
+		model: m, inputs: inputs, evaluate: m.engine().forOneRow(),
+		cells:   make([]data.Value, len(inputs)),
+		row:     data.Row{Index: make([]int32, 0, entries), Values: make([]float64, 0, entries)},
+		outputs: make([]float64, len(m.parts.Expansion.Outputs)),
+		votes:   make([]int, len(m.parts.Labels)),
+	}
+}
+
+// Predict takes a row of numbers by position: the training data's columns in
+// order, less the target and weights.
+func (p *Predictor) Predict(row []float64) (Prediction, error) {
+	if len(row) == 0 {
+		return Prediction{}, errors.New("the row is empty")
+	}
+	return p.finish(p.model.parts.Encoding.EncodeNumbers(&p.row, data.Row{Values: row}))
+}
+
+// PredictSparse takes the nonzero entries of a row, for a model that was not
+// trained on a table. Positions count from 0 and must rise.
+func (p *Predictor) PredictSparse(positions []int32, values []float64) (Prediction, error) {
+	if positions == nil {
+		positions = []int32{}
+	}
+	return p.finish(p.model.parts.Encoding.EncodeNumbers(&p.row, data.Row{Index: positions, Values: values}))
+}
+
+// PredictValues is Predict for a row that may have text and missing cells.
+func (p *Predictor) PredictValues(row []data.Value) (Prediction, error) {
+	return p.finish(p.model.parts.Encoding.Encode(&p.row, row))
+}
+
+// PredictNamed takes a row by the names of its columns. Each column that the
+// model uses must be there, if only as the zero Value. Others are passed over.
+func (p *Predictor) PredictNamed(row map[string]data.Value) (Prediction, error) {
+	if p.inputs == nil {
+		return Prediction{}, errors.New("the training data had no column names; predict by position")
+	}
+	for j, input := range p.inputs {
+		var given bool
+		if p.cells[j], given = row[input.Name]; input.Used && !given {
+			return Prediction{}, fmt.Errorf("the row has no column %q", input.Name)
+		}
+	}
+	return p.PredictValues(p.cells)
+}
+
+// finish predicts the row just encoded, unless that failed.
+func (p *Predictor) finish(encodeError error) (Prediction, error) {
+	if encodeError != nil {
+		return Prediction{}, encodeError
+	}
+	p.evaluate(p.row, p.outputs)
+	prediction, _, err := p.model.decide(p.outputs, p.votes)
+	return prediction, err
+}
