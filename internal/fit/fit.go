@@ -1,0 +1,191 @@
+// Package fit poses support vector machines as duals, solves them over shared
+// kernel values, and collects the solutions in one expansion.
+package fit
+
+import (
+	"context"
+	"errors"
+	"math"
+	"runtime"
+	"slices"
+
+	"github.com/kernwright/kernwright/data"
+	"github.com/kernwright/kernwright/internal/gram"
+	"github.com/kernwright/kernwright/internal/par"
+	"github.com/kernwright/kernwright/internal/simd"
+	"github.com/kernwright/kernwright/internal/smo"
+	"github.com/kernwright/kernwright/kernel"
+	"github.com/kernwright/kernwright/model"
+)
+
+// A Job is what every formulation needs.
+type Job struct {
+	Kernel kernel.Kernel // with its rate
+	X      *data.Matrix
+	// Cost bounds each row's coefficient. A row of cost 0 takes no part.
+	Cost      []float64
+	Tolerance float64
+
+	Threads  int   // 0 for every core
+	Memory   int64 // bytes, beside X
+	Progress func(done float64)
+}
+
+// A Result is the expansion that a job has reached.
+type Result struct {
+	Expansion model.Expansion
+	AtomRows  []int
+	Objective float64    // summed over the outputs
+	Gap       float64    // the largest
+	Status    smo.Status // the worst
+	Steps     int
+	ISA       string
+}
+
+// An OverflowError names a row on which the kernel is too large to train with.
+type OverflowError struct{ Row int }
+
+func (OverflowError) Error() string { return "the kernel overflows on this row" }
+
+// A dual is one output's problem, on the rows of one or two groups in order.
+type dual struct {
+	groups []int
+	// pose returns a row's y, and its bounds as multiples of its cost.
+	pose    func(row, group int) (y, lower, upper float64)
+	epsilon float64
+}
+
+// solve solves the duals. If ctx ends, it returns what it has reached.
+func (j *Job) solve(ctx context.Context, groups [][]int, duals []dual) (*Result, error) {
+	isa, err := simd.Current()
+	if err != nil {
+		return nil, err
+	}
+	g := gram.Measure(isa, j.Kernel, j.X)
+	// Past float32's range, no float64 sum of kernel values resolves a margin of 1.
+	if largest, row := g.Largest(); largest > math.MaxFloat32 {
+		return nil, OverflowError{row}
+	}
+	threads, memory := j.budget(g, groups, len(duals))
+	pool, cache := par.New(threads), gram.NewCache(g, memory)
+	s := &session{job: j, groups: groups, kernel: smo.Kernel{ISA: isa}, double: gram.NewStore(g, g.Double(), groups, cache, pool)}
+	if space, rounding := g.Single(); space != nil {
+		s.single, s.kernel.Rounding = gram.NewStore(g, space, groups, cache, pool), rounding
+		s.single.Reserve()
+	} else {
+		s.double.Reserve()
+	}
+
+	solved, meter := make([]solved, len(duals)), newMeter(j, len(duals))
+	// Every dual needs a solution, even if ctx leaves time only for the trivial one.
+	_ = pool.For(context.WithoutCancel(ctx), len(duals), func(o int) { solved[o] = s.solve(ctx, duals[o], meter.track()) })
+	cache.Close()
+
+	r := j.collect(groups, solved)
+	r.ISA = isa.Name
+	if math.IsNaN(r.Objective+r.Gap) || math.IsInf(r.Objective+r.Gap, 0) {
+		return nil, errors.New("the objective overflows; lower the cost, or scale the target")
+	}
+	return r, nil
+}
+
+// budget splits the memory between the threads' own buffers and the cache. It
+// uses fewer threads if their buffers would take more than half.
+func (j *Job) budget(g *gram.Geometry, groups [][]int, duals int) (threads int, cache int64) {
+	sizes := make([]int, len(groups))
+	for i, rows := range groups {
+		sizes[i] = len(rows)
+	}
+	slices.Sort(sizes)
+	largest := 0
+	for _, n := range sizes[max(len(sizes)-2, 0):] {
+		largest += n
+	}
+	perThread, perDual := g.Footprint(), smo.Footprint(largest)
+	buffers := func(threads int) int64 { return int64(threads)*perThread + int64(min(threads, duals))*perDual }
+
+	if threads = min(j.Threads, 1024); threads == 0 {
+		threads = runtime.GOMAXPROCS(0)
+	}
+	for threads > 1 && buffers(threads)-buffers(1) > j.Memory/2 {
+		threads--
+	}
+	// An eighth is left for the runtime, and for garbage.
+	return threads, j.Memory - j.Memory/8 - buffers(threads)
+}
+
+// A session is the state that a job's duals share.
+type session struct {
+	job    *Job
+	groups [][]int
+	kernel smo.Kernel
+	single *gram.Store[float32] // nil if float32 will not do
+	double *gram.Store[float64]
+}
+
+// solved is a dual's solution, cut down to its support vectors.
+type solved struct {
+	smo.Solution
+	rows []int // for each element of B
+}
+
+func (s *session) solve(ctx context.Context, d dual, progress func(gap float64)) solved {
+	p := &smo.Problem{Epsilon: d.epsilon, Tolerance: s.job.Tolerance, Progress: progress}
+	var rows []int
+	for _, group := range d.groups {
+		rows = append(rows, s.groups[group]...)
+	}
+	p.Y, p.Lower, p.Upper = make([]float64, 0, len(rows)), make([]float64, 0, len(rows)), make([]float64, 0, len(rows))
+	for _, group := range d.groups {
+		for _, row := range s.groups[group] {
+			y, lower, upper := d.pose(row, group)
+			p.Y, p.Lower, p.Upper = append(p.Y, y), append(p.Lower, lower*s.job.Cost[row]), append(p.Upper, upper*s.job.Cost[row])
+		}
+	}
+
+	k, double := s.kernel, s.double.Open(d.groups...)
+	defer double.Close()
+	if k.Double = double; s.single != nil {
+		single := s.single.Open(d.groups...)
+		defer single.Close()
+		k.Single = single
+	}
+	solution := smo.Solve(ctx, p, k)
+	progress(0)
+
+	out := solved{Solution: solution}
+	out.B = nil
+	for i, b := range solution.B {
+		if b != 0 {
+			out.rows, out.B = append(out.rows, rows[i]), append(out.B, b)
+		}
+	}
+	return out
+}
+
+// collect makes one expansion of the solutions, with its atoms in group order.
+func (j *Job) collect(groups [][]int, solutions []solved) *Result {
+	used := make([]bool, len(j.Cost))
+	for _, s := range solutions {
+		for _, row := range s.rows {
+			used[row] = true
+		}
+	}
+	r, atom := new(Result), make([]int32, len(j.Cost))
+	for _, row := range slices.Concat(groups...) {
+		if used[row] {
+			atom[row], r.AtomRows = int32(len(r.AtomRows)), append(r.AtomRows, row)
+		}
+	}
+	r.Expansion = model.Expansion{Kernel: j.Kernel, Atoms: j.X.Select(r.AtomRows)}
+	for _, s := range solutions {
+		output := model.Output{Bias: s.Bias, Atoms: make([]int32, len(s.rows)), Weights: s.B}
+		for i, row := range s.rows {
+			output.Atoms[i] = atom[row]
+		}
+		r.Expansion.Outputs = append(r.Expansion.Outputs, output)
+		r.Objective, r.Steps = r.Objective+s.Objective, r.Steps+s.Steps
+		r.Gap, r.Status = max(r.Gap, s.Gap), max(r.Status, s.Status)
+	}
+	return r
+}

@@ -1,0 +1,105 @@
+package svm
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math"
+	"time"
+
+	"github.com/KimMachineGun/automemlimit/memlimit"
+
+	"github.com/kernwright/kernwright/data"
+	"github.com/kernwright/kernwright/kernel"
+	"github.com/kernwright/kernwright/model"
+)
+
+// Settings control training. The zero value is a good default.
+type Settings struct {
+	// Kernel applies to the features after scaling. If it has no rate, the
+	// rate comes from the data.
+	Kernel kernel.Kernel
+	Task   model.Task
+	// Scale covers the features and a regression target.
+	Scale data.Scale
+
+	// Cost is C. Zero means 1.
+	Cost float64
+	// Epsilon is the half-width of a regression's tube, in the target's own
+	// units. Nil means 0.1 of the scaled target.
+	Epsilon *float64
+	// Tolerance is the KKT gap below which training has converged. Zero means 0.001.
+	Tolerance float64
+
+	// ClassWeights multiply the cost of the rows with these labels.
+	ClassWeights map[string]float64
+	// Balanced weights the classes so that each has the same total cost.
+	Balanced bool
+	// Positive is the label that scores treat as positive. For two classes, the
+	// default is the rarer.
+	Positive string
+
+	// Threads is the number of threads, which does not change the model. Zero
+	// means every core.
+	Threads int
+	// Memory caps the bytes that training takes beside the rows, raw and
+	// encoded. It does not change the model. Zero means half of what the
+	// machine or its control group has.
+	Memory int64
+	// TimeLimit ends training early, with the model reached so far. Zero means none.
+	TimeLimit time.Duration
+	// Seed picks the rows from which a rate is chosen. Zero means 1.
+	Seed uint64
+	// Progress, if it is not nil, gets an estimate of the share that is done.
+	// Calls do not overlap.
+	Progress func(done float64)
+}
+
+// Check says which setting, if any, is out of range. [Train] calls it too.
+func (s Settings) Check() error {
+	errs := []error{
+		atLeastZero("cost", s.Cost), atLeastZero("tolerance", s.Tolerance), atLeastZero("number of threads", float64(s.Threads)),
+		atLeastZero("memory", float64(s.Memory)), atLeastZero("time limit", s.TimeLimit.Seconds()),
+	}
+	if s.Epsilon != nil {
+		errs = append(errs, atLeastZero("epsilon", *s.Epsilon))
+	}
+	for label, w := range s.ClassWeights {
+		if !(w > 0) || math.IsInf(w, 0) {
+			errs = append(errs, fmt.Errorf("the weight of class %q must be a positive finite number, not %v", label, w))
+		}
+	}
+	if s.Task < model.Auto || s.Task > model.Regress {
+		errs = append(errs, fmt.Errorf("unknown task %v", s.Task))
+	}
+	return errors.Join(errs...)
+}
+
+func atLeastZero(name string, x float64) error {
+	if !(x >= 0) || math.IsInf(x, 0) {
+		return fmt.Errorf("the %s must be finite and not negative, not %v", name, x)
+	}
+	return nil
+}
+
+func (s Settings) withDefaults() Settings {
+	s.Cost, s.Tolerance, s.Seed = cmp.Or(s.Cost, 1), cmp.Or(s.Tolerance, 1e-3), cmp.Or(s.Seed, 1)
+	if s.Memory == 0 {
+		s.Memory = systemMemory() / 2
+	}
+	return s
+}
+
+// systemMemory returns the smaller of the machine's memory and its control group's limit.
+func systemMemory() int64 {
+	least := uint64(math.MaxInt64)
+	for _, source := range []memlimit.Provider{memlimit.FromSystem, memlimit.FromCgroup} {
+		if limit, err := source(); err == nil {
+			least = min(least, limit)
+		}
+	}
+	if least == math.MaxInt64 {
+		return 2 << 30
+	}
+	return int64(least)
+}
