@@ -58,7 +58,7 @@ func (a *app) encoder() *json.Encoder {
 // A table is text whose tab-separated cells are aligned between blank lines.
 type table struct{ strings.Builder }
 
-func (t *table) row(format string, args ...any) { fmt.Fprintf(t, format+"\n", args...) }
+func (t *table) row(format string, args ...any) { fmt.Fprintf(&t.Builder, format+"\n", args...) }
 
 // seconds is the JSON key of that name.
 type seconds struct {

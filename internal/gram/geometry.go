@@ -104,11 +104,15 @@ func (g *Geometry) rounding(expanded bool) float64 {
 	case k.Base() == kernel.Sigmoid:
 		return 4 * roundoff * (1 + g.radius + math.Abs(k.Offset()))
 	case !k.Base().ShiftInvariant():
-		return 4*roundoff*largest + g.largestWithin(g.radius*(1+4*roundoff)) - largest
+		// The product's error, carried through the map, and the map's own. A
+		// layer subtracts 1 from the product, and exp magnifies its argument's error.
+		layers := float64(min(k.Depth(), 1))
+		carried := g.largestWithin(g.radius+4*roundoff*(g.radius+layers)) - largest
+		return carried + 4*roundoff*largest*(1+layers*math.Abs(math.Log(largest)))
 	case expanded && k.Base() == kernel.L2:
 		return math.Inf(1) // the root of a small difference loses half its digits
 	}
-	units := 4.0
+	units := 8.0 // the map's own error, fits included
 	if k.Layer() != nil {
 		units += k.Slope() // the base's own error, magnified by the layers
 	}

@@ -89,7 +89,7 @@ func (s *Space[T]) addShared(dst []T, p *Panel[T], source data.Row, own T) {
 		}
 	}
 	for i := 0; s.repair && i < len(p.rows); i++ {
-		if !(dst[i] > 1e-4*(p.terms[i]+own)) {
+		if sound := dst[i] > 1e-4*(p.terms[i]+own); !sound { // NaN is not
 			dst[i] = T(Distance(p.rows[i], source, s.metric == simd.Absolute))
 		}
 	}

@@ -3,6 +3,7 @@ package simd
 // A Metric is a sum over coordinates.
 type Metric int
 
+// The metrics, by their terms.
 const (
 	Dot      Metric = iota // sum of x*y
 	Squared                // sum of (x-y)^2

@@ -39,7 +39,9 @@ var errStalled = errors.New("smo: stalled")
 // is below the tolerance. It always leaves the residual whole.
 func descend[T simd.Float](ctx context.Context, s *state, k Matrix[T], ops *simd.Ops[T], tolerance float64) Status {
 	n := len(s.b)
-	d := &descent[T]{state: s, k: k, tolerance: tolerance, maxSteps: s.steps + max(1e8, 1000*n), product: make([]float64, n)}
+	// Below this, a gap is the rounding of the residual itself.
+	resolution := 0x1p-46 * max(slices.Max(s.Y), -slices.Min(s.Y))
+	d := &descent[T]{state: s, k: k, tolerance: max(tolerance, resolution), maxSteps: s.steps + max(1e8, 1000*n), product: make([]float64, n)}
 	d.tile.ops = ops
 	from := s.b
 	if s.start != nil {
@@ -47,8 +49,11 @@ func descend[T simd.Float](ctx context.Context, s *state, k Matrix[T], ops *simd
 	}
 	err := moveTo(ctx, s, k, from, nil, s.Y)
 	for err == nil {
-		if top, bottom := s.extremes(s.all); top-bottom < tolerance {
+		switch top, bottom := s.extremes(s.all); {
+		case top-bottom < tolerance:
 			return Converged
+		case !(top-bottom >= d.tolerance): // or the residual has overflowed
+			return Stalled
 		}
 		err = d.epoch(ctx)
 	}

@@ -85,9 +85,11 @@ func Solve(ctx context.Context, p *Problem, k Kernel) Solution {
 	var status Status
 	refined := false
 	if k.Single != nil {
-		// The last tenth of the tolerance is left for the rounding of K.
-		status = descend(ctx, s, k.Single, k.ISA.Single, 0.9*p.Tolerance)
-		refined = status == Stalled || status == Converged && !s.accurate(ctx, k, 0.1*p.Tolerance)
+		// The last tenth of the tolerance is left for the rounding of K. Where
+		// that cannot be enough, float32 goes only as far as it is of use.
+		goal := max(0.9*p.Tolerance, 10*k.Rounding)
+		status = descend(ctx, s, k.Single, k.ISA.Single, goal)
+		refined = status == Stalled || status == Converged && (goal > 0.9*p.Tolerance || !s.accurate(ctx, k, 0.1*p.Tolerance))
 	}
 	if k.Single == nil || refined {
 		status = descend(ctx, s, k.Double, k.ISA.Double, p.Tolerance)

@@ -62,7 +62,7 @@ func (t *tile[T]) solve(p *Problem, share float64) (steps int) {
 	for ; float64(top-bottom) >= share && steps < 20*len(t.up); steps++ {
 		i := t.ops.Find(t.up, top)
 		best := t.ops.Gains(t.gains, t.down, t.diagonal, t.row(i), top, t.diagonal[i], minCurvature)
-		if !(best > 0) {
+		if best == 0 || math.IsNaN(float64(best)) {
 			break
 		}
 		j := t.ops.Find(t.gains, best)

@@ -1,0 +1,5 @@
+// Package kernwright is the root of a library of kernel machines in pure Go.
+//
+// Package data reads files, kernel describes a kernel, svm trains, model
+// predicts, saves and loads, and metric scores.
+package kernwright

@@ -1,0 +1,63 @@
+package atomicfile
+
+import (
+	"context"
+	"errors"
+	"io"
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/kernwright/kernwright/internal/testkit"
+)
+
+func writes(text string, then func() error) func(io.Writer) error {
+	return func(w io.Writer) error {
+		_, err := io.WriteString(w, text)
+		return errors.Join(err, then())
+	}
+}
+
+func succeed() error { return nil }
+
+func wantOnly(t *testing.T, path, want string) {
+	t.Helper()
+	got, entries := string(testkit.Must(os.ReadFile(path))), testkit.Must(os.ReadDir(filepath.Dir(path)))
+	if got != want || len(entries) != 1 {
+		t.Errorf("the file holds %q, want %q; the folder has %v", got, want, entries)
+	}
+}
+
+func TestTheOldFileSurvivesFailure(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "out")
+	testkit.Must(0, errors.Join(Check(path), Write(t.Context(), path, writes("old", succeed))))
+	wantOnly(t, path, "old")
+
+	testkit.WantError(t, Write(t.Context(), path, writes("new", func() error { return errors.New("disk full") })), path, "disk full")
+	wantOnly(t, path, "old")
+
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	testkit.WantError(t, Write(ctx, path, writes("new", func() error { cancel(); return nil })), "canceled")
+	wantOnly(t, path, "old")
+}
+
+func TestLinksAndPermissionsAreKept(t *testing.T) {
+	path, link := filepath.Join(t.TempDir(), "out"), filepath.Join(t.TempDir(), "link")
+	testkit.Must(0, os.WriteFile(path, nil, 0o600))
+	if err := os.Symlink(path, link); err != nil {
+		t.Skip("no symbolic links here")
+	}
+	before := testkit.Must(os.Stat(path)).Mode()
+	testkit.Must(0, Write(t.Context(), link, writes("new", succeed)))
+	wantOnly(t, path, "new")
+	if after := testkit.Must(os.Stat(path)).Mode(); after != before {
+		t.Errorf("the mode went from %v to %v", before, after)
+	}
+}
+
+func TestCheck(t *testing.T) {
+	folder := t.TempDir()
+	testkit.WantError(t, Check(folder), "is a folder")
+	testkit.WantError(t, Check(filepath.Join(folder, "absent", "out")), filepath.Join("absent", "out")+": cannot write")
+}

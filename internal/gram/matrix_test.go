@@ -1,0 +1,123 @@
+package gram
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"testing"
+
+	"github.com/kernwright/kernwright/data"
+	"github.com/kernwright/kernwright/internal/par"
+	"github.com/kernwright/kernwright/internal/simd"
+	"github.com/kernwright/kernwright/internal/testkit"
+)
+
+var testKernel = testkit.Kernel("gaussian,rate=0.2,depth=1")
+
+func testStore(t *testing.T, x *data.Matrix, groups [][]int, bytes int64, threads int) *Store[float32] {
+	t.Helper()
+	g := Measure(testkit.Must(simd.Current()), testKernel, x)
+	space, _ := g.Single()
+	cache := NewCache(g, bytes)
+	t.Cleanup(func() {
+		var held int64
+		for _, slab := range cache.slabs {
+			held += int64(len(slab))
+		}
+		if held > bytes {
+			t.Errorf("a cache of %d bytes holds %d", bytes, held)
+		}
+		cache.Close()
+	})
+	return NewStore(g, space, groups, cache, par.New(threads))
+}
+
+// exercise uses a store as the solver would, checks each value, and returns them all.
+func exercise(t *testing.T, s *Store[float32], gram [][]float64) (all []float64) {
+	t.Helper()
+	rng := testkit.Rand(3)
+	for _, pair := range [][]int{{0, 1}, {0, 2}, {1, 2}, {1}} {
+		m := s.Open(pair...)
+		n := len(m.rows)
+		for _, kept := range []int{n, n * 3 / 4, n / 3, 20, n} {
+			active := rng.Perm(n)[:kept]
+			if slices.Sort(active); kept < n {
+				m.Restrict(active)
+			} else {
+				m.Restrict(nil)
+			}
+			for range 2 {
+				set := slices.Clone(active)
+				rng.Shuffle(kept, func(a, b int) { set[a], set[b] = set[b], set[a] })
+				set = set[:min(kept, 140)]
+				square, weights, product := make([]float32, len(set)*160), make([]float64, len(set)/2), make([]float64, kept)
+				for j := range weights {
+					weights[j] = rng.NormFloat64()
+				}
+				if err := errors.Join(m.Square(t.Context(), square, 160, set), m.Multiply(t.Context(), product, set[:len(weights)], weights)); err != nil {
+					t.Fatal(err)
+				}
+				for a, i := range set {
+					for b, j := range set {
+						all = append(all, float64(square[a*160+b]))
+						testkit.Near(t, "square", all[len(all)-1], gram[m.rows[i]][m.rows[j]], 1e-6)
+					}
+				}
+				for at, i := range active {
+					var want float64
+					for j, w := range weights {
+						want += w * gram[m.rows[i]][m.rows[set[j]]]
+					}
+					testkit.Near(t, "product", product[at], want, 1e-5)
+				}
+				all = append(all, product...)
+			}
+		}
+		m.Close()
+	}
+	return all
+}
+
+func TestResultsDoNotDependOnCacheOrThreads(t *testing.T) {
+	rng := testkit.Rand(4)
+	for name, x := range map[string]*data.Matrix{
+		"narrow": testkit.Matrix(rng, 600, 4, 1), "wide": testkit.Matrix(rng, 600, 70, 1), "sparse": testkit.Matrix(rng, 600, 100, 0.05),
+	} {
+		t.Run(name, func(t *testing.T) {
+			order, gram := rng.Perm(600), testkit.Gram(testKernel, x)
+			groups := [][]int{order[:290], order[290:575], order[575:]}
+			want := exercise(t, testStore(t, x, groups, 0, 1), gram)
+			for _, bytes := range []int64{40 << 10, 400 << 10, 1 << 30} {
+				if got := exercise(t, testStore(t, x, groups, bytes, 3), gram); !slices.Equal(got, want) {
+					t.Errorf("a cache of %d bytes changes the results", bytes)
+				}
+			}
+		})
+	}
+}
+
+func TestPairsShareTheValuesWithinAGroup(t *testing.T) {
+	rows := upTo(300)
+	s := testStore(t, testkit.Matrix(testkit.Rand(5), 300, 70, 1), [][]int{rows[:100], rows[100:200], rows[200:]}, 1<<30, 1)
+	product, columns, weights := make([]float64, 200), []int{5, 6}, []float64{1, 1}
+
+	// A product that is cut short must leave no half-filled column behind.
+	cancelled, cancel := context.WithCancel(t.Context())
+	cancel()
+	m := s.Open(0, 1)
+	if err := m.Multiply(cancelled, product, columns, weights); !errors.Is(err, context.Canceled) || len(s.groups[0].shelf.entries) != 0 {
+		t.Fatalf("error %v, with %d entries left", err, len(s.groups[0].shelf.entries))
+	}
+	if err := m.Multiply(t.Context(), product, columns, weights); err != nil {
+		t.Fatal(err)
+	}
+	m.Close()
+
+	m = s.Open(0, 2)
+	for part, want := range [][]bool{{true, true}, {false, false}} {
+		m.plan.make(m, m.parts[part], columns)
+		if !slices.Equal(m.plan.cached, want) {
+			t.Errorf("part %d: cached is %v, want %v", part, m.plan.cached, want)
+		}
+	}
+}
