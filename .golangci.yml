@@ -1,0 +1,19 @@
+version: "2"
+linters:
+  default: standard
+  enable: [errorlint, gocritic, misspell, modernize, nilerr, revive, unconvert, unparam, usetesting]
+  settings:
+    errcheck:
+      # Closing what was only read, or a test's pipe, loses nothing.
+      exclude-functions: [(*os.File).Close, (io/fs.File).Close]
+    staticcheck:
+      dot-import-whitelist: [github.com/mmcloughlin/avo/build, github.com/mmcloughlin/avo/operand]
+  exclusions:
+    rules:
+      # avo is meant to be imported this way.
+      - { path: internal/simd/gen/, linters: [revive], text: dot-imports }
+formatters:
+  enable: [gofmt, goimports]
+  settings:
+    goimports:
+      local-prefixes: [github.com/kernwright/kernwright]

@@ -1,0 +1,10 @@
+# The peers, and the linters that CI runs.
+channels:
+  - conda-forge
+dependencies:
+  - libsvm=337
+  - scikit-learn
+  - scikit-learn-intelex=2025.11
+  - golangci-lint=2.12
+  - mypy
+  - ruff
