@@ -103,10 +103,11 @@ func (e *Encoding) applyToArray(d *Dataset) (x *Matrix, notes []string, err erro
 	if shift < 0 {
 		columns++
 	}
-	if m != nil && m.Sparse() && (len(a.Scalers) == 0 || len(a.Index) > 0) {
+	if m != nil {
 		entries = len(m.values)
-	} else if len(a.Index) == 0 {
-		entries = max(entries, len(a.Scalers)*d.rows)
+	}
+	if len(a.Index) == 0 {
+		entries += len(a.Scalers) * d.rows // shifting fills in the zeros
 	}
 	var buffer []float64
 	moved := Row{Index: []int32{}}

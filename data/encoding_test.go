@@ -83,6 +83,13 @@ func TestSparseDataStaysSparse(t *testing.T) {
 	}
 }
 
+func TestAHugeIndexAtPredictionTakesNoMemory(t *testing.T) {
+	x, _, err := fitted(t, "1 1:2\n2 1:4\n", data.MinMax).Apply(testkit.Must(read("1 2000000000:5\n", data.ReadOptions{})))
+	if err != nil || fmt.Sprint(x.Row(0)) != "{[0 1999999999] [-3 5]}" {
+		t.Errorf("the row is %v, %v", x.Row(0), err)
+	}
+}
+
 func TestTargetIsFoundByName(t *testing.T) {
 	e := fitted(t, "a,y\n1,u\n2,v\n", data.NoScale)
 	labels, _, _ := testkit.Must(e.Target(testkit.Must(read("y,a\nv,1\n", data.ReadOptions{})))).Classes()
