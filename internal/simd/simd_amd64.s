@@ -3827,19 +3827,25 @@ TEXT ·saturateAVX512Single(SB), NOSPLIT, $0-28
 	JLE          nextDone
 
 next:
-	VMOVUPS (AX)(DX*4), Z2
-	VMOVUPS 64(AX)(DX*4), Z3
-	VMINPS  Z2, Z1, Z2
-	VADDPS  Z0, Z2, Z4
-	VDIVPS  Z4, Z2, Z2
-	VMINPS  Z3, Z1, Z3
-	VADDPS  Z0, Z3, Z4
-	VDIVPS  Z4, Z3, Z3
-	VMOVUPS Z2, (AX)(DX*4)
-	VMOVUPS Z3, 64(AX)(DX*4)
-	ADDQ    $0x00000020, DX
-	CMPQ    DX, CX
-	JL      next
+	VMOVUPS      (AX)(DX*4), Z2
+	VMOVUPS      64(AX)(DX*4), Z3
+	VMINPS       Z2, Z1, Z2
+	VADDPS       Z0, Z2, Z4
+	VRCP14PS     Z4, Z5
+	VMULPS       Z5, Z2, Z6
+	VFNMADD231PS Z4, Z6, Z2
+	VFMADD213PS  Z6, Z5, Z2
+	VMINPS       Z3, Z1, Z3
+	VADDPS       Z0, Z3, Z4
+	VRCP14PS     Z4, Z5
+	VMULPS       Z5, Z3, Z6
+	VFNMADD231PS Z4, Z6, Z3
+	VFMADD213PS  Z6, Z5, Z3
+	VMOVUPS      Z2, (AX)(DX*4)
+	VMOVUPS      Z3, 64(AX)(DX*4)
+	ADDQ         $0x00000020, DX
+	CMPQ         DX, CX
+	JL           next
 
 nextDone:
 	VZEROUPPER

@@ -114,10 +114,24 @@ func (t target) saturate() {
 			d := t.vec()
 			t.min(v, ceiling, v)
 			t.add(half, v, d)
-			t.div(d, v, v)
+			t.quotient(d, v)
 		}
 		return x
 	})
+}
+
+// quotient is x /= d, for a finite d that is not 0. An AVX-512 division costs as
+// much as the distance at 18 columns, so float32 corrects an estimate instead.
+func (t target) quotient(d, x vec) {
+	if !t.avx512() || !t.single() {
+		t.div(d, x, x)
+		return
+	}
+	inverse, q := t.vec(), t.vec()
+	VRCP14PS(d, inverse)
+	t.mul(inverse, x, q)
+	VFNMADD231PS(d, q, x)
+	t.horner(q, inverse, x) // q + (x - q d) / d
 }
 
 func (t target) sqrt() {
