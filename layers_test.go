@@ -17,8 +17,8 @@ var layers = [][]string{
 	{"internal/fit"},
 	{"model"},
 	{"internal/gram", "internal/smo"},
-	{"data", "kernel", "metric"},
-	{"internal/atomicfile", "internal/npy", "internal/par", "internal/simd"},
+	{"data", "data/parquet", "data/xlsx", "kernel", "metric"},
+	{"internal/atomicfile", "internal/machine", "internal/npy", "internal/par", "internal/simd", "internal/tabular"},
 }
 
 func TestImportsGoOneWay(t *testing.T) {

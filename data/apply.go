@@ -2,6 +2,7 @@ package data
 
 import (
 	"fmt"
+	"math"
 	"slices"
 )
 
@@ -10,6 +11,8 @@ import (
 // know, such as categories that training never saw.
 func (e *Encoding) Apply(d *Dataset) (x *Matrix, notes []string, err error) {
 	switch {
+	case d == nil || d.rows == 0:
+		return nil, nil, errNoRows
 	case d.array == nil:
 		return e.applyToTable(d)
 	case e.rules.Array == nil:
@@ -24,49 +27,63 @@ func (e *Encoding) applyToTable(d *Dataset) (*Matrix, []string, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	cells := make([]Value, len(m.inputs))
-	x, err := build(d, e.features, len(cells)*d.rows, func(dst *Row, i int) error {
-		for j, c := range m.inputs {
-			if c != nil {
-				cells[j] = c.at(i)
-			}
-		}
-		return e.Encode(dst, cells)
-	})
-	if err != nil {
-		return nil, nil, err
-	}
-	notes := m.notes
+	// A file's own dates say more about their order than training's do.
+	notes, orders := m.notes, make([]DateOrder, len(m.inputs))
 	for j, r := range e.inputs {
-		if r.Role != categoryRole {
-			continue
+		if r.Role == dateRole {
+			orders[j] = dateOrder(d, m.inputs[j])
 		}
-		var unseen []string
-		for _, v := range m.inputs[j].distinct(d.rows) {
-			if _, seen := r.level[v]; !seen {
-				unseen = append(unseen, v.String())
-			}
-		}
-		if len(unseen) > 0 {
+		if unseen := e.unseen(r, m.inputs[j]); unseen != nil {
 			notes = append(notes, fmt.Sprintf("warning: %s: column %q: training never saw %s, which count as missing", d.source, r.Name, list(unseen)))
 		}
 	}
-	return x, notes, nil
+	cells := d.columns[0].book
+	x, err := build(d, e.features, len(m.inputs)*d.rows, func(dst *Row, i int) error {
+		dst.reset()
+		at, row := cells.ends.find(i)
+		p := &cells.pages[at]
+		for j, c := range m.inputs {
+			if c == nil {
+				continue
+			}
+			if err := e.encodeCell(dst, j, cells.value(p, p.cells[c.index*p.stride+row]), orders[j]); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+	return x, notes, err
+}
+
+// unseen lists the values of a column of categories or booleans that mean nothing to its rule.
+func (e *Encoding) unseen(r *columnRule, c *column) (unseen []string) {
+	if r.Role != categoryRole && r.Role != booleanRole {
+		return nil
+	}
+	for _, v := range c.distinct(math.MaxInt) {
+		_, level := r.level[v]
+		if _, boolean := readBoolean(v); !level && (!boolean || r.Role != booleanRole) && !e.isMissing(v) {
+			unseen = append(unseen, v.String())
+		}
+	}
+	slices.Sort(unseen)
+	return unseen
 }
 
 func (e *Encoding) applyTableRulesToArray(d *Dataset) (*Matrix, []string, error) {
 	_, width := d.array.Dims()
-	if width != len(e.inputs) || d.firstIndex == 0 {
+	// LIBSVM text may end before its last columns, where those are 0.
+	if width > len(e.inputs) || width < len(e.inputs) && d.kind != indexed || d.firstIndex == 0 {
 		return nil, nil, d.errorf("%d features by position, but the model takes the %d columns %s", width, len(e.inputs), e.listInputs())
 	}
 	var buffer []float64
-	dense := make([]float64, width)
-	x, err := build(d, e.features, width*d.rows, func(dst *Row, i int) error {
-		clear(dense)
+	full := make([]float64, len(e.inputs))
+	x, err := build(d, e.features, len(full)*d.rows, func(dst *Row, i int) error {
+		clear(full)
 		for j, v := range d.array.view(i, &buffer).All() {
-			dense[j] = v
+			full[j] = v
 		}
-		return e.EncodeNumbers(dst, Row{Values: dense})
+		return e.EncodeNumbers(dst, Row{Values: full})
 	})
 	return x, nil, err
 }
@@ -75,7 +92,7 @@ func (e *Encoding) applyToArray(d *Dataset) (x *Matrix, notes []string, err erro
 	a := e.rules.Array
 	_, width := d.array.Dims()
 	shift := 0
-	if d.lines != nil { // only a file's indices count from somewhere
+	if d.kind == indexed {
 		shift = d.firstIndex - a.FirstIndex
 	}
 	extra := shift < 0 || width+shift > a.Width
@@ -104,7 +121,7 @@ func (e *Encoding) applyToArray(d *Dataset) (x *Matrix, notes []string, err erro
 		columns++
 	}
 	if m != nil {
-		entries = len(m.values)
+		entries = m.entries()
 	}
 	if len(a.Index) == 0 {
 		entries += len(a.Scalers) * d.rows // shifting fills in the zeros
@@ -142,18 +159,18 @@ func (a *arrayRule) scaleDense(d *Dataset) (*Matrix, error) {
 			return nil, d.errorAt(i, "feature %d is not finite once scaled", j+a.FirstIndex)
 		}
 	}
-	return &Matrix{rows: d.rows, columns: a.Width, values: values}, nil
+	return block{rows: d.rows, columns: a.Width, values: values}.matrix(), nil
 }
 
 // build collects the encoded rows of d, which have at most the given entries.
 func build(d *Dataset, columns, entries int, encode func(dst *Row, i int) error) (*Matrix, error) {
-	x := newMatrix(d.rows, columns, entries, worthSparse(d.rows, columns, entries))
+	b := newBlock(d.rows, columns, entries, worthSparse(d.rows, columns, entries))
 	var row Row
 	for i := range d.rows {
 		if err := encode(&row, i); err != nil {
 			return nil, d.errorAt(i, "%w", err)
 		}
-		x.add(row)
+		b.add(row, 0)
 	}
-	return x, nil
+	return b.matrix(), nil
 }

@@ -1,118 +1,82 @@
 package data
 
 import (
+	"iter"
 	"math"
 	"strconv"
 	"strings"
-	"unicode/utf8"
 
-	"golang.org/x/text/encoding/charmap"
+	"golang.org/x/text/unicode/norm"
 )
 
-// A use is what the user asked for a column.
+// A use is what a column is asked to be.
 type use uint8
 
 const (
 	ignored use = 1 << iota
 	kept
 	categorical
+	labels // its spellings may be needed
 )
 
-// A column holds raw cells. Its type is settled later, by an [Encoding].
+// A column is a list of raw cells. Its type is settled later, by an [Encoding].
 type column struct {
-	name    string // empty if the file gives none
-	use     use
-	numbers []float64 // NaN where the cell is text or missing
-	codes   []int32   // 1 + the text's index, or 0; as long as is needed for the last text
-	texts   []string
-	code    map[string]int32
-
-	// spelling, where it is not nil, remembers how each number was first written.
-	spelling map[float64]string
+	name  string // empty if the file gives none
+	use   use
+	book  *book
+	index int // in the book
 }
 
-// maxClasses is the most classes that a target may have.
-const maxClasses = 1000
+// newColumn returns a column of its own, whose rows set fills in.
+func newColumn(name string, u use, rows int, set func(w *pageWriter, row int)) *column {
+	c := &column{name: name, use: u, book: new(book)}
+	w := newPageWriter([]*column{c}, rows)
+	for ; !w.full(); w.rows++ {
+		set(w, w.rows)
+	}
+	c.book.add(w.page)
+	return c
+}
 
-// add appends a cell that was written as raw.
-func (c *column) add(v Value, raw string) {
-	if v.isNumber {
-		c.numbers = append(c.numbers, v.number)
-		if c.spelling != nil && len(c.spelling) <= maxClasses {
-			if _, seen := c.spelling[v.number]; !seen {
-				c.spelling[v.number] = strings.Clone(strings.TrimSpace(raw))
-			}
+func (c *column) all() iter.Seq2[int, Value] { return c.book.column(c.index) }
+
+// numbers returns the column, with NaN for whatever is not a number.
+func (c *column) numbers() []float64 {
+	numbers := make([]float64, c.book.ends.rows())
+	for i, v := range c.all() {
+		if numbers[i] = v.number; !v.isNumber {
+			numbers[i] = math.NaN()
 		}
-		return
 	}
-	if !v.missing() {
-		c.codes = append(c.codes, make([]int32, len(c.numbers)-len(c.codes))...)
-		c.codes = append(c.codes, c.intern(v.text))
-	}
-	c.numbers = append(c.numbers, math.NaN())
-}
-
-func (c *column) intern(text string) int32 {
-	text = toUTF8(text)
-	code, seen := c.code[text]
-	if !seen {
-		if c.code == nil {
-			c.code = map[string]int32{}
-		}
-		text = strings.Clone(text) // lets go of the line that it is part of
-		c.texts = append(c.texts, text)
-		code = int32(len(c.texts))
-		c.code[text] = code
-	}
-	return code
-}
-
-// toUTF8 reads text that is not UTF-8 as Windows-1252.
-func toUTF8(text string) string {
-	if utf8.ValidString(text) {
-		return text
-	}
-	var decoded strings.Builder
-	for i := range len(text) {
-		decoded.WriteRune(charmap.Windows1252.DecodeByte(text[i]))
-	}
-	return decoded.String()
-}
-
-func (c *column) at(i int) Value {
-	if i < len(c.codes) && c.codes[i] != 0 {
-		return Value{text: c.texts[c.codes[i]-1]}
-	}
-	if math.IsNaN(c.numbers[i]) {
-		return Value{}
-	}
-	return Number(c.numbers[i])
+	return numbers
 }
 
 // A census counts a column's cells by kind.
 type census struct {
 	numbers, texts, missing int
-	firstText               int  // a row
+	firstText               spot
 	words                   bool // some text is not just a spelling of NaN or infinity
 }
 
-func (c *column) census() census {
+// A spot is a cell, and its row.
+type spot struct {
+	row  int
+	text string
+}
+
+func takeCensus(cells iter.Seq2[int, Value]) census {
 	var n census
-	for i, x := range c.numbers {
+	for i, v := range cells {
 		switch {
-		case !math.IsNaN(x):
+		case v.isNumber:
 			n.numbers++
-		case c.at(i).missing():
+		case v.missing():
 			n.missing++
 		default:
 			if n.texts++; n.texts == 1 {
-				n.firstText = i
+				n.firstText = spot{i, v.text}
 			}
-		}
-	}
-	for _, text := range c.texts {
-		if n.words = !nonFinite(text); n.words {
-			break
+			n.words = n.words || !nonFinite(v.text)
 		}
 	}
 	return n
@@ -127,10 +91,11 @@ func (n census) textual() bool { return n.words && n.texts > n.numbers }
 func (c *column) distinct(limit int) []Value {
 	var values []Value
 	seen := map[Value]bool{{}: true}
-	for i := 0; i < len(c.numbers) && len(values) <= limit; i++ {
-		if v := c.at(i); !seen[v] {
-			seen[v] = true
-			values = append(values, v)
+	for _, v := range c.all() {
+		if !seen[v] {
+			if seen[v], values = true, append(values, v); len(values) > limit {
+				break
+			}
 		}
 	}
 	return values
@@ -145,7 +110,7 @@ func title(name string, position int) string {
 	return name
 }
 
-// sameName compares names as a person would.
-func sameName(a, b string) bool {
-	return strings.EqualFold(strings.TrimSpace(a), strings.TrimSpace(b))
+// looseKey is the same for texts that differ only in letter case, width and spacing.
+func looseKey(s string) string {
+	return strings.ToLower(strings.Join(strings.Fields(norm.NFKC.String(clean(s))), " "))
 }

@@ -4,6 +4,11 @@
 // A [Dataset] holds what a file says. An [Encoding], fitted to the training
 // rows and stored in the model, turns any Dataset with the same columns into a
 // [Matrix].
+//
+// To read Parquet and Excel files too, import their readers:
+//
+//	import _ "github.com/kernwright/kernwright/data/parquet"
+//	import _ "github.com/kernwright/kernwright/data/xlsx"
 package data
 
 import (
@@ -15,19 +20,20 @@ import (
 // weights. It is either a table, whose columns hold numbers, text and missing
 // cells, or an array of numbers, dense or sparse.
 type Dataset struct {
-	source string
-	rows   int
-	lines  []int32 // the line of each row; nil if the source has none
-	notes  []string
+	source  string
+	options ReadOptions
+	notes   []string
+	rows    int
+	places  places
 
-	// A table's columns include its target and weights.
+	// A table's columns share one book, and include its target and weights.
 	columns    []*column
 	header     bool
-	headerLine int // 0 if the table is not from a file
+	headerLine int // 0 if it has none
 
 	array array
 	kind  arrayKind
-	// firstIndex is the index that a LIBSVM file gives to the array's column 0.
+	// firstIndex is the index that LIBSVM text gives to the array's column 0.
 	firstIndex int
 
 	target      *column
@@ -40,27 +46,30 @@ type array interface {
 	Dims() (rows, columns int)
 	// view returns row i, which may be stored in buffer.
 	view(i int, buffer *[]float64) Row
+	pick(rows []int) array
 }
 
 func (m *Matrix) view(i int, _ *[]float64) Row { return m.Row(i) }
+func (m *Matrix) pick(rows []int) array        { return m.Select(rows) }
 
 type arrayKind uint8
 
 const (
-	// A plain array has a fixed number of columns.
-	plain arrayKind = iota
-	// An indexed array lists only nonzero entries, so it may be wider or
-	// narrower than another of the same features.
-	indexed
-	// pixels are a plain array of bytes.
+	// A dense array, or a table, has every cell.
+	dense arrayKind = iota
+	// pixels are a dense array of bytes.
 	pixels
+	// A sparse array has only its nonzero entries, within a known width.
+	sparse
+	// An indexed array is LIBSVM's: sparse, and as wide as its largest index.
+	indexed
 )
 
 // FromMatrix returns the rows of x as a dataset with no target.
 func FromMatrix(x *Matrix) *Dataset {
-	d := &Dataset{source: "matrix", rows: x.rows, array: x, firstIndex: 1}
+	d := &Dataset{source: "matrix", rows: x.ends.rows(), array: x, firstIndex: 1}
 	if x.Sparse() {
-		d.kind = indexed
+		d.kind = sparse
 	}
 	return d
 }
@@ -68,42 +77,49 @@ func FromMatrix(x *Matrix) *Dataset {
 // NewTable returns a table with the given column names and rows. The options
 // choose its columns, as for a file.
 func NewTable(names []string, rows [][]Value, options ReadOptions) (*Dataset, error) {
-	d := &Dataset{source: "table", rows: len(rows), header: true}
-	if err := d.setColumns(names, options); err != nil {
-		return nil, err
-	}
-	for i, row := range rows {
-		if len(row) != len(names) {
-			return nil, d.errorAt(i, "%d cells for %d columns", len(row), len(names))
+	return whole("table", options, func(r *reader) error {
+		if err := r.setColumns(names, true); err != nil {
+			return err
 		}
-		for j, v := range row {
-			if !finite(v.number) {
-				return nil, d.errorAt(i, "column %q is %v; a missing cell is the zero Value", d.title(d.columns[j]), v.number)
+		w := newPageWriter(r.columns, len(rows))
+		for i, row := range rows {
+			if len(row) != len(names) {
+				return r.errorAt(i, "%d cells for %d columns", len(row), len(names))
 			}
-			d.columns[j].add(v, v.String())
+			for j, v := range row {
+				w.setValue(j, v)
+			}
+			w.rows++
 		}
+		return r.emit(piece{rows: w.rows, page: w.page})
+	})
+}
+
+// setValue sets column j of the current row. A number that is not finite becomes
+// its text, which is an error if the column is used.
+func (w *pageWriter) setValue(j int, v Value) {
+	if v.isNumber && finite(v.number) {
+		w.setNumber(j, v.number)
+	} else {
+		setText(w, j, v.String(), plainNotation)
 	}
-	return d.finish(options)
 }
 
 // WithTarget returns d with the numbers y as its target.
 func (d *Dataset) WithTarget(y []float64) (*Dataset, error) {
-	c, err := d.numberColumn("target", y)
-	if err != nil {
-		return nil, err
+	if len(y) != d.rows {
+		return nil, d.errorf("%d targets for %d rows", len(y), d.rows)
 	}
-	return d.withTarget(c), nil
+	return d.withTarget(numberColumn("target", y)), nil
 }
 
 // WithLabels returns d with the given class labels as its target.
-func (d *Dataset) WithLabels(labels []string) (*Dataset, error) {
-	if len(labels) != d.rows {
-		return nil, d.errorf("%d labels for %d rows", len(labels), d.rows)
+func (d *Dataset) WithLabels(classes []string) (*Dataset, error) {
+	if len(classes) != d.rows {
+		return nil, d.errorf("%d labels for %d rows", len(classes), d.rows)
 	}
-	c := &column{name: "label", use: categorical, spelling: map[float64]string{}}
-	for _, label := range labels {
-		c.add(Text(label), label)
-	}
+	c := labelColumn(d.rows, func(i int) string { return classes[i] })
+	c.use |= categorical
 	return d.withTarget(c), nil
 }
 
@@ -116,25 +132,31 @@ func (d *Dataset) withTarget(c *column) *Dataset {
 // WithWeights returns d with a weight for each row, which multiplies its cost
 // in training. Weights must not be negative.
 func (d *Dataset) WithWeights(weights []float64) (*Dataset, error) {
-	c, err := d.numberColumn("weight", weights)
-	if err != nil {
-		return nil, err
+	if len(weights) != d.rows {
+		return nil, d.errorf("%d weights for %d rows", len(weights), d.rows)
 	}
 	changed := *d
-	changed.weight = c
-	return changed.finish(ReadOptions{})
+	changed.weight = numberColumn("weight", weights)
+	if err := changed.checkWeights(); err != nil {
+		return nil, err
+	}
+	return &changed, nil
 }
 
-func (d *Dataset) numberColumn(name string, values []float64) (*column, error) {
-	if len(values) != d.rows {
-		return nil, d.errorf("%d %ss for %d rows", len(values), name, d.rows)
+func numberColumn(name string, values []float64) *column {
+	return newColumn(name, 0, len(values), func(w *pageWriter, i int) { w.setValue(0, Number(values[i])) })
+}
+
+func (d *Dataset) checkWeights() error {
+	if d.weight == nil {
+		return nil
 	}
-	for i, v := range values {
-		if !finite(v) {
-			return nil, d.errorAt(i, "the %s is %v", name, v)
+	for i, w := range d.weight.all() {
+		if !w.isNumber || w.number < 0 {
+			return d.errorAt(i, "column %q: a weight must be a number of 0 or more, not %s", d.title(d.weight), clip(w.String()))
 		}
 	}
-	return &column{name: name, numbers: slices.Clone(values)}, nil
+	return nil
 }
 
 // Len returns the number of rows.
@@ -145,7 +167,21 @@ func (d *Dataset) Weights() []float64 {
 	if d.weight == nil {
 		return nil
 	}
-	return slices.Clone(d.weight.numbers)
+	return d.weight.numbers()
+}
+
+// Cells returns a table's column, given by name or position, as text. A column
+// in [ReadOptions.Keep] comes as it was written, so that 007 stays 007.
+func (d *Dataset) Cells(column string) ([]string, error) {
+	c, err := d.chosen("column", column)
+	if err != nil {
+		return nil, err
+	}
+	cells := make([]string, d.rows)
+	for i := range cells {
+		cells[i] = c.book.spelling(i, c.index)
+	}
+	return cells, nil
 }
 
 // Notes returns the guesses made in reading, which a user should see.
@@ -154,31 +190,44 @@ func (d *Dataset) Notes() []string { return slices.Clone(d.notes) }
 // Name returns the name of the file that the rows came from.
 func (d *Dataset) Name() string { return d.source }
 
-// Place says where row i came from, as in "prices.csv:17".
-func (d *Dataset) Place(i int) string {
-	if d.lines == nil {
-		return fmt.Sprintf("%s: row %d", d.source, i+1)
+// rebound returns a copy of d whose columns are in other books.
+func (d *Dataset) rebound(bookFor func(old *book) *book) *Dataset {
+	changed := *d
+	changed.columns = slices.Clone(d.columns)
+	books := map[*book]*book{}
+	move := func(c *column) *column {
+		if books[c.book] == nil {
+			books[c.book] = bookFor(c.book)
+		}
+		moved := *c
+		moved.book = books[c.book]
+		return &moved
 	}
-	return fmt.Sprintf("%s:%d", d.source, d.lines[i])
-}
-
-func (d *Dataset) errorf(format string, args ...any) error {
-	return fmt.Errorf("%s: %w", d.source, fmt.Errorf(format, args...))
-}
-
-func (d *Dataset) errorAt(row int, format string, args ...any) error {
-	return fmt.Errorf("%s: %w", d.Place(row), fmt.Errorf(format, args...))
-}
-
-func (d *Dataset) errorOnLine(line int, format string, args ...any) error {
-	if line == 0 {
-		return d.errorf(format, args...)
+	for j, c := range d.columns {
+		changed.columns[j] = move(c)
 	}
-	return fmt.Errorf("%s:%d: %w", d.source, line, fmt.Errorf(format, args...))
+	for _, c := range []**column{&changed.target, &changed.weight} {
+		if j := slices.Index(d.columns, *c); j >= 0 {
+			*c = changed.columns[j]
+		} else if *c != nil {
+			*c = move(*c)
+		}
+	}
+	return &changed
+}
+
+// pick returns the given rows, which must rise.
+func (d *Dataset) pick(rows []int) *Dataset {
+	picked := d.rebound(func(b *book) *book { return b.pick(rows) })
+	picked.rows, picked.places = len(rows), d.places.pick(rows)
+	if d.array != nil {
+		picked.array = d.array.pick(rows)
+	}
+	return picked
 }
 
 func (d *Dataset) note(format string, args ...any) {
 	d.notes = append(d.notes, d.source+": "+fmt.Sprintf(format, args...))
 }
 
-func (d *Dataset) title(c *column) string { return title(c.name, slices.Index(d.columns, c)) }
+func (d *Dataset) title(c *column) string { return title(c.name, c.index) }

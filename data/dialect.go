@@ -2,134 +2,122 @@ package data
 
 import (
 	"bytes"
-	"encoding/csv"
-	"io"
 	"regexp"
 	"slices"
 	"strings"
 )
 
-// A dialect is the way in which a table was saved.
-type dialect struct {
-	delimiter    rune
-	decimalComma bool
+// A record is a row of the sample from which a table's dialect and layout are guessed.
+type record struct {
+	fields []string // cleaned
+	line   int
+	// offset is where it starts in the text.
+	offset int
 }
-
-// sampleRecords is the number of records from which a table's layout is guessed.
-const sampleRecords = 200
-
-// records returns a function that reads the next record that is not blank.
-func (t dialect) records(r io.Reader) func() (fields []string, line int, err error) {
-	reader := csv.NewReader(r)
-	reader.Comma, reader.FieldsPerRecord, reader.ReuseRecord = t.delimiter, -1, true
-	reader.TrimLeadingSpace = t.delimiter != '\t' // trimming would swallow empty cells
-	return func() ([]string, int, error) {
-		for {
-			fields, err := reader.Read()
-			if err != nil {
-				return nil, 0, err
-			}
-			if t.delimiter == ' ' && blank(fields[len(fields)-1]) {
-				fields = fields[:len(fields)-1]
-			}
-			if filled(fields) > 0 {
-				line, _ := reader.FieldPos(0)
-				return fields, line, nil
-			}
-		}
-	}
-}
-
-func blank(field string) bool { return strings.TrimSpace(field) == "" }
 
 // filled returns the number of fields up to the last that is not blank.
-func filled(fields []string) int {
-	n := len(fields)
-	for n > 0 && blank(fields[n-1]) {
+func (r record) filled() int {
+	n := len(r.fields)
+	for n > 0 && r.fields[n-1] == "" {
 		n--
 	}
 	return n
 }
 
-// sample returns the first records, up to any that cannot be read.
-func (t dialect) sample(in input) [][]string {
-	var records [][]string
-	next := t.records(bytes.NewReader(in.head))
-	for len(records) < sampleRecords {
-		fields, _, err := next()
-		if err != nil {
-			if !in.whole && len(records) > 1 {
-				records = records[:len(records)-1] // the head ends within it
-			}
-			break
-		}
-		records = append(records, slices.Clone(fields))
+// A sample has at most so many records, or just past so many cells.
+const sampleRecords, sampleCells = 200, 50000
+
+// sample returns the first records that are not blank, up to any that cannot be read.
+func sample(in input, delimiter byte) (records []record, err error) {
+	text := in.head[:wholeRecords(in.head, delimiter)]
+	if in.whole {
+		text = append(bytes.Clone(in.head), '\n')
 	}
-	return records
+	s := scanner{text: text, delimiter: delimiter, line: 1}
+	for cells := 0; s.more() && len(records) < sampleRecords && (cells < sampleCells || len(records) < 3); {
+		r := record{line: s.line, offset: s.at}
+		for last := false; !last; {
+			var field []byte
+			if field, last, err = s.field(); err != nil {
+				return records, err
+			}
+			if r.fields = append(r.fields, clean(string(field))); len(r.fields) > maxDenseColumns {
+				return append(records, r), nil // to be refused
+			}
+		}
+		if r.filled() > 0 {
+			records, cells = append(records, r), cells+len(r.fields)
+		}
+	}
+	return records, nil
 }
 
-// guessDialect returns a table's dialect and its first records.
-func guessDialect(in input) (dialect, [][]string) {
-	// The delimiter is the one that splits the most records. Commas and spaces
-	// come late, since they also occur inside cells.
-	var best dialect
-	var records [][]string
-	most := -1
-	for _, delimiter := range "\t;,| " {
-		t := dialect{delimiter: delimiter}
-		sample, split := t.sample(in), 0
-		for _, fields := range sample {
-			if len(fields) > 1 {
+// guessDelimiter returns the delimiter that splits the most records. Commas and
+// spaces lose a tie, since they also occur inside cells.
+func guessDelimiter(in input) byte {
+	best, most, total := byte(','), 0, 0
+	for _, delimiter := range []byte("\t;,| ") {
+		if bytes.IndexByte(in.head, delimiter) < 0 {
+			continue
+		}
+		records, _ := sample(in, delimiter) // an error only shortens the sample
+		split := 0
+		for _, r := range records {
+			if len(r.fields) > 1 {
 				split++
 			}
 		}
-		// A title above a table with another delimiter has spaces too.
-		spacesInCells := delimiter == ' ' && most > 0 && 2*most >= len(records) && !hasDecimalCommas(sample)
-		if split > most && !spacesInCells {
-			best, records, most = t, sample, split
-		}
-	}
-	if most == 0 {
-		best = dialect{delimiter: ','}
-		records = best.sample(in)
-	}
-	best.decimalComma = hasDecimalCommas(records) || best.delimiter == ';' && !anyCell(records, decimalPoint)
-	return best, records
-}
-
-var (
-	decimalPoint = regexp.MustCompile(`^\s*[-+]?\d*\.\d+([eE][-+]?\d+)?\s*$`)
-	// sureDecimalComma leaves out 1,234, whose comma may group thousands.
-	sureDecimalComma = regexp.MustCompile(`^\s*[-+]?(\d+,(\d\d?|\d{4,})|(0|\d{4,}),\d+)([eE][-+]?\d+)?\s*$`)
-)
-
-func hasDecimalCommas(records [][]string) bool {
-	return anyCell(records, sureDecimalComma) && !anyCell(records, decimalPoint)
-}
-
-func anyCell(records [][]string, pattern *regexp.Regexp) bool {
-	for _, fields := range records {
-		for _, field := range fields {
-			if strings.ContainsAny(field, ".,") && pattern.MatchString(field) {
-				return true
+		if delimiter == ' ' {
+			// A title has spaces too, and so may the cells of a single column.
+			if most > 0 && 2*most >= total && guessNotation(records, delimiter).point != ',' || !spaceSeparated(records) {
+				continue
+			}
+			// Without a header, "1,5 2,5" splits at its commas as well.
+			if best == ',' && guessNotation(records, delimiter).point == ',' {
+				split++
 			}
 		}
+		if split > most {
+			best, most, total = delimiter, split, len(records)
+		}
 	}
-	return false
+	return best
 }
 
-// cell returns what a field means.
-func (t dialect) cell(field string) Value {
-	v := Text(field)
-	if !t.decimalComma {
-		return v
+// spaceSeparated reports whether most records split into as many words as one another.
+func spaceSeparated(records []record) bool {
+	if len(records) == 0 {
+		return false
 	}
-	if v.isNumber && strings.Contains(field, ".") {
-		// Beside decimal commas, 1.234 may mean a thousand or so.
-		return Value{text: strings.TrimSpace(field)}
+	usual, agreeing := usualWidth(records), 0
+	for _, r := range records {
+		if len(r.fields) == usual {
+			agreeing++
+		}
 	}
-	if x, ok := parseNumber(strings.Replace(v.text, ",", ".", 1)); ok {
-		return Number(x)
+	return usual > 1 && 2*agreeing >= len(records)
+}
+
+// A mark is surely a decimal one if it follows the other mark, or if it does not
+// stand as in 1,234.
+var sureDecimals = map[byte]*regexp.Regexp{
+	'.': regexp.MustCompile(`^[-+]?(\d*\.(\d\d?|\d{4,})|(0?|\d{4,}|\d+([,' \x{a0}\x{202f}]\d{3})+)\.\d+)([eE][-+]?\d+)?$`),
+	',': regexp.MustCompile(`^[-+]?(\d+,(\d\d?|\d{4,})|(0|\d{4,}|\d+([.' \x{a0}\x{202f}]\d{3})+),\d+)([eE][-+]?\d+)?$`),
+}
+
+// guessNotation leaves 1,234 as text, and so as an error, where nothing settles it.
+func guessNotation(records []record, delimiter byte) notation {
+	has := func(mark byte, matches func(string) bool) bool {
+		return slices.ContainsFunc(records, func(r record) bool {
+			return slices.ContainsFunc(r.fields, func(field string) bool { return strings.IndexByte(field, mark) >= 0 && matches(field) })
+		})
 	}
-	return v
+	points, commas := has('.', sureDecimals['.'].MatchString), has(',', sureDecimals[','].MatchString)
+	switch {
+	case commas && !points:
+		return notation{',', true}
+	case delimiter == ';' && !has('.', func(field string) bool { return Text(field).isNumber }):
+		return notation{point: ','}
+	}
+	return notation{'.', points && !commas}
 }

@@ -3,7 +3,9 @@ package data
 import (
 	"errors"
 	"fmt"
+	"math"
 	"slices"
+	"strings"
 )
 
 // Encode encodes one raw row, whose cells follow [Encoding.Inputs], into dst.
@@ -14,7 +16,7 @@ func (e *Encoding) Encode(dst *Row, raw []Value) error {
 	}
 	dst.reset()
 	for j, v := range raw {
-		if err := e.encodeCell(dst, j, v); err != nil {
+		if err := e.encodeCell(dst, j, v, AutoDates); err != nil {
 			return err
 		}
 	}
@@ -27,7 +29,7 @@ func (e *Encoding) EncodeNumbers(dst *Row, raw Row) error {
 	a := e.rules.Array
 	var err error
 	switch {
-	case raw.Index == nil && (a == nil || len(raw.Values) > 0):
+	case raw.Index == nil:
 		err = e.checkWidth(len(raw.Values))
 	case a == nil:
 		err = errors.New("the model was trained on a table, so it takes no sparse rows")
@@ -38,7 +40,7 @@ func (e *Encoding) EncodeNumbers(dst *Row, raw Row) error {
 	dst.reset()
 	if a == nil {
 		for j, x := range raw.Values {
-			if err := e.encodeCell(dst, j, Number(x)); err != nil {
+			if err := e.encodeCell(dst, j, Number(x), AutoDates); err != nil {
 				return err
 			}
 		}
@@ -67,30 +69,81 @@ func (e *Encoding) checkWidth(cells int) error {
 	return nil
 }
 
-// encodeCell appends the features of input j.
-func (e *Encoding) encodeCell(dst *Row, j int, v Value) error {
+// encodeCell appends the features of input j. An order of dates overrides training's.
+func (e *Encoding) encodeCell(dst *Row, j int, v Value, dates DateOrder) error {
 	if a := e.rules.Array; a != nil {
 		if !v.isNumber {
 			return fmt.Errorf("feature %d: cannot read %s as a finite number", j+a.FirstIndex, clip(v.text))
 		}
 		return a.encodeEntry(dst, j, v.number)
 	}
-	switch r := e.inputs[j]; r.Role {
+	r := e.inputs[j]
+	if e.isMissing(v) {
+		v = Value{}
+	}
+	switch r.Role {
+	case unusedRole:
 	case categoryRole:
 		if k, seen := r.level[v]; seen {
 			dst.push(r.feature+k, 1)
 		}
-	case numberRole:
-		if v.missing() {
-			v = Number(r.Fill)
+	default:
+		if dates == AutoDates {
+			dates = r.Dates
 		}
-		z := r.Scaler.Apply(v.number)
-		if !v.isNumber || !finite(z) {
-			return fmt.Errorf("column %q: cannot read %s as a finite number", r.Name, clip(v.String()))
+		x, ok := r.number(v, dates)
+		if !ok && (v.missing() || r.Role == booleanRole) {
+			x, ok = r.Fill, finite(v.number)
+		}
+		z := r.Scaler.Apply(x)
+		if !ok || !finite(z) {
+			return r.unreadable(v, false)
 		}
 		dst.push(r.feature, z)
 	}
 	return nil
+}
+
+// isMissing reports whether v is one of training's own marks for a missing cell.
+func (e *Encoding) isMissing(v Value) bool {
+	if e.missing == nil {
+		return false
+	}
+	if math.IsNaN(v.number) {
+		v = Value{text: "NaN"}
+	}
+	return slices.Contains(e.missing, v)
+}
+
+// number reads a cell of a column that gives one feature.
+func (r *columnRule) number(v Value, dates DateOrder) (x float64, ok bool) {
+	switch r.Role {
+	case booleanRole:
+		return readBoolean(v)
+	case dateRole:
+		return readDate(v.text, dates)
+	default:
+		return v.number, v.isNumber
+	}
+}
+
+// unreadable explains why a cell gives no number, and names the way out.
+func (r *columnRule) unreadable(v Value, training bool) error {
+	kind, advice := "finite number", "fix the cell"
+	switch cell := v.String(); {
+	case r.Role == dateRole && isDate(cell):
+		return fmt.Errorf("column %q: cannot tell the day from the month in %s, or it contradicts other dates; pass --dates day-first or --dates month-first", r.Name, clip(cell))
+	case r.Role == dateRole:
+		kind = "date"
+	case nonFinite(cell) && training:
+		advice += ", or pass --missing " + cell + " if it stands for a missing one,"
+	case decoratedNumber.MatchString(cell) && strings.Trim(cell, "+-0123456789.,") == "":
+		advice += ", or name the decimal mark with --decimal,"
+	}
+	if training {
+		advice += " or pass --ignore " + r.Name
+	}
+	return fmt.Errorf("column %q: cannot read %s as a %s; %s", r.Name, clip(v.String()), kind, strings.TrimSuffix(advice, ","))
 }
 
 // encode appends the features of a raw row.

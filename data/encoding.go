@@ -14,6 +14,7 @@ type Encoding struct {
 	rules    rules
 	inputs   []*columnRule // a table's columns, less the target and weights
 	features int
+	missing  []Value
 }
 
 // rules are what a model file holds of an Encoding.
@@ -27,12 +28,17 @@ type rules struct {
 	Columns []*columnRule `json:"columns,omitempty"`
 	Header  bool          `json:"header,omitempty"`
 	Array   *arrayRule    `json:"array,omitempty"`
+
+	// Missing lists the user's own marks for a missing cell.
+	Missing []string `json:"missing,omitempty"`
 }
 
 type role string
 
 const (
 	numberRole   role = "number"
+	booleanRole  role = "boolean"
+	dateRole     role = "date"
 	categoryRole role = "category"
 	unusedRole   role = "unused"
 	targetRole   role = "target"
@@ -40,17 +46,16 @@ const (
 )
 
 type columnRule struct {
-	Name   string   `json:"name"`
-	Role   role     `json:"role"`
-	Scaler Scaler   `json:"scaler,omitzero"`
-	Fill   float64  `json:"fill,omitempty"` // for a missing number, before scaling
-	Levels []string `json:"levels,omitempty"`
+	Name   string    `json:"name"`
+	Role   role      `json:"role"`
+	Scaler Scaler    `json:"scaler,omitzero"`
+	Fill   float64   `json:"fill,omitempty"` // for a missing number, before scaling
+	Levels []string  `json:"levels,omitempty"`
+	Dates  DateOrder `json:"dates,omitempty"`
 
 	feature int // the first that the column gives
 	level   map[Value]int
 }
-
-func (r *columnRule) used() bool { return r.Role == numberRole || r.Role == categoryRole }
 
 type arrayRule struct {
 	Width int `json:"width"`
@@ -64,7 +69,7 @@ type arrayRule struct {
 
 // newEncoding checks the rules, and works out what follows from them.
 func newEncoding(r rules) (*Encoding, error) {
-	e := &Encoding{rules: r}
+	e := &Encoding{rules: r, missing: ReadOptions{Missing: r.Missing}.missing()}
 	if (r.Array == nil) == (len(r.Columns) == 0) {
 		return nil, errors.New("an encoding has either columns or an array")
 	}
@@ -77,7 +82,7 @@ func newEncoding(r rules) (*Encoding, error) {
 			return nil, errors.New("a column has no rule")
 		}
 		switch c.feature = e.features; c.Role {
-		case numberRole:
+		case numberRole, booleanRole, dateRole:
 			if !c.Scaler.valid() || !finite(c.Fill) {
 				return nil, fmt.Errorf("column %q: its numbers are too large or too small to scale", c.Name)
 			}
@@ -124,18 +129,22 @@ func (e *Encoding) Features() int { return e.features }
 // An Input is a column that a raw row must have.
 type Input struct {
 	Name string `json:"name"`
-	// Used is false for a column that holds its position but is not read.
-	Used bool `json:"used"`
-	// Categories is nil for a column of numbers.
+	// Kind is number, boolean, date or category; or unused, for a column that
+	// holds its position but is not read.
+	Kind string `json:"kind"`
+	// Categories is nil for the other kinds.
 	Categories []string `json:"categories,omitempty"`
 }
+
+// Used reports whether the column is read.
+func (i Input) Used() bool { return i.Kind != string(unusedRole) }
 
 // Inputs returns the training table's columns in order, less its target and
 // weights. It is nil for an array, whose raw rows have Features numbers.
 func (e *Encoding) Inputs() []Input {
 	var inputs []Input
 	for _, c := range e.inputs {
-		inputs = append(inputs, Input{c.Name, c.used(), slices.Clone(c.Levels)})
+		inputs = append(inputs, Input{c.Name, string(c.Role), slices.Clone(c.Levels)})
 	}
 	return inputs
 }

@@ -14,12 +14,15 @@ func FitEncoding(d *Dataset, scale Scale) (e *Encoding, notes []string, err erro
 	if scale < AutoScale || scale > Standard {
 		return nil, nil, fmt.Errorf("unknown scale %v", scale)
 	}
-	r := rules{Scale: scale, Header: d.header}
+	if d == nil || d.rows == 0 {
+		return nil, nil, errNoRows
+	}
+	r := rules{Scale: scale, Header: d.header, Missing: slices.Clone(d.options.Missing)}
 	if d.target != nil {
 		r.Target = d.title(d.target)
 	}
 	if scale == AutoScale {
-		r.Scale = [...]Scale{plain: Standard, indexed: NoScale, pixels: AutoScale}[d.kind]
+		r.Scale = [...]Scale{dense: Standard, pixels: AutoScale, sparse: NoScale, indexed: NoScale}[d.kind]
 	}
 	if d.array != nil {
 		r.Array = fitArray(d, r.Scale)
@@ -30,7 +33,7 @@ func FitEncoding(d *Dataset, scale Scale) (e *Encoding, notes []string, err erro
 		return nil, nil, d.errorf("%w", err)
 	}
 	if e.features == 0 {
-		return nil, nil, d.errorf("no column is left to learn from: a table needs a target and a feature that varies, split by commas, semicolons, tabs or spaces")
+		return nil, nil, d.errorf("no column is left to learn from, among %s: a table needs a target and a feature that varies; --keep and --delimiter override the guesses", d.listColumns())
 	}
 	return e, notes, nil
 }
@@ -45,11 +48,13 @@ func fitArray(d *Dataset, scale Scale) *arrayRule {
 		a.Scalers = slices.Repeat([]Scaler{{0, math.MaxUint8}}, width)
 	case m != nil && m.Sparse():
 		summaries := map[int32]*summary{}
-		for at, j := range m.index {
-			if summaries[j] == nil {
-				summaries[j] = new(summary)
+		for _, b := range m.blocks {
+			for at, j := range b.index {
+				if summaries[j] == nil {
+					summaries[j] = new(summary)
+				}
+				summaries[j].add(b.values[at], 1)
 			}
-			summaries[j].add(m.values[at], 1)
 		}
 		a.Index = slices.Sorted(maps.Keys(summaries))
 		for _, j := range a.Index {
@@ -72,102 +77,125 @@ func fitArray(d *Dataset, scale Scale) *arrayRule {
 	return a
 }
 
-// The guesses about a column that are reported, in the order of the notes.
+// A guess is something to report about columns, whose names follow it.
+type guess string
+
 const (
-	identifierGuess = iota
-	constantGuess
-	categoryGuess
-	missingGuess
-	noGuess
+	identifierGuess guess = "left out as identifiers, since they differ in most rows (--keep uses them): "
+	constantGuess   guess = "left out as constant (--keep uses them): "
+	categoryGuess   guess = "categories, with a feature for each value: "
+	booleanGuess    guess = "booleans, as 0 and 1: "
+	dateGuess       guess = "dates, as days since 1970: "
+	missingGuess    guess = "missing cells are filled with the column's mean: "
 )
 
-var guessNotes = [noGuess]string{
-	identifierGuess: "left out as identifiers, since they differ in most rows (--keep uses them): ",
-	constantGuess:   "left out as constant: ",
-	categoryGuess:   "categories, with a feature for each value: ",
-	missingGuess:    "missing numbers are filled with the column's mean: ",
+// A fitter settles a table's columns.
+type fitter struct {
+	*Dataset
+	scale    Scale
+	guessed  map[guess][]string
+	warnings []string
 }
 
 func fitColumns(d *Dataset, scale Scale) (rules []*columnRule, notes []string, err error) {
-	var guessed [noGuess + 1][]string
-	for j, c := range d.columns {
-		rule, guess := &columnRule{Name: title(c.name, j), Role: unusedRole}, noGuess
+	f := &fitter{Dataset: d, scale: scale, guessed: map[guess][]string{}}
+	for _, c := range d.columns {
+		rule := &columnRule{Name: d.title(c), Role: unusedRole}
 		switch {
 		case c == d.target:
 			rule.Role = targetRole
 		case c == d.weight:
 			rule.Role = weightRole
 		case c.use&ignored == 0:
-			if guess, err = rule.fit(d, c, scale); err != nil {
+			if err := f.fit(rule, c); err != nil {
 				return nil, nil, err
 			}
 		}
-		rules, guessed[guess] = append(rules, rule), append(guessed[guess], rule.Name)
+		rules = append(rules, rule)
 	}
-	for guess, note := range guessNotes {
-		if len(guessed[guess]) > 0 {
-			notes = append(notes, note+list(guessed[guess]))
+	for _, g := range []guess{identifierGuess, constantGuess, categoryGuess, booleanGuess, dateGuess, missingGuess} {
+		if names := f.guessed[g]; names != nil {
+			notes = append(notes, string(g)+list(names))
 		}
 	}
-	return rules, notes, nil
+	if first := d.columns[0]; totalsLabel.MatchString(first.book.spelling(d.rows-1, 0)) {
+		f.warnings = append(f.warnings, fmt.Sprintf("warning: %s: this last row looks like totals, but is used as data; delete it if it is not", d.Place(d.rows-1)))
+	}
+	return rules, append(notes, f.warnings...), nil
 }
 
-// fit decides what a candidate feature is, and returns the guess to report.
-func (r *columnRule) fit(d *Dataset, c *column, scale Scale) (guess int, err error) {
-	n := c.census()
-	categories := n.textual() || c.use&categorical != 0
-	if n.texts > 0 && !categories {
-		return 0, d.errorAt(n.firstText, "column %q: cannot read %s as a finite number; fix the cell or pass --ignore %[1]s",
-			r.Name, clip(c.at(n.firstText).text))
-	}
-	if c.use&categorical == 0 && n.textual() && decoratedNumbers(c) {
-		return 0, d.errorAt(n.firstText, "column %q: cannot read %s as a number; write plain numbers, or pass --categorical %[1]s or --ignore %[1]s",
-			r.Name, clip(c.at(n.firstText).text))
-	}
-	if c.use&kept == 0 {
-		// Beside missing cells, one text is a flag that is set or not.
-		if values := len(c.distinct(1)); values == 0 || values == 1 && (!categories || n.missing == 0) {
-			return constantGuess, nil
-		}
-		if c.use&categorical == 0 && isIdentifier(d, c, n) {
-			return identifierGuess, nil
-		}
-	}
-	if categories {
-		r.Role = categoryRole
-		for _, v := range c.distinct(d.rows) {
-			r.Levels = append(r.Levels, v.String())
-		}
-		slices.Sort(r.Levels)
-		return categoryGuess, nil
-	}
-	s := summarise(c.numbers)
-	r.Role, r.Scaler, r.Fill = numberRole, s.scaler(scale), s.mean
-	if n.missing > 0 {
-		return missingGuess, nil
-	}
-	return noGuess, nil
-}
+var totalsLabel = regexp.MustCompile(`(?i)^((grand )?totals?|sum|mean|average):?$`)
 
-var (
-	identifierName  = regexp.MustCompile(`^((?i:id|index|unnamed: 0|.*[-_. ]id)|.*[a-z](Id|ID))$`)
-	decoratedNumber = regexp.MustCompile(`^[-+\x{2212}(']?\p{Sc}?\s?-?\d([\d,.'\s\x{a0}\x{202f}]*\d)?\s?[%\p{Sc})]?$`)
-)
+func (f *fitter) guess(g guess, r *columnRule) { f.guessed[g] = append(f.guessed[g], r.Name) }
 
-// isIdentifier reports whether a column tells rows apart without describing
-// them: it mostly differs from row to row, and is text or is named as an index.
-func isIdentifier(d *Dataset, c *column, n census) bool {
-	const fewRows = 20
-	indexName := identifierName.MatchString(c.name) || d.header && c.name == "" && c == d.columns[0]
+// fit settles a column that may be a feature.
+func (f *fitter) fit(r *columnRule, c *column) error {
+	n, sample := takeCensus(c.all()), c.distinct(1)
 	if n.textual() {
-		return len(c.texts) > d.rows/2 && (indexName || len(c.texts) > fewRows)
+		sample = c.distinct(sampleRecords)
 	}
-	whole := !slices.ContainsFunc(c.numbers, func(x float64) bool { return x != math.Trunc(x) })
-	return indexName && whole && len(c.distinct(d.rows/2)) > d.rows/2
+	role := numberRole
+	switch {
+	case c.use&categorical != 0:
+		role = categoryRole
+	case !n.textual():
+	case areBooleans(sample) && (len(sample) > 1 || n.missing == 0):
+		role = booleanRole
+	case mostly(sample, func(v Value) bool { return isDate(v.text) }):
+		role = dateRole
+	case !areQuantities(sample) || identifierName.MatchString(c.name):
+		role = categoryRole
+	}
+
+	// Beside missing cells, one category is a flag that is set or not.
+	constant := len(sample) == 0 || len(sample) == 1 && (role != categoryRole || n.missing == 0) && (n.texts == 0 || n.words)
+	identifier := c.use&categorical == 0 && (role == numberRole || role == categoryRole) && isIdentifier(f.Dataset, c, role == categoryRole)
+	switch {
+	case constant && c.use&kept == 0:
+		f.guess(constantGuess, r)
+	case identifier && c.use&kept == 0:
+		f.guess(identifierGuess, r)
+	case role == categoryRole:
+		f.fitCategories(r, c)
+	default:
+		r.Role = role
+		return f.fitNumbers(r, c, n)
+	}
+	return nil
 }
 
-// decoratedNumbers reports whether a column's texts are all quantities with a
-// currency, a percent sign or grouped digits, which must not pass as categories.
-func decoratedNumbers(c *column) bool {
-	return !slices.ContainsFunc(c.texts, func(text string) bool { return !decoratedNumber.MatchString(text) })
+func (f *fitter) fitCategories(r *columnRule, c *column) {
+	r.Role = categoryRole
+	for _, v := range c.distinct(f.rows) {
+		r.Levels = append(r.Levels, v.String())
+	}
+	slices.Sort(r.Levels)
+	f.guess(categoryGuess, r)
+	if a, b := nearTwins(r.Levels); a != "" {
+		f.warnings = append(f.warnings, fmt.Sprintf("warning: %s: column %q has both %s and %s, which count as different categories", f.source, r.Name, clip(a), clip(b)))
+	}
+}
+
+// fitNumbers settles a column that becomes one number.
+func (f *fitter) fitNumbers(r *columnRule, c *column, n census) error {
+	switch r.Role {
+	case booleanRole:
+		f.guess(booleanGuess, r)
+	case dateRole:
+		f.guess(dateGuess, r)
+		r.Dates = dateOrder(f.Dataset, c)
+	}
+	var s summary
+	for i, v := range c.all() {
+		x, ok := r.number(v, r.Dates)
+		if ok {
+			s.add(x, 1)
+		} else if !v.missing() {
+			return f.errorAt(i, "%w", r.unreadable(v, true))
+		}
+	}
+	if r.Scaler, r.Fill = s.scaler(f.scale), s.mean; n.missing > 0 {
+		f.guess(missingGuess, r)
+	}
+	return nil
 }

@@ -4,10 +4,11 @@ import (
 	"bytes"
 	"cmp"
 	"fmt"
-	"io"
 	"math"
 	"regexp"
 	"slices"
+
+	"github.com/kernwright/kernwright/internal/par"
 )
 
 // libsvmLine matches the start of a line with an index:value pair, after a label or not.
@@ -17,8 +18,8 @@ var libsvmLine = regexp.MustCompile(`^([-+.,\d]\S*\s+(-?\d+|qid):[^\s:,]*(,\d+)?
 func isLIBSVM(head []byte) bool {
 	for line := range bytes.Lines(head) {
 		line = uncommented(line)
-		if _, label := parseNumber(line); len(line) > 0 && !label {
-			return libsvmLine.Match(line)
+		if _, label := parseNumber(line, '.'); len(line) > 0 && !label {
+			return libsvmLine.Match(line[:min(len(line), 1000)])
 		}
 	}
 	return false
@@ -30,113 +31,121 @@ func uncommented(line []byte) []byte {
 }
 
 // readLIBSVM reads lines of "label index:value ...".
-func (d *Dataset) readLIBSVM(r io.Reader) error {
-	d.kind, d.targetGiven = indexed, true
-	d.target = &column{name: "label", spelling: map[float64]string{}}
-	m := newMatrix(0, 0, 0, true)
-	var row Row
-	last := 0
-	err := d.eachLine(r, func(number int, line []byte) error {
-		if line = uncommented(line); len(line) == 0 {
-			return nil
-		}
-		label, rest := nextToken(line)
-		if bytes.IndexByte(label, ':') >= 0 {
-			label, rest = nil, line
-		} else if bytes.IndexByte(label, ',') >= 0 {
-			return fmt.Errorf("label %s: a row has one label, and numbers have a decimal point", clip(string(label)))
-		}
-		if err := parsePairs(&row, rest); err != nil {
-			return err
-		}
-		if len(row.Index) > 0 {
-			d.firstIndex, last = min(d.firstIndex, int(row.Index[0])), max(last, int(row.Index[len(row.Index)-1]))
-		}
-		text := string(label)
-		d.target.add(Text(text), text)
-		d.lines = append(d.lines, int32(number))
-		m.add(row)
-		return nil
+func (r *reader) readLIBSVM(in input) error {
+	r.kind, r.targetGiven, r.target = indexed, true, &column{name: "label", use: labels}
+	var spare par.FreeList[block]
+	return r.parseChunks(&chunker{in: in, cut: afterLastLine, line: 1}, func(c *chunk) (piece, error) {
+		pairs := spare.Get()
+		defer spare.Put(pairs)
+		return r.parseLIBSVM(c, pairs)
 	})
-	if err != nil {
-		return err
-	}
-	if last-d.firstIndex >= maxColumns {
-		return d.errorf("indices from 0 to %d make more than %d columns", last, maxColumns)
-	}
-	for i := range m.index {
-		m.index[i] -= int32(d.firstIndex)
-	}
-	m.columns = last - d.firstIndex + 1
-	d.rows, d.array = m.rows, m
-	if !worthSparse(m.rows, m.columns, len(m.values)) {
-		dense := newMatrix(m.rows, m.columns, 0, false)
-		for i := range m.rows {
-			dense.add(m.Row(i))
-		}
-		d.array = dense
-	}
-	return nil
 }
 
-// nextToken splits off the first run of bytes that are not white space.
-func nextToken(s []byte) (token, rest []byte) {
-	blank := func(b byte) bool { return b == ' ' || b == '\t' }
-	from := 0
-	for from < len(s) && blank(s[from]) {
-		from++
-	}
-	to := from
-	for to < len(s) && !blank(s[to]) {
-		to++
-	}
-	return s[from:to], s[to:]
-}
-
-// parsePairs reads the index:value pairs of one line into row, sorted by index.
-func parsePairs(row *Row, line []byte) error {
-	row.reset()
-	sorted := true
-	for token, rest := nextToken(line); len(token) > 0; token, rest = nextToken(rest) {
-		key, value, paired := bytes.Cut(token, []byte(":"))
-		if paired && string(key) == "qid" {
+// parseLIBSVM collects a chunk's pairs as they are written, and then copies them to a block of the right size.
+func (r *reader) parseLIBSVM(c *chunk, pairs *block) (piece, error) {
+	*pairs = block{values: pairs.values[:0], index: pairs.index[:0], start: append(pairs.start[:0], 0)}
+	p, w := piece{firstIndex: 1}, newPageWriter([]*column{r.target}, c.lines)
+	number, last := c.line-1, 0
+	for line := range bytes.Lines(c.text) {
+		if line, number = uncommented(line), number+1; len(line) == 0 {
 			continue
 		}
-		if !paired || !isDigits(key) {
-			return fmt.Errorf("%s is not index:value, with an index of 0 or more", clip(string(token)))
+		label := token(line)
+		if bytes.IndexByte(label, ':') >= 0 {
+			label = nil
+		} else if bytes.IndexByte(label, ',') >= 0 {
+			return p, r.errorOnLine(number, "label %s: a row has one label, and numbers have a decimal point", clip(string(label)))
 		}
-		index, ok := parseNumber(key)
-		if !ok || index > math.MaxInt32 {
-			return fmt.Errorf("%s: the index is above %d", clip(string(token)), math.MaxInt32)
+		if err := pairs.addPairs(line[len(label):]); err != nil {
+			return p, r.errorOnLine(number, "%w", err)
 		}
-		v, ok := parseNumber(value)
-		if !ok {
-			return fmt.Errorf("%s: the value is not a finite number with a decimal point", clip(string(token)))
+		if index := pairs.row(w.rows).Index; len(index) > 0 {
+			p.firstIndex, last = min(p.firstIndex, int(index[0])), max(last, int(index[len(index)-1]))
 		}
-		sorted = sorted && (len(row.Index) == 0 || row.Index[len(row.Index)-1] < int32(index))
-		row.Index, row.Values = append(row.Index, int32(index)), append(row.Values, v)
+		setText(w, 0, label, plainNotation)
+		p.lines.add(w.rows, number)
+		w.rows++
 	}
+	p.rows, p.page, p.entries = w.rows, w.page, len(pairs.values)
+	columns := last - p.firstIndex + 1
+	p.block = pairs.reshaped(columns, -p.firstIndex, p.entries, worthSparse(p.rows, columns, p.entries))
+	return p, nil
+}
+
+func isSpace(b byte) bool { return b == ' ' || b == '\t' }
+
+// token returns s up to its first space.
+func token(s []byte) []byte {
+	if end := slices.IndexFunc(s, isSpace); end >= 0 {
+		return s[:end]
+	}
+	return s
+}
+
+// addPairs appends the row of index:value pairs in s to a sparse block.
+func (b *block) addPairs(s []byte) error {
+	index, values := b.index, b.values
+	previous, sorted := -1, true
+	for at := 0; at < len(s); {
+		if isSpace(s[at]) {
+			at++
+			continue
+		}
+		start, column := at, 0
+		for ; at < len(s) && s[at]-'0' <= 9 && column <= math.MaxInt32; at++ {
+			column = column*10 + int(s[at]-'0')
+		}
+		if at > start && at < len(s) && s[at] == ':' && column <= math.MaxInt32 {
+			v, n := scanNumber(s[at+1:], '.')
+			if at += 1 + n; n > 0 && (at == len(s) || isSpace(s[at])) {
+				index, values = append(index, int32(column)), append(values, v)
+				previous, sorted = column, sorted && column > previous
+				continue
+			}
+		}
+		word := token(s[start:])
+		if !bytes.HasPrefix(word, []byte("qid:")) {
+			return badPair(word)
+		}
+		at = start + len(word)
+	}
+	b.rows, b.index, b.values, b.start = b.rows+1, index, values, append(b.start, len(values))
 	if sorted {
 		return nil
 	}
-	return sortPairs(row)
+	row := b.row(b.rows - 1)
+	row.sort()
+	for i := 1; i < len(row.Index); i++ {
+		if row.Index[i] == row.Index[i-1] {
+			return fmt.Errorf(`"%d:%v": index %[1]d appears twice`, row.Index[i], row.Values[i])
+		}
+	}
+	return nil
 }
 
-func sortPairs(row *Row) error {
-	type pair struct {
+func badPair(word []byte) error {
+	key, value, paired := bytes.Cut(word, []byte(":"))
+	if !paired || !isDigits(key) {
+		return fmt.Errorf("%s is not index:value, with an index of 0 or more", clip(string(word)))
+	}
+	if _, ok := parseNumber(value, '.'); ok {
+		return fmt.Errorf("%s: the index is above %d", clip(string(word)), math.MaxInt32)
+	}
+	return fmt.Errorf("%s: the value is not a finite number with a decimal point", clip(string(word)))
+}
+
+// sort puts a sparse row's entries in order of index, in place.
+func (r Row) sort() {
+	type entry struct {
 		index int32
 		value float64
 	}
-	pairs := make([]pair, len(row.Index))
-	for i := range pairs {
-		pairs[i] = pair{row.Index[i], row.Values[i]}
+	entries := make([]entry, len(r.Index))
+	for i := range entries {
+		entries[i] = entry{r.Index[i], r.Values[i]}
 	}
-	slices.SortStableFunc(pairs, func(a, b pair) int { return cmp.Compare(a.index, b.index) })
-	for i, p := range pairs {
-		if i > 0 && p.index == pairs[i-1].index {
-			return fmt.Errorf(`"%d:%v": index %[1]d appears twice`, p.index, p.value)
-		}
-		row.Index[i], row.Values[i] = p.index, p.value
+	slices.SortStableFunc(entries, func(a, b entry) int { return cmp.Compare(a.index, b.index) })
+	for i, e := range entries {
+		r.Index[i], r.Values[i] = e.index, e.value
 	}
-	return nil
 }

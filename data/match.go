@@ -14,7 +14,7 @@ type matching struct {
 
 // Target returns the column of d that holds what the training target held.
 func (e *Encoding) Target(d *Dataset) (*Target, error) {
-	if d.targetGiven || d.array != nil {
+	if d == nil || d.rows == 0 || d.targetGiven || d.array != nil {
 		return d.Target()
 	}
 	m, err := e.match(d)
@@ -35,17 +35,18 @@ func (e *Encoding) match(d *Dataset) (matching, error) {
 }
 
 func (e *Encoding) matchNames(d *Dataset) (matching, error) {
-	byName := make(map[string]*column, len(d.columns))
-	for j, c := range d.columns {
-		byName[title(c.name, j)] = c
+	named, trained := d.finder(), map[string]bool{}
+	for _, r := range e.rules.Columns {
+		trained[r.Name] = true
 	}
 	find := func(name string) *column {
-		if c := byName[name]; c != nil {
-			return c
+		c := named(name)
+		if c == nil && isDigits(name) {
+			// A column without a name goes by its position.
+			c, _ = d.chosen("", name)
 		}
 		// Another letter case will do, unless training had that name too.
-		c := d.named(name)
-		if c != nil && slices.ContainsFunc(e.rules.Columns, func(r *columnRule) bool { return r.Name == c.name }) {
+		if c != nil && d.title(c) != name && (trained[c.name] || looseKey(c.name) != looseKey(name)) {
 			return nil
 		}
 		return c
@@ -54,7 +55,7 @@ func (e *Encoding) matchNames(d *Dataset) (matching, error) {
 	var absent []string
 	for _, r := range e.inputs {
 		c := find(r.Name)
-		if c == nil && r.used() {
+		if c == nil && r.Role != unusedRole {
 			absent = append(absent, r.Name)
 		}
 		m.inputs = append(m.inputs, c)
@@ -76,7 +77,7 @@ func (e *Encoding) matchPositions(d *Dataset) (matching, error) {
 	if d.header {
 		m.notes = append(m.notes, fmt.Sprintf("%s: the training data had no column names, so columns go by position", d.source))
 	}
-	if len(d.columns) == len(e.rules.Columns) {
+	if len(d.columns) == len(e.rules.Columns) && !d.hasIndex() {
 		for j, r := range e.rules.Columns {
 			if r.Role == targetRole {
 				m.target = d.columns[j]
@@ -87,7 +88,7 @@ func (e *Encoding) matchPositions(d *Dataset) (matching, error) {
 		return m, nil
 	}
 	m.inputs = slices.DeleteFunc(slices.Clone(d.columns), func(c *column) bool {
-		return c.use&ignored != 0 || c == d.weight || c == d.target && d.targetGiven
+		return c.use&ignored != 0 || c == d.weight || c == d.target && d.targetGiven || c.index == 0 && d.hasIndex()
 	})
 	if !d.targetGiven && len(m.inputs) == want+1 {
 		m.inputs, m.target = m.inputs[:want], m.inputs[want]
@@ -97,6 +98,9 @@ func (e *Encoding) matchPositions(d *Dataset) (matching, error) {
 	}
 	return m, nil
 }
+
+// hasIndex reports whether the first column is the unnamed index of pandas or R.
+func (d *Dataset) hasIndex() bool { return d.header && d.columns[0].name == "" }
 
 func (e *Encoding) listInputs() string {
 	names := make([]string, len(e.inputs))

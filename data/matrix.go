@@ -3,72 +3,46 @@ package data
 import (
 	"errors"
 	"fmt"
-	"iter"
 	"math"
 	"slices"
 )
 
-// A Row is a vector of numbers, and zero wherever it holds none.
-type Row struct {
-	// Index holds the column of each value, from 0 and strictly increasing.
-	// If it is nil, the row is dense: Values[i] is in column i.
-	Index  []int32
-	Values []float64
-}
-
-// All yields the column and value of each stored entry, in order.
-func (r Row) All() iter.Seq2[int, float64] {
-	return func(yield func(int, float64) bool) {
-		for i, v := range r.Values {
-			if r.Index != nil {
-				i = int(r.Index[i])
-			}
-			if !yield(i, v) {
-				return
-			}
-		}
-	}
-}
-
-func (r *Row) reset() { r.Index, r.Values = r.Index[:0], r.Values[:0] }
-
-// push appends an entry to a sparse row, unless it is zero.
-func (r *Row) push(column int, v float64) {
-	if v != 0 {
-		r.Index, r.Values = append(r.Index, int32(column)), append(r.Values, v)
-	}
-}
-
-// check says why r is not a row of finite numbers within the given columns.
-func (r Row) check(columns int) error {
-	if r.Index != nil && len(r.Index) != len(r.Values) {
-		return fmt.Errorf("%d indices for %d values", len(r.Index), len(r.Values))
-	}
-	last := -1
-	for j, v := range r.All() {
-		switch {
-		case j <= last || j >= columns:
-			return fmt.Errorf("index %d is out of order or out of range", j)
-		case !finite(v):
-			return fmt.Errorf("the value at index %d is %v", j, v)
-		}
-		last = j
-	}
-	return nil
-}
-
-func finite(x float64) bool { return math.Abs(x) <= math.MaxFloat64 }
-
-// maxColumns keeps every index within an int32.
-const maxColumns = math.MaxInt32
-
 // A Matrix is an immutable set of rows of finite numbers, stored densely or
-// sparsely. It satisfies the Dims and At methods of gonum's mat.Matrix.
+// sparsely. It has the Dims and At methods of gonum's mat.Matrix.
 type Matrix struct {
+	columns int
+	sparse  bool
+	blocks  []block // a file's pieces stay apart, as joining them would double the memory
+	ends    ends
+}
+
+// A block is a run of rows.
+type block struct {
 	rows, columns int
 	values        []float64
 	index         []int32
 	start         []int // of each sparse row in values, and the end; nil if dense
+}
+
+// ends holds, for each of a list of blocks, the number of rows up to its end.
+type ends []int
+
+func (e ends) rows() int {
+	if len(e) == 0 {
+		return 0
+	}
+	return e[len(e)-1]
+}
+
+func (e *ends) add(rows int) { *e = append(*e, e.rows()+rows) }
+
+// find returns the block that has row i, and the row's place in it.
+func (e ends) find(i int) (block, row int) {
+	if i < e[0] {
+		return 0, i
+	}
+	block, _ = slices.BinarySearch(e, i+1)
+	return block, i - e[block-1]
 }
 
 // NewDense returns the matrix whose rows lie one after another in values. It
@@ -77,7 +51,7 @@ func NewDense(rows, columns int, values []float64) (*Matrix, error) {
 	if rows < 0 || columns < 0 || float64(rows)*float64(columns) != float64(len(values)) {
 		return nil, fmt.Errorf("%d values do not make %d rows of %d columns", len(values), rows, columns)
 	}
-	return (&Matrix{rows: rows, columns: columns, values: values}).checked()
+	return block{rows: rows, columns: columns, values: values}.checked()
 }
 
 // NewSparse returns the matrix whose row i has the entries start[i] up to
@@ -87,54 +61,41 @@ func NewSparse(columns int, start []int, index []int32, values []float64) (*Matr
 	if len(start) == 0 || start[0] != 0 || start[len(start)-1] != len(values) || len(index) != len(values) || !slices.IsSorted(start) {
 		return nil, errors.New("row starts must rise from 0 to the number of values, with an index for each value")
 	}
-	return (&Matrix{rows: len(start) - 1, columns: columns, values: values, index: index, start: start}).checked()
+	return block{rows: len(start) - 1, columns: columns, values: values, index: index, start: start}.checked()
 }
 
-// MatrixOf copies any matrix with gonum's methods, such as a *mat.Dense.
-func MatrixOf(m interface {
+// A Grid is any matrix with gonum's methods, such as a *mat.Dense.
+type Grid interface {
 	Dims() (rows, columns int)
 	At(i, j int) float64
-},
-) (*Matrix, error) {
-	rows, columns := m.Dims()
+}
+
+// MatrixOf copies a grid.
+func MatrixOf(g Grid) (*Matrix, error) {
+	rows, columns := g.Dims()
 	values := make([]float64, rows*columns)
 	for at := range values {
-		values[at] = m.At(at/columns, at%columns)
+		values[at] = g.At(at/columns, at%columns)
 	}
 	return NewDense(rows, columns, values)
 }
 
-func (m *Matrix) checked() (*Matrix, error) {
-	if m.columns < 0 || m.columns > maxColumns {
-		return nil, fmt.Errorf("a matrix cannot have %d columns", m.columns)
-	}
-	for i := 0; i < m.rows && len(m.values) > 0; i++ {
-		if err := m.Row(i).check(m.columns); err != nil {
-			return nil, fmt.Errorf("row %d: %w", i+1, err)
-		}
-	}
-	return m, nil
-}
-
 // Dims returns the number of rows and of columns.
-func (m *Matrix) Dims() (rows, columns int) { return m.rows, m.columns }
+func (m *Matrix) Dims() (rows, columns int) { return m.ends.rows(), m.columns }
 
 // Sparse reports whether only nonzero entries are stored.
-func (m *Matrix) Sparse() bool { return m.start != nil }
+func (m *Matrix) Sparse() bool { return m.sparse }
 
 // Row returns a view of row i, which the caller must not change.
 func (m *Matrix) Row(i int) Row {
-	if m.start == nil {
-		return Row{Values: m.values[i*m.columns : (i+1)*m.columns : (i+1)*m.columns]}
-	}
-	from, to := m.start[i], m.start[i+1]
-	return Row{Index: m.index[from:to:to], Values: m.values[from:to:to]}
+	b, i := m.ends.find(i)
+	return m.blocks[b].row(i)
 }
 
 // At returns the entry in row i and column j.
 func (m *Matrix) At(i, j int) float64 {
 	r := m.Row(i)
-	if m.start == nil {
+	if !m.sparse {
 		return r.Values[j]
 	}
 	if at, ok := slices.BinarySearch(r.Index, int32(j)); ok {
@@ -149,38 +110,78 @@ func (m *Matrix) Select(rows []int) *Matrix {
 	for _, i := range rows {
 		entries += len(m.Row(i).Values)
 	}
-	s := newMatrix(len(rows), m.columns, entries, m.Sparse())
+	b := newBlock(len(rows), m.columns, entries, m.sparse)
 	for _, i := range rows {
-		s.add(m.Row(i))
+		b.add(m.Row(i), 0)
 	}
-	return s
+	return b.matrix()
 }
 
-// newMatrix returns a matrix with no rows yet, and room for those to be added.
-func newMatrix(rows, columns, entries int, sparse bool) *Matrix {
+func (m *Matrix) entries() (n int) {
+	for _, b := range m.blocks {
+		n += len(b.values)
+	}
+	return n
+}
+
+// newBlock returns a block with no rows yet, and room for those to be added.
+func newBlock(rows, columns, entries int, sparse bool) block {
 	if !sparse {
-		return &Matrix{columns: columns, values: make([]float64, 0, rows*columns)}
+		return block{columns: columns, values: make([]float64, 0, rows*columns)}
 	}
-	return &Matrix{columns: columns, values: make([]float64, 0, entries), index: make([]int32, 0, entries), start: make([]int, 1, rows+1)}
+	return block{columns: columns, values: make([]float64, 0, entries), index: make([]int32, 0, entries), start: make([]int, 1, rows+1)}
 }
 
-// add appends a row to a matrix under construction.
-func (m *Matrix) add(r Row) {
-	m.rows++
-	if m.Sparse() {
+func (b *block) row(i int) Row {
+	if b.start == nil {
+		return Row{Values: b.values[i*b.columns : (i+1)*b.columns : (i+1)*b.columns]}
+	}
+	from, to := b.start[i], b.start[i+1]
+	return Row{Index: b.index[from:to:to], Values: b.values[from:to:to]}
+}
+
+// add appends a row, with its columns moved by shift.
+func (b *block) add(r Row, shift int) {
+	b.rows++
+	if b.start != nil {
 		for j, v := range r.All() {
 			if v != 0 {
-				m.index, m.values = append(m.index, int32(j)), append(m.values, v)
+				b.index, b.values = append(b.index, int32(j+shift)), append(b.values, v)
 			}
 		}
-		m.start = append(m.start, len(m.values))
+		b.start = append(b.start, len(b.values))
 		return
 	}
-	m.values = m.values[:m.rows*m.columns]
-	dst := m.values[len(m.values)-m.columns:]
+	b.values = b.values[:b.rows*b.columns]
+	dst := b.values[len(b.values)-b.columns:]
 	for j, v := range r.All() {
-		dst[j] = v
+		dst[j+shift] = v
 	}
+}
+
+// reshaped returns a copy of b with its columns moved by shift.
+func (b *block) reshaped(columns, shift, entries int, sparse bool) block {
+	other := newBlock(b.rows, columns, entries, sparse)
+	for i := range b.rows {
+		other.add(b.row(i), shift)
+	}
+	return other
+}
+
+func (b block) matrix() *Matrix {
+	return &Matrix{columns: b.columns, sparse: b.start != nil, blocks: []block{b}, ends: ends{b.rows}}
+}
+
+func (b block) checked() (*Matrix, error) {
+	if b.columns < 0 || b.columns > math.MaxInt32 {
+		return nil, fmt.Errorf("a matrix cannot have %d columns", b.columns)
+	}
+	for i := 0; i < b.rows && len(b.values) > 0; i++ {
+		if err := b.row(i).check(b.columns); err != nil {
+			return nil, fmt.Errorf("row %d: %w", i+1, err)
+		}
+	}
+	return b.matrix(), nil
 }
 
 // worthSparse reports whether a matrix is empty enough for sparse arithmetic,

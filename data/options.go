@@ -1,16 +1,24 @@
 package data
 
 import (
+	"cmp"
+	"errors"
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
 )
 
-// ReadOptions choose among a file's columns. A column is given by its name, or
-// by its position counted from 1. The zero value suits most files.
+// ReadOptions choose among a file's columns, and settle what a file leaves open.
+// A column is given by its name, or by its position counted from 1. The zero
+// value suits most files.
 type ReadOptions struct {
-	// Target is the column to predict. The default is a table's last column.
+	// Target is the column to predict, or that array of an .npz file. The
+	// default is a table's last column.
 	Target string
+	// Labels is the path of a file with the target of each row, in one column,
+	// for data that holds features only.
+	Labels string
 	// WeightColumn holds the rows' weights.
 	WeightColumn string
 	// Ignore lists columns that are not features.
@@ -18,30 +26,75 @@ type ReadOptions struct {
 	// Keep lists columns that are features although they look like identifiers
 	// or are constant.
 	Keep []string
-	// Categorical lists columns whose numbers stand for categories.
+	// Categorical lists columns whose values are categories, whatever they look like.
 	Categorical []string
+	// Missing lists cells that stand for a missing value, such as "-999" or
+	// "NaN", beside those of [Text].
+	Missing []string
+
 	// Header says whether a table's first row names its columns. Nil guesses.
 	Header *bool
-	// Labels is the path of a file with the target of each row, for data that
-	// holds features only: IDX, or text with one label a line.
-	Labels string
+	// Delimiter splits a table's cells; a space stands for any run of spaces
+	// and tabs. Zero guesses.
+	Delimiter byte
+	// Decimal is a table's decimal mark, '.' or ','. The other may then group
+	// thousands. Zero guesses.
+	Decimal byte
+	// Dates says how to read 01/02/2024.
+	Dates DateOrder
+	// Sheet is a workbook's sheet, by name or position. The default is the first
+	// that is visible and not empty.
+	Sheet string
+	// Array is the array of an .npz file that holds the features.
+	Array string
+
+	// Threads is the number of threads that parse text. Zero means every core.
+	Threads int
+}
+
+// Check says which option, if any, is out of range. Reading calls it too.
+func (o ReadOptions) Check() error {
+	switch {
+	case o.Decimal != 0 && o.Decimal != '.' && o.Decimal != ',':
+		return fmt.Errorf("the decimal mark is a point or a comma, not %q", o.Decimal)
+	case o.Delimiter > '~' || strings.IndexByte("\"\r\n.+-eE0123456789", o.Delimiter) >= 0:
+		return fmt.Errorf("%q cannot be a delimiter", o.Delimiter)
+	case o.Labels != "" && o.Target != "":
+		return errors.New("--target and --labels both give the target; drop one")
+	case o.Dates < AutoDates || o.Dates > MonthFirst:
+		return fmt.Errorf("unknown order of dates %d", o.Dates)
+	}
+	return nil
 }
 
 func (o ReadOptions) namesColumns() bool {
-	return o.Target != "" || o.WeightColumn != "" || len(o.Ignore)+len(o.Keep)+len(o.Categorical) > 0
+	return o.Target != "" || o.WeightColumn != "" || len(o.Ignore)+len(o.Keep)+len(o.Categorical)+len(o.Missing) > 0
 }
 
-// setColumns makes a table's empty columns, and gives each its part.
-func (d *Dataset) setColumns(names []string, o ReadOptions) (err error) {
+func (o ReadOptions) missing() []Value {
+	var values []Value
+	for _, marker := range o.Missing {
+		values = append(values, Text(marker))
+	}
+	return values
+}
+
+// setColumns makes a table's columns, and gives each its part.
+func (d *Dataset) setColumns(names []string, header bool) (err error) {
+	if len(names) == 0 || len(names) > maxDenseColumns {
+		return d.errorOnLine(d.headerLine, "%d columns, where a table has 1 to %d; write wider data as LIBSVM text", len(names), maxDenseColumns)
+	}
+	d.header = header
 	first := map[string]int{}
 	for j, name := range names {
-		name = strings.TrimSpace(toUTF8(name))
+		name = clean(name)
 		if earlier, twice := first[title(name, j)]; twice && name != "" {
-			return d.errorf("columns %d and %d are both named %q; rename one", earlier+1, j+1, name)
+			return d.errorOnLine(d.headerLine, "columns %d and %d are both named %q; rename one", earlier+1, j+1, name)
 		}
 		first[title(name, j)] = j
-		d.columns = append(d.columns, &column{name: name})
+		d.columns = append(d.columns, &column{name: name, index: j})
 	}
+	o := d.options
 	for _, list := range []struct {
 		flag    string
 		columns []string
@@ -60,17 +113,15 @@ func (d *Dataset) setColumns(names []string, o ReadOptions) (err error) {
 			return err
 		}
 	}
-	return d.setTarget(o)
+	return d.setTarget()
 }
 
-func (d *Dataset) setTarget(o ReadOptions) (err error) {
+func (d *Dataset) setTarget() (err error) {
 	switch {
-	case o.Labels != "" && o.Target != "":
-		return d.errorf("--target and --labels both give the target; drop one")
-	case o.Labels != "":
+	case d.targetGiven: // it comes from elsewhere
 		return nil
-	case o.Target != "":
-		if d.target, err = d.chosen("--target", o.Target); err != nil {
+	case d.options.Target != "":
+		if d.target, err = d.chosen("--target", d.options.Target); err != nil {
 			return err
 		}
 		if d.targetGiven = true; d.target == d.weight || d.target.use&ignored != 0 {
@@ -78,20 +129,21 @@ func (d *Dataset) setTarget(o ReadOptions) (err error) {
 		}
 	default:
 		for _, c := range d.columns {
-			if c != d.weight && c.use&ignored == 0 {
+			// In Parquet, pandas puts its index last.
+			if c != d.weight && c.use&ignored == 0 && !strings.HasPrefix(c.name, "__index_level_") {
 				d.target = c
 			}
 		}
 	}
 	if d.target != nil {
-		d.target.spelling = map[float64]string{}
+		d.target.use |= labels
 	}
 	return nil
 }
 
 // chosen returns the column that a user gave by name or position.
 func (d *Dataset) chosen(flag, name string) (*column, error) {
-	if c := d.named(name); c != nil {
+	if c := d.finder()(name); c != nil {
 		return c, nil
 	}
 	if position, err := strconv.Atoi(name); err == nil && position >= 1 && position <= len(d.columns) {
@@ -100,28 +152,29 @@ func (d *Dataset) chosen(flag, name string) (*column, error) {
 	return nil, d.errorf("%s %s: no such column; the columns are %s", flag, name, d.listColumns())
 }
 
-// named returns the column with exactly that name, or else the only one with
-// that name in another letter case, or nil.
-func (d *Dataset) named(name string) *column {
-	if at := slices.IndexFunc(d.columns, func(c *column) bool { return c.name == name }); at >= 0 {
-		return d.columns[at]
-	}
-	var found *column
-	for _, c := range d.columns {
-		if sameName(c.name, name) {
-			if found != nil {
-				return nil
-			}
-			found = c
+// finder returns a function that finds the column with exactly a name, or else
+// the only one whose name differs just in letter case or spacing, or else nil.
+func (d *Dataset) finder() func(name string) *column {
+	exact, loose := map[string]*column{}, map[string]*column{}
+	for _, c := range slices.Backward(d.columns) {
+		if c.name == "" {
+			continue
 		}
+		key := looseKey(c.name)
+		if _, twice := loose[key]; twice {
+			loose[key] = nil
+		} else {
+			loose[key] = c
+		}
+		exact[c.name] = c
 	}
-	return found
+	return func(name string) *column { return cmp.Or(exact[name], loose[looseKey(name)]) }
 }
 
 func (d *Dataset) listColumns() string {
 	titles := make([]string, len(d.columns))
 	for j, c := range d.columns {
-		titles[j] = title(c.name, j)
+		titles[j] = d.title(c)
 	}
 	return list(titles)
 }
@@ -136,31 +189,5 @@ func list(names []string) string {
 	if len(names) > most {
 		return strings.Join(quoted, ", ") + " and " + strconv.Itoa(len(names)-most) + " more"
 	}
-	return strings.Join(quoted, ", ")
-}
-
-// finish checks a dataset whose rows are all in, and attaches its labels file.
-func (d *Dataset) finish(o ReadOptions) (*Dataset, error) {
-	if d.rows == 0 {
-		return nil, d.errorf("no rows of data")
-	}
-	if d.array != nil && o.namesColumns() {
-		return nil, d.errorf("this format has no named columns, so --target, --ignore, --keep, --categorical and --weight-column do not apply")
-	}
-	for i := 0; d.weight != nil && i < d.rows; i++ {
-		if w := d.weight.at(i); !w.isNumber || w.number < 0 {
-			return nil, d.errorAt(i, "column %q: a weight must be a number of 0 or more, not %s", d.title(d.weight), clip(w.String()))
-		}
-	}
-	if o.Labels == "" {
-		return d, nil
-	}
-	labels, err := readLabels(o.Labels)
-	if err != nil {
-		return nil, err
-	}
-	if len(labels.numbers) != d.rows {
-		return nil, d.errorf("%d rows, but %s has %d labels", d.rows, o.Labels, len(labels.numbers))
-	}
-	return d.withTarget(labels), nil
+	return cmp.Or(strings.Join(quoted, ", "), "none")
 }

@@ -1,16 +1,15 @@
 package data
 
 import (
-	"bufio"
 	"bytes"
-	"compress/gzip"
 	"errors"
 	"fmt"
 	"io"
+	"iter"
 	"os"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+	"github.com/kernwright/kernwright/internal/machine"
+	"github.com/kernwright/kernwright/internal/tabular"
 )
 
 // ReadFile reads the file at path, as [Read] does.
@@ -23,110 +22,72 @@ func ReadFile(path string, options ReadOptions) (*Dataset, error) {
 	return Read(f, path, options)
 }
 
-// Read reads a delimited table, LIBSVM text or an IDX array, plain or gzipped,
-// and tells them apart by content. Messages call the source by name.
+// Read reads a delimited table, LIBSVM text, IDX, NumPy's .npy and .npz, or
+// CIFAR-10's binary batches, and Parquet and Excel files if their packages are
+// imported. It tells them apart by content, and undoes gzip, bzip2, xz and zstd.
+// Messages call the source by name.
 func Read(r io.Reader, name string, options ReadOptions) (*Dataset, error) {
-	d := &Dataset{source: name, firstIndex: 1}
-	in, err := open(r)
-	if err != nil {
-		return nil, d.errorf("%w", err)
-	}
-	switch {
-	case isIDX(in.head):
-		err = d.readIDX(in)
-	case isLIBSVM(in.head):
-		err = d.readLIBSVM(in)
-	default:
-		err = d.readTable(in, options)
-	}
-	if err != nil {
-		return nil, err
-	}
-	return d.finish(options)
+	return whole(name, options, func(dst *reader) error { return dst.read(r) })
 }
 
-// readLabels reads a file that holds one label for each row.
-func readLabels(path string) (*column, error) {
-	f, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer f.Close()
-	d := &Dataset{source: path}
-	in, err := open(f)
-	if err != nil {
-		return nil, d.errorf("%w", err)
-	}
-	labels := &column{name: "label", spelling: map[float64]string{}}
-	if !isIDX(in.head) {
-		return labels, d.eachLine(in, func(_ int, line []byte) error {
-			if label := string(bytes.TrimSpace(line)); label != "" {
-				labels.add(Text(label), label)
+// batchBytes is about the memory that one batch takes.
+const batchBytes = 16 << 20
+
+// Batches reads as [Read] does, but yields the rows in order, some megabytes at
+// a time, so that a file need not fit in memory. It yields nothing after an error.
+func Batches(r io.Reader, name string, options ReadOptions) iter.Seq2[*Dataset, error] {
+	return func(yield func(*Dataset, error) bool) {
+		stopped := errors.New("stopped")
+		err := collect(name, options, batchBytes, func(dst *reader) error { return dst.read(r) }, func(d *Dataset) error {
+			if !yield(d, nil) {
+				return stopped
 			}
 			return nil
 		})
+		if err != nil && !errors.Is(err, stopped) {
+			yield(nil, err)
+		}
 	}
-	if err := d.readIDX(in); err != nil {
+}
+
+// whole collects all that read emits in one dataset.
+func whole(name string, options ReadOptions, read func(*reader) error) (d *Dataset, err error) {
+	err = collect(name, options, 0, read, func(all *Dataset) error { d = all; return nil })
+	if err != nil {
 		return nil, err
 	}
-	if _, columns := d.array.Dims(); columns != 1 {
-		return nil, d.errorf("%d values a row, where a labels file has one", columns)
-	}
-	var buffer []float64
-	for i := range d.rows {
-		labels.numbers = append(labels.numbers, d.array.view(i, &buffer).Values[0])
-	}
-	return labels, nil
+	return d, nil
 }
 
-// An input is a stream whose start can be looked at before it is read.
-type input struct {
-	io.Reader
-	head  []byte
-	whole bool // head is all there is
+// A reader gathers the pieces of a file into datasets.
+type reader struct {
+	// Dataset is what the batches have in common. A format fills it in before
+	// it emits a piece.
+	Dataset
+	labels labelFile
+
+	pieces []piece
+	bytes  int64 // in pieces
+	limit  int64 // on bytes in a batch; 0 for one batch
+	done   int   // rows in earlier batches
+	yield  func(*Dataset) error
 }
 
-// headSize bounds the sample from which a format and its dialect are guessed.
-const headSize = 1 << 20
-
-func peek(r io.Reader) (input, error) {
-	head, err := io.ReadAll(io.LimitReader(r, headSize))
-	if len(head) < headSize {
-		return input{bytes.NewReader(head), head, true}, err
+func collect(name string, options ReadOptions, limit int64, read func(*reader) error, yield func(*Dataset) error) (err error) {
+	if err := options.Check(); err != nil {
+		return err
 	}
-	return input{io.MultiReader(bytes.NewReader(head), r), head, false}, err
-}
-
-// open undoes compression, and brings text to UTF-8 with line feeds.
-func open(r io.Reader) (input, error) {
-	in, err := peek(r)
-	if err == nil && bytes.HasPrefix(in.head, []byte("\x1f\x8b")) {
-		var z *gzip.Reader
-		if z, err = gzip.NewReader(in); err == nil {
-			in, err = peek(z)
-		}
+	r := &reader{Dataset: Dataset{source: name, options: options, firstIndex: 1}, limit: limit, yield: yield}
+	if err := r.readLabels(); err != nil {
+		return err
 	}
-	if err != nil || isIDX(in.head) {
-		return in, explain(err)
+	if err = read(r); err == nil {
+		err = r.flush(true)
 	}
-	if hasByteOrderMark(in.head) {
-		if in, err = peek(transform.NewReader(in, unicode.BOMOverride(transform.Nop))); err != nil {
-			return in, explain(err)
-		}
+	if _, placed := errors.AsType[placedError](err); err != nil && !placed {
+		return r.errorf("%w", explain(err))
 	}
-	switch {
-	case len(bytes.TrimSpace(in.head)) == 0 && in.whole:
-		return in, errors.New("the file is empty")
-	case bytes.IndexByte(in.head, 0) >= 0:
-		return in, errors.New("a binary file of unknown kind; the formats are delimited text, LIBSVM text and IDX, plain or gzipped")
-	case bytes.Count(in.head, []byte("\r")) > 2*bytes.Count(in.head, []byte("\n")):
-		in, err = peek(carriageReturns{in})
-	}
-	return in, explain(err)
-}
-
-func hasByteOrderMark(head []byte) bool {
-	return bytes.HasPrefix(head, []byte("\xef\xbb\xbf")) || bytes.HasPrefix(head, []byte("\xff\xfe")) || bytes.HasPrefix(head, []byte("\xfe\xff"))
+	return err
 }
 
 // explain rewords the error of a stream that ends too soon.
@@ -137,35 +98,77 @@ func explain(err error) error {
 	return err
 }
 
-// carriageReturns turns the line ends of classic Mac OS into line feeds.
-type carriageReturns struct{ r io.Reader }
-
-func (c carriageReturns) Read(p []byte) (int, error) {
-	n, err := c.r.Read(p)
-	for i, b := range p[:n] {
-		if b == '\r' {
-			p[i] = '\n'
-		}
+// read hands a file to the reader of its format.
+func (r *reader) read(source io.Reader) error {
+	in, err := decompress(source)
+	if err != nil {
+		return err
 	}
-	return n, err
+	starts := func(magic string) bool { return bytes.HasPrefix(in.head, []byte(magic)) }
+	switch {
+	case starts("PK\x03\x04"):
+		return r.readArchive(in)
+	case r.options.Sheet != "" || r.options.Array != "":
+		return errors.New("--sheet is for Excel workbooks and --array for .npz files, and this is neither")
+	case starts("PAR1\x15") || starts("PAR1") && bytes.IndexByte(in.head, 0) >= 0:
+		return r.readRegistered(in, "parquet", tabular.Parquet)
+	case starts("\x93NUMPY"):
+		return r.readNPY(in)
+	case isIDX(in.head):
+		return r.readIDX(in)
+	case isCIFAR(in):
+		return r.readCIFAR(in)
+	}
+	if in, err = decodeText(in); err != nil {
+		return err
+	}
+	if r.options.Delimiter == 0 && isLIBSVM(in.head) {
+		return r.readLIBSVM(in)
+	}
+	return r.readTable(in)
 }
 
-// maxLine bounds the bytes in one line of LIBSVM text.
-const maxLine = 1 << 30
-
-// eachLine calls visit with each line and its number, and puts the place on any error.
-func (d *Dataset) eachLine(r io.Reader, visit func(number int, line []byte) error) error {
-	lines := bufio.NewScanner(r)
-	lines.Buffer(make([]byte, 1<<16), maxLine)
-	number := 1
-	// After a failed read the scanner still yields the last, partial line.
-	for ; lines.Scan() && lines.Err() == nil; number++ {
-		if err := visit(number, lines.Bytes()); err != nil {
-			return d.errorOnLine(number, "%w", err)
+// emit takes the next rows of the file.
+func (r *reader) emit(p piece) error {
+	if p.rows == 0 {
+		return nil
+	}
+	// A batch ends only when more rows follow, so the last one is known as such.
+	if r.limit > 0 && r.bytes >= r.limit {
+		if err := r.flush(false); err != nil {
+			return err
 		}
 	}
-	if err := lines.Err(); err != nil {
-		return d.errorOnLine(number, "%w", explain(err))
+	r.pieces, r.bytes = append(r.pieces, p), r.bytes+p.bytes()
+	return r.checkMemory(float64(r.bytes))
+}
+
+// checkMemory refuses to hold more than the machine has.
+func (r *reader) checkMemory(bytes float64) error {
+	if have := float64(machine.Memory()); bytes > have {
+		return r.errorf("the rows need %.3g GB or more, and this machine has %.3g GB", bytes/1e9, have/1e9)
 	}
 	return nil
+}
+
+// flush yields the pieces so far as a dataset.
+func (r *reader) flush(last bool) error {
+	if len(r.pieces) == 0 {
+		return r.errorf("no rows of data")
+	}
+	if r.columns == nil && r.options.namesColumns() {
+		return r.errorf("this format has no columns to choose from, so --target, --ignore, --keep, --categorical, --weight-column and --missing do not apply")
+	}
+	d, err := r.assemble()
+	if err != nil {
+		return err
+	}
+	if err := r.attachLabels(d, last); err != nil {
+		return err
+	}
+	r.pieces, r.bytes, r.done = nil, 0, r.done+d.rows
+	if err := d.checkWeights(); err != nil {
+		return err
+	}
+	return r.yield(d)
 }

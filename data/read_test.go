@@ -70,49 +70,56 @@ const table = "a,b,kind\n1.5,-2,café\n2.25,30,tea\n-1,4e-3,café\n"
 func TestTablesAsTheyAreSaved(t *testing.T) {
 	swap := func(pairs ...string) string { return strings.NewReplacer(pairs...).Replace(table) }
 	for name, text := range map[string]string{
-		"plain":               table,
-		"gzip":                zipped(table),
-		"no last line end":    strings.TrimSpace(table),
-		"CRLF":                swap("\n", "\r\n"),
-		"CR":                  swap("\n", "\r"),
-		"byte-order mark":     "\ufeff" + table,
-		"UTF-16":              string(testkit.Must(binary.Append(nil, binary.LittleEndian, utf16.Encode([]rune("\ufeff"+table))))),
-		"Windows-1252":        swap("é", "\xe9"),
-		"tabs":                swap(",", "\t"),
-		"semicolons":          swap(",", ";"),
-		"decimal commas":      swap(",", ";", ".", ","),
-		"spaces":              swap(",", "   ", "\n", " \n "),
-		"spaces and commas":   swap(",", " ", ".", ","),
-		"spaces after commas": swap(",", ", "),
-		"quotes":              `"` + strings.TrimSuffix(swap(",", `","`, "\n", "\"\n\""), `"`),
-		"blank rows":          swap("\n", "\n\n,,\n"),
-		"trailing commas":     swap("\n", ",\n"),
-		"title":               "Sales of drinks\n\n" + table,
-		"padded title":        "Drinks,,\n" + table,
-		"numpy header":        "# " + table,
-		"no header":           swap("a,b,kind\n", ""),
-		"numbered header":     swap("a,b,kind", "0,1,2"),
-		"pandas index":        ",a,b,kind\n0,1.5,-2,café\n1,2.25,30,tea\n2,-1,4e-3,café\n",
-		"R row names":         "\"a\" \"b\" \"kind\"\n\"1\" 1.5 -2 \"café\"\n\"2\" 2.25 30 \"tea\"\n\"3\" -1 4e-3 \"café\"\n",
+		"plain":                 table,
+		"gzip":                  zipped(table),
+		"no last line end":      strings.TrimSpace(table),
+		"CRLF":                  swap("\n", "\r\n"),
+		"CR":                    swap("\n", "\r"),
+		"byte-order mark":       "\ufeff" + table,
+		"UTF-16":                string(testkit.Must(binary.Append(nil, binary.LittleEndian, utf16.Encode([]rune("\ufeff"+table))))),
+		"Windows-1252":          swap("é", "\xe9"),
+		"tabs":                  swap(",", "\t"),
+		"semicolons":            swap(",", ";"),
+		"decimal commas":        swap(",", ";", ".", ","),
+		"spaces":                swap(",", "   ", "\n", " \n "),
+		"spaces and commas":     swap(",", " ", ".", ","),
+		"spaces after commas":   swap(",", ", "),
+		"quotes":                `"` + strings.TrimSuffix(swap(",", `","`, "\n", "\"\n\""), `"`),
+		"blank rows":            swap("\n", "\n\n,,\n"),
+		"trailing commas":       swap("\n", ",\n"),
+		"title":                 "Sales of drinks\n\n" + table,
+		"padded title":          "Drinks,,\n" + table,
+		"export details":        "Source:,shop\nExported:,today\n" + table,
+		"group names":           "Size,,\n" + table,
+		"Excel's separator":     "sep=;\n" + swap(",", ";"),
+		"mixed line ends":       strings.Replace(swap("\n", "\r\n"), "\r\n", "\r", 2),
+		"UTF-16, no mark":       string(testkit.Must(binary.Append(nil, binary.BigEndian, utf16.Encode([]rune(table))))),
+		"quoted decimal commas": swap("1.5", `"1,5"`, "2.25", `"2,25"`),
+		"a comment":             table + "# the end\n",
+		"numpy header":          "# " + table,
+		"no header":             swap("a,b,kind\n", ""),
+		"numbered header":       swap("a,b,kind", "0,1,2"),
+		"pandas index":          ",a,b,kind\n0,1.5,-2,café\n1,2.25,30,tea\n2,-1,4e-3,café\n",
+		"R row names":           "\"a\" \"b\" \"kind\"\n\"1\" 1.5 -2 \"café\"\n\"2\" 2.25 30 \"tea\"\n\"3\" -1 4e-3 \"café\"\n",
 	} {
 		wantContents(t, name, text, data.ReadOptions{}, "[[1.5 -2] [2.25 30] [-1 0.004]] [café tea] [0 1 0]")
 	}
 }
 
 func TestOptionsChooseColumns(t *testing.T) {
-	const text = "Id,n,k,w,y\n7,1,5,2,a\n8,2,6,0,b\n9,4,5,1,a\n"
+	const text = "Id,n,k,w,y\n7,1,5,2,a\n8,2,6,3,b\n9,4,5,1,a\n"
 	for want, options := range map[string]data.ReadOptions{
-		"[[1 5 2] [2 6 0] [4 5 1]] [a b] [0 1 0]":       {},
+		"[[1 5 2] [2 6 3] [4 5 1]] [a b] [0 1 0]":       {},
 		"[[7 1] [8 2] [9 4]] [a b] [0 1 0]":             {Keep: []string{"id"}, Ignore: []string{"3"}, WeightColumn: "w"},
 		"[[1 1 0] [2 0 1] [4 1 0]] [a b] [0 1 0]":       {Categorical: []string{"k"}, WeightColumn: "4"},
-		"[[1 2 1 0] [2 0 0 1] [4 1 1 0]] [5 6] [0 1 0]": {Target: " K"},
-		"[[1 5] [2 6] [4 5]] [2 0 1] [0 1 2]":           {Ignore: []string{"y"}},
+		"[[1 2 1 0] [2 3 0 1] [4 1 1 0]] [5 6] [0 1 0]": {Target: " K"},
+		"[[1 5] [2 6] [4 5]] [2 3 1] [0 1 2]":           {Ignore: []string{"y"}},
 	} {
 		wantContents(t, fmt.Sprintf("%+v", options), text, options, want)
 	}
 	wantContents(t, "header given", "5,6\n1,2\n3,4\n", data.ReadOptions{Header: new(true)}, "[[1] [3]] [2 4] [0 1]")
 	wantContents(t, "header denied", "u,a\nv,b\n", data.ReadOptions{Header: new(false)}, "[[1 0] [0 1]] [a b] [0 1]")
-	if w := testkit.Must(read(text, data.ReadOptions{WeightColumn: "w"})).Weights(); !slices.Equal(w, []float64{2, 0, 1}) {
+	if w := testkit.Must(read(text, data.ReadOptions{WeightColumn: "w"})).Weights(); !slices.Equal(w, []float64{2, 3, 1}) {
 		t.Errorf("the weights are %v", w)
 	}
 }
@@ -172,11 +179,10 @@ func TestBadFilesNamePlaceAndCause(t *testing.T) {
 		"a,y\n\"1,234\",u\n\"2,500\",v\n":    `f:2: column "a": cannot read "1,234"`,
 		"a,y\n$5,u\n$6,v\n":                  `f:2: column "a": cannot read "$5"`,
 		"a,y\n1,1\n2,nan\n":                  `f:3: the target "y" is nan`,
-		"a,y\n1,u\n2,\n":                     `f:3: the target "y" is missing`,
-		"a,y\n1,u\n2,\"v\n":                  "f:3: extraneous or missing",
+		"a,y\n1,u\n2,\"v\n":                  "f:3: a quote opens here",
 		"a,a,y\n1,2,u\n":                     `both named "a"`,
 		"a,y\n1,u\n1,v\n":                    "no column is left",
-		"1:0.5 2:1\n":                        `f:1: the target "label" is missing`,
+		"1:0.5 2:1\n":                        `f:1: no row has both a value for the target "label"`,
 		"1,2 1:0.5\n":                        `f:1: label "1,2"`,
 		"1 1:1\n1 -1:2\n":                    `f:2: "-1:2" is not index:value`,
 		small(t, "dupidx"):                   `f:1: "1:1": index 1 appears twice`,
@@ -185,13 +191,12 @@ func TestBadFilesNamePlaceAndCause(t *testing.T) {
 		small(t, "inf"):                      `f:1: "1:inf"`,
 		small(t, "trunc"):                    `f:2: "2" is not index:value`,
 		small(t, "wrapidx"):                  `f:1: "4294967297:1": the index is above`,
-		"PK\x03\x04\x00":                     "binary file",
 		zipped(table)[:30]:                   "cut short",
 		long[:len(long)-50]:                  "cut short",
 		long[:len(long)-8] + "12345678":      "checksum",
 		idx(8, []uint32{1 << 20, 784}, "ab"): "cut short",
 		idx(8, []uint32{1, 1}, "ab"):         "goes on after",
-		idx(8, []uint32{5, 0}, ""):           "impossible shape",
+		idx(8, []uint32{5, 0}, ""):           "is not rows of",
 		idx(8, []uint32{1, 2}, "ab"):         "give one with --labels",
 	} {
 		_, err := contents(text, data.ReadOptions{})
@@ -207,7 +212,7 @@ func TestBadFilesNamePlaceAndCause(t *testing.T) {
 		testkit.WantError(t, err, want)
 	}
 	_, err := read("1 1:1\n", data.ReadOptions{Target: "1"})
-	testkit.WantError(t, err, "no named columns")
+	testkit.WantError(t, err, "no columns to choose from")
 }
 
 func TestLooksLikeClasses(t *testing.T) {
@@ -252,6 +257,10 @@ func TestNumbersAreReadAsStrconvReadsThem(t *testing.T) {
 func FuzzRead(f *testing.F) {
 	for _, seed := range []string{table, "a;b\n1,5;x\n2;y\n", "t\n# c\n a b\n1 2 3\n", small(f, "hugeidx"), small(f, "qid"), idx(0x0e, []uint32{1, 1}, "12345678"), zipped(table)} {
 		f.Add(seed)
+	}
+	f.Add("d,y\n31 Jan 24 6:00 PM,1\n1/2/2024T1:00+0100,2\n")
+	for _, name := range []string{"table.csv", "c.npy", "cube.npy", "labels.npy", "xy.npz", "coo.npz"} {
+		f.Add(fixture(name))
 	}
 	f.Fuzz(func(t *testing.T, text string) {
 		got, err := contents(text, data.ReadOptions{})

@@ -64,7 +64,11 @@ func (s Scaler) valid() bool { return finite(s.Center) && finite(s.Spread) && s.
 
 // Scaler fits a scaler to a target of numbers.
 func (t *Target) Scaler(scale Scale) (Scaler, error) {
-	s := summarise(t.c.numbers).scaler(scale)
+	var all summary
+	for _, v := range t.d.target.all() {
+		all.add(v.number, 1)
+	}
+	s := all.scaler(scale)
 	if !s.valid() {
 		return s, t.d.errorf("target %q: its numbers are too large to scale", t.Name())
 	}
@@ -75,17 +79,6 @@ func (t *Target) Scaler(scale Scale) (Scaler, error) {
 type summary struct {
 	count, mean, squares float64 // squares: of the deviations from the mean
 	low, high            float64
-}
-
-// summarise skips NaN, which stands for a missing cell.
-func summarise(values []float64) summary {
-	var s summary
-	for _, x := range values {
-		if !math.IsNaN(x) {
-			s.add(x, 1)
-		}
-	}
-	return s
 }
 
 // add counts x the given number of times.

@@ -1,59 +1,85 @@
 package data
 
 import (
-	"encoding/csv"
-	"errors"
+	"bytes"
+	"cmp"
 	"io"
 )
 
 // readTable reads delimited text.
-func (d *Dataset) readTable(in input, options ReadOptions) error {
-	t, sample := guessDialect(in)
-	next := t.records(in)
-	if len(sample) == 0 {
-		if _, _, err := next(); err != nil {
-			return d.tableError(err)
+func (r *reader) readTable(in input) error {
+	delimiter := r.options.Delimiter
+	if delimiter == 0 {
+		delimiter = guessDelimiter(in)
+	}
+	records, err := sample(in, delimiter)
+	if len(records) == 0 {
+		if err == nil && in.whole {
+			return nil
 		}
-		return d.errorf("the first line is too long to be a table's")
+		return r.errorOnLine(1, "%w", cmp.Or(err, errLongLine))
 	}
-	l := guessLayout(t, sample, options.Header)
-	first := sample[l.titles]
-	for _, guess := range l.guesses(first, options.Header != nil) {
-		d.note("%s", guess)
+	n := notation{r.options.Decimal, true}
+	if n.point == 0 {
+		n = guessNotation(records, delimiter)
 	}
-	if err := d.setColumns(l.names(first), options); err != nil {
+	// R's comma-separated files name the column of row names, so there a short header is an error.
+	l, rows, err := r.arrange(records, n, delimiter != ',')
+	if err != nil {
 		return err
 	}
-	skip := l.titles
-	if d.header = l.header; l.header {
-		skip++
+
+	// The chunks start with the header, if there is no row in the sample to start with.
+	start, skip := records[len(records)-1], true
+	if len(rows) > 0 {
+		start, skip = rows[0], false
 	}
-	for ; ; skip-- {
-		fields, line, err := next()
-		switch {
-		case err != nil:
-			return d.tableError(err)
-		case skip > 0:
-			d.headerLine = line
-			continue
-		case len(fields) < l.width || filled(fields) > l.width || len(fields) > l.fields:
-			return d.errorOnLine(line, "the row has %d cells, but the table has %d columns", len(fields), l.width)
-		}
-		for j, c := range d.columns {
-			c.add(t.cell(fields[j]), fields[j])
-		}
-		d.lines = append(d.lines, int32(line))
-		d.rows++
+	if _, err := io.CopyN(io.Discard, in, int64(start.offset)); err != nil {
+		return err
 	}
+	cut := func(text []byte) int { return wholeRecords(text, delimiter) }
+	return r.parseChunks(&chunker{in: in, cut: cut, line: start.line}, func(c *chunk) (piece, error) {
+		s := scanner{text: c.text, line: c.line, delimiter: delimiter}
+		for last := !skip || c.line > start.line; !last; {
+			_, last, _ = s.field() // the sample has read it already
+		}
+		// A row takes a byte for each cell, so blank lines cannot make the page large.
+		return r.parseTable(&s, l, newPageWriter(r.columns, min(c.lines, len(c.text)/l.width)+1))
+	})
 }
 
-// tableError places the error that ended a table. The end of the file is none.
-func (d *Dataset) tableError(err error) error {
-	if errors.Is(err, io.EOF) {
-		return nil
+func (r *reader) parseTable(s *scanner, l layout, w *pageWriter) (p piece, err error) {
+	inPlace := l.point != s.delimiter
+	for s.more() {
+		start, line, fields, filled := s.at, s.line, 0, 0
+		for last := false; !last; fields++ {
+			if fields < l.width && w.spellings[fields] <= 0 && inPlace {
+				if x, ok := s.number(l.point); ok {
+					w.setNumber(fields, x)
+					filled = fields + 1
+					continue
+				}
+			}
+			var field []byte
+			if field, last, err = s.field(); err != nil {
+				return p, r.errorOnLine(line, "%w", err)
+			}
+			if len(field) > 0 {
+				filled = fields + 1
+			}
+			if fields < l.width {
+				setText(w, fields, field, l.notation)
+			}
+		}
+		switch text := s.text[start:s.at]; {
+		case filled == 0 && (l.width > 1 || bytes.IndexByte(text, '"') < 0): // alone, "" is a missing cell
+		case fields >= l.width && fields <= l.fields && filled <= l.width:
+			p.lines.add(w.rows, line)
+			w.rows++
+		case text[0] != '#' && string(text) != "\x1a\n": // a comment, or DOS's end of file
+			return p, r.errorOnLine(line, "the row has %d cells, but the table has %d columns split by %q; fix the row, or pass --delimiter", fields, l.width, s.delimiter)
+		}
 	}
-	if parse, ok := errors.AsType[*csv.ParseError](err); ok {
-		return d.errorOnLine(parse.StartLine, `%w; put the cell in quotes, and write each " inside it twice`, parse.Err)
-	}
-	return d.errorf("%w", explain(err))
+	p.rows, p.page = w.rows, w.page
+	return p, nil
 }

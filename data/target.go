@@ -1,64 +1,114 @@
 package data
 
 import (
+	"fmt"
 	"math"
+	"regexp"
 	"slices"
+	"strings"
 )
 
-// A Target is the column to be predicted, which has a value in every row.
+// A Target is the column to be predicted, on the rows that count: those in which
+// it has a value, and whose weight is not 0.
 type Target struct {
-	d *Dataset
-	c *column
+	d     *Dataset
+	rows  []int // nil for all
+	notes []string
 }
 
 // Target returns the column that training predicts.
-func (d *Dataset) Target() (*Target, error) { return d.targetIn(d.target) }
+func (d *Dataset) Target() (*Target, error) {
+	if d == nil || d.rows == 0 {
+		return nil, errNoRows
+	}
+	t, err := d.targetIn(d.target)
+	if err != nil || d.targetGiven {
+		return t, err
+	}
+	likely := slices.IndexFunc(d.columns, func(c *column) bool { return targetName.MatchString(c.name) && c.use&ignored == 0 })
+	if likely >= 0 && !targetName.MatchString(d.target.name) && !strings.EqualFold(d.target.name, "y") {
+		t.notes = append(t.notes, fmt.Sprintf("warning: the target is the last column, %q; if it should be %q, pass --target %[2]s", t.Name(), d.columns[likely].name))
+	}
+	return t, nil
+}
+
+var targetName = regexp.MustCompile(`(?i)^(class|label|target|outcome|response|diagnosis|species)$`)
 
 func (d *Dataset) targetIn(c *column) (*Target, error) {
 	if c == nil {
 		return nil, d.errorf("the rows have no target; give one with --labels")
 	}
-	t := &Target{d, c}
-	for i := range d.rows {
-		if v := c.at(i); v.missing() {
-			return nil, d.errorAt(i, "the target %q is missing; fill it in or delete the row", t.Name())
-		} else if !v.isNumber && nonFinite(v.text) && !c.census().words {
-			return nil, d.errorAt(i, "the target %q is %s; fix it or delete the row", t.Name(), v)
+	n := takeCensus(c.all())
+	if n.texts > 0 && !n.words {
+		return nil, d.errorAt(n.firstText.row, "the target %q is %s; fix it, or pass --missing %[2]s to leave such rows out", d.title(c), n.firstText.text)
+	}
+	changed := *d
+	changed.target = c
+	t, weights := &Target{d: &changed}, d.Weights()
+	if n.missing == 0 && !slices.Contains(weights, 0) {
+		return t, nil
+	}
+	firstMissing := -1
+	for i, v := range c.all() {
+		if !v.missing() && (weights == nil || weights[i] > 0) {
+			t.rows = append(t.rows, i)
+		} else if v.missing() && firstMissing < 0 {
+			firstMissing = i
 		}
 	}
+	if t.rows == nil {
+		return nil, d.errorAt(0, "no row has both a value for the target %q and a weight above 0", d.title(c))
+	}
+	if n.missing > 0 {
+		t.notes = append(t.notes, fmt.Sprintf("warning: left out %d of %d rows, which have no value for the target %q; the first is %s", n.missing, d.rows, t.Name(), d.Place(firstMissing)))
+	}
+	t.d = changed.pick(t.rows)
 	return t, nil
 }
 
 // Name returns the column's name.
-func (t *Target) Name() string { return t.d.title(t.c) }
+func (t *Target) Name() string { return t.d.title(t.d.target) }
+
+// Dataset returns the rows that count.
+func (t *Target) Dataset() *Dataset { return t.d }
+
+// Origin returns the index that row i of [Target.Dataset] had before any were left out.
+func (t *Target) Origin(i int) int {
+	if t.rows == nil {
+		return i
+	}
+	return t.rows[i]
+}
+
+// Notes report the rows that were left out, and any doubt about the column.
+func (t *Target) Notes() []string { return slices.Clone(t.notes) }
 
 // Numbers returns the target as numbers.
 func (t *Target) Numbers() ([]float64, error) {
-	if n := t.c.census(); n.texts > 0 {
-		return nil, t.d.errorAt(n.firstText, "target %q: cannot read %s as a number; fix the cell, or pass --task classify if these are classes",
-			t.Name(), clip(t.c.at(n.firstText).text))
+	if n := takeCensus(t.d.target.all()); n.texts > 0 {
+		return nil, t.d.errorAt(n.firstText.row, "target %q: cannot read %s as a number; fix the cell, or pass --task classify if these are classes", t.Name(), clip(n.firstText.text))
 	}
-	return slices.Clone(t.c.numbers), nil
+	return t.d.target.numbers(), nil
 }
 
 // Classes returns the distinct labels, spelled and ordered as they first appear,
 // and each row's index among them. Numbers that are equal are one label.
 func (t *Target) Classes() (labels []string, class []int, err error) {
-	values := t.c.distinct(maxClasses)
-	if len(values) > maxClasses {
-		return nil, nil, t.d.errorf("target %q has more than %d different values, too many to be classes; pass --task regress, or another --target", t.Name(), maxClasses)
-	}
-	index := make(map[Value]int, len(values))
-	for k, v := range values {
-		label, spelled := t.c.spelling[v.number]
-		if !v.isNumber || !spelled || Text(label) != v {
-			label = v.String()
-		}
-		index[v], labels = k, append(labels, label)
-	}
+	c, index := t.d.target, map[Value]int{}
 	class = make([]int, t.d.rows)
-	for i := range class {
-		class[i] = index[t.c.at(i)]
+	for i, v := range c.all() {
+		k, seen := index[v]
+		if !seen {
+			if k = len(labels); k == maxClasses {
+				return nil, nil, t.d.errorAt(i, "target %q has more than %d different values, too many to be classes; pass --task regress, or another --target", t.Name(), maxClasses)
+			}
+			label := c.book.spelling(i, c.index)
+			if Text(label) != v { // as with a decimal comma
+				label = v.String()
+			}
+			index[v], labels = k, append(labels, label)
+		}
+		class[i] = k
 	}
 	return labels, class, nil
 }
@@ -66,32 +116,40 @@ func (t *Target) Classes() (labels []string, class []int, err error) {
 // LooksLikeClasses guesses whether the target holds labels and not quantities:
 // text, a few whole numbers that recur, or codes 0, 1, 2, ... that all recur.
 func (t *Target) LooksLikeClasses() bool {
-	n := t.c.census()
-	if n.textual() || t.c.use&categorical != 0 {
+	c := t.d.target
+	if c.use&categorical != 0 {
 		return true
 	}
+	if takeCensus(c.all()).textual() {
+		values := c.distinct(maxClasses)
+		return len(values) <= 10 || !areQuantities(values)
+	}
 	counts := map[float64]int{}
-	for _, y := range t.c.numbers {
-		if counts[y]++; y != math.Trunc(y) || len(counts) > maxClasses {
+	y := c.numbers()
+	for _, v := range y {
+		if counts[v]++; v != math.Trunc(v) || len(counts) > maxClasses {
 			return false
 		}
 	}
 	k := len(counts)
-	if k <= 3 || k <= 10 && 2*k <= t.d.rows {
+	if k <= 3 || k <= 10 && 2*k <= len(y) {
 		return true
 	}
-	first := slices.Min(t.c.numbers)
 	for _, count := range counts {
-		if count < max(2, t.d.rows/k/100) {
+		if count < max(2, len(y)/k/100) {
 			return false
 		}
 	}
-	return (first == 0 || first == 1) && slices.Max(t.c.numbers)-first == float64(k-1)
+	first := slices.Min(y)
+	return (first == 0 || first == 1) && slices.Max(y)-first == float64(k-1)
 }
 
 // IndexLabel returns the index of a label among labels, or -1. Labels that are
-// equal numbers match, as 1 and +1 do.
+// equal numbers match, as 1 and +1 do, and so do true and TRUE.
 func IndexLabel(labels []string, label string) int {
 	want := Text(label)
-	return slices.IndexFunc(labels, func(l string) bool { return Text(l) == want })
+	if at := slices.IndexFunc(labels, func(l string) bool { return Text(l) == want }); at >= 0 || booleanPair(want) == nil {
+		return at
+	}
+	return slices.IndexFunc(labels, func(l string) bool { return strings.EqualFold(l, want.text) })
 }

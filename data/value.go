@@ -5,6 +5,11 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding/charmap"
+	"golang.org/x/text/unicode/norm"
 )
 
 // A Value is one raw cell: a number, a text, or, as the zero Value, missing.
@@ -19,17 +24,31 @@ type Value struct {
 func Number(x float64) Value { return Value{number: x, isNumber: true} }
 
 // Text returns what s means as a cell of a table. Spaces around it are dropped.
-// A decimal number is that number; "", "NA", "N/A", "null" and "?" are missing.
-func Text(s string) Value {
-	s = strings.TrimSpace(s)
-	if x, ok := parseNumber(s); ok {
-		return Number(x)
-	}
+// A decimal number is that number; "", "NA", "null", "?" and their like are missing.
+func Text(s string) Value { return plainNotation.cell(clean(s)) }
+
+func isMissing(s string) bool {
 	switch s {
-	case "", "NA", "N/A", "n/a", "#N/A", "null", "NULL", "?":
-		return Value{}
+	case "", "NA", "N/A", "n/a", "#N/A", "<NA>", "null", "NULL", `\N`, "?":
+		return true
 	}
-	return Value{text: s}
+	return false
+}
+
+// clean brings text to composed UTF-8, without padding. What is not UTF-8 is
+// taken for Windows-1252.
+func clean(s string) string {
+	if !utf8.ValidString(s) {
+		var decoded strings.Builder
+		for i := range len(s) {
+			decoded.WriteRune(charmap.Windows1252.DecodeByte(s[i]))
+		}
+		s = decoded.String()
+	}
+	if norm.NFC.QuickSpanString(s) < len(s) {
+		s = norm.NFC.String(s)
+	}
+	return strings.TrimFunc(s, func(r rune) bool { return r == 0 || r == '\ufeff' || unicode.IsSpace(r) })
 }
 
 func (v Value) missing() bool { return v == Value{} }

@@ -29,33 +29,44 @@ type engine interface {
 // the atoms, to a tenth of the training tolerance and to 1e-4 of the outputs' size.
 func newEngine(isa simd.ISA, e *Expansion, tolerance float64) engine {
 	g := gram.Measure(isa, e.Kernel, e.Atoms)
-	double := newEvaluator(e, g.Double())
 	// A dot product grows with the row, so no sample can vouch for it.
-	space, rounding := g.Single()
-	if space == nil || !e.Kernel.Base().ShiftInvariant() {
-		return double
+	if single, rounding := g.Single(); single != nil && e.Kernel.Base().ShiftInvariant() {
+		size, difference := compare(e, single, g.Double())
+		for _, output := range e.Outputs {
+			for _, w := range output.Weights {
+				difference = max(difference, math.Abs(w)*rounding) // a row that the sample misses
+			}
+		}
+		if difference <= 1e-4*size && (tolerance == 0 || difference <= tolerance/10) {
+			return newEvaluator(e, single)
+		}
 	}
-	single := newEvaluator(e, space)
+	return newEvaluator(e, g.Double())
+}
 
-	atoms, _ := e.Atoms.Dims()
-	sample := make([]int, min(atoms, simd.Strip))
-	for j := range sample {
-		sample[j] = j * atoms / len(sample)
+// compare evaluates a sample of the outputs at a sample of the atoms. It returns
+// their largest size, and twice the largest difference between the precisions.
+func compare(e *Expansion, single *gram.Space[float32], double *gram.Space[float64]) (size, difference float64) {
+	sampled := &Expansion{Kernel: e.Kernel, Atoms: e.Atoms}
+	for _, o := range spaced(len(e.Outputs), 512) {
+		sampled.Outputs = append(sampled.Outputs, e.Outputs[o])
 	}
-	exact, fast := double.probe(sample), single.probe(sample)
-	var size, difference float64
+	atoms, _ := e.Atoms.Dims()
+	rows := spaced(atoms, simd.Strip)
+	exact, fast := newEvaluator(sampled, double).probe(rows), newEvaluator(sampled, single).probe(rows)
 	for i := range exact {
 		size, difference = max(size, math.Abs(exact[i])), max(difference, 2*math.Abs(exact[i]-fast[i]))
 	}
-	for _, output := range e.Outputs {
-		for _, w := range output.Weights {
-			difference = max(difference, math.Abs(w)*rounding) // a row that the sample misses
-		}
+	return size, difference
+}
+
+// spaced returns at most so many of the numbers below n, evenly spaced.
+func spaced(n, most int) []int {
+	numbers := make([]int, min(n, most))
+	for i := range numbers {
+		numbers[i] = i * n / len(numbers)
 	}
-	if difference <= 1e-4*size && (tolerance == 0 || difference <= tolerance/10) {
-		return single
-	}
-	return double
+	return numbers
 }
 
 // An evaluator is an engine at one precision. It puts many rows in the lanes
@@ -136,8 +147,7 @@ func (v *evaluator[T]) evaluate(ctx context.Context, x *data.Matrix, rows []int,
 	v.sum(ctx, x, rows, emit, func(w *workspace[T], from, to int) { v.space.Block(w.block, &w.panel, src, from, to) })
 }
 
-// probe returns the outputs at some atoms. It keeps no copy of the atoms, since
-// this evaluator may not be the one that is used.
+// probe returns the outputs at some atoms. It makes no copy of all the atoms.
 func (v *evaluator[T]) probe(atoms []int) (outputs []float64) {
 	var src gram.Sources[T]
 	v.sum(context.Background(), v.Atoms, atoms,

@@ -12,6 +12,9 @@ import (
 
 // An Evaluation holds a model's scores on a dataset.
 type Evaluation struct {
+	// Rows is the number that were scored.
+	Rows int
+
 	// One of these two is nil.
 	Regression     *metric.Regression
 	Classification *metric.Classification
@@ -29,16 +32,26 @@ type Evaluation struct {
 	Notes []string
 }
 
-// Evaluate predicts the rows of d and scores the predictions. Each row counts
-// once, whatever its weight.
+// Evaluate predicts the rows of d and scores the predictions. Rows without a
+// target or of weight 0 are left out, and each of the others counts once.
 func (m *Model) Evaluate(ctx context.Context, d *data.Dataset, options Options) (*Evaluation, error) {
 	target, err := m.parts.Encoding.Target(d)
 	if err != nil {
 		return nil, err
 	}
+	evaluate := m.evaluateNumbers
 	if m.parts.Task == Classify {
-		return m.evaluateClasses(ctx, d, target, options)
+		evaluate = m.evaluateClasses
 	}
+	e, err := evaluate(ctx, target.Dataset(), target, options)
+	if err != nil {
+		return nil, err
+	}
+	e.Rows, e.Notes = target.Dataset().Len(), append(target.Notes(), e.Notes...)
+	return e, nil
+}
+
+func (m *Model) evaluateNumbers(ctx context.Context, d *data.Dataset, target *data.Target, options Options) (*Evaluation, error) {
 	truth, err := target.Numbers()
 	if err != nil {
 		return nil, err

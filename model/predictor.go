@@ -38,9 +38,6 @@ func (m *Model) NewPredictor() *Predictor {
 // Predict takes a row of numbers by position: the training data's columns in
 // order, less the target and weights.
 func (p *Predictor) Predict(row []float64) (Prediction, error) {
-	if len(row) == 0 {
-		return Prediction{}, errors.New("the row is empty")
-	}
 	return p.finish(p.model.parts.Encoding.EncodeNumbers(&p.row, data.Row{Values: row}))
 }
 
@@ -66,7 +63,7 @@ func (p *Predictor) PredictNamed(row map[string]data.Value) (Prediction, error) 
 	}
 	for j, input := range p.inputs {
 		var given bool
-		if p.cells[j], given = row[input.Name]; input.Used && !given {
+		if p.cells[j], given = row[input.Name]; input.Used() && !given {
 			return Prediction{}, fmt.Errorf("the row has no column %q", input.Name)
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"math"
 	"slices"
+	"sort"
 	"testing"
 
 	"github.com/kernwright/kernwright/data"
@@ -36,18 +37,20 @@ func file(t *testing.T, m *model.Model) []byte {
 func audit(t *testing.T, m *model.Model, d *data.Dataset) {
 	t.Helper()
 	p := testkit.Must(model.Load(file(t, m))).Parts()
+	target := testkit.Must(d.Target())
+	d = target.Dataset()
 	x, _, err := p.Encoding.Apply(d)
 	if err != nil {
 		t.Fatal(err)
 	}
 	a := auditor{Parts: p, rows: testkit.Rows(x), atoms: testkit.Rows(p.Expansion.Atoms), weights: d.Weights()}
-	for j, row := range p.Training.AtomRows {
-		if !slices.Equal(a.atoms[j], a.rows[row]) {
-			t.Fatalf("atom %d is not training row %d", j, row)
+	for j, origin := range p.Training.AtomRows {
+		row := sort.Search(d.Len(), func(i int) bool { return target.Origin(i) >= origin })
+		if a.atomRows = append(a.atomRows, row); !slices.Equal(a.atoms[j], a.rows[row]) {
+			t.Fatalf("atom %d is not training row %d", j, origin)
 		}
 	}
 
-	target := testkit.Must(d.Target())
 	if p.Task == model.Regress {
 		y := testkit.Must(target.Numbers())
 		a.output(t, p.Expansion.Outputs[0], p.Training.Epsilon/p.Target.Spread, func(i int) (float64, float64, float64) {
@@ -68,6 +71,7 @@ type auditor struct {
 	model.Parts
 	rows, atoms    [][]float64
 	weights        []float64
+	atomRows       []int
 	gap, objective float64
 }
 
@@ -100,7 +104,7 @@ func (a *auditor) output(t *testing.T, o model.Output, epsilon float64, pose fun
 	t.Helper()
 	b, kb := make([]float64, len(a.rows)), make([]float64, len(a.rows))
 	for j, atom := range o.Atoms {
-		b[a.Training.AtomRows[atom]] = o.Weights[j]
+		b[a.atomRows[atom]] = o.Weights[j]
 	}
 	_ = par.New(0).For(t.Context(), len(b), func(i int) {
 		if _, lower, upper := pose(i); lower < upper {

@@ -4,10 +4,12 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"math"
 	"slices"
 
 	"github.com/kernwright/kernwright/data"
 	"github.com/kernwright/kernwright/internal/fit"
+	"github.com/kernwright/kernwright/internal/smo"
 )
 
 func (t *trainer) classify(ctx context.Context, target *data.Target) (*fit.Result, error) {
@@ -28,9 +30,6 @@ func (t *trainer) classify(ctx context.Context, target *data.Target) (*fit.Resul
 	for i, cost := range t.job.Cost {
 		totals[class[i]] += cost
 	}
-	if empty := slices.Index(totals, 0); empty >= 0 {
-		return nil, fmt.Errorf("%s: every row of class %q has weight 0; remove those rows", t.d.Place(slices.Index(class, empty)), labels[empty])
-	}
 	weights, err := t.classWeights(totals)
 	if err != nil {
 		return nil, err
@@ -49,7 +48,23 @@ func (t *trainer) classify(ctx context.Context, target *data.Target) (*fit.Resul
 	if t.Epsilon != nil {
 		t.note("warning: epsilon has no effect on a classifier")
 	}
-	return t.job.Classify(ctx, class, len(labels))
+	r, err := t.job.Classify(ctx, class, len(labels))
+	if err == nil && r.Status == smo.Converged && meanMargin(r) < 0.02 {
+		t.note("warning: the model is nearly a constant, as the kernel barely tells the classes apart; raise the cost, or change the rate or depth")
+	}
+	return r, err
+}
+
+// meanMargin returns b'Kb / sum |b|: how far the kernel moves a support vector
+// towards its own side, where the margin is 1. The objective is b'Kb/2 - sum |b|.
+func meanMargin(r *fit.Result) float64 {
+	var mass float64
+	for _, output := range r.Expansion.Outputs {
+		for _, w := range output.Weights {
+			mass += math.Abs(w)
+		}
+	}
+	return 2 * (r.Objective + mass) / mass
 }
 
 // classWeights returns each class's weight, given its total cost, or nil if all are 1.

@@ -7,9 +7,8 @@ import (
 	"math"
 	"time"
 
-	"github.com/KimMachineGun/automemlimit/memlimit"
-
 	"github.com/kernwright/kernwright/data"
+	"github.com/kernwright/kernwright/internal/machine"
 	"github.com/kernwright/kernwright/kernel"
 	"github.com/kernwright/kernwright/model"
 )
@@ -85,21 +84,7 @@ func atLeastZero(name string, x float64) error {
 func (s Settings) withDefaults() Settings {
 	s.Cost, s.Tolerance, s.Seed = cmp.Or(s.Cost, 1), cmp.Or(s.Tolerance, 1e-3), cmp.Or(s.Seed, 1)
 	if s.Memory == 0 {
-		s.Memory = systemMemory() / 2
+		s.Memory = machine.Memory() / 2
 	}
 	return s
-}
-
-// systemMemory returns the smaller of the machine's memory and its control group's limit.
-func systemMemory() int64 {
-	least := uint64(math.MaxInt64)
-	for _, source := range []memlimit.Provider{memlimit.FromSystem, memlimit.FromCgroup} {
-		if limit, err := source(); err == nil {
-			least = min(least, limit)
-		}
-	}
-	if least == math.MaxInt64 {
-		return 2 << 30
-	}
-	return int64(least)
 }

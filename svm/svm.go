@@ -66,8 +66,8 @@ func Train(ctx context.Context, d *data.Dataset, settings Settings) (*model.Mode
 	}
 	fitted, err := t.fit(limited)
 	if overflow, ok := errors.AsType[fit.OverflowError](err); ok {
-		err = fmt.Errorf("%s: kernel %v overflows on this row, the longest; scale the features (--scale minmax), or lower the rate, degree or depth",
-			d.Place(overflow.Row), t.job.Kernel)
+		err = fmt.Errorf("%s: kernel %v overflows on this row, the longest; scale the features (--scale minmax), or lower the rate, offset, degree or depth",
+			t.d.Place(overflow.Row), t.job.Kernel)
 	}
 	if err == nil {
 		err = ctx.Err()
@@ -83,9 +83,15 @@ func Train(ctx context.Context, d *data.Dataset, settings Settings) (*model.Mode
 	case TimedOut:
 		t.note("warning: not converged: the time limit came with the KKT gap at %.3g, and the model may be poor", fitted.Gap)
 	}
+	if fitted.Untouched > 0 && len(t.parts.Labels) > 2 {
+		t.note("warning: there was no time to start on %d of the %d pairs of classes", fitted.Untouched, len(fitted.Expansion.Outputs))
+	}
 	t.parts.Expansion = fitted.Expansion
 	record := &t.parts.Training
-	record.Rows, record.Cost, record.Tolerance, record.AtomRows = d.Len(), t.Cost, t.Tolerance, fitted.AtomRows
+	record.Rows, record.Cost, record.Tolerance, record.AtomRows = t.d.Len(), t.Cost, t.Tolerance, fitted.AtomRows
+	for j, row := range record.AtomRows {
+		record.AtomRows[j] = t.target.Origin(row)
+	}
 	record.Converged, record.KKTGap, record.Objective = status == Converged, fitted.Gap, fitted.Objective
 	m, err := model.New(t.parts)
 	return m, Result{status, fitted.Objective, fitted.Gap, fitted.Steps, fitted.ISA, t.notes}, err
@@ -94,10 +100,11 @@ func Train(ctx context.Context, d *data.Dataset, settings Settings) (*model.Mode
 // A trainer gathers a model's parts.
 type trainer struct {
 	Settings
-	d     *data.Dataset
-	job   fit.Job
-	parts model.Parts
-	notes []string
+	d      *data.Dataset // the rows that count
+	target *data.Target
+	job    fit.Job
+	parts  model.Parts
+	notes  []string
 }
 
 func (t *trainer) note(format string, args ...any) {
@@ -109,6 +116,7 @@ func (t *trainer) fit(ctx context.Context) (*fit.Result, error) {
 	if err != nil {
 		return nil, err
 	}
+	t.d, t.target, t.notes = target.Dataset(), target, target.Notes()
 	if t.parts.Task = t.Task; t.Task == model.Auto {
 		t.guessTask(target)
 	}
@@ -157,9 +165,6 @@ func (t *trainer) prepare() error {
 	}
 	for i := range cost {
 		cost[i] *= t.Cost
-	}
-	if slices.Max(cost) == 0 {
-		return fmt.Errorf("%s: every row has weight 0", t.d.Name())
 	}
 	t.job = fit.Job{Kernel: k, X: x, Cost: cost, Tolerance: t.Tolerance, Threads: t.Threads, Memory: t.Memory, Progress: t.Progress}
 	return nil

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -75,6 +76,31 @@ func TestHardArithmetic(t *testing.T) {
 	}
 }
 
+// Beside a timestamp, a linear kernel's values are too large for float64 to resolve a margin.
+func TestExhaustedDigitsAreNotConvergence(t *testing.T) {
+	x := testkit.Matrix(testkit.Rand(3), 200, 3, 1)
+	y := testkit.Must(testkit.Must(labelled(x, 2).Target()).Numbers())
+	for _, shift := range []float64{1e7, 1.7e9} {
+		values := slices.Concat(testkit.Rows(x)...)
+		for i := range y {
+			values[3*i] += shift
+		}
+		d := testkit.Must(data.FromMatrix(testkit.Must(data.NewDense(200, 3, values))).WithTarget(y))
+		if _, r := train(t, d, svm.Settings{Kernel: testkit.Kernel("linear"), Scale: data.NoScale}); r.Status != svm.Stalled || r.KKTGap < 1e-3 {
+			t.Errorf("shifted by %v, the result is %+v", shift, r)
+		}
+	}
+}
+
+func TestAUselessKernelWarns(t *testing.T) {
+	d := labelled(testkit.Matrix(testkit.Rand(3), 200, 3, 1), 2)
+	for spec, want := range map[string]bool{"gaussian,rate=1e-9": true, "gaussian": false} {
+		if _, r := train(t, d, svm.Settings{Kernel: testkit.Kernel(spec)}); strings.Contains(fmt.Sprint(r.Notes), "nearly a constant") != want {
+			t.Errorf("%s: the notes are %q", spec, r.Notes)
+		}
+	}
+}
+
 func TestModelDoesNotDependOnThreadsOrMemory(t *testing.T) {
 	rng := testkit.Rand(4)
 	for name, d := range map[string]*data.Dataset{
@@ -83,7 +109,7 @@ func TestModelDoesNotDependOnThreadsOrMemory(t *testing.T) {
 		"sparse pair":       labelled(testkit.Matrix(rng, 900, 300, 0.02), 2),
 	} {
 		m, _ := train(t, d, svm.Settings{Threads: 1})
-		for _, s := range []svm.Settings{{Threads: 2}, {Threads: 7}, {Threads: 2, Memory: 1}, {Threads: 2, Memory: 6 << 20}} {
+		for _, s := range []svm.Settings{{Threads: 2}, {Threads: 7}, {Threads: 1, TimeLimit: 1000 * time.Hour}, {Threads: 2, Memory: 1}, {Threads: 2, Memory: 6 << 20}} {
 			if other, _ := train(t, d, s); !bytes.Equal(file(t, other), file(t, m)) {
 				t.Errorf("%s: %d threads and %d bytes give another file", name, s.Threads, s.Memory)
 			}
@@ -146,7 +172,7 @@ func TestPredictionsAreInTheUsersUnits(t *testing.T) {
 func TestTimeLimitKeepsAModelAndCancellingDoesNot(t *testing.T) {
 	d := labelled(testkit.Matrix(testkit.Rand(7), 600, 4, 1), 3)
 	m, r := train(t, d, svm.Settings{TimeLimit: time.Nanosecond})
-	if r.Status != svm.TimedOut || m.Parts().Training.Converged || r.KKTGap < 1e-3 || !strings.Contains(r.Notes[len(r.Notes)-1], "not converged") {
+	if r.Status != svm.TimedOut || m.Parts().Training.Converged || r.KKTGap < 1e-3 || !strings.Contains(fmt.Sprint(r.Notes), "not converged") {
 		t.Errorf("the result is %+v", r)
 	}
 
@@ -212,6 +238,20 @@ func TestErrors(t *testing.T) {
 		_, _, err := svm.Train(t.Context(), read(c.text), c.s)
 		testkit.WantError(t, err, want)
 	}
-	_, _, err := svm.Train(t.Context(), testkit.Must(read(classes).WithWeights([]float64{1, 0, 1})), svm.Settings{})
-	testkit.WantError(t, err, `test.csv:3: every row of class "b" has weight 0`)
+	for _, empty := range []*data.Dataset{nil, testkit.Must(data.FromMatrix(testkit.Must(data.NewDense(0, 3, nil))).WithTarget(nil))} {
+		_, _, err := svm.Train(t.Context(), empty, svm.Settings{})
+		testkit.WantError(t, err, "no rows")
+	}
+}
+
+func TestRowsWithoutTargetOrWeightChangeNothing(t *testing.T) {
+	want, _ := train(t, read("x,y\n1,1.5\n2,2.5\n4,1\n"), svm.Settings{})
+	d := testkit.Must(read("x,y\n1,1.5\n9999,9999\n2,2.5\n-777,NA\n4,1\n").WithWeights([]float64{1, 0, 1, 1, 1}))
+	m, r := train(t, d, svm.Settings{})
+	if got := m.Parts(); !reflect.DeepEqual(got.Expansion, want.Parts().Expansion) || !slices.Equal(got.Training.AtomRows, []int{0, 2, 4}) {
+		t.Errorf("got %+v, want %+v", got, want.Parts())
+	}
+	if !strings.Contains(r.Notes[0], "left out 1 of 5 rows") || !strings.HasSuffix(r.Notes[0], "test.csv:5") {
+		t.Errorf("the notes are %q", r.Notes)
+	}
 }

@@ -22,23 +22,23 @@ func Write(ctx context.Context, path string, write func(io.Writer) error) error 
 	if err != nil {
 		return describe(path, err)
 	}
-	buffered := bufio.NewWriterSize(cancellable{ctx, f}, 1<<16)
+	if final != "" {
+		// The process may exit soon after ctx ends, with a write or Sync still blocked.
+		remove := func() { _ = os.Remove(f.Name()) } // after the rename, there is nothing to remove
+		defer remove()
+		defer context.AfterFunc(ctx, remove)()
+	}
+	buffered := bufio.NewWriterSize(output{ctx, f, path}, 1<<16)
 	if err = write(buffered); err == nil {
 		err = buffered.Flush()
 	}
-	if final == "" {
-		return describe(path, cmp.Or(err, f.Close()))
+	if err == nil && final != "" {
+		err = describe(path, f.Sync())
 	}
-	if err == nil {
-		err = f.Sync()
+	if err = cmp.Or(err, describe(path, f.Close()), ctx.Err()); err != nil || final == "" {
+		return err
 	}
-	if err = cmp.Or(err, f.Close(), ctx.Err()); err == nil {
-		err = os.Rename(f.Name(), final)
-	}
-	if err != nil {
-		_ = os.Remove(f.Name()) // err is the one to report
-	}
-	return describe(path, err)
+	return describe(path, os.Rename(f.Name(), final))
 }
 
 // Check reports whether Write could start, so that long work can fail early.
@@ -67,7 +67,9 @@ func create(path string) (f *os.File, final string, err error) {
 			return f, "", err
 		}
 		// The new file takes the old one's permissions, and a link to it stays a link.
-		mode = info.Mode().Perm()
+		if mode = info.Mode().Perm(); mode&0o222 == 0 {
+			return nil, "", errors.New("the file is read-only")
+		}
 		if final, err = filepath.EvalSymlinks(path); err != nil {
 			return nil, "", err
 		}
@@ -88,14 +90,17 @@ func describe(path string, err error) error {
 	return fmt.Errorf("%s: cannot write: %w", path, err)
 }
 
-type cancellable struct {
-	ctx context.Context
-	w   io.Writer
+// An output stops with its context, and names its path in errors.
+type output struct {
+	ctx  context.Context
+	f    *os.File
+	path string
 }
 
-func (c cancellable) Write(p []byte) (int, error) {
-	if err := c.ctx.Err(); err != nil {
+func (o output) Write(p []byte) (int, error) {
+	if err := o.ctx.Err(); err != nil {
 		return 0, err
 	}
-	return c.w.Write(p)
+	n, err := o.f.Write(p)
+	return n, describe(o.path, err)
 }

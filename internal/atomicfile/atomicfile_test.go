@@ -33,7 +33,7 @@ func TestTheOldFileSurvivesFailure(t *testing.T) {
 	testkit.Must(0, errors.Join(Check(path), Write(t.Context(), path, writes("old", succeed))))
 	wantOnly(t, path, "old")
 
-	testkit.WantError(t, Write(t.Context(), path, writes("new", func() error { return errors.New("disk full") })), path, "disk full")
+	testkit.WantError(t, Write(t.Context(), path, writes("new", func() error { return errors.New("disk full") })), "disk full")
 	wantOnly(t, path, "old")
 
 	ctx, cancel := context.WithCancel(t.Context())
@@ -59,5 +59,7 @@ func TestLinksAndPermissionsAreKept(t *testing.T) {
 func TestCheck(t *testing.T) {
 	folder := t.TempDir()
 	testkit.WantError(t, Check(folder), "is a folder")
+	testkit.Must(0, os.WriteFile(filepath.Join(folder, "locked"), nil, 0o400))
+	testkit.WantError(t, Check(filepath.Join(folder, "locked")), "read-only")
 	testkit.WantError(t, Check(filepath.Join(folder, "absent", "out")), filepath.Join("absent", "out")+": cannot write")
 }

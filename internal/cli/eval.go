@@ -26,7 +26,11 @@ func (a *app) eval() *cobra.Command {
 func (a *app) runEval(ctx context.Context, args []string, f modelUse) error {
 	ctx, cancel := f.limit.context(ctx)
 	defer cancel()
-	m, d, readSeconds, err := f.open(ctx, a, args)
+	m, err := f.load(args[0])
+	if err != nil {
+		return err
+	}
+	d, readSeconds, err := a.read(ctx, args[1], f.read)
 	if err != nil {
 		return err
 	}
@@ -38,7 +42,7 @@ func (a *app) runEval(ctx context.Context, args []string, f modelUse) error {
 	}
 	a.notes(e.Notes)
 	r := evalReport{
-		Task: m.Parts().Task, Rows: d.Len(), Regression: e.Regression,
+		Task: m.Parts().Task, Rows: e.Rows, Regression: e.Regression,
 		Seconds: seconds{Read: readSeconds, Predict: e.PredictTime.Seconds()}, Notes: e.Notes,
 	}
 	if e.Classification != nil {

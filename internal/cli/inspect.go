@@ -92,12 +92,12 @@ func (r inspectReport) write(t *table) {
 	}
 	for _, input := range r.Inputs {
 		switch {
-		case !input.Used:
+		case !input.Used():
 			t.row("%s\tnot used", input.Name)
 		case input.Categories != nil:
 			t.row("%s\tone of %s", input.Name, few(input.Categories))
 		default:
-			t.row("%s\ta number", input.Name)
+			t.row("%s\ta %s", input.Name, input.Kind)
 		}
 	}
 }

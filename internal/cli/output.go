@@ -96,10 +96,14 @@ func (a *app) progress(doing string) (update func(done float64), finish func()) 
 
 // checkOutput fails before long work if its result would have nowhere to go, or
 // would replace one of the inputs.
-func checkOutput(path string, inputs ...string) error {
+func (a *app) checkOutput(path string, inputs ...string) error {
 	if output, err := os.Stat(path); err == nil && output.Mode().IsRegular() {
 		for _, input := range inputs {
-			if info, err := os.Stat(input); err == nil && os.SameFile(info, output) {
+			info, err := os.Stat(input)
+			if stdin, isFile := a.stdin.(*os.File); isFile && input == "-" {
+				info, err = stdin.Stat()
+			}
+			if err == nil && os.SameFile(info, output) {
 				return fmt.Errorf("%s: the output would replace the input %s; choose another -o", path, input)
 			}
 		}

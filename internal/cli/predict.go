@@ -1,16 +1,16 @@
 package cli
 
 import (
-	"bufio"
 	"context"
-	"encoding/csv"
 	"io"
-	"strconv"
+	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
+	"github.com/kernwright/kernwright/data"
 	"github.com/kernwright/kernwright/internal/atomicfile"
 	"github.com/kernwright/kernwright/model"
 )
@@ -28,14 +28,28 @@ func (a *app) predict() *cobra.Command {
 		Short: "Predict each row of a file",
 		Long: `Predict each row of a file, and write one line a row, in order.
 
-Columns are matched by name, in any order. The target may be absent.`,
+Columns are matched by name, in any order. The target may be absent. The file is
+read a part at a time, so it may be larger than memory.`,
 		Args: arguments("MODEL", "DATA"),
 		RunE: work(func(ctx context.Context, args []string) error { return a.runPredict(ctx, args, f) }),
 	}
 	f.add(command)
-	command.Flags().StringVarP(&f.output, "output", "o", "-", "the `file` to write to")
-	command.Flags().BoolVar(&f.decision, "decision", false, "write CSV with a header, and the decision value of each pair of classes")
+	flags := command.Flags()
+	flags.StringVarP(&f.output, "output", "o", "-", "the `file` to write to")
+	flags.BoolVar(&f.decision, "decision", false, "write CSV with a header, and the decision value of each pair of classes")
+	flags.StringSliceVar(&f.read.Keep, "keep", nil, "`columns`, such as an identifier, to copy in front of each prediction")
 	return command
+}
+
+type predictReport struct {
+	Rows            int                 `json:"rows"`
+	Kept            map[string][]string `json:"kept,omitempty"`
+	Labels          []string            `json:"labels,omitempty"`
+	Values          []float64           `json:"values,omitempty"`
+	DecisionColumns []string            `json:"decision_columns,omitempty"`
+	Decisions       [][]float64         `json:"decisions,omitempty"`
+	Seconds         seconds             `json:"seconds"`
+	Notes           []string            `json:"notes,omitempty"`
 }
 
 func (a *app) runPredict(ctx context.Context, args []string, f predictFlags) error {
@@ -43,130 +57,121 @@ func (a *app) runPredict(ctx context.Context, args []string, f predictFlags) err
 	defer cancel()
 	toFile := f.output != "-"
 	if toFile {
-		if err := checkOutput(f.output, args[0], args[1], f.read.Labels); err != nil {
+		if err := a.checkOutput(f.output, args[0], args[1], f.read.Labels); err != nil {
 			return err
 		}
 	}
-	m, d, readSeconds, err := f.open(ctx, a, args)
+	m, err := f.load(args[0])
 	if err != nil {
 		return err
 	}
-	update, finish := a.progress("predicting")
-	start := time.Now()
-	predictions, notes, err := m.Predict(ctx, d, model.Options{Threads: int(a.threads), Decisions: f.decision, Progress: update})
-	r := predictReport{Rows: d.Len(), Seconds: seconds{Read: readSeconds, Predict: time.Since(start).Seconds()}, Notes: notes}
-	finish()
-	if err != nil {
-		return err
-	}
-	a.notes(notes)
-
-	out := answers{m.Parts(), predictions}
-	write := out.writeLines
-	if f.decision {
-		write = out.writeDecisions
-	}
+	p := &predicting{app: a, flags: f, model: m, path: args[1]}
+	out := answerWriter{Parts: m.Parts(), keep: f.read.Keep, decision: f.decision}
+	out.asCSV = f.decision || len(out.keep) > 0 || strings.EqualFold(filepath.Ext(f.output), ".csv")
+	write := func(w io.Writer) error { return p.run(ctx, func(b answers) error { return out.write(w, b) }) }
 	switch {
 	case toFile:
 		err = atomicfile.Write(ctx, f.output, write)
 	case a.json:
-		r.include(out, f.decision)
+		err = p.run(ctx, func(b answers) error { p.report.include(out, b); return nil })
 	default:
 		err = write(a.stdout)
 	}
 	if err != nil || !a.json {
 		return err
 	}
-	return a.encoder().Encode(r)
+	return a.encoder().Encode(p.report)
 }
 
-type predictReport struct {
-	Rows        int         `json:"rows"`
-	Labels      []string    `json:"labels,omitempty"`
-	Values      []float64   `json:"values,omitempty"`
-	DecisionFor []string    `json:"decision_columns,omitempty"`
-	Decisions   [][]float64 `json:"decisions,omitempty"`
-	Seconds     seconds     `json:"seconds"`
-	Notes       []string    `json:"notes,omitempty"`
+// predicting is one run over the batches of a file.
+type predicting struct {
+	*app
+	flags  predictFlags
+	model  *model.Model
+	path   string
+	report predictReport
 }
 
-func (r *predictReport) include(out answers, decisions bool) {
-	for _, p := range out.rows {
+func (p *predicting) run(ctx context.Context, emit func(answers) error) error {
+	source, err := p.open(p.path)
+	if err != nil {
+		return err
+	}
+	defer source.close()
+	update, finish := p.progress("predicting")
+	defer finish()
+
+	start, before := time.Now(), 0.0
+	for d, err := range data.Batches(source.until(ctx), source.name, p.readOptions(p.flags.read)) {
+		if err != nil {
+			return err
+		}
+		p.report.Seconds.Read += time.Since(start).Seconds()
+		options, after := model.Options{Threads: int(p.threads), Decisions: p.flags.decision}, source.share()
+		if update != nil {
+			options.Progress = func(done float64) { update(before + done*(after-before)) }
+		}
+		b, err := p.batch(ctx, d, options)
+		if err == nil {
+			err = emit(b)
+		}
+		if err != nil {
+			return err
+		}
+		start, before = time.Now(), after
+	}
+	return nil
+}
+
+func (p *predicting) batch(ctx context.Context, d *data.Dataset, options model.Options) (answers, error) {
+	p.tell(d.Notes())
+	start := time.Now()
+	rows, notes, err := p.model.Predict(ctx, d, options)
+	if err != nil {
+		return answers{}, err
+	}
+	b := answers{rows: rows, first: p.report.Rows == 0}
+	p.report.Seconds.Predict, p.report.Rows = p.report.Seconds.Predict+time.Since(start).Seconds(), p.report.Rows+len(rows)
+	p.tell(notes)
+	for _, column := range p.flags.read.Keep {
+		cells, err := d.Cells(column)
+		if err != nil {
+			return b, err
+		}
+		b.kept = append(b.kept, cells)
+	}
+	return b, nil
+}
+
+// tell shows the notes that no earlier batch had, up to a screenful.
+func (p *predicting) tell(notes []string) {
+	const most = 20
+	for _, note := range notes {
+		if len(p.report.Notes) < most && !slices.Contains(p.report.Notes, note) {
+			p.report.Notes = append(p.report.Notes, note)
+			p.notes([]string{note})
+		}
+	}
+}
+
+func (r *predictReport) include(out answerWriter, b answers) {
+	if b.first && out.decision {
+		r.DecisionColumns = out.decisionColumns()
+	}
+	for j, cells := range b.kept {
+		if r.Kept == nil {
+			r.Kept = map[string][]string{}
+		}
+		r.Kept[out.keep[j]] = append(r.Kept[out.keep[j]], cells...)
+	}
+	for _, p := range b.rows {
 		if out.Task == model.Classify {
 			r.Labels = append(r.Labels, p.Label)
 		} else {
 			r.Values = append(r.Values, p.Value)
 		}
-		if decisions {
+		if out.decision {
 			r.Decisions = append(r.Decisions, out.decisions(p))
 		}
 	}
-	if decisions {
-		r.DecisionFor = out.decisionColumns()
-	}
-}
-
-// answers are a model's predictions, ready to be written.
-type answers struct {
-	model.Parts
-	rows []model.Prediction
-}
-
-func formatNumber(x float64) string { return strconv.FormatFloat(x, 'g', -1, 64) }
-
-func (o answers) answer(p model.Prediction) string {
-	if o.Task == model.Classify {
-		return p.Label
-	}
-	return formatNumber(p.Value)
-}
-
-func (o answers) writeLines(w io.Writer) error {
-	buffered := bufio.NewWriter(w)
-	oneLine := strings.NewReplacer("\r", `\r`, "\n", `\n`) // a quoted label may span lines
-	for _, p := range o.rows {
-		if _, err := buffered.WriteString(oneLine.Replace(o.answer(p)) + "\n"); err != nil {
-			return err
-		}
-	}
-	return buffered.Flush()
-}
-
-// decisionColumns names each decision value. One above 0 favours the first name.
-func (o answers) decisionColumns() []string {
-	if o.Task == model.Regress {
-		return []string{"decision"}
-	}
-	var names []string
-	for i, first := range o.Labels {
-		for _, second := range o.Labels[i+1:] {
-			if len(o.Labels) == 2 && second == o.Positive {
-				first, second = second, first
-			}
-			names = append(names, first+" vs "+second)
-		}
-	}
-	return names
-}
-
-func (o answers) decisions(p model.Prediction) []float64 {
-	if len(o.Expansion.Outputs) == 1 {
-		return []float64{p.Value}
-	}
-	return p.Decisions
-}
-
-func (o answers) writeDecisions(w io.Writer) error {
-	out := csv.NewWriter(w)
-	record := append([]string{"prediction"}, o.decisionColumns()...)
-	err := out.Write(record)
-	for i := 0; err == nil && i < len(o.rows); i++ {
-		record = append(record[:0], o.answer(o.rows[i]))
-		for _, v := range o.decisions(o.rows[i]) {
-			record = append(record, formatNumber(v))
-		}
-		err = out.Write(record)
-	}
-	out.Flush()
-	return out.Error()
 }

@@ -27,7 +27,8 @@ func (a *app) train() *cobra.Command {
 		Short: "Train a support vector machine",
 		Long: `Train a support vector machine.
 
-DATA is a table, LIBSVM text or IDX, plain or gzipped; - is standard input.
+DATA is delimited text, LIBSVM text, Parquet, xlsx, .npy, .npz, IDX or a CIFAR-10
+batch, compressed or not; - is standard input.
 The target of a table is its last column, unless --target names another.`,
 		Example: `  kernwright train data.csv -o model.kw
   kernwright train letter.csv --target lettr --kernel gaussian,depth=3 --cost 10 -o letter.kw`,
@@ -44,7 +45,7 @@ The target of a table is its last column, unless --target names another.`,
 	flags, s := command.Flags(), &f.settings
 	flags.StringVarP(&f.output, "output", "o", "", "the `file` to write the model to")
 	flags.StringSliceVar(&f.read.Keep, "keep", nil, "`columns` to use although they look like identifiers or are constant")
-	flags.StringSliceVar(&f.read.Categorical, "categorical", nil, "`columns` whose numbers stand for categories")
+	flags.StringSliceVar(&f.read.Categorical, "categorical", nil, "`columns` whose values are categories, whatever they look like")
 	flags.StringVar(&f.read.WeightColumn, "weight-column", "", "the `column` that multiplies each row's cost")
 	flags.StringVar(&s.Positive, "positive", "", "the `label` that F1, AUC and --decision treat as positive (default: the rarer of two)")
 	flags.Uint64Var(&s.Seed, "seed", 1, "seed of the sample from which a rate is chosen")
@@ -69,7 +70,7 @@ The target of a table is its last column, unless --target names another.`,
 func (a *app) runTrain(ctx context.Context, path string, f trainFlags) error {
 	limited, cancel := f.limit.context(ctx)
 	defer cancel()
-	if err := checkOutput(f.output, path, f.read.Labels); err != nil {
+	if err := a.checkOutput(f.output, path, f.read.Labels); err != nil {
 		return err
 	}
 	d, readSeconds, err := a.read(limited, path, f.read)

@@ -22,7 +22,7 @@ import (
 type Job struct {
 	Kernel kernel.Kernel // with its rate
 	X      *data.Matrix
-	// Cost bounds each row's coefficient. A row of cost 0 takes no part.
+	// Cost bounds each row's coefficient.
 	Cost      []float64
 	Tolerance float64
 
@@ -39,6 +39,7 @@ type Result struct {
 	Gap       float64    // the largest
 	Status    smo.Status // the worst
 	Steps     int
+	Untouched int // outputs that there was no time to start on
 	ISA       string
 }
 
@@ -53,9 +54,11 @@ type dual struct {
 	// pose returns a row's y, and its bounds as multiples of its cost.
 	pose    func(row, group int) (y, lower, upper float64)
 	epsilon float64
+	// idleGap is the gap at zero, where that is known without a look at the rows.
+	idleGap float64
 }
 
-// solve solves the duals. If ctx ends, it returns what it has reached.
+// solve solves the duals. At ctx's deadline, it returns what it has reached.
 func (j *Job) solve(ctx context.Context, groups [][]int, duals []dual) (*Result, error) {
 	isa, err := simd.Current()
 	if err != nil {
@@ -63,12 +66,13 @@ func (j *Job) solve(ctx context.Context, groups [][]int, duals []dual) (*Result,
 	}
 	g := gram.Measure(isa, j.Kernel, j.X)
 	// Past float32's range, no float64 sum of kernel values resolves a margin of 1.
-	if largest, row := g.Largest(); largest > math.MaxFloat32 {
+	largest, row := g.Largest()
+	if largest > math.MaxFloat32 {
 		return nil, OverflowError{row}
 	}
 	threads, memory := j.budget(g, groups, len(duals))
 	pool, cache := par.New(threads), gram.NewCache(g, memory)
-	s := &session{job: j, groups: groups, kernel: smo.Kernel{ISA: isa}, double: gram.NewStore(g, g.Double(), groups, cache, pool)}
+	s := &session{job: j, groups: groups, kernel: smo.Kernel{ISA: isa, Largest: largest}, double: gram.NewStore(g, g.Double(), groups, cache, pool)}
 	if space, rounding := g.Single(); space != nil {
 		s.single, s.kernel.Rounding = gram.NewStore(g, space, groups, cache, pool), rounding
 		s.single.Reserve()
@@ -76,10 +80,11 @@ func (j *Job) solve(ctx context.Context, groups [][]int, duals []dual) (*Result,
 		s.double.Reserve()
 	}
 
-	solved, meter := make([]solved, len(duals)), newMeter(j, len(duals))
-	// Every dual needs a solution, even if ctx leaves time only for the trivial one.
-	_ = pool.For(context.WithoutCancel(ctx), len(duals), func(o int) { solved[o] = s.solve(ctx, duals[o], meter.track()) })
+	solved := s.solveAll(ctx, pool, threads, duals)
 	cache.Close()
+	if errors.Is(ctx.Err(), context.Canceled) {
+		return nil, ctx.Err()
+	}
 
 	r := j.collect(groups, solved)
 	r.ISA = isa.Name
@@ -114,55 +119,6 @@ func (j *Job) budget(g *gram.Geometry, groups [][]int, duals int) (threads int, 
 	return threads, j.Memory - j.Memory/8 - buffers(threads)
 }
 
-// A session is the state that a job's duals share.
-type session struct {
-	job    *Job
-	groups [][]int
-	kernel smo.Kernel
-	single *gram.Store[float32] // nil if float32 will not do
-	double *gram.Store[float64]
-}
-
-// solved is a dual's solution, cut down to its support vectors.
-type solved struct {
-	smo.Solution
-	rows []int // for each element of B
-}
-
-func (s *session) solve(ctx context.Context, d dual, progress func(gap float64)) solved {
-	p := &smo.Problem{Epsilon: d.epsilon, Tolerance: s.job.Tolerance, Progress: progress}
-	var rows []int
-	for _, group := range d.groups {
-		rows = append(rows, s.groups[group]...)
-	}
-	p.Y, p.Lower, p.Upper = make([]float64, 0, len(rows)), make([]float64, 0, len(rows)), make([]float64, 0, len(rows))
-	for _, group := range d.groups {
-		for _, row := range s.groups[group] {
-			y, lower, upper := d.pose(row, group)
-			p.Y, p.Lower, p.Upper = append(p.Y, y), append(p.Lower, lower*s.job.Cost[row]), append(p.Upper, upper*s.job.Cost[row])
-		}
-	}
-
-	k, double := s.kernel, s.double.Open(d.groups...)
-	defer double.Close()
-	if k.Double = double; s.single != nil {
-		single := s.single.Open(d.groups...)
-		defer single.Close()
-		k.Single = single
-	}
-	solution := smo.Solve(ctx, p, k)
-	progress(0)
-
-	out := solved{Solution: solution}
-	out.B = nil
-	for i, b := range solution.B {
-		if b != 0 {
-			out.rows, out.B = append(out.rows, rows[i]), append(out.B, b)
-		}
-	}
-	return out
-}
-
 // collect makes one expansion of the solutions, with its atoms in group order.
 func (j *Job) collect(groups [][]int, solutions []solved) *Result {
 	used := make([]bool, len(j.Cost))
@@ -185,6 +141,9 @@ func (j *Job) collect(groups [][]int, solutions []solved) *Result {
 		}
 		r.Expansion.Outputs = append(r.Expansion.Outputs, output)
 		r.Objective, r.Steps = r.Objective+s.Objective, r.Steps+s.Steps
+		if s.Status == smo.Stopped && s.Steps == 0 {
+			r.Untouched++
+		}
 		r.Gap, r.Status = max(r.Gap, s.Gap), max(r.Status, s.Status)
 	}
 	return r

@@ -13,7 +13,7 @@ func (j *Job) Classify(ctx context.Context, class []int, classes int) (*Result, 
 			return -1, -1, 0
 		}
 		for second := first + 1; second < classes; second++ {
-			duals = append(duals, dual{groups: []int{first, second}, pose: pose})
+			duals = append(duals, dual{groups: []int{first, second}, pose: pose, idleGap: 2})
 		}
 	}
 	return j.solve(ctx, j.group(classes, func(row int) int { return class[row] }), duals)
@@ -25,13 +25,11 @@ func (j *Job) Regress(ctx context.Context, y []float64, epsilon float64) (*Resul
 	return j.solve(ctx, j.group(1, func(int) int { return 0 }), []dual{{groups: []int{0}, pose: pose, epsilon: epsilon}})
 }
 
-// group sorts the rows that take part into groups.
+// group sorts the rows into groups.
 func (j *Job) group(count int, of func(row int) int) [][]int {
 	groups := make([][]int, count)
-	for row, cost := range j.Cost {
-		if cost > 0 {
-			groups[of(row)] = append(groups[of(row)], row)
-		}
+	for row := range j.Cost {
+		groups[of(row)] = append(groups[of(row)], row)
 	}
 	return groups
 }

@@ -7,29 +7,30 @@ import (
 
 // A meter turns the gaps of a job's duals into one share of the work done.
 type meter struct {
-	mu     sync.Mutex
-	job    *Job
-	duals  float64
-	solved float64 // the sum of each dual's share
+	mu    sync.Mutex
+	job   *Job
+	duals []struct{ first, share float64 }
+	total float64 // of the shares
 }
 
-func newMeter(j *Job, duals int) *meter { return &meter{job: j, duals: float64(duals)} }
+func newMeter(j *Job, duals int) *meter {
+	return &meter{job: j, duals: make([]struct{ first, share float64 }, duals)}
+}
 
-// track returns the function that one dual tells its gaps to, ending with 0.
-// The gap falls about geometrically, so its logarithm measures the way.
-func (m *meter) track() func(gap float64) {
-	var first, share float64
+// track returns the function that a dual tells its gaps to, ending with 0. The
+// gap falls about geometrically, so its logarithm measures the way.
+func (m *meter) track(dual int) func(gap float64) {
 	return func(gap float64) {
 		if m.job.Progress == nil {
 			return
 		}
-		now := 1.0
-		if first = max(first, gap); gap > m.job.Tolerance {
-			now = math.Log(first/gap) / math.Log(first/m.job.Tolerance)
-		}
 		m.mu.Lock()
 		defer m.mu.Unlock()
-		m.solved, share = m.solved+max(now-share, 0), max(now, share)
-		m.job.Progress(min(m.solved/m.duals, 1))
+		d, now := &m.duals[dual], 1.0
+		if d.first = max(d.first, gap); gap > m.job.Tolerance {
+			now = math.Log(d.first/gap) / math.Log(d.first/m.job.Tolerance)
+		}
+		m.total, d.share = m.total+max(now-d.share, 0), max(now, d.share)
+		m.job.Progress(min(m.total/float64(len(m.duals)), 1))
 	}
 }

@@ -30,7 +30,7 @@ func DefaultRate(k kernel.Kernel, x *data.Matrix, seed uint64) float64 {
 	case longest == 0:
 		return 1
 	case k.Depth() > 0:
-		return 1 / longest // keeps every product within [-1, 1], where no layer overflows
+		return 1 / longest // keeps every product within [-1, 1]
 	default:
 		return tidy(1 / mean)
 	}

@@ -8,6 +8,7 @@ package gram
 
 import (
 	"math"
+	"slices"
 
 	"github.com/kernwright/kernwright/data"
 	"github.com/kernwright/kernwright/internal/simd"
@@ -22,8 +23,9 @@ type Geometry struct {
 
 	// In float32, a coordinate is (x - centre) * scale. For a distance that
 	// makes the kernel's width about 1, whatever the user's units.
-	centre []float64 // nil for sparse rows and dot products
+	centre []float64 // of each column that is stored densely; 0 for a dot product
 	scale  float64
+	filled []int32 // those columns, if the rows are sparse
 
 	radius   float64 // the largest squared length after that, or L1 length
 	farthest int     // the row that has it
@@ -36,28 +38,67 @@ func Measure(isa simd.ISA, k kernel.Kernel, x *data.Matrix) *Geometry {
 		g.scale = math.Sqrt(g.scale)
 	}
 	rows, columns := x.Dims()
-	if k.Base().ShiftInvariant() && !x.Sparse() {
-		g.centre = make([]float64, columns)
-		share := 1 / float64(rows)
-		for i := range rows {
-			for j, v := range x.Row(i).Values {
-				g.centre[j] += share * v
+	if x.Sparse() {
+		g.filled = filledColumns(x)
+		columns = len(g.filled)
+	}
+	g.centre = make([]float64, columns)
+	for i := 0; k.Base().ShiftInvariant() && columns > 0 && i < rows; i++ {
+		for j, v := range x.Row(i).All() {
+			if at, dense := g.place(j); dense {
+				g.centre[at] += v * (1 / float64(rows))
 			}
 		}
 	}
 	for i := range rows {
-		var length float64
-		for j, v := range x.Row(i).Values {
-			if g.centre != nil {
-				v -= g.centre[j]
-			}
-			length += size(k.Base() == kernel.L1, v*g.scale)
-		}
-		if length > g.radius {
+		if length := g.length(x.Row(i)); length > g.radius {
 			g.radius, g.farthest = length, i
 		}
 	}
 	return g
+}
+
+// filledColumns returns the columns that are nonzero in most of a sample of the
+// rows. Stored densely, they are faster, and can be centred.
+func filledColumns(x *data.Matrix) (filled []int32) {
+	rows, _ := x.Dims()
+	sample, counts := min(rows, 64), map[int32]int{}
+	for i := range sample {
+		for _, j := range x.Row(i * rows / sample).Index {
+			if counts[j]++; counts[j] == max(sample/2+1, 2) {
+				filled = append(filled, j)
+			}
+		}
+	}
+	slices.Sort(filled)
+	return filled
+}
+
+// place returns where a column is among those that are stored densely, if it is.
+func (g *Geometry) place(column int) (at int, dense bool) {
+	if !g.x.Sparse() {
+		return column, column < len(g.centre)
+	}
+	return slices.BinarySearch(g.filled, int32(column))
+}
+
+// length returns the squared or L1 length of a row's float32 coordinates.
+func (g *Geometry) length(row data.Row) (sum float64) {
+	l1, next := g.kernel.Base() == kernel.L1, 0
+	zerosUpTo := func(end int) {
+		for ; next < end; next++ {
+			sum += size(l1, g.centre[next]*g.scale)
+		}
+	}
+	for j, v := range row.All() {
+		if at, dense := g.place(j); dense {
+			zerosUpTo(at)
+			v, next = v-g.centre[at], at+1
+		}
+		sum += size(l1, v*g.scale)
+	}
+	zerosUpTo(len(g.centre))
+	return sum
 }
 
 // size is a coordinate's part of an L1 length or of a squared length.
@@ -128,8 +169,8 @@ func (g *Geometry) rounding(expanded bool) float64 {
 // value, or nil if float32 is too coarse for these rows.
 func (g *Geometry) Single() (space *Space[float32], rounding float64) {
 	gaussian := g.kernel.Base() == kernel.Gaussian
-	expanded := g.x.Sparse() || gaussian && g.rounding(true) <= maxRounding
-	rounding = g.rounding(expanded)
+	expanded := !g.x.Sparse() && gaussian && g.rounding(true) <= maxRounding
+	rounding = g.rounding(expanded || g.x.Sparse())
 	// A kernel whose values are all tiny would underflow.
 	if largest := g.largestWithin(g.radius); !(rounding <= maxRounding) || largest < 1e-20 {
 		return nil, 0
@@ -143,7 +184,7 @@ func (g *Geometry) Single() (space *Space[float32], rounding float64) {
 
 // Double returns the float64 arithmetic, which works on the rows as they are.
 func (g *Geometry) Double() *Space[float64] {
-	s := newSpace(g, g.isa.Double, g.x.Sparse())
+	s := newSpace(g, g.isa.Double, false)
 	s.scale, s.limit, s.repair = 1, math.Inf(1), g.kernel.Base().ShiftInvariant()
 	s.passes = exactPasses(s.ops, g.kernel, g.kernel.Rate())
 	return s

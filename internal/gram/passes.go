@@ -41,7 +41,7 @@ func (p *passes[T]) polynomial(coefficients ...float64) {
 }
 
 // tower[n] is c_n in N_{n+1} = exp(c_n (N_n - 1)).
-var tower = [kernel.MaxDepth]float64{1, math.E, math.Exp(math.E), 3814279.1047602206}
+var tower = [kernel.MaxDepth]float64{1, math.E, 15.154262241479264, 3814279.1047602206}
 
 // exactPasses follows the definition of k, at the given rate.
 func exactPasses[T simd.Float](ops *simd.Ops[T], k kernel.Kernel, rate float64) *passes[T] {

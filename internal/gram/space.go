@@ -15,31 +15,29 @@ type Space[T simd.Float] struct {
 	passes *passes[T]
 	metric simd.Metric
 
-	// expanded distances are |x| + |y| less what the rows share.
+	// expanded squared distances come from two lengths and a dot product, as
+	// distances in sparse columns always do.
 	expanded bool
 	// repair recomputes sparse distances that cancellation has spoiled.
 	repair bool
 
 	sparse  bool
-	columns int // stored densely: none if sparse
+	columns int // stored densely
+	place   func(column int) (at int, dense bool)
 	centre  []float64
 	scale   float64
 	limit   float64 // on a coordinate, so that its square stays finite
 }
 
 func newSpace[T simd.Float](g *Geometry, ops *simd.Ops[T], expanded bool) *Space[T] {
-	s := &Space[T]{ops: ops, metric: simd.Squared, sparse: g.x.Sparse()}
+	s := &Space[T]{ops: ops, metric: simd.Squared, expanded: expanded, sparse: g.x.Sparse()}
+	s.columns, s.place, s.centre = len(g.centre), g.place, make([]float64, len(g.centre))
 	switch base := g.kernel.Base(); {
 	case !base.ShiftInvariant():
-		s.metric, expanded = simd.Dot, false
+		s.metric = simd.Dot
 	case base == kernel.L1:
 		s.metric = simd.Absolute
 	}
-	s.expanded = expanded
-	if !s.sparse {
-		_, s.columns = g.x.Dims()
-	}
-	s.centre = make([]float64, s.columns)
 	return s
 }
 
@@ -51,9 +49,9 @@ func (s *Space[T]) PanelRows() int { return pageBytes(s.sparse) / sizeOf[T]() }
 // should fit the first-level cache; with many, the panel should be read rarely.
 func (s *Space[T]) Batch() int {
 	switch {
-	case s.sparse:
+	case s.sparse && s.columns < simd.Strip:
 		return 4
-	case s.columns <= 64:
+	case s.sparse || s.columns <= 64:
 		return 12
 	default:
 		return 192
@@ -151,7 +149,7 @@ func (s *Space[T]) Accumulate(dst []float64, columns [][]T, weights []float64) {
 // row's own part of a distance: whatever the pairwise pass over those leaves out.
 func (s *Space[T]) load(dst []T, row data.Row, factor T) T {
 	var stored, rest float64
-	dense := row.Index == nil && len(row.Values) == len(dst)
+	dense := !s.sparse && row.Index == nil && len(row.Values) == len(dst)
 	if dense {
 		centre, scale := s.centre[:len(dst)], s.scale
 		for k, v := range row.Values {
@@ -164,8 +162,8 @@ func (s *Space[T]) load(dst []T, row data.Row, factor T) T {
 			dst[k] = s.coordinate(-s.centre[k])
 		}
 		for k, v := range row.All() {
-			if k < len(dst) {
-				dst[k] = s.coordinate(v - s.centre[k])
+			if at, ok := s.place(k); ok {
+				dst[at] = s.coordinate(v - s.centre[at])
 			} else {
 				rest += size(s.metric == simd.Absolute, float64(s.coordinate(v)))
 			}

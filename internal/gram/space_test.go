@@ -44,7 +44,7 @@ func block[T simd.Float](s *Space[T], x, y *data.Matrix) [][]float64 {
 }
 
 func everyKernel() []kernel.Kernel {
-	kernels := []kernel.Kernel{testkit.Kernel("sigmoid,rate=0.3,offset=-0.5"), testkit.Kernel("poly,rate=0.2,offset=-0.5")}
+	kernels := []kernel.Kernel{testkit.Kernel("sigmoid,rate=0.3,offset=-0.5"), testkit.Kernel("sigmoid,rate=1e9"), testkit.Kernel("poly,rate=0.2,offset=-0.5")}
 	for _, base := range []string{"gaussian", "l1", "l2", "linear", "poly,degree=2,offset=0.3"} {
 		for _, layer := range []string{"exp", "0.2:0.3:0.5"} {
 			for depth := range kernel.MaxDepth + 1 {
@@ -59,7 +59,7 @@ func everyKernel() []kernel.Kernel {
 // TestContract runs on every kernel, storage, instruction set and precision.
 func TestContract(t *testing.T) {
 	rng := testkit.Rand(1)
-	layouts := map[string]*data.Matrix{"narrow": testkit.Matrix(rng, 45, 5, 1), "wide": testkit.Matrix(rng, 33, 140, 1), "sparse": testkit.Matrix(rng, 45, 90, 0.1)}
+	layouts := map[string]*data.Matrix{"narrow": testkit.Matrix(rng, 45, 5, 1), "wide": testkit.Matrix(rng, 33, 140, 1), "sparse": testkit.Matrix(rng, 45, 90, 0.1), "half-filled": testkit.Matrix(rng, 20, 12, 0.5)}
 	for layout, x := range layouts {
 		n, _ := x.Dims()
 		x = x.Select(append(upTo(n), 0)) // with a duplicate
@@ -141,6 +141,22 @@ func TestRowsFarFromTheOrigin(t *testing.T) {
 			}
 		}
 	}
+}
+
+func TestAFilledColumnOfSparseRowsIsCentred(t *testing.T) {
+	var values []float64
+	var index []int32
+	start := []int{0}
+	for i := range 50 {
+		index, values = append(index, int32(i%7), 20, int32(30+i)), append(values, 1, float64(2000+i%3), 0.5)
+		start = append(start, len(values))
+	}
+	x, k := testkit.Must(data.NewSparse(100, start, index, values)), testkit.Kernel("gaussian,rate=0.3")
+	single, rounding := Measure(simd.Available()[0], k, x).Single()
+	if single == nil {
+		t.Fatal("a column of years rules out float32")
+	}
+	checkBlock(t, "years", block(single, x, x), testkit.Gram(k, x), 1, rounding)
 }
 
 func TestOtherRowsThanThoseMeasured(t *testing.T) {

@@ -8,7 +8,7 @@ import (
 	"github.com/kernwright/kernwright/internal/simd"
 )
 
-// postings list, for each column, the rows of a panel that are nonzero in it.
+// postings list, for each sparse column, the rows of a panel that are nonzero in it.
 // Comparing a row with the panel then costs only the entries that they share.
 type postings[T simd.Float] struct {
 	table   []span // an open hash table, so that its size is not set by the largest index
@@ -36,9 +36,11 @@ func (p *postings[T]) build(s *Space[T], rows []data.Row, columns int) {
 	clear(p.table)
 	for _, row := range rows {
 		for k := range row.All() {
-			slot := p.slot(k)
-			slot.key = uint32(k) + 1
-			slot.end++
+			if _, dense := s.place(k); !dense {
+				slot := p.slot(k)
+				slot.key = uint32(k) + 1
+				slot.end++
+			}
 		}
 	}
 	var total int32
@@ -51,9 +53,10 @@ func (p *postings[T]) build(s *Space[T], rows []data.Row, columns int) {
 	p.entries = resize(p.entries, entries)
 	for lane, row := range rows {
 		for k, v := range row.All() {
-			slot := p.slot(k)
-			p.entries[slot.end] = posting[T]{int32(lane), s.coordinate(v)}
-			slot.end++
+			if slot := p.slot(k); slot.key != 0 {
+				p.entries[slot.end] = posting[T]{int32(lane), s.coordinate(v)}
+				slot.end++
+			}
 		}
 	}
 }
@@ -81,7 +84,7 @@ func (s *Space[T]) addShared(dst []T, p *Panel[T], source data.Row, own T) {
 			}
 			continue
 		}
-		if s.expanded {
+		if s.metric == simd.Squared {
 			y *= -2
 		}
 		for _, x := range shared {
@@ -89,7 +92,7 @@ func (s *Space[T]) addShared(dst []T, p *Panel[T], source data.Row, own T) {
 		}
 	}
 	for i := 0; s.repair && i < len(p.rows); i++ {
-		if sound := dst[i] > 1e-4*(p.terms[i]+own); !sound { // NaN is not
+		if sound := dst[i] >= 1e-4*(p.terms[i]+own); !sound { // NaN is not
 			dst[i] = T(Distance(p.rows[i], source, s.metric == simd.Absolute))
 		}
 	}

@@ -23,7 +23,8 @@ type Ops[T Float] struct {
 	// Exp2 sets x to 2^(scale*x). It gives 0 on underflow, and Inf or NaN
 	// from half a binade below overflow.
 	Exp2 func(x []T, scale T)
-	// Exp2m1 sets x to 2^(scale*x) - 1, accurately near 0.
+	// Exp2m1 sets x to 2^(scale*x) - 1, accurately near 0. It stops at the
+	// largest finite power of 2, so that another map can follow it.
 	Exp2m1 func(x []T, scale T)
 	// Polynomial sets x to the sum of coefficients[k] * x^k. It needs at
 	// least one coefficient.

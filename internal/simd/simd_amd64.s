@@ -728,7 +728,7 @@ next:
 	VMOVUPS 64(AX)(DX*4), Y2
 	VMOVUPS 96(AX)(DX*4), Y3
 
-	// At the two clamps 2^n is 0 and +Inf. NaN passes through.
+	// At the lower clamp 2^n is 0. NaN passes through.
 	VBROADCASTSS scale+24(FP), Y4
 	VMULPS       Y0, Y4, Y0
 	VMULPS       Y1, Y4, Y1
@@ -863,7 +863,7 @@ next:
 	VMOVUPS 64(AX)(DX*4), Y2
 	VMOVUPS 96(AX)(DX*4), Y3
 
-	// At the two clamps 2^n is 0 and +Inf. NaN passes through.
+	// At the lower clamp 2^n is 0. NaN passes through.
 	VBROADCASTSS scale+24(FP), Y4
 	VMULPS       Y0, Y4, Y0
 	VMULPS       Y1, Y4, Y1
@@ -874,7 +874,7 @@ next:
 	VMAXPS       Y1, Y4, Y1
 	VMAXPS       Y2, Y4, Y2
 	VMAXPS       Y3, Y4, Y3
-	VBROADCASTSS bits43000000x1<>+0(SB), Y4
+	VBROADCASTSS bits42fe0000x1<>+0(SB), Y4
 	VMINPS       Y0, Y4, Y0
 	VMINPS       Y1, Y4, Y1
 	VMINPS       Y2, Y4, Y2
@@ -960,6 +960,9 @@ next:
 nextDone:
 	VZEROUPPER
 	RET
+
+DATA bits42fe0000x1<>+0(SB)/8, $0x0000000042fe0000
+GLOBL bits42fe0000x1<>(SB), RODATA|NOPTR, $8
 
 DATA bits3f800000x1<>+0(SB)/8, $0x000000003f800000
 GLOBL bits3f800000x1<>(SB), RODATA|NOPTR, $8
@@ -2030,7 +2033,7 @@ next:
 	VMOVUPD 64(AX)(DX*8), Y2
 	VMOVUPD 96(AX)(DX*8), Y3
 
-	// At the two clamps 2^n is 0 and +Inf. NaN passes through.
+	// At the lower clamp 2^n is 0. NaN passes through.
 	VBROADCASTSD scale+24(FP), Y4
 	VMULPD       Y0, Y4, Y0
 	VMULPD       Y1, Y4, Y1
@@ -2213,7 +2216,7 @@ next:
 	VMOVUPD 64(AX)(DX*8), Y2
 	VMOVUPD 96(AX)(DX*8), Y3
 
-	// At the two clamps 2^n is 0 and +Inf. NaN passes through.
+	// At the lower clamp 2^n is 0. NaN passes through.
 	VBROADCASTSD scale+24(FP), Y4
 	VMULPD       Y0, Y4, Y0
 	VMULPD       Y1, Y4, Y1
@@ -2224,7 +2227,7 @@ next:
 	VMAXPD       Y1, Y4, Y1
 	VMAXPD       Y2, Y4, Y2
 	VMAXPD       Y3, Y4, Y3
-	VBROADCASTSD bits4090000000000000x1<>+0(SB), Y4
+	VBROADCASTSD bits408ff80000000000x1<>+0(SB), Y4
 	VMINPD       Y0, Y4, Y0
 	VMINPD       Y1, Y4, Y1
 	VMINPD       Y2, Y4, Y2
@@ -2340,6 +2343,9 @@ next:
 nextDone:
 	VZEROUPPER
 	RET
+
+DATA bits408ff80000000000x1<>+0(SB)/8, $0x408ff80000000000
+GLOBL bits408ff80000000000x1<>(SB), RODATA|NOPTR, $8
 
 DATA bits3ff0000000000000x1<>+0(SB)/8, $0x3ff0000000000000
 GLOBL bits3ff0000000000000x1<>(SB), RODATA|NOPTR, $8
@@ -3648,7 +3654,7 @@ next:
 	VMOVUPS (AX)(DX*4), Z0
 	VMOVUPS 64(AX)(DX*4), Z1
 
-	// At the two clamps 2^n is 0 and +Inf. NaN passes through.
+	// At the lower clamp 2^n is 0. NaN passes through.
 	VBROADCASTSS scale+24(FP), Z2
 	VMULPS       Z0, Z2, Z0
 	VMULPS       Z1, Z2, Z1
@@ -3717,14 +3723,14 @@ next:
 	VMOVUPS (AX)(DX*4), Z0
 	VMOVUPS 64(AX)(DX*4), Z1
 
-	// At the two clamps 2^n is 0 and +Inf. NaN passes through.
+	// At the lower clamp 2^n is 0. NaN passes through.
 	VBROADCASTSS scale+24(FP), Z2
 	VMULPS       Z0, Z2, Z0
 	VMULPS       Z1, Z2, Z1
 	VBROADCASTSS bitsc2fe0000x1<>+0(SB), Z2
 	VMAXPS       Z0, Z2, Z0
 	VMAXPS       Z1, Z2, Z1
-	VBROADCASTSS bits43000000x1<>+0(SB), Z2
+	VBROADCASTSS bits42fe0000x1<>+0(SB), Z2
 	VMINPS       Z0, Z2, Z0
 	VMINPS       Z1, Z2, Z1
 
@@ -5099,7 +5105,7 @@ next:
 	VMOVUPD 128(AX)(DX*8), Z2
 	VMOVUPD 192(AX)(DX*8), Z3
 
-	// At the two clamps 2^n is 0 and +Inf. NaN passes through.
+	// At the lower clamp 2^n is 0. NaN passes through.
 	VBROADCASTSD scale+24(FP), Z4
 	VMULPD       Z0, Z4, Z0
 	VMULPD       Z1, Z4, Z1
@@ -5234,7 +5240,7 @@ next:
 	VMOVUPD 128(AX)(DX*8), Z2
 	VMOVUPD 192(AX)(DX*8), Z3
 
-	// At the two clamps 2^n is 0 and +Inf. NaN passes through.
+	// At the lower clamp 2^n is 0. NaN passes through.
 	VBROADCASTSD scale+24(FP), Z4
 	VMULPD       Z0, Z4, Z0
 	VMULPD       Z1, Z4, Z1
@@ -5245,7 +5251,7 @@ next:
 	VMAXPD       Z1, Z4, Z1
 	VMAXPD       Z2, Z4, Z2
 	VMAXPD       Z3, Z4, Z3
-	VBROADCASTSD bits4090000000000000x1<>+0(SB), Z4
+	VBROADCASTSD bits408ff80000000000x1<>+0(SB), Z4
 	VMINPD       Z0, Z4, Z0
 	VMINPD       Z1, Z4, Z1
 	VMINPD       Z2, Z4, Z2

@@ -149,10 +149,11 @@ func testExtremes[T Float](t *testing.T, o *Ops[T]) {
 		near(t, "Exp2m1 on underflow", at(o.Exp2m1, x), -1, 0)
 	}
 	for _, x := range []T{5000, inf, T(math.NaN())} {
-		for _, got := range []T{at(o.Exp2, x), at(o.Exp2m1, x)} {
-			if got < inf {
-				t.Errorf("2^%v came out as %v", x, got)
-			}
+		if got := at(o.Exp2, x); got < inf {
+			t.Errorf("2^%v came out as %v", x, got)
+		}
+		if got := at(o.Exp2m1, x); (x > 0) != (got >= 0x1p127 && got < inf) {
+			t.Errorf("2^%v - 1 came out as %v", x, got)
 		}
 	}
 	near(t, "Exp2(0)", at(o.Exp2, 0), 1, 0)

@@ -69,8 +69,12 @@ func exp2[T Float](x []T, scale T) {
 }
 
 func exp2m1[T Float](x []T, scale T) {
+	ceiling := 0x1p1023
+	if unsafe.Sizeof(scale) == 4 {
+		ceiling = 0x1p127
+	}
 	for i, v := range x {
-		x[i] = T(math.Expm1(math.Ln2 * float64(scale*v)))
+		x[i] = T(min(math.Expm1(math.Ln2*float64(scale*v)), ceiling))
 	}
 }
 

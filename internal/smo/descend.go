@@ -33,7 +33,10 @@ const (
 	setShare, wholeShare = 0.2, 1e-4
 )
 
-var errStalled = errors.New("smo: stalled")
+var (
+	errStalled = errors.New("smo: stalled")
+	errPaused  = errors.New("smo: paused")
+)
 
 // descend recomputes the residual with k, and runs until the gap over all rows
 // is below the tolerance. It always leaves the residual whole.
@@ -41,13 +44,16 @@ func descend[T simd.Float](ctx context.Context, s *state, k Matrix[T], ops *simd
 	n := len(s.b)
 	// Below this, a gap is the rounding of the residual itself.
 	resolution := 0x1p-46 * max(slices.Max(s.Y), -slices.Min(s.Y))
-	d := &descent[T]{state: s, k: k, tolerance: max(tolerance, resolution), maxSteps: s.steps + max(1e8, 1000*n), product: make([]float64, n)}
+	d := &descent[T]{state: s, k: k, tolerance: max(tolerance, resolution), maxSteps: max(1e8, 1000*n), product: make([]float64, n)}
 	d.tile.ops = ops
 	from := s.b
 	if s.start != nil {
-		from, s.start = s.start, nil
+		from = s.start
 	}
 	err := moveTo(ctx, s, k, from, nil, s.Y)
+	if err == nil {
+		s.start = nil
+	}
 	for err == nil {
 		switch top, bottom := s.extremes(s.all); {
 		case top-bottom < tolerance:
@@ -76,6 +82,10 @@ func (d *descent[T]) epoch(ctx context.Context) (err error) {
 	for err == nil {
 		top, bottom := d.extremes(d.active)
 		if top-bottom < goal || budget < 0 {
+			break
+		}
+		if d.steps > 0 && !d.Pause.IsZero() && time.Now().After(d.Pause) {
+			err = errPaused
 			break
 		}
 		if d.Progress != nil {

@@ -19,6 +19,8 @@ package smo
 
 import (
 	"context"
+	"math"
+	"time"
 
 	"github.com/kernwright/kernwright/internal/simd"
 )
@@ -32,6 +34,9 @@ type Problem struct {
 
 	// Start is a feasible point. Nil means zero.
 	Start []float64
+	// Pause, if it is not zero, ends the solve after the round that it falls in.
+	// Unlike a context's deadline, it lets each call make some headway.
+	Pause time.Time
 	// Progress, if it is not nil, gets the gap after each round.
 	Progress func(gap float64)
 }
@@ -54,6 +59,8 @@ type Kernel struct {
 	Single Matrix[float32]
 	// Rounding is the worst error to expect of one value in Single.
 	Rounding float64
+	// Largest bounds the size of the values.
+	Largest float64
 }
 
 // A Status is the reason for which the solver stopped.
@@ -64,7 +71,7 @@ const (
 	Converged Status = iota
 	// Stalled means that rounding or the limit on steps kept it from getting there.
 	Stalled
-	// Stopped means that the context ended.
+	// Stopped means that the context ended, or the pause came.
 	Stopped
 )
 
@@ -79,10 +86,12 @@ type Solution struct {
 	Refined   bool // float32 was tried, and was not enough
 }
 
-// Solve solves p. If ctx ends, it returns the point that it has reached.
+// Solve solves p. If ctx ends, it returns the point that it has reached. If that
+// is a start whose residual is not yet known, its gap and objective are +Inf.
 func Solve(ctx context.Context, p *Problem, k Kernel) Solution {
 	s := newState(p)
 	var status Status
+	var noise float64
 	refined := false
 	if k.Single != nil {
 		// The last tenth of the tolerance is left for the rounding of K. Where
@@ -92,11 +101,14 @@ func Solve(ctx context.Context, p *Problem, k Kernel) Solution {
 		refined = status == Stalled || status == Converged && (goal > 0.9*p.Tolerance || !s.accurate(ctx, k, 0.1*p.Tolerance))
 	}
 	if k.Single == nil || refined {
-		status = descend(ctx, s, k.Double, k.ISA.Double, p.Tolerance)
+		status, noise = s.descendInDouble(ctx, k)
+	}
+	if s.start != nil {
+		return Solution{B: s.start, Objective: math.Inf(1), Gap: math.Inf(1), Status: Stopped}
 	}
 	top, bottom := s.extremes(s.all)
 	return Solution{
-		B: s.b, Bias: s.bias(top, bottom), Objective: s.objective(), Gap: max(top-bottom, 0),
+		B: s.b, Bias: s.bias(top, bottom), Objective: s.objective(), Gap: max(top-bottom, 0) + noise,
 		Status: status, Steps: s.steps, Refined: refined,
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 	"testing"
+	"time"
 
 	"github.com/kernwright/kernwright/internal/simd"
 	"github.com/kernwright/kernwright/internal/testkit"
@@ -52,7 +53,7 @@ func (m *stored[T]) Restrict(rows []int) {
 
 func both(k [][]float64) (Kernel, *stored[float32]) {
 	single := &stored[float32]{k: k}
-	return Kernel{ISA: testkit.Must(simd.Current()), Double: &stored[float64]{k: k}, Single: single, Rounding: 0x1p-24}, single
+	return Kernel{ISA: testkit.Must(simd.Current()), Double: &stored[float64]{k: k}, Single: single, Rounding: 0x1p-24, Largest: 1}, single
 }
 
 // random returns a regression, or a classification if epsilon is negative.
@@ -204,6 +205,30 @@ func TestWarmStart(t *testing.T) {
 	warm := Solve(t.Context(), p, kernel)
 	if mustConverge(t, p, k, warm); 2*warm.Steps > cold.Steps || !slices.Equal(p.Start, cold.B) {
 		t.Errorf("%d steps from a neighbour's solution, and %d from zero; or the start was changed", warm.Steps, cold.Steps)
+	}
+}
+
+func TestPausesAddUp(t *testing.T) {
+	p, k := random(13, 500, 1, -1)
+	kernel, _ := both(k)
+	p.Pause = time.Unix(1, 0)
+	s := Solve(t.Context(), p, kernel)
+	for calls := 1; s.Status != Converged; calls++ {
+		p.Start = s.B
+		next := Solve(t.Context(), p, kernel)
+		if next.Status != Converged && next.Objective >= s.Objective || calls > 200 {
+			t.Fatalf("call %d went from %v to %v", calls, s.Objective, next.Objective)
+		}
+		s = next
+	}
+	if mustConverge(t, p, k, s); p.Start == nil {
+		t.Error("it never paused")
+	}
+
+	ended, cancel := context.WithCancel(t.Context())
+	cancel()
+	if s := Solve(ended, p, kernel); s.Status != Stopped || !slices.Equal(s.B, p.Start) {
+		t.Errorf("with no time at all, the status is %v, and the start is not what came back", s.Status)
 	}
 }
 

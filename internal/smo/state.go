@@ -137,36 +137,3 @@ func moveTo[T simd.Float](ctx context.Context, s *state, k Matrix[T], b, base, b
 	}
 	return nil
 }
-
-// accurate reports whether a gap from the float32 residual is within slack of
-// the true one. It recomputes in float64 a sample of the rows that set the gap.
-func (s *state) accurate(ctx context.Context, k Kernel, slack float64) bool {
-	columns, weights := change(s.b, nil)
-	if len(columns) == 0 {
-		return true
-	}
-	// One bad value could spoil a row that the sample misses.
-	if max(slices.Max(weights), -slices.Min(weights))*k.Rounding > slack {
-		return false
-	}
-	top, bottom := s.extremes(s.all)
-	near := s.contenders(nil, s.all, top, bottom, s.Tolerance+max(bottom-top, 0))
-	sample := make([]int, min(len(near), simd.Strip))
-	for j := range sample {
-		sample[j] = near[j*len(near)/len(sample)]
-	}
-	product := make([]float64, len(sample))
-	k.Double.Restrict(sample)
-	defer k.Double.Restrict(nil)
-	if k.Double.Multiply(ctx, product, columns, weights) != nil {
-		return false
-	}
-	// Each end of the gap may be off, and by more than the worst in a sample.
-	const safety = 3
-	for j, i := range sample {
-		if safety*math.Abs(s.Y[i]-product[j]-s.r[i]) > slack {
-			return false
-		}
-	}
-	return true
-}

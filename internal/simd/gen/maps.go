@@ -38,6 +38,11 @@ func (t target) exp2(name string, minusOne bool) {
 	t.begin(name, "func(x []T, scale T)")
 	bias, mantissa := pick(t, 127.0, 1023.0), pick(t, 23, 52)
 
+	ceiling := bias + 1 // where 2^n is +Inf
+	if minusOne {
+		ceiling = bias
+	}
+
 	// The first term left out is below half a unit in the last place.
 	taylor := make([]float64, pick(t, 7, 13)+1)
 	taylor[0] = 1
@@ -51,10 +56,10 @@ func (t target) exp2(name string, minusOne bool) {
 				op(v, c, v)
 			}
 		}
-		Comment("At the two clamps 2^n is 0 and +Inf. NaN passes through.")
+		Comment("At the lower clamp 2^n is 0. NaN passes through.")
 		each(t.parameter("scale"), t.mul)
 		each(t.constant(-bias), t.max)
-		each(t.constant(bias+1), t.min)
+		each(t.constant(ceiling), t.min)
 
 		Comment("Adding 1.5 * 2^mantissa rounds, and leaves n + bias in the low bits.")
 		power, rounder := t.vecs(len(f)), t.constant(math.Ldexp(1.5, mantissa)+bias)

@@ -1,0 +1,111 @@
+package data
+
+// A piece is a run of rows, as a format reads them.
+type piece struct {
+	rows  int
+	lines places // if the format has lines
+
+	// page has a table's cells, or the labels of a format that has its own.
+	page page
+
+	// An array's rows are in block, or in images.
+	block               block
+	entries, firstIndex int
+	images              []byte
+}
+
+func (p piece) bytes() int64 {
+	return int64(8*(len(p.page.cells)+len(p.block.values)+len(p.block.start)) + 4*len(p.block.index) + 64*len(p.page.texts) + len(p.images))
+}
+
+// assemble makes a dataset of the reader's pieces.
+func (r *reader) assemble() (*Dataset, error) {
+	cells := &book{missing: r.options.missing()}
+	d := r.rebound(func(*book) *book { return cells })
+	d.places.add(0, r.done+1)
+	for _, p := range r.pieces {
+		cells.add(p.page)
+		for _, run := range p.lines.runs {
+			d.places.lines = true
+			d.places.add(d.rows+run.row, run.number)
+		}
+		d.rows += p.rows
+	}
+	switch {
+	case d.columns != nil:
+	case d.kind == pixels:
+		m := &images{columns: len(r.pieces[0].images) / r.pieces[0].rows}
+		for _, p := range r.pieces {
+			m.add(p.images)
+		}
+		d.array = m
+	default:
+		return d, r.joinBlocks(d)
+	}
+	return d, nil
+}
+
+// joinBlocks gives d its matrix. Each block has its own guess at the width, the
+// first index and the storage; those that guessed wrong are copied.
+func (r *reader) joinBlocks(d *Dataset) error {
+	end, entries := 0, 0
+	for _, p := range r.pieces {
+		d.firstIndex, end, entries = min(d.firstIndex, p.firstIndex), max(end, p.firstIndex+p.block.columns), entries+p.entries
+	}
+	m := &Matrix{columns: end - d.firstIndex}
+	if m.columns > maxColumns {
+		return d.errorf("indices from 0 to %d make more than %d columns", end-1, maxColumns)
+	}
+	m.sparse = d.kind != dense && worthSparse(d.rows, m.columns, entries)
+	for i := range r.pieces {
+		p := &r.pieces[i]
+		shift := p.firstIndex - d.firstIndex
+		if m.sparse != (p.block.start != nil) || shift != 0 || !m.sparse && p.block.columns != m.columns {
+			p.block = p.block.reshaped(m.columns, shift, p.entries, m.sparse)
+		}
+		m.blocks = append(m.blocks, p.block)
+		m.ends.add(p.rows)
+	}
+	d.array = m
+	return nil
+}
+
+// images is an array of unsigned bytes.
+type images struct {
+	columns int
+	blocks  [][]byte
+	ends    ends
+}
+
+func (m *images) add(block []byte) {
+	m.blocks = append(m.blocks, block)
+	m.ends.add(len(block) / m.columns)
+}
+
+func (m *images) row(i int) []byte {
+	b, i := m.ends.find(i)
+	return m.blocks[b][i*m.columns:][:m.columns]
+}
+
+func (m *images) Dims() (rows, columns int) { return m.ends.rows(), m.columns }
+
+func (m *images) view(i int, buffer *[]float64) Row {
+	if len(*buffer) != m.columns {
+		*buffer = make([]float64, m.columns)
+	}
+	values := *buffer
+	for j, b := range m.row(i) {
+		values[j] = float64(b)
+	}
+	return Row{Values: values}
+}
+
+func (m *images) pick(rows []int) array {
+	block := make([]byte, 0, len(rows)*m.columns)
+	for _, i := range rows {
+		block = append(block, m.row(i)...)
+	}
+	picked := &images{columns: m.columns}
+	picked.add(block)
+	return picked
+}

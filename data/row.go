@@ -1,0 +1,58 @@
+package data
+
+import (
+	"fmt"
+	"iter"
+	"math"
+)
+
+// A Row is a vector of numbers, and zero wherever it holds none.
+type Row struct {
+	// Index holds the column of each value, from 0 and strictly increasing.
+	// If it is nil, the row is dense: Values[i] is in column i.
+	Index  []int32
+	Values []float64
+}
+
+// All yields the column and value of each stored entry, in order.
+func (r Row) All() iter.Seq2[int, float64] {
+	return func(yield func(int, float64) bool) {
+		for i, v := range r.Values {
+			if r.Index != nil {
+				i = int(r.Index[i])
+			}
+			if !yield(i, v) {
+				return
+			}
+		}
+	}
+}
+
+func (r *Row) reset() { r.Index, r.Values = r.Index[:0], r.Values[:0] }
+
+// push appends an entry to a sparse row, unless it is zero.
+func (r *Row) push(column int, v float64) {
+	if v != 0 {
+		r.Index, r.Values = append(r.Index, int32(column)), append(r.Values, v)
+	}
+}
+
+// check says why r is not a row of finite numbers within the given columns.
+func (r Row) check(columns int) error {
+	if r.Index != nil && len(r.Index) != len(r.Values) {
+		return fmt.Errorf("%d indices for %d values", len(r.Index), len(r.Values))
+	}
+	last := -1
+	for j, v := range r.All() {
+		switch {
+		case j <= last || j >= columns:
+			return fmt.Errorf("index %d is out of order or out of range", j)
+		case !finite(v):
+			return fmt.Errorf("the value at index %d is %v", j, v)
+		}
+		last = j
+	}
+	return nil
+}
+
+func finite(x float64) bool { return math.Abs(x) <= math.MaxFloat64 }
