@@ -86,6 +86,15 @@ func (k Kernel) WithRate(rate float64) (Kernel, error) {
 	return k, nil
 }
 
+// WithDepth returns k with another number of the same layer.
+func (k Kernel) WithDepth(depth int) (Kernel, error) {
+	k.depth = depth
+	if err := k.check(); err != nil {
+		return Kernel{}, err
+	}
+	return k, nil
+}
+
 // check says why k is not a kernel that can be computed.
 func (k Kernel) check() error {
 	switch {

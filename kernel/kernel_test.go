@@ -80,6 +80,9 @@ func TestReferenceTower(t *testing.T) {
 	for _, row := range levels {
 		k := must(t, "gaussian,depth=%d", row.N)
 		within(t, k, "slope", k.Slope(), row.Slope, 1e-15)
+		if row.N < MaxDepth {
+			within(t, k, "log divisor", k.LogDivisor(), math.Log(row.C), 1e-15)
+		}
 	}
 	// The reference holds the raw tower, c_n times ours. At depth 4, c_n has no
 	// float64 value, but its logarithm is c_3.
@@ -116,6 +119,15 @@ func TestSlopeIsTheDerivative(t *testing.T) {
 	for _, spec := range []string{"l1,depth=3", "l1,depth=2,layer=0:0.5:0.5", "l1,depth=3,layer=1:2:0:0.5"} {
 		k, h := must(t, "%s", spec), 1e-9
 		within(t, k, "slope", k.Slope(), math.Log(k.At(0)/k.At(h))/h, 1e-5)
+	}
+}
+
+func TestWithDepth(t *testing.T) {
+	if k, err := must(t, "l1,layer=0:1:1").WithDepth(3); err != nil || k.String() != "l1,depth=3,layer=0:1:1" {
+		t.Errorf("got %v: %v", k, err)
+	}
+	if k, err := must(t, "sigmoid").WithDepth(1); err == nil {
+		t.Errorf("got %v, which is not a kernel", k)
 	}
 }
 

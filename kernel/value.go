@@ -63,6 +63,15 @@ func (k Kernel) Slope() float64 {
 	return slope
 }
 
+// LogDivisor returns log c_n, where the kernel is the paper's tower of
+// exponentials divided by c_n. It is 0 without exponential layers.
+func (k Kernel) LogDivisor() float64 {
+	if k.layer != nil || k.depth == 0 {
+		return 0
+	}
+	return tower[k.depth-1]
+}
+
 // logValue returns log N_depth for exponential layers. It works in logarithms
 // because N_n - 1 loses half its digits at depth 4.
 func (k Kernel) logValue(t float64) float64 {
