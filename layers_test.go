@@ -13,9 +13,10 @@ import (
 var layers = [][]string{
 	{".", "cmd/kernwright", "examples/service", "internal/testkit"},
 	{"internal/cli"},
-	{"svm"},
+	{"internal/report"},
+	{"svm", "rkhs"},
 	{"internal/fit"},
-	{"model"},
+	{"model", "internal/gramrows"},
 	{"internal/gram", "internal/smo"},
 	{"data", "kernel", "metric"},
 	{"internal/atomicfile", "internal/npy", "internal/par", "internal/simd"},
