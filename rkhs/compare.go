@@ -1,0 +1,180 @@
+package rkhs
+
+import (
+	"fmt"
+	"math"
+	"slices"
+)
+
+// An Answer says whether one space lies inside another.
+type Answer int
+
+// The answers. Only analysis gives Yes or No, and never a sample of points.
+const (
+	Unknown Answer = iota
+	Yes
+	No
+)
+
+// String returns unknown, yes or no.
+func (a Answer) String() string {
+	if a < Unknown || a > No {
+		return fmt.Sprintf("Answer(%d)", int(a))
+	}
+	return [...]string{"unknown", "yes", "no"}[a]
+}
+
+// An Inclusion says whether the space of a kernel K lies inside that of G. It
+// does exactly when some multiple c G - K is a kernel, and then no function's
+// squared norm under G is more than c times that under K.
+type Inclusion struct {
+	Included Answer
+	// Constant is such a c: the smallest, if the inclusion is [Inclusion.Sharp]. It
+	// is +Inf if there is none, or if none is known.
+	Constant Number
+	// AtLeast is a lower bound on every such c.
+	AtLeast Number
+	// Reason gives the argument, in which K is "the first" and G "the second".
+	Reason string
+}
+
+// Sharp reports whether the constant is the smallest: its logarithm is that of
+// the lower bound, to nine digits.
+func (in Inclusion) Sharp() bool {
+	return in.Constant.Log < logInf && in.Constant.Log-in.AtLeast.Log <= 1e-9*max(1, math.Abs(in.Constant.Log))
+}
+
+// Compare says whether the first space lies inside the second. Rates and
+// coefficients that agree to 14 digits count as equal.
+func Compare(first, second *Space) (Inclusion, error) {
+	switch {
+	case first.settings.Dim != second.settings.Dim:
+		return Inclusion{}, fmt.Errorf("spaces in %d and %d dimensions cannot be compared; give both the same", first.settings.Dim, second.settings.Dim)
+	case first.distance() && second.distance():
+		return compareSpectra(first, second), nil
+	case second.distance():
+		return excluded("the first space has unbounded functions, and the second has none"), nil
+	case first.distance():
+		return compareWithDotProduct(first, second), nil
+	}
+	in := compareSeries(first, second)
+	in.Constant.Log += first.logScale - second.logScale
+	in.AtLeast.Log += first.logScale - second.logScale
+	return in, nil
+}
+
+// included returns an inclusion whose constant has a logarithm from lower to upper.
+func included(lower, upper float64, reason string) Inclusion {
+	return Inclusion{Yes, Number{max(lower, upper)}, Number{lower}, reason}
+}
+
+func excluded(reason string) Inclusion { return Inclusion{No, Number{logInf}, Number{logInf}, reason} }
+
+func undecided(lower float64, reason string) Inclusion {
+	return Inclusion{Unknown, Number{logInf}, Number{lower}, reason}
+}
+
+func sameLayers(a, b *Space) bool {
+	return a.kernel.Depth() == b.kernel.Depth() && (a.kernel.Depth() == 0 || slices.Equal(a.layer, b.layer))
+}
+
+// leadingTerms is how many coefficients of a series without end are examined.
+const leadingTerms = 256
+
+// compareWithDotProduct compares a kernel of a distance with one of a dot product.
+func compareWithDotProduct(a, b *Space) Inclusion {
+	if b.height() == 0 {
+		return excluded("the second space holds only polynomials, and the first holds bounded functions that are not constant")
+	}
+	if !a.shape().gaussian() {
+		return excluded("the first space has functions with a kink, and every function of the second is smooth")
+	}
+	if gap := slices.Index(b.coefficients(leadingTerms), logZero); gap >= 0 {
+		return excluded(fmt.Sprintf("the first space has functions with terms of degree %d, and the second has none", gap))
+	}
+	return undecided(logZero, "both spaces hold smooth functions with terms of every low degree, and no rule here relates a spectrum to a power series")
+}
+
+// compareSeries compares two kernels of a dot product, before their scales. The
+// constant is the supremum of the ratios of their coefficients.
+func compareSeries(a, b *Space) Inclusion {
+	if a.degree() > b.degree() {
+		return excluded(fmt.Sprintf("the second space stops at degree %g, and the first goes beyond it", b.degree()))
+	}
+	if slices.Equal(a.base, b.base) && sameLayers(a, b) {
+		return included(0, 0, "the kernels have the same series")
+	}
+	n := max(leadingTerms, len(a.base))
+	if a.degree() < maxTerms {
+		n = int(a.degree()) + 1
+	}
+	lower, at := a.coefficients(n).largestRatio(b.coefficients(n), 0)
+	switch {
+	case lower == logInf:
+		return excluded(fmt.Sprintf("the first space has terms of degree %d, and the second has none", at))
+	case a.degree() < maxTerms:
+		return included(lower, lower, fmt.Sprintf("the second space has every degree that the first has, and the ratio of the coefficients is largest at degree %d", at))
+	case a.height() == 0:
+		return undecided(lower, fmt.Sprintf("the first kernel has degree %g, too high to compare every coefficient", a.degree()))
+	case outgrows(a, b):
+		return excluded("far from the origin, the first kernel's diagonal outgrows every multiple of the second's")
+	}
+	if upper, ok := carryThroughLayers(a, b); ok {
+		return included(lower, upper, "under the layers that they share, no coefficient of the first kernel is above the second's, and a layer keeps that order")
+	}
+	if a.height() < b.height() && dividesDegrees(b.base, a.base) {
+		return included(lower, logInf, "a taller tower's coefficients fall more slowly at any rate, so the ratio is bounded; no bound on where it peaks is known")
+	}
+	return undecided(lower, fmt.Sprintf("the first %d coefficients have a finite ratio, but nothing settles the rest", n))
+}
+
+// outgrows reports whether a(t)/b(t) is unbounded as t grows, for two towers.
+func outgrows(a, b *Space) bool {
+	if a.height() != b.height() {
+		return a.height() > b.height()
+	}
+	// Under one layer, a base's constant term is only a factor.
+	last := 0
+	if a.height() == 1 {
+		last = 1
+	}
+	for k := max(len(a.base), len(b.base)) - 1; k >= last; k-- {
+		if p, q := a.base.at(k), b.base.at(k); exceeds(p, q) || exceeds(q, p) {
+			return p > q
+		}
+	}
+	return false
+}
+
+// carryThroughLayers bounds the log ratio of the coefficients past the constant,
+// for a tower a that is no taller than b. If f - f(0) <= c (g - g(0)) term by term
+// and c <= 1, then the same holds for exp f and exp g, with c exp(f(0) - g(0)).
+func carryThroughLayers(a, b *Space) (bound float64, ok bool) {
+	under := b.base.layered(nil, b.height()-a.height(), len(a.base))
+	bound, _ = a.base.largestRatio(under, 1)
+	f, g := a.base[0], under[0]
+	for range a.height() {
+		if exceeds(bound, 0) {
+			return 0, false
+		}
+		f, g = math.Exp(f), math.Exp(g)
+		bound += f - g
+	}
+	return bound, true
+}
+
+// dividesDegrees reports whether f has a term whose degree divides all those of g.
+func dividesDegrees(f, g series) bool {
+	common := 0
+	for k, c := range g {
+		for c != logZero && k != 0 {
+			common, k = k, common%k
+		}
+	}
+	for k := 1; k <= common; k++ {
+		if common%k == 0 && f.at(k) != logZero {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,153 @@
+package rkhs
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math"
+
+	"github.com/kernwright/kernwright/kernel"
+)
+
+// A Transform gives the function Constant + f by the Fourier transform
+// F(xi) = integral f(x) exp(-i x.xi) dx.
+type Transform struct {
+	Constant float64
+	// LogModulus returns log |F(xi)|, and must not change or keep xi. Nil means f = 0.
+	LogModulus func(xi []float64) float64
+	// Radial promises that |F| depends only on the length of xi.
+	Radial bool
+}
+
+// maxAngularDim is the most dimensions in which directions are integrated over.
+const maxAngularDim = 3
+
+// FourierNorm returns the norm of a function under a kernel of a distance, with
+// the atom and the density u of its spectrum:
+//
+//	norm^2 = Constant^2 / atom + (2 pi)^(-2d) integral |F|^2 / u.
+//
+// Above three dimensions, F must be radial and the base gaussian or l2. The
+// integral is numerical, so it cannot show that a function is in the space. It is
+// an error if it does not settle to six digits, as for a function outside it.
+func (s *Space) FourierNorm(ctx context.Context, f Transform) (Number, error) {
+	if !s.distance() {
+		return Number{}, s.errorf("%w", errNoMixture)
+	}
+	if !finite(f.Constant) {
+		return Number{}, s.errorf("a function's constant must be finite, not %v", f.Constant)
+	}
+	constant := logRatio(2*math.Log(math.Abs(f.Constant)), s.Atom().Log)
+	if f.LogModulus == nil || constant == logInf {
+		return Number{constant / 2}, nil
+	}
+	shape := s.shape()
+	q := fourier{Transform: f, space: s, ctx: ctx, xi: make([]float64, s.settings.Dim), radialDensity: shape.base != kernel.L1}
+	if (!f.Radial || !q.radialDensity) && len(q.xi) > maxAngularDim {
+		return Number{}, s.errorf("in more than %d dimensions, a norm needs a radial transform and the base gaussian or l2", maxAngularDim)
+	}
+	if _, err := s.Density(); err != nil {
+		return Number{}, err
+	}
+	edges := q.span(shape.width(s.logRate()) / 2)
+	integral := q.integrate(q.shell, edges) - 2*shape.dim*math.Log(2*math.Pi)
+	if q.err != nil {
+		return Number{}, fmt.Errorf("the norm's integral: %w", q.err)
+	}
+	return Number{logSum(constant, integral) / 2}, nil
+}
+
+// A fourier integrates |F|^2 / u in spherical coordinates, and in logarithms.
+type fourier struct {
+	Transform
+	quadrature
+	space         *Space
+	ctx           context.Context
+	xi            []float64
+	radialDensity bool // so that it stays out of the integral over directions
+}
+
+// span returns the edges of panels in log radius that reach, from a start, to
+// where the integrand is negligible on both sides.
+func (q *fourier) span(start float64) []float64 {
+	const step, most = 1, 250
+	top := q.shell(start)
+	walk := func(direction float64) float64 {
+		x, last := start, logInf
+		for range most {
+			x += direction * step
+			value := q.shell(x)
+			if top = max(top, value); q.err != nil || value-top < -30 && value <= last {
+				return x
+			}
+			last = value
+		}
+		if top != logZero {
+			q.err = errors.New("it does not die away, so the function is probably outside the space")
+		}
+		return start
+	}
+	var edges []float64
+	for x, end := walk(-1), walk(1); x < end+step/2.0; x += step {
+		edges = append(edges, x)
+	}
+	return edges
+}
+
+// shell returns the integrand over x = log |xi|.
+func (q *fourier) shell(x float64) float64 {
+	if q.err = cmp.Or(q.err, q.ctx.Err()); q.err != nil {
+		return logZero
+	}
+	d, radius := float64(len(q.xi)), math.Exp(x)
+	var sum float64
+	if q.Radial && q.radialDensity {
+		q.xi[0] = radius
+		sum = q.point() + math.Ln2 + d/2*math.Log(math.Pi) - logGamma(d/2) // times the sphere's area
+	} else {
+		sum = q.sphere(0, radius)
+	}
+	if q.radialDensity {
+		sum = q.overDensity(sum, radius)
+	}
+	return sum + d*x
+}
+
+// sphere integrates over the directions of the coordinates from j on, which have the given length.
+func (q *fourier) sphere(j int, length float64) float64 {
+	rest := len(q.xi) - j - 1
+	if rest == 0 {
+		q.xi[j] = length
+		positive := q.point()
+		q.xi[j] = -length
+		return logSum(positive, q.point())
+	}
+	return q.integrate(func(angle float64) float64 {
+		sin, cos := math.Sincos(angle)
+		q.xi[j] = length * cos
+		return q.sphere(j+1, length*sin) + float64(rest-1)*math.Log(sin)
+	}, []float64{0, math.Pi / 2, math.Pi})
+}
+
+func (q *fourier) point() float64 {
+	square := 2 * q.LogModulus(q.xi)
+	if !(square < logInf) {
+		q.err = cmp.Or(q.err, fmt.Errorf("the transform is not finite at %v", q.xi[:min(len(q.xi), maxAngularDim)]))
+	}
+	if q.radialDensity {
+		return square
+	}
+	return q.overDensity(square, q.xi...)
+}
+
+func (q *fourier) overDensity(value float64, xi ...float64) float64 {
+	if value == logZero || q.err != nil {
+		return logZero
+	}
+	u, err := q.space.Density(xi...)
+	if err != nil {
+		q.err = fmt.Errorf("it has not died away at frequency %.3g, so the function may be outside the space: %w", xi, err)
+	}
+	return value - u.Log
+}
