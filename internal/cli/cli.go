@@ -75,7 +75,7 @@ func (a *app) root() *cobra.Command {
 	flags.BoolVar(&a.json, "json", false, "write one JSON object to standard output")
 	flags.BoolVarP(&a.quiet, "quiet", "q", false, "show no progress and no notes; warnings stay")
 	flags.UintVar(&a.threads, "threads", 0, "number of threads (default: every core)")
-	root.AddCommand(a.demo(), a.train(), a.predict(), a.eval(), a.inspect())
+	root.AddCommand(a.demo(), a.train(), a.predict(), a.eval(), a.inspect(), a.kernel())
 	return root
 }
 
