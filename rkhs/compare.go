@@ -29,7 +29,7 @@ func (a Answer) String() string {
 // squared norm under G is more than c times that under K.
 type Inclusion struct {
 	Included Answer
-	// Constant is such a c: the smallest, if the inclusion is [Inclusion.Sharp]. It
+	// Constant is such a c: the smallest, if the inclusion is sharp. It
 	// is +Inf if there is none, or if none is known.
 	Constant Number
 	// AtLeast is a lower bound on every such c.

@@ -19,7 +19,7 @@ func compareSpectra(a, b *Space) Inclusion {
 	}
 	atoms := logRatio(a.Atom().Log, b.Atom().Log)
 	if atoms == logInf {
-		return excluded("the first space holds the constants, which the second lacks; the second lacks nothing else")
+		return excluded("the first space holds the constants, and the second lacks those and nothing else")
 	}
 	peak, err := densityRatio(a, b)
 	switch {

@@ -42,11 +42,8 @@ A frequency at which the density is low is costly for a function to have.`,
 			if f.output != "" && !slices.Contains(chart.Formats, extension(f.output)) {
 				return fmt.Errorf("-o %s: a picture's name ends in one of .%s", f.output, strings.Join(chart.Formats, ", ."))
 			}
-			if slices.ContainsFunc(f.frequencies, func(x float64) bool { return !(x >= 0) || math.IsInf(x, 0) }) {
-				return errors.New("--frequencies must be finite and not negative")
-			}
-			if f.output != "" && f.frequencies != nil && (len(f.frequencies) < 2 || slices.Min(f.frequencies) == 0) {
-				return errors.New("a picture has logarithmic axes, so it needs two or more --frequencies, all above 0")
+			if f.output != "" && f.frequencies != nil && (len(f.frequencies) < 2 || f.frequencies[0] == 0 || !slices.IsSorted(f.frequencies)) {
+				return errors.New("a picture has logarithmic axes, so it needs two or more --frequencies, above 0 and in rising order")
 			}
 			return nil
 		},
@@ -54,7 +51,15 @@ A frequency at which the density is low is costly for a function to have.`,
 	}
 	f.add(command, 1, "SPEC")
 	command.Flags().StringVarP(&f.output, "output", "o", "", "draw to this .svg, .png or .pdf `file`")
-	command.Flags().Float64SliceVar(&f.frequencies, "frequencies", nil, "the `numbers` at which to take the density (default: a range that suits the rate)")
+	option(command, "frequencies", "numbers", "X,... at which to take the density (default: a range that suits the rate)", func(s string) error {
+		for field := range strings.SplitSeq(s, ",") {
+			x, err := strconv.ParseFloat(field, 64)
+			if f.frequencies = append(f.frequencies, x); err != nil || !(x >= 0) || math.IsInf(x, 0) {
+				return errors.New("want finite numbers of 0 or more, such as 0,1,10")
+			}
+		}
+		return nil
+	})
 	option(command, "depths", "range", "N or LO:HI (default: the kernel's; in a picture, from 0 to that or to 3)", func(s string) error {
 		first, last, isRange := strings.Cut(s, ":")
 		if !isRange {
@@ -141,7 +146,7 @@ func (f spectrumFlags) usualFrequencies(spaces []*rkhs.Space) []float64 {
 		hi = lo
 	}
 	if first.Base() == kernel.Gaussian {
-		lo, hi = lo/2, hi/2
+		lo, hi = lo/2, (hi+math.Log10(float64(f.dim())))/2
 	}
 	const reach = 300
 	from, to := int(max(math.Floor(min(lo, reach))-1, -reach)), int(min(math.Ceil(max(hi, -reach))+1, reach))
@@ -197,7 +202,10 @@ func (r spectrumReport) write(t *table) {
 func (r spectrumReport) chart() chart.LogChart {
 	c := chart.LogChart{
 		Title:  fmt.Sprintf("Spectrum of %v at rate %v, %v", r.Kernel.Base(), r.Kernel.Rate(), r.domain),
-		XLabel: "frequency", YLabel: "density", Decades: 8,
+		XLabel: "frequency", YLabel: "density", Decades: math.Inf(1),
+	}
+	if r.Kernel.Base() == kernel.Gaussian { // its tail would flatten everything else
+		c.Decades = float64(6 + 2*r.Dim)
 	}
 	for _, s := range r.Spectra {
 		curve := chart.Curve{Name: fmt.Sprintf("depth %d, atom %v", s.Depth, s.Atom)}
