@@ -92,7 +92,7 @@ func (a *app) runMatrix(ctx context.Context, path string, f matrixFlags) error {
 	ctx, cancel := f.limit.context(ctx)
 	defer cancel()
 	if f.output != "-" {
-		if err := checkOutput(f.output, path, f.read.Labels, f.test, f.testLabels); err != nil {
+		if err := a.checkOutput(f.output, path, f.read.Labels, f.test, f.testLabels); err != nil {
 			return err
 		}
 	}
