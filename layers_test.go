@@ -11,7 +11,7 @@ import (
 
 // layers lists the packages from the top down. Each imports only lower layers.
 var layers = [][]string{
-	{".", "cmd/kernwright", "examples/service", "internal/testkit"},
+	{".", "bench/read", "cmd/kernwright", "examples/service", "internal/testkit"},
 	{"internal/cli"},
 	{"internal/report"},
 	{"svm", "rkhs"},

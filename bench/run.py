@@ -18,6 +18,7 @@ from statistics import median
 
 from cases import CASES, Case, prepare
 from contenders import HERE, Run, execute, kernwright, kernwright_train, libsvm, onedal, peer
+from reading import show_reading
 
 OURS = "Kernwright"
 DEFAULT_CASES = ["elevators", "pol", "letter", "fashion20k"]
@@ -106,7 +107,8 @@ def check_needs(cases: list[Case], data: Path | None, fashion: Path) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--cases", nargs="+", choices=CASES, default=DEFAULT_CASES)
+    parser.add_argument("--cases", nargs="*", choices=CASES, default=DEFAULT_CASES)
+    parser.add_argument("--no-reading", action="store_true", help="leave out the readers")
     parser.add_argument("--repeats", type=int, default=3)
     parser.add_argument("--no-libsvm", action="store_true", help="it takes hours on fashion60k")
     parser.add_argument("--data", type=Path, default=os.environ.get("KERNWRIGHT_DATA"))
@@ -134,6 +136,8 @@ def main() -> None:
             show_memory(binary, case, work)
             sys.stdout.flush()
             wrong += disagreements(case, results)
+        if not args.no_reading:
+            show_reading(binary, work, args.repeats)
     show_depth_cost(args.repeats)
     if wrong:
         sys.exit("\n".join(["The answers differ.", *wrong]))

@@ -114,7 +114,11 @@ func (s *sink) row(line int, cells []tabular.Cell) error {
 		if j < len(cells) {
 			cell = cells[j]
 		}
-		s.w.setValue(j, cellValue(cell))
+		if n := (notation{s.options.Decimal, true}); n.point != 0 && cell.Text != "" && !Text(cell.Text).isNumber {
+			setText(s.w, j, cell.Text, n) // a number that was typed as text
+		} else {
+			s.w.setValue(j, cellValue(cell))
+		}
 	}
 	if line > 0 {
 		s.lines.add(s.w.rows, line)
