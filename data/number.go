@@ -2,7 +2,8 @@ package data
 
 import (
 	"errors"
-	"regexp"
+	"math"
+	"math/bits"
 	"strconv"
 	"strings"
 )
@@ -11,8 +12,15 @@ import (
 // length, or 0 if there is none. Unlike strconv.ParseFloat, it takes no NaN,
 // infinity or hexadecimal, and allocates nothing when it meets a word.
 func scanNumber[S string | []byte](s S, point byte) (x float64, n int) {
-	negative := len(s) > 0 && s[0] == '-'
-	if negative || len(s) > 0 && s[0] == '+' {
+	if len(s) == 0 {
+		return 0, 0
+	}
+	// Signs come at random, so a branch on them would often be mispredicted.
+	var sign uint64
+	if s[0] == '-' {
+		sign = 1
+	}
+	if n = int(sign); s[0] == '+' {
 		n = 1
 	}
 	var mantissa uint64
@@ -22,10 +30,8 @@ func scanNumber[S string | []byte](s S, point byte) (x float64, n int) {
 	}
 	digits, exponent := n-first, 0
 	if n < len(s) && s[n] == point {
-		n++
-		for first = n; n < len(s) && s[n]-'0' <= 9; n++ {
-			mantissa = mantissa*10 + uint64(s[n]-'0')
-		}
+		first = n + 1
+		mantissa, n = scanDigits(s, first, mantissa)
 		digits, exponent = digits+n-first, first-n
 	}
 	if digits == 0 {
@@ -35,19 +41,56 @@ func scanNumber[S string | []byte](s S, point byte) (x float64, n int) {
 		e, length := scanExponent(s[n:])
 		exponent, n = exponent+e, n+length
 	}
-	switch {
-	case digits > 19 || mantissa > 1<<53 || exponent < -22 || exponent > 22:
+	switch ok := digits <= 19 && exponent >= -22 && exponent <= 22; {
+	case !ok, mantissa > 1<<53 && exponent > 0:
 		return roundNumber(s[:n], point)
+	case mantissa > 1<<53:
+		if x, ok = divide(mantissa, powersOfTen[-exponent]); !ok {
+			return roundNumber(s[:n], point)
+		}
 	case exponent < 0: // both operands are exact, so the result is correctly rounded
 		x = float64(int64(mantissa)) / powersOfTen[-exponent]
 	default:
 		x = float64(int64(mantissa)) * powersOfTen[exponent]
 	}
-	if negative {
-		x = -x
-	}
-	return x, n
+	return math.Float64frombits(math.Float64bits(x) | sign<<63), n
 }
+
+// scanDigits appends the digits from s[n] on to mantissa, and returns where they end.
+func scanDigits[S string | []byte](s S, n int, mantissa uint64) (uint64, int) {
+	// Eight bytes at a time, with no branch on how many of them are digits.
+	const ones = 0x0101010101010101
+	for n+8 <= len(s) {
+		b := s[n : n+8]
+		w := uint64(b[0]) | uint64(b[1])<<8 | uint64(b[2])<<16 | uint64(b[3])<<24 |
+			uint64(b[4])<<32 | uint64(b[5])<<40 | uint64(b[6])<<48 | uint64(b[7])<<56
+		w ^= '0' * ones
+		count := bits.TrailingZeros64((w+0x76*ones|w)&(0x80*ones)) / 8 // up to the first byte above 9
+		w <<= 64 - 8*uint(count)
+		w = (w*10 + w>>8) & 0x00ff00ff00ff00ff
+		w = (w*100 + w>>16) & 0x0000ffff0000ffff
+		w = (w*10000 + w>>32) & 0xffffffff
+		if mantissa, n = mantissa*wholePowersOfTen[count]+w, n+count; count < 8 {
+			return mantissa, n
+		}
+	}
+	for ; n < len(s) && s[n]-'0' <= 9; n++ {
+		mantissa = mantissa*10 + uint64(s[n]-'0')
+	}
+	return mantissa, n
+}
+
+// divide rounds m / d correctly for an m of more than 53 bits, from a quotient
+// and its remainder. It fails where that is too close to a tie to call.
+func divide(m uint64, d float64) (quotient float64, ok bool) {
+	high, low := float64(int64(m>>11))*(1<<11), float64(m&(1<<11-1))
+	q := high / d
+	rest := (math.FMA(-q, d, high) + low) / d
+	quotient = q + float64(rest*(1-0x1p-40))
+	return quotient, quotient == q+float64(rest*(1+0x1p-40))
+}
+
+var wholePowersOfTen = [...]uint64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8}
 
 var powersOfTen = [...]float64{
 	1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11,
@@ -72,7 +115,7 @@ func scanExponent[S string | []byte](s S) (exponent, n int) {
 	return exponent, n
 }
 
-// roundNumber reads a number that one float64 operation cannot.
+// roundNumber reads a number the slow way.
 func roundNumber[S string | []byte](s S, point byte) (x float64, n int) {
 	digits := string(s)
 	if point != '.' {
@@ -104,42 +147,4 @@ func isDigits[S string | []byte](s S) bool {
 func nonFinite(s string) bool {
 	x, err := strconv.ParseFloat(s, 64)
 	return errors.Is(err, strconv.ErrRange) || err == nil && !finite(x) || s == "-nan"
-}
-
-// A notation is the way in which a file writes numbers.
-type notation struct {
-	point byte // the decimal mark
-	// grouped is set if the other mark is known to group thousands.
-	grouped bool
-}
-
-var plainNotation = notation{point: '.'}
-
-// groupedNumbers match digits in groups of three, for each decimal mark.
-var groupedNumbers = map[byte]*regexp.Regexp{
-	'.': regexp.MustCompile(`^[-+]?[1-9]\d{0,2}([,' \x{a0}\x{202f}\x{2019}]\d{3})+(\.\d+)?$`),
-	',': regexp.MustCompile(`^[-+]?[1-9]\d{0,2}([.' \x{a0}\x{202f}\x{2019}]\d{3})+(,\d+)?$`),
-}
-
-// cell returns what a cleaned field means.
-func (n notation) cell(field string) Value {
-	if x, ok := parseNumber(field, n.point); ok {
-		return Number(x)
-	}
-	if isMissing(field) {
-		return Value{}
-	}
-	digits := strings.Replace(field, "\u2212", "-", 1) // the typographic minus
-	if n.grouped && digits[len(digits)-1]-'0' <= 9 && groupedNumbers[n.point].MatchString(digits) {
-		digits = strings.Map(func(r rune) rune {
-			if r == '-' || r == rune(n.point) || r >= '0' && r <= '9' {
-				return r
-			}
-			return -1
-		}, digits)
-	}
-	if x, ok := parseNumber(digits, n.point); ok {
-		return Number(x)
-	}
-	return Value{text: field}
 }

@@ -239,11 +239,16 @@ func TestLooksLikeClasses(t *testing.T) {
 
 func TestNumbersAreReadAsStrconvReadsThem(t *testing.T) {
 	rng := testkit.Rand(1)
-	for range 20000 {
+	for range 100000 {
 		x := rng.NormFloat64() * math.Pow10(rng.IntN(24)-12)
-		text := strconv.FormatFloat(x, "fe"[rng.IntN(2)], rng.IntN(19), 64)
+		text := strconv.FormatFloat(x, "fe"[rng.IntN(2)], rng.IntN(21)-1, 64)
 		if want := data.Number(testkit.Must(strconv.ParseFloat(text, 64))); data.Text(text) != want {
 			t.Fatalf("%s was read as %v", text, data.Text(text))
+		}
+	}
+	for _, tie := range []string{"9007199254740993", "9007199254740995.0", "4503599627370496.5", "4503599627370497.501", "1.0000000000000001110"} {
+		if data.Text(tie) != data.Number(testkit.Must(strconv.ParseFloat(tie, 64))) {
+			t.Errorf("%s was read as %v", tie, data.Text(tie))
 		}
 	}
 	for _, word := range []string{"-", ".", "1e", "1e+", "e5", "1.2.3", "0x10", "1_000", "--1", "Inf"} {
@@ -269,6 +274,17 @@ func FuzzRead(f *testing.F) {
 		}
 		if features, _, _ := strings.Cut(got, "]]"); strings.ContainsAny(features, "NI") {
 			t.Errorf("a feature is not finite: %s", features)
+		}
+	})
+}
+
+func FuzzNumber(f *testing.F) {
+	f.Add("-0.12345678901234567e-3")
+	f.Add("1.2345678:")
+	f.Fuzz(func(t *testing.T, text string) {
+		want, err := strconv.ParseFloat(text, 64)
+		if got := data.Text(text); err == nil && strings.Trim(text, "+-.0123456789eE") == "" && !strings.Contains(text, "_") && got != data.Number(want) {
+			t.Errorf("%q was read as %v, want %v", text, got, want)
 		}
 	})
 }
