@@ -1,6 +1,7 @@
 package data
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -27,28 +28,40 @@ func (e *Encoding) applyToTable(d *Dataset) (*Matrix, []string, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	// A file's own dates say more about their order than training's do.
 	notes, orders := m.notes, make([]DateOrder, len(m.inputs))
 	for j, r := range e.inputs {
 		if r.Role == dateRole {
-			orders[j] = dateOrder(d, m.inputs[j])
+			// Training's order comes before the file's own, which one batch may show and another not.
+			if orders[j] = cmp.Or(d.options.Dates, r.Dates); orders[j] == AutoDates {
+				orders[j] = dateOrder(d, m.inputs[j])
+			}
+		}
+		if r.Role != unusedRole && d.rows >= 10 && len(m.inputs[j].distinct(0)) == 0 {
+			notes = append(notes, d.warning("column %q has no values; if it holds formulas, open and save the workbook", r.Name))
 		}
 		if unseen := e.unseen(r, m.inputs[j]); unseen != nil {
-			notes = append(notes, fmt.Sprintf("warning: %s: column %q: training never saw %s, which count as missing", d.source, r.Name, list(unseen)))
+			notes = append(notes, d.warning("column %q: training never saw %s, which count as missing", r.Name, list(unseen)))
 		}
 	}
 	cells := d.columns[0].book
+	warned := false
 	x, err := build(d, e.features, len(m.inputs)*d.rows, func(dst *Row, i int) error {
 		dst.reset()
+		empty := len(m.inputs) > 1
 		at, row := cells.ends.find(i)
 		p := &cells.pages[at]
 		for j, c := range m.inputs {
 			if c == nil {
 				continue
 			}
-			if err := e.encodeCell(dst, j, cells.value(p, p.cells[c.index*p.stride+row]), orders[j]); err != nil {
+			v := cells.value(p, p.cells[c.index*p.stride+row])
+			if err := e.encodeCell(dst, j, v, orders[j]); err != nil {
 				return err
 			}
+			empty = empty && (v.missing() || e.rules.Array == nil && e.inputs[j].Role == unusedRole)
+		}
+		if empty && !warned {
+			notes, warned = append(notes, fmt.Sprintf("warning: %s: every feature of this row is missing", d.Place(i))), true
 		}
 		return nil
 	})
@@ -102,7 +115,7 @@ func (e *Encoding) applyToArray(d *Dataset) (x *Matrix, notes []string, err erro
 	case width+shift > maxColumns || shift < 0 && max(width+shift, a.Width) == maxColumns:
 		return nil, nil, d.errorf("with the model's features, these make more than %d columns", maxColumns)
 	case extra:
-		notes = append(notes, fmt.Sprintf("warning: %s: has features outside training's %d to %d; they still add to distances", d.source, a.FirstIndex, a.FirstIndex+a.Width-1))
+		notes = append(notes, d.warning("has features outside training's %d to %d; they still add to distances", a.FirstIndex, a.FirstIndex+a.Width-1))
 	}
 
 	m, _ := d.array.(*Matrix)

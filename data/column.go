@@ -21,10 +21,11 @@ const (
 
 // A column is a list of raw cells. Its type is settled later, by an [Encoding].
 type column struct {
-	name  string // empty if the file gives none
-	use   use
-	book  *book
-	index int // in the book
+	name    string // empty if the file has no header
+	unnamed bool   // in its header
+	use     use
+	book    *book
+	index   int // in the book
 }
 
 // newColumn returns a column of its own, whose rows set fills in.

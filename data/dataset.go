@@ -227,7 +227,15 @@ func (d *Dataset) pick(rows []int) *Dataset {
 }
 
 func (d *Dataset) note(format string, args ...any) {
-	d.notes = append(d.notes, d.source+": "+fmt.Sprintf(format, args...))
+	d.notes = append(slices.Clip(d.notes), d.source+": "+fmt.Sprintf(format, args...))
+}
+
+func (d *Dataset) warn(format string, args ...any) {
+	d.notes = append(slices.Clip(d.notes), d.warning(format, args...))
+}
+
+func (d *Dataset) warning(format string, args ...any) string {
+	return "warning: " + d.source + ": " + fmt.Sprintf(format, args...)
 }
 
 func (d *Dataset) title(c *column) string { return title(c.name, c.index) }

@@ -55,7 +55,7 @@ func sample(in input, delimiter byte) (records []record, err error) {
 // guessDelimiter returns the delimiter that splits the most records. Commas and
 // spaces lose a tie, since they also occur inside cells.
 func guessDelimiter(in input) byte {
-	best, most, total := byte(','), 0, 0
+	best, most, total := byte(';'), 0, 0
 	for _, delimiter := range []byte("\t;,| ") {
 		if bytes.IndexByte(in.head, delimiter) < 0 {
 			continue
@@ -67,13 +67,17 @@ func guessDelimiter(in input) byte {
 				split++
 			}
 		}
+		if delimiter == ',' && isOneColumn(records) {
+			continue
+		}
 		if delimiter == ' ' {
+			n, _ := guessNotation(records, delimiter)
 			// A title has spaces too, and so may the cells of a single column.
-			if most > 0 && 2*most >= total && guessNotation(records, delimiter).point != ',' || !spaceSeparated(records) {
+			if most > 0 && 2*most >= total && n.point != ',' || !spaceSeparated(records) {
 				continue
 			}
 			// Without a header, "1,5 2,5" splits at its commas as well.
-			if best == ',' && guessNotation(records, delimiter).point == ',' {
+			if best == ',' && n.point == ',' {
 				split++
 			}
 		}
@@ -81,7 +85,18 @@ func guessDelimiter(in input) byte {
 			best, most, total = delimiter, split, len(records)
 		}
 	}
+	if most == 0 && bytes.IndexByte(in.head, ',') < 0 {
+		return ','
+	}
 	return best
+}
+
+var commaNumber = regexp.MustCompile(`^[-+]?\d+(,\d+)?$`)
+
+// isOneColumn reports whether commas split only numbers, under a header of one name.
+func isOneColumn(records []record) bool {
+	return len(records) > 1 && len(records[0].fields) == 1 &&
+		!slices.ContainsFunc(records[1:], func(r record) bool { return !commaNumber.MatchString(strings.Join(r.fields, ",")) })
 }
 
 // spaceSeparated reports whether most records split into as many words as one another.
@@ -105,19 +120,35 @@ var sureDecimals = map[byte]*regexp.Regexp{
 	',': regexp.MustCompile(`^[-+]?(\d+,(\d\d?|\d{4,})|(0|\d{4,}|\d+([.' \x{a0}\x{202f}]\d{3})+),\d+)([eE][-+]?\d+)?$`),
 }
 
-// guessNotation leaves 1,234 as text, and so as an error, where nothing settles it.
-func guessNotation(records []record, delimiter byte) notation {
-	has := func(mark byte, matches func(string) bool) bool {
-		return slices.ContainsFunc(records, func(r record) bool {
-			return slices.ContainsFunc(r.fields, func(field string) bool { return strings.IndexByte(field, mark) >= 0 && matches(field) })
-		})
+var groupedByPoints = regexp.MustCompile(`^[-+]?\d{1,3}(\.\d{3})+(,\d+|\.\d{3})$`)
+
+// firstWith returns the first field that has a mark and matches, or "".
+func firstWith(records []record, mark byte, matches func(string) bool) string {
+	for _, r := range records {
+		for _, field := range r.fields {
+			if strings.IndexByte(field, mark) >= 0 && matches(field) {
+				return field
+			}
+		}
 	}
-	points, commas := has('.', sureDecimals['.'].MatchString), has(',', sureDecimals[','].MatchString)
+	return ""
+}
+
+// guessNotation leaves 1,234 as text, and so as an error, where nothing settles
+// it. The same goes for 1.234 beside decimal commas. Where it takes 1.234 for a
+// fraction without proof, and a thousand is plausible, it returns that cell.
+func guessNotation(records []record, delimiter byte) (n notation, doubtful string) {
+	points, commas := firstWith(records, '.', sureDecimals['.'].MatchString) != "", firstWith(records, ',', sureDecimals[','].MatchString) != ""
+	pointed := firstWith(records, '.', func(field string) bool { return Text(field).isNumber })
 	switch {
-	case commas && !points:
-		return notation{',', true}
-	case delimiter == ';' && !has('.', func(field string) bool { return Text(field).isNumber }):
-		return notation{point: ','}
+	case points:
+		return notation{'.', !commas}, ""
+	case firstWith(records, '.', groupedByPoints.MatchString) != "" && (commas || delimiter == ';'):
+		return notation{',', true}, ""
+	case commas && pointed == "", delimiter == ';' && (commas || pointed == ""):
+		return notation{point: ','}, ""
+	case delimiter != ';':
+		return plainNotation, ""
 	}
-	return notation{'.', points && !commas}
+	return plainNotation, pointed
 }

@@ -135,7 +135,7 @@ func (r *columnRule) unreadable(v Value, training bool) error {
 		return fmt.Errorf("column %q: cannot tell the day from the month in %s, or it contradicts other dates; pass --dates day-first or --dates month-first", r.Name, clip(cell))
 	case r.Role == dateRole:
 		kind = "date"
-	case nonFinite(cell) && training:
+	case nonFinite(cell) || !strings.ContainsAny(cell, "0123456789") && len(cell) <= 8:
 		advice += ", or pass --missing " + cell + " if it stands for a missing one,"
 	case decoratedNumber.MatchString(cell) && strings.Trim(cell, "+-0123456789.,") == "":
 		advice += ", or name the decimal mark with --decimal,"

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 )
 
 // An Encoding turns raw rows into features: it picks columns, fills missing
@@ -91,6 +92,14 @@ func newEncoding(r rules) (*Encoding, error) {
 			c.level = make(map[Value]int, len(c.Levels))
 			for k, level := range c.Levels {
 				c.level[Text(level)] = k
+			}
+			// Each format spells a flag in its own way.
+			for k, level := range c.Levels {
+				for _, spelling := range []string{"true", "True", "TRUE"} {
+					if _, seen := c.level[Text(spelling)]; !seen && strings.EqualFold(level, spelling) {
+						c.level[Text(spelling)] = k
+					}
+				}
 			}
 			e.features += len(c.Levels)
 		case unusedRole:

@@ -40,25 +40,29 @@ func TestApply(t *testing.T) {
 		apply string
 		want  string // the rows and notes, or the error
 	}{
-		"standard":             {mixed, data.AutoScale, mixed, "[[-1 0 1] [1 1 0] [0 0 0]] []"},
-		"minmax, unclipped":    {mixed, data.MinMax, "n,colour\n9,red\n", "[[3 0 1]] []"},
-		"by name":              {mixed, data.NoScale, "Colour,extra,N\nblue,x,7\n", "[[7 1 0]] []"},
-		"unseen category":      {mixed, data.NoScale, "n,colour\n2,green\n", `[[2 0 0]] [warning: f: column "colour": training never saw "green"`},
-		"by position":          {mixed, data.NoScale, "2,0,red\n3,0,red\n", "[[2 0 1] [3 0 1]] []"},
-		"absent column":        {mixed, data.NoScale, "n,y\n1,a\n", `f:1: the model needs columns that are not here: "colour"`},
-		"text for a number":    {mixed, data.NoScale, "n,colour\n1,red\nfew,red\n", `f:3: column "n": cannot read "few"`},
-		"no names":             {plain, data.MinMax, "2,10\n", "[[0 -1]] []"},
-		"wrong count":          {plain, data.MinMax, "2,10,3,4\n", "f:1: 4 columns, but the model takes 2"},
-		"LIBSVM for a table":   {plain, data.MinMax, "0 2:30\n", "[[-2 1]] []"},
-		"too wide for a table": {plain, data.MinMax, "0 3:30\n", "3 features by position"},
-		"LIBSVM left alone":    {libsvm, data.AutoScale, libsvm, "[[2 5] [0 1]] []"},
-		"absent is zero":       {libsvm, data.MinMax, "1 1:1\n", "[[0 -1.5]] []"},
-		"unseen index":         {libsvm, data.MinMax, "1 2:5 3:7\n", "[[-1 1 7]] [warning: f: has features outside training's 1 to 2"},
-		"unseen index 0":       {libsvm, data.NoScale, "1 0:7 1:4\n", "[[4 0 7]] [warning"},
-		"index 0 in training":  {"1 0:2 1:5\n", data.NoScale, "1 1:4\n", "[[0 4]] []"},
-		"table for LIBSVM":     {libsvm, data.NoScale, "3,4,1\n", "[[3 4]] []"},
-		"pixels":               {images, data.AutoScale, images, "[[0.2 1]] []"},
-		"other image size":     {images, data.AutoScale, idx(8, []uint32{1, 1}, "a"), "1 features, but the model takes 2"},
+		"standard":               {mixed, data.AutoScale, mixed, "[[-1 0 1] [1 1 0] [0 0 0]] [warning: f:4: every feature"},
+		"minmax, unclipped":      {mixed, data.MinMax, "n,colour\n9,red\n", "[[3 0 1]] []"},
+		"by name":                {mixed, data.NoScale, "Colour,extra,N\nblue,x,7\n", "[[7 1 0]] []"},
+		"unseen category":        {mixed, data.NoScale, "n,colour\n2,green\n", `[[2 0 0]] [warning: f: column "colour": training never saw "green"`},
+		"by position":            {mixed, data.NoScale, "2,0,red\n3,0,red\n", "[[2 0 1] [3 0 1]] []"},
+		"absent column":          {mixed, data.NoScale, "n,y\n1,a\n", `f:1: the model needs columns that are not here: "colour"`},
+		"text for a number":      {mixed, data.NoScale, "n,colour\n1,red\nfew,red\n", `f:3: column "n": cannot read "few"`},
+		"no names":               {plain, data.MinMax, "2,10\n", "[[0 -1]] []"},
+		"an index for a feature": {plain, data.NoScale, "0,5,7\n1,5,7\n2,5,7\n3,5,7\n4,5,7\n", `warning: f: column "1" counts the rows`},
+		"a row of nothing":       {mixed, data.NoScale, "n,colour,same\n,,Source: lab\n", "warning: f:2: every feature of this row is missing"},
+		"training's date order":  {"d,y\n13/01/1970,a\n14/01/1970,b\n", data.NoScale, "d\n01/02/1970\n01/13/1970\n", "f:3: column \"d\": cannot tell the day"},
+		"a flag's spelling":      {"f,y\nTrue,a\n,b\n", data.NoScale, "f\ntrue\n", "[[1]] []"},
+		"wrong count":            {plain, data.MinMax, "2,10,3,4\n", "f:1: 4 columns, but the model takes 2"},
+		"LIBSVM for a table":     {plain, data.MinMax, "0 2:30\n", "[[-2 1]] []"},
+		"too wide for a table":   {plain, data.MinMax, "0 3:30\n", "3 features by position"},
+		"LIBSVM left alone":      {libsvm, data.AutoScale, libsvm, "[[2 5] [0 1]] []"},
+		"absent is zero":         {libsvm, data.MinMax, "1 1:1\n", "[[0 -1.5]] []"},
+		"unseen index":           {libsvm, data.MinMax, "1 2:5 3:7\n", "[[-1 1 7]] [warning: f: has features outside training's 1 to 2"},
+		"unseen index 0":         {libsvm, data.NoScale, "1 0:7 1:4\n", "[[4 0 7]] [warning"},
+		"index 0 in training":    {"1 0:2 1:5\n", data.NoScale, "1 1:4\n", "[[0 4]] []"},
+		"table for LIBSVM":       {libsvm, data.NoScale, "3,4,1\n", "[[3 4]] []"},
+		"pixels":                 {images, data.AutoScale, images, "[[0.2 1]] []"},
+		"other image size":       {images, data.AutoScale, idx(8, []uint32{1, 1}, "a"), "1 features, but the model takes 2"},
 	} {
 		x, notes, err := fitted(t, c.train, c.scale).Apply(testkit.Must(read(c.apply, data.ReadOptions{})))
 		got := fmt.Sprint(err)
@@ -67,6 +71,16 @@ func TestApply(t *testing.T) {
 		}
 		if !strings.Contains(got, c.want) {
 			t.Errorf("%s: got %s, want %s", name, got, c.want)
+		}
+	}
+}
+
+func TestOptionsSettlePositions(t *testing.T) {
+	e := fitted(t, "1,10,a\n3,30,b\n", data.NoScale)
+	for _, options := range []data.ReadOptions{{Ignore: []string{"1"}}, {Target: "1"}} {
+		x, _, err := e.Apply(testkit.Must(read("9,2,20\n", options)))
+		if err != nil || fmt.Sprint(testkit.Rows(x)) != "[[2 20]]" {
+			t.Errorf("%+v: got %v, %v", options, x, err)
 		}
 	}
 }

@@ -138,7 +138,8 @@ func (f *fitter) fit(r *columnRule, c *column) error {
 	switch {
 	case c.use&categorical != 0:
 		role = categoryRole
-	case !n.textual():
+	// A mark for missing cells may outnumber the numbers, but not their variety.
+	case !n.textual(), len(sample) > 10 && mostly(sample, func(v Value) bool { return v.isNumber }):
 	case areBooleans(sample) && (len(sample) > 1 || n.missing == 0):
 		role = booleanRole
 	case mostly(sample, func(v Value) bool { return isDate(v.text) }):
@@ -172,7 +173,7 @@ func (f *fitter) fitCategories(r *columnRule, c *column) {
 	slices.Sort(r.Levels)
 	f.guess(categoryGuess, r)
 	if a, b := nearTwins(r.Levels); a != "" {
-		f.warnings = append(f.warnings, fmt.Sprintf("warning: %s: column %q has both %s and %s, which count as different categories", f.source, r.Name, clip(a), clip(b)))
+		f.warnings = append(f.warnings, f.warning("column %q has both %s and %s, which count as different categories", r.Name, clip(a), clip(b)))
 	}
 }
 

@@ -1,8 +1,10 @@
 package data_test
 
 import (
+	"archive/zip"
 	"bytes"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -37,9 +39,9 @@ func TestOneTableInEveryFormat(t *testing.T) {
 
 func TestOneArrayInEveryFormat(t *testing.T) {
 	const want = "[[1.5 0 2 0] [0 -3 0 4] [5 0 0 0.25]] [7 3] [0 1 0]"
-	labels := []string{"testdata/labels.npy", temporary(t, "y\n7\n3\n7\n"), temporary(t, ",0\n0,7\n1,3\n2,7\n")}
+	labels := []string{"testdata/labels.npy", temporary(t, "y\n7\n3\n7\n"), temporary(t, ",0\n0,7\n1,3\n2,7\n"), temporary(t, "0\n7\n3\n7\n")}
 	for i, name := range []string{"c.npy", "fortran.npy", "cube.npy", "csr.npz", "csc.npz", "coo.npz"} {
-		wantContents(t, name, fixture(name), data.ReadOptions{Labels: labels[i%3]}, want)
+		wantContents(t, name, fixture(name), data.ReadOptions{Labels: labels[i%len(labels)]}, want)
 	}
 	wantContents(t, "unnamed arrays", fixture("xy.npz"), data.ReadOptions{}, want)
 	wantContents(t, "a chosen array", fixture("split.npz"), data.ReadOptions{Array: "x_train"}, want)
@@ -50,6 +52,7 @@ func TestLabelsThatAreWords(t *testing.T) {
 	for _, text := range []string{"cat\nbig dog\nhen\n", "animal\ncat\nbig dog\nhen\n"} {
 		wantContents(t, text, "1\n2\n4\n", data.ReadOptions{Labels: temporary(t, text)}, "[[1] [2] [4]] [cat big dog hen] [0 1 2]")
 	}
+	wantContents(t, "two words each", "1\n2\n4\n", data.ReadOptions{Labels: temporary(t, "very good\nvery bad\nvery good\n")}, "[[1] [2] [4]] [very good very bad] [0 1 0]")
 }
 
 func cifar(labels ...byte) string {
@@ -70,25 +73,50 @@ func TestCIFAR(t *testing.T) {
 	}
 }
 
+// halfSheets returns a workbook whose sheets are cut short, in a sound archive.
+func halfSheets(workbook string) string {
+	var b bytes.Buffer
+	from, to := testkit.Must(zip.NewReader(strings.NewReader(workbook), int64(len(workbook)))), zip.NewWriter(&b)
+	for _, f := range from.File {
+		text := testkit.Must(fs.ReadFile(from, f.Name))
+		if strings.HasPrefix(f.Name, "xl/worksheets/") {
+			text = text[:len(text)/2]
+		}
+		testkit.Must(testkit.Must(to.Create(f.Name)).Write(text))
+	}
+	testkit.Must(0, to.Close())
+	return b.String()
+}
+
+func TestAnUnusableTargetIsNotReplacedByAFeature(t *testing.T) {
+	d := testkit.Must(read(fixture("objects.npz"), data.ReadOptions{}))
+	_, err := d.Target()
+	if testkit.WantError(t, err, "no target"); !strings.Contains(fmt.Sprint(d.Notes()), "astype(str)") {
+		t.Errorf("the notes are %q", d.Notes())
+	}
+}
+
 func TestFormatErrors(t *testing.T) {
 	for want, c := range map[string]struct {
 		text    string
 		options data.ReadOptions
 	}{
-		`column "list" holds lists`:             {text: fixture("types.parquet")},
-		"does not end in its index":             {text: fixture("spark.parquet")[:900]},
-		"archive is damaged or cut short":       {text: fixture("table.xlsx")[:2000]},
-		`the sheets are ["Empty" "Sales"`:       {fixture("table.xlsx"), data.ReadOptions{Sheet: "Costs"}},
-		"no rows of data":                       {fixture("table.xlsx"), data.ReadOptions{Sheet: "Empty"}},
-		"--sheet is for Excel":                  {table, data.ReadOptions{Sheet: "1"}},
-		"convert it with astype":                {text: fixture("objects.npy")},
-		"name it with --array":                  {text: fixture("split.npz")},
-		`no array is named "z"`:                 {fixture("xy.npz"), data.ReadOptions{Target: "z"}},
-		"save it with .tocsr()":                 {text: fixture("dia.npz")},
-		"labels must be a single column":        {table, data.ReadOptions{Labels: "testdata/c.npy"}},
-		"image 10 of what looks like a CIFAR":   {text: cifar(0, 1, 2, 3, 4, 5, 6, 7, 8, 9)[:30000]},
-		"binary file of unknown kind":           {text: "\x89PNG\r\n\x1a\n\x00\x00\x00\rIHDR"},
-		"Excel's old .xls format, or encrypted": {text: "\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1\x00\x00"},
+		`column "list" holds lists`:              {text: fixture("types.parquet")},
+		"does not end in its index":              {text: fixture("spark.parquet")[:900]},
+		"archive is damaged or cut short":        {text: fixture("table.xlsx")[:2000]},
+		`the sheets are ["Empty" "Sales"`:        {fixture("table.xlsx"), data.ReadOptions{Sheet: "Costs"}},
+		"no rows of data":                        {fixture("table.xlsx"), data.ReadOptions{Sheet: "Empty"}},
+		"--sheet is for Excel":                   {table, data.ReadOptions{Sheet: "1"}},
+		"convert it with astype":                 {text: fixture("objects.npy")},
+		"the workbook is damaged: xl/worksheets": {text: halfSheets(fixture("table.xlsx"))},
+		"a page is larger than its column":       {text: strings.Replace(fixture("types.parquet"), "PAR1\x15\x04\x15\x10\x15\x14", "PAR1\x15\x04\x15\x10\x15\xfe\xff\xff\xff\x07", 1)},
+		"name it with --array":                   {text: fixture("split.npz")},
+		`no array is named "z"`:                  {fixture("xy.npz"), data.ReadOptions{Target: "z"}},
+		"save it with .tocsr()":                  {text: fixture("dia.npz")},
+		"labels must be a single column":         {table, data.ReadOptions{Labels: "testdata/c.npy"}},
+		"image 10 of what looks like a CIFAR":    {text: cifar(0, 1, 2, 3, 4, 5, 6, 7, 8, 9)[:30000]},
+		"binary file of unknown kind":            {text: "\x89PNG\r\n\x1a\n\x00\x00\x00\rIHDR"},
+		"Excel's old .xls format, or encrypted":  {text: "\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1\x00\x00"},
 	} {
 		_, err := read(c.text, c.options)
 		testkit.WantError(t, err, want)

@@ -6,6 +6,8 @@ type labelFile struct {
 	// first is a word above labels that are words too. It is a header or a
 	// label, which only the number of rows can tell.
 	first string
+	// text is set for lines of text with no header that could be told.
+	text bool
 }
 
 func (r *reader) readLabels() error {
@@ -13,6 +15,11 @@ func (r *reader) readLabels() error {
 		return nil
 	}
 	d, err := ReadFile(r.options.Labels, ReadOptions{Threads: r.options.Threads})
+	if err != nil || d.options.Delimiter == ' ' { // labels may have spaces in them
+		if whole, again := ReadFile(r.options.Labels, ReadOptions{Threads: r.options.Threads, Delimiter: ','}); again == nil {
+			d, err = whole, nil
+		}
+	}
 	if err != nil {
 		return err
 	}
@@ -25,6 +32,7 @@ func (r *reader) setLabels(d *Dataset) error {
 	if n := len(d.columns); n == 1 || n == 2 && d.hasIndex() {
 		c := d.columns[n-1]
 		r.labels.cells = labelColumn(d.rows, func(i int) string { return c.book.spelling(i, c.index) }).book
+		r.labels.text = d.places.lines && !d.header
 		if n == 1 && d.headerLine > 0 && takeCensus(c.all()).textual() {
 			r.labels.first = c.name
 		}
@@ -53,6 +61,10 @@ func (r *reader) attachLabels(d *Dataset, last bool) error {
 	count, end, offset := cells.ends.rows(), r.done+d.rows, r.done
 	if r.labels.first != "" && r.done == 0 && last && end == count+1 {
 		count, offset = end, -1
+	}
+	if r.done == 0 && last && end == count-1 && cells.spelling(0, 0) == "0" && r.labels.text {
+		count, offset = end, 1
+		d.note("the first line of the labels, 0, is taken for the header that pandas writes")
 	}
 	if count < end || last && count > end {
 		return r.errorf("%d rows have been read, but there are %d labels", end, count)

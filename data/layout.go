@@ -1,9 +1,7 @@
 package data
 
 import (
-	"math"
 	"slices"
-	"strconv"
 	"strings"
 )
 
@@ -23,7 +21,13 @@ func (r *reader) arrange(records []record, n notation, rowNames bool) (layout, [
 	l := layout{notation: n}
 	asked := r.options.Header
 	if rowNames = rowNames && (asked == nil || *asked); !rowNames || !l.hasRowNames(records) {
-		l.titles = l.countTitles(records)
+		l.titles = l.countTitles(records, asked == nil || *asked)
+	}
+	if l.titles > 0 && (asked == nil || *asked) {
+		if names := commentedNames(records[l.titles-1]); len(names) == usualWidth(records[l.titles:]) && !l.isHeader(records[l.titles:]) {
+			l.titles--
+			records[l.titles].fields = names
+		}
 	}
 	records = records[l.titles:]
 	first := records[0]
@@ -51,21 +55,32 @@ func (r *reader) arrange(records []record, n notation, rowNames bool) (layout, [
 	if l.header {
 		r.headerLine, records = first.line, records[1:]
 	}
-	r.noteLayout(l, first)
+	r.noteLayout(l, first, records)
 	return l, records, r.setColumns(names, l.header)
 }
 
-func (r *reader) noteLayout(l layout, first record) {
+func (r *reader) noteLayout(l layout, first record, rows []record) {
 	if l.titles > 0 {
 		r.note("skipped the title above line %d", first.line)
+	}
+	hasNumber := func(r record) bool {
+		return slices.ContainsFunc(r.fields, func(field string) bool { return l.cell(field).isNumber })
 	}
 	switch {
 	case r.options.Header != nil:
 	case !l.header:
 		r.note("the first row looks like data, so columns go by position; pass --header if it names them")
-	case slices.ContainsFunc(first.fields, func(name string) bool { return l.cell(name).isNumber }):
-		r.note("the first row holds numbers but looks like a header; pass --header=false if it is data")
+	case hasNumber(first) || !slices.ContainsFunc(rows, hasNumber):
+		r.note("the first row is taken for a header; pass --header=false if it is data")
 	}
+}
+
+// commentedNames returns the words of a comment, in which numpy.savetxt writes a header.
+func commentedNames(r record) []string {
+	if text, ok := strings.CutPrefix(strings.Join(r.fields, " "), "# "); ok {
+		return strings.Fields(text)
+	}
+	return nil
 }
 
 // usualWidth returns the most common number of fields; in a tie, the earliest.
@@ -81,7 +96,7 @@ func usualWidth(records []record) int {
 
 // countTitles counts the records above a table: captions and comments, and any
 // other short rows of text if a header follows them.
-func (l layout) countTitles(records []record) int {
+func (l layout) countTitles(records []record, headerMayFollow bool) int {
 	usual, fullest := usualWidth(records[len(records)/2:]), 0
 	cells := make([][]string, len(records))
 	for i, r := range records {
@@ -92,14 +107,17 @@ func (l layout) countTitles(records []record) int {
 	for ; short+2 < len(records); short++ {
 		r, n := records[short], len(cells[short])
 		comment := strings.HasPrefix(r.fields[0], "#") && len(r.fields) != usual || strings.HasPrefix(r.fields[0], "sep=")
-		if !comment && (l.cell(cells[short][0]).text == "" || n >= min(fullest, usual)-1 && len(r.fields) >= usual) {
+		narrow := len(r.fields) < usual
+		// A header may lack one name, that of an index.
+		gappy := n < min(fullest, usual)-1 || n == 1 && fullest > 1 && r.fields[0] != ""
+		if !comment && (l.cell(cells[short][0]).text == "" || !narrow && !gappy) {
 			break
 		}
-		if captions == short && (comment || n == 1) {
+		if captions == short && (comment || n == 1 && narrow) {
 			captions++
 		}
 	}
-	if short > captions && l.isHeader(records[short:]) {
+	if short > captions && headerMayFollow && l.isHeader(records[short:]) {
 		return short
 	}
 	return captions
@@ -116,85 +134,4 @@ func (l layout) hasRowNames(records []record) bool {
 		seen[r.fields[0]], last = true, last || r.filled() == len(r.fields)
 	}
 	return last && !slices.ContainsFunc(header, func(name string) bool { return l.cell(name).isNumber }) && !l.isHeader(records[1:])
-}
-
-// below returns column j of all records but the first.
-func (l layout) below(records []record, j int) []Value {
-	var values []Value
-	for _, r := range records[1:] {
-		if j < len(r.fields) {
-			values = append(values, l.cell(r.fields[j]))
-		}
-	}
-	return values
-}
-
-// isHeader reports whether the first record differs in kind from those below it.
-func (l layout) isHeader(records []record) bool {
-	if hasCounter(records) {
-		return true
-	}
-	var numbers []float64
-	// Strangers are texts that do not recur in their column, and outliers are
-	// numbers far from all in theirs.
-	strangers, outliers, dates := 0, 0, 0
-	for j, field := range records[0].fields {
-		top, below := l.cell(field), l.below(records, j)
-		switch n := takeCensus(slices.All(below)); {
-		case top.isNumber:
-			if numbers = append(numbers, top.number); isOutlier(top.number, below) {
-				outliers++
-			}
-		case top.text == "" || nonFinite(top.text) || slices.Contains(below, top):
-		case isDate(top.text):
-			dates++
-		case n.numbers > 0 && !n.textual():
-			return true
-		default:
-			strangers++
-		}
-	}
-	if len(numbers) == 0 {
-		return strangers > 0 && dates == 0
-	}
-	// Numbers can be names: pandas' 0, 1, 2, ..., or wavelengths or years in
-	// order, which one other column's name may follow.
-	counting := len(numbers) >= 3
-	for j, x := range numbers {
-		counting = counting && x == float64(j)
-	}
-	ordered := max(len(numbers)-1, 3)
-	return counting || len(records) > 3 && outliers >= ordered && isMonotonic(numbers[:ordered])
-}
-
-// hasCounter reports whether the first column counts the rows from 0 or 1, under a blank.
-func hasCounter(records []record) bool {
-	counts := func(from int) bool {
-		for i, r := range records[1:] {
-			if r.fields[0] != strconv.Itoa(from+i) {
-				return false
-			}
-		}
-		return true
-	}
-	return len(records) > 2 && records[0].fields[0] == "" && (counts(0) || counts(1))
-}
-
-// isOutlier reports whether x is further from the numbers than they are wide.
-func isOutlier(x float64, values []Value) bool {
-	low, high := math.Inf(1), math.Inf(-1)
-	for _, v := range values {
-		if v.isNumber {
-			low, high = min(low, v.number), max(high, v.number)
-		}
-	}
-	return x > high+(high-low) || x < low-(high-low)
-}
-
-func isMonotonic(numbers []float64) bool {
-	rising, falling := true, true
-	for i := 1; i < len(numbers); i++ {
-		rising, falling = rising && numbers[i] > numbers[i-1], falling && numbers[i] < numbers[i-1]
-	}
-	return rising || falling
 }

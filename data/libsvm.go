@@ -19,7 +19,7 @@ func isLIBSVM(head []byte) bool {
 	for line := range bytes.Lines(head) {
 		line = uncommented(line)
 		if _, label := parseNumber(line, '.'); len(line) > 0 && !label {
-			return libsvmLine.Match(line[:min(len(line), 1000)])
+			return libsvmLine.Match(line[:min(len(line), 1000)]) && !isDate(string(token(line))) // 12:30 may follow a date
 		}
 	}
 	return false

@@ -1,9 +1,6 @@
 package data
 
-import (
-	"fmt"
-	"slices"
-)
+import "slices"
 
 // A matching pairs a table's columns with an encoding's.
 type matching struct {
@@ -41,12 +38,8 @@ func (e *Encoding) matchNames(d *Dataset) (matching, error) {
 	}
 	find := func(name string) *column {
 		c := named(name)
-		if c == nil && isDigits(name) {
-			// A column without a name goes by its position.
-			c, _ = d.chosen("", name)
-		}
 		// Another letter case will do, unless training had that name too.
-		if c != nil && d.title(c) != name && (trained[c.name] || looseKey(c.name) != looseKey(name)) {
+		if c != nil && c.name != name && trained[c.name] {
 			return nil
 		}
 		return c
@@ -70,37 +63,61 @@ func (e *Encoding) matchNames(d *Dataset) (matching, error) {
 // the inputs alone, or with the inputs and then the target.
 func (e *Encoding) matchPositions(d *Dataset) (matching, error) {
 	var m matching
-	want := len(e.inputs)
+	want, trained := len(e.inputs), e.rules.Columns
 	if e.rules.Array != nil {
 		want = e.features
 	}
-	if d.header {
-		m.notes = append(m.notes, fmt.Sprintf("%s: the training data had no column names, so columns go by position", d.source))
-	}
-	if len(d.columns) == len(e.rules.Columns) && !d.hasIndex() {
-		for j, r := range e.rules.Columns {
+	trainedIndex := len(trained) > 0 && trained[0].Role == unusedRole
+	columns := slices.DeleteFunc(slices.Clone(d.columns), func(c *column) bool {
+		// A column that training ignored too keeps its place.
+		ignoredBefore := c.index < len(trained) && trained[c.index].Role == unusedRole
+		return c.use&ignored != 0 && !ignoredBefore || c.index == 0 && d.hasIndex() && !trainedIndex
+	})
+	if len(columns) == len(trained) && (!d.targetGiven || !slices.Contains(columns, d.target)) {
+		for j, r := range trained {
 			if r.Role == targetRole {
-				m.target = d.columns[j]
+				m.target = columns[j]
 			} else if r.Role != weightRole {
-				m.inputs = append(m.inputs, d.columns[j])
+				m.inputs = append(m.inputs, columns[j])
 			}
 		}
-		return m, nil
-	}
-	m.inputs = slices.DeleteFunc(slices.Clone(d.columns), func(c *column) bool {
-		return c.use&ignored != 0 || c == d.weight || c == d.target && d.targetGiven || c.index == 0 && d.hasIndex()
-	})
-	if !d.targetGiven && len(m.inputs) == want+1 {
-		m.inputs, m.target = m.inputs[:want], m.inputs[want]
+	} else {
+		m.inputs = slices.DeleteFunc(columns, func(c *column) bool { return c == d.weight || c == d.target && d.targetGiven })
+		if !d.targetGiven && len(m.inputs) == want+1 {
+			m.inputs, m.target = m.inputs[:want], m.inputs[want]
+		}
 	}
 	if len(m.inputs) != want {
-		return m, d.errorAt(0, "%d columns, but the model takes %d, or %d with the target", len(m.inputs), want, want+1)
+		return m, d.errorAt(0, "%d columns, but the model takes %d, or %d with the target; --ignore leaves columns out", len(m.inputs), want, want+1)
+	}
+
+	switch {
+	case m.target != nil && !trainedIndex && isCounter(m.inputs[0]):
+		m.notes = append(m.notes, d.warning("column %q counts the rows, but is taken for a feature; if it is an index, pass --ignore %[1]s", d.title(m.inputs[0])))
+	case m.target != nil && d.header:
+		m.notes = append(m.notes, d.warning("training had no column names, so columns go by position, and %q is taken for the target; --target names another", m.target.name))
+	case d.header:
+		m.notes = append(m.notes, d.source+": training had no column names, so columns go by position")
 	}
 	return m, nil
 }
 
+// isCounter reports whether a column of some length counts up from 0 or 1.
+func isCounter(c *column) bool {
+	first, rows := 0.0, 0
+	for i, v := range c.all() {
+		if i == 0 && v == Number(1) {
+			first = 1
+		}
+		if rows++; v != Number(first+float64(i)) {
+			return false
+		}
+	}
+	return rows >= 5
+}
+
 // hasIndex reports whether the first column is the unnamed index of pandas or R.
-func (d *Dataset) hasIndex() bool { return d.header && d.columns[0].name == "" }
+func (d *Dataset) hasIndex() bool { return d.columns[0].unnamed }
 
 func (e *Encoding) listInputs() string {
 	names := make([]string, len(e.inputs))

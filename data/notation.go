@@ -29,7 +29,8 @@ func (n notation) cell(field string) Value {
 		return Value{}
 	}
 	digits := strings.Replace(field, "\u2212", "-", 1) // the typographic minus
-	if n.grouped && digits[len(digits)-1]-'0' <= 9 && groupedNumbers[n.point].MatchString(digits) {
+	// A space groups digits only where that is the custom: beside decimal commas.
+	if (n.grouped || n.point == ',' && !strings.Contains(digits, ".")) && digits[len(digits)-1]-'0' <= 9 && groupedNumbers[n.point].MatchString(digits) {
 		digits = strings.Map(func(r rune) rune {
 			if r == '-' || r == rune(n.point) || r >= '0' && r <= '9' {
 				return r

@@ -74,7 +74,9 @@ func (o ReadOptions) namesColumns() bool {
 func (o ReadOptions) missing() []Value {
 	var values []Value
 	for _, marker := range o.Missing {
-		values = append(values, Text(marker))
+		if values = append(values, Text(marker)); strings.EqualFold(marker, "NaN") {
+			values = append(values, Text("NaN"), Text("nan"), Text("NAN"))
+		}
 	}
 	return values
 }
@@ -87,12 +89,14 @@ func (d *Dataset) setColumns(names []string, header bool) (err error) {
 	d.header = header
 	first := map[string]int{}
 	for j, name := range names {
-		name = clean(name)
-		if earlier, twice := first[title(name, j)]; twice && name != "" {
-			return d.errorOnLine(d.headerLine, "columns %d and %d are both named %q; rename one", earlier+1, j+1, name)
+		c := &column{name: clean(name), index: j}
+		if c.unnamed = header && c.name == ""; c.unnamed {
+			c.name = "unnamed " + strconv.Itoa(j+1)
 		}
-		first[title(name, j)] = j
-		d.columns = append(d.columns, &column{name: name, index: j})
+		if earlier, twice := first[c.name]; twice && header {
+			return d.errorOnLine(d.headerLine, "columns %d and %d are both named %q; rename one", earlier+1, j+1, c.name)
+		}
+		first[c.name], d.columns = j, append(d.columns, c)
 	}
 	o := d.options
 	for _, list := range []struct {
@@ -129,8 +133,8 @@ func (d *Dataset) setTarget() (err error) {
 		}
 	default:
 		for _, c := range d.columns {
-			// In Parquet, pandas puts its index last.
-			if c != d.weight && c.use&ignored == 0 && !strings.HasPrefix(c.name, "__index_level_") {
+			// Beside named columns, an unnamed one is more likely a stray note.
+			if c != d.weight && c.use&ignored == 0 && (!c.unnamed || d.target == nil || d.target.unnamed) {
 				d.target = c
 			}
 		}

@@ -1,9 +1,14 @@
 package data
 
+import "cmp"
+
 // A piece is a run of rows, as a format reads them.
 type piece struct {
 	rows  int
 	lines places // if the format has lines
+
+	// skipped counts lines that could have been rows but hold no data.
+	skipped, firstSkipped int
 
 	// page has a table's cells, or the labels of a format that has its own.
 	page page
@@ -12,6 +17,12 @@ type piece struct {
 	block               block
 	entries, firstIndex int
 	images              []byte
+}
+
+func (p *piece) skip(line int) {
+	if p.skipped++; p.skipped == 1 {
+		p.firstSkipped = line
+	}
 }
 
 func (p piece) bytes() int64 {
@@ -23,13 +34,19 @@ func (r *reader) assemble() (*Dataset, error) {
 	cells := &book{missing: r.options.missing()}
 	d := r.rebound(func(*book) *book { return cells })
 	d.places.add(0, r.done+1)
+	skipped, firstSkipped := 0, 0
 	for _, p := range r.pieces {
 		cells.add(p.page)
+		skipped, firstSkipped = skipped+p.skipped, cmp.Or(firstSkipped, p.firstSkipped)
 		for _, run := range p.lines.runs {
 			d.places.lines = true
 			d.places.add(d.rows+run.row, run.number)
 		}
 		d.rows += p.rows
+	}
+	// Empty lines at the end leave the rows in step with the lines.
+	if skipped > 0 && firstSkipped < d.places.number(d.rows-1) {
+		d.warn("skipped %d lines that are empty or comments, the first of which is line %d", skipped, firstSkipped)
 	}
 	switch {
 	case d.columns != nil:

@@ -96,6 +96,8 @@ func TestTablesAsTheyAreSaved(t *testing.T) {
 		"UTF-16, no mark":       string(testkit.Must(binary.Append(nil, binary.BigEndian, utf16.Encode([]rune(table))))),
 		"quoted decimal commas": swap("1.5", `"1,5"`, "2.25", `"2,25"`),
 		"a comment":             table + "# the end\n",
+		"numpy's own spaces":    "# " + swap(",", " "),
+		"pandas, unnamed":       ",0,1,2\n0,1.5,-2,café\n1,2.25,30,tea\n2,-1,4e-3,café\n",
 		"numpy header":          "# " + table,
 		"no header":             swap("a,b,kind\n", ""),
 		"numbered header":       swap("a,b,kind", "0,1,2"),
@@ -183,6 +185,8 @@ func TestBadFilesNamePlaceAndCause(t *testing.T) {
 		"a,a,y\n1,2,u\n":                     `both named "a"`,
 		"a,y\n1,u\n1,v\n":                    "no column is left",
 		"1:0.5 2:1\n":                        `f:1: no row has both a value for the target "label"`,
+		"a,b,y\n#1,2,u\n#2,v\n#3,4,v\n":      "f:3: the row has 2 cells",
+		"a;b;y\n6.400;2,5;u\n6.450;3;v\n":    `f:2: column "a": cannot read "6.400"`,
 		"1,2 1:0.5\n":                        `f:1: label "1,2"`,
 		"1 1:1\n1 -1:2\n":                    `f:2: "-1:2" is not index:value`,
 		small(t, "dupidx"):                   `f:1: "1:1": index 1 appears twice`,
@@ -264,7 +268,7 @@ func FuzzRead(f *testing.F) {
 		f.Add(seed)
 	}
 	f.Add("d,y\n31 Jan 24 6:00 PM,1\n1/2/2024T1:00+0100,2\n")
-	for _, name := range []string{"table.csv", "c.npy", "cube.npy", "labels.npy", "xy.npz", "coo.npz"} {
+	for _, name := range []string{"table.csv", "c.npy", "cube.npy", "labels.npy", "xy.npz", "coo.npz", "types.parquet"} {
 		f.Add(fixture(name))
 	}
 	f.Fuzz(func(t *testing.T, text string) {

@@ -11,6 +11,7 @@ func (r *reader) readTable(in input) error {
 	delimiter := r.options.Delimiter
 	if delimiter == 0 {
 		delimiter = guessDelimiter(in)
+		r.options.Delimiter = delimiter
 	}
 	records, err := sample(in, delimiter)
 	if len(records) == 0 {
@@ -21,7 +22,10 @@ func (r *reader) readTable(in input) error {
 	}
 	n := notation{r.options.Decimal, true}
 	if n.point == 0 {
-		n = guessNotation(records, delimiter)
+		var doubtful string
+		if n, doubtful = guessNotation(records, delimiter); doubtful != "" {
+			r.warn("the point in %s is read as a decimal point; pass --decimal comma if it groups thousands, or --decimal point if not", doubtful)
+		}
 	}
 	// R's comma-separated files name the column of row names, so there a short header is an error.
 	l, rows, err := r.arrange(records, n, delimiter != ',')
@@ -73,13 +77,21 @@ func (r *reader) parseTable(s *scanner, l layout, w *pageWriter) (p piece, err e
 		}
 		switch text := s.text[start:s.at]; {
 		case filled == 0 && (l.width > 1 || bytes.IndexByte(text, '"') < 0): // alone, "" is a missing cell
+			if fields == l.width {
+				p.skip(line)
+			}
 		case fields >= l.width && fields <= l.fields && filled <= l.width:
 			p.lines.add(w.rows, line)
 			w.rows++
-		case text[0] != '#' && string(text) != "\x1a\n": // a comment, or DOS's end of file
+		case isComment(text), string(text) == "\x1a\n": // the latter is DOS's end of file
+			p.skip(line)
+		default:
 			return p, r.errorOnLine(line, "the row has %d cells, but the table has %d columns split by %q; fix the row, or pass --delimiter", fields, l.width, s.delimiter)
 		}
 	}
 	p.rows, p.page = w.rows, w.page
 	return p, nil
 }
+
+// isComment does not take #2 for one, which may be an identifier.
+func isComment(line []byte) bool { return line[0] == '#' && (line[1] <= ' ' || line[1] == '#') }

@@ -62,8 +62,9 @@ func TestRealColumns(t *testing.T) {
 		{none, "5%|7%", `cannot read "5%"`},
 		{data.ReadOptions{Categorical: []string{"x"}}, "5%|7%", "[[1 0] [0 1]]"},
 
+		{none, "-|-|-|-|-|-|-|-|-|-|-|-|1|2|3|4|5|6|7|8|9|10|11", "pass --missing - if"},
 		{none, "1|NaN|3", "pass --missing NaN"},
-		{data.ReadOptions{Missing: []string{"NaN", "-999"}}, "1|NaN|3|-999.0", "[[1] [2] [3] [2]]"},
+		{data.ReadOptions{Missing: []string{"NaN", "-999"}}, "1|nan|3|-999.0", "[[1] [2] [3] [2]]"},
 	} {
 		if got := feature(c.options, strings.Split(c.cells, "|")...); !strings.Contains(got, c.want) {
 			t.Errorf("case %d, %s: got %s, want %s", i, c.cells, got, c.want)
@@ -79,15 +80,30 @@ func TestHeadersOfNumbers(t *testing.T) {
 	}
 }
 
+func TestAmbiguousTables(t *testing.T) {
+	var none data.ReadOptions
+	wantContents(t, "a comma in an unused column", "a,tags,y\n1.234,\"1,2\",u\n2.125,x,v\n", data.ReadOptions{Ignore: []string{"tags"}}, "[[1.234] [2.125]] [u v] [0 1]")
+	wantContents(t, "one column of decimal commas", "a\n-1,5\n2,5\n", data.ReadOptions{Labels: temporary(t, "1\n2\n")}, "[[-1.5] [2.5]] [1 2] [0 1]")
+	wantContents(t, "a title over two columns", "My title;\na;y\n1;u\n2;v\n", none, "[[1] [2]] [u v] [0 1]")
+	wantContents(t, "a stray note", "a,y,\n1,u,\n2,v,check\n", data.ReadOptions{Ignore: []string{"3"}}, "[[1] [2]] [u v] [0 1]")
+	wantContents(t, "a time is no index:value", "1970-01-02 12:00\tu\n1970-01-03 06:00\tv\n", none, "[[1.5] [2.25]] [u v] [0 1]")
+	wantContents(t, "all words", "p0,red,lo\np1,red,hi\np2,blue,lo\n", data.ReadOptions{Ignore: []string{"1"}}, "[[0 1] [0 1] [1 0]] [lo hi] [0 1 0]")
+	if d := testkit.Must(read("0,1,y\n"+strings.Repeat("3,4,lo\n5,6,hi\n", 15), none)); d.Len() != 30 {
+		t.Errorf("under a header of 0, 1 and y, there are %d rows", d.Len())
+	}
+}
+
 func TestWarnings(t *testing.T) {
 	for text, want := range map[string]string{
 		"a,y\nRed,1\nred,2\nblue,1\n":      `both "Red" and "red"`,
 		"a,b,y\nu,1,1\nv,2,2\nTotal,3,3\n": "f:4: this last row looks like totals",
+		"a;y\n6.400;u\n6.450;v\n":          "the point in 6.400 is read as a decimal point",
+		"a,y\n1,u\n,\n2,v\n":               "skipped 1 lines that are empty or comments, the first of which is line 3",
 		"Class,a,b\nu,1,2\nv,3,4\n":        "pass --target Class",
 	} {
 		target := testkit.Must(testkit.Must(read(text, data.ReadOptions{})).Target())
 		_, notes, _ := data.FitEncoding(target.Dataset(), data.NoScale)
-		if got := fmt.Sprint(target.Notes(), notes); !strings.Contains(got, want) {
+		if got := fmt.Sprint(target.Dataset().Notes(), target.Notes(), notes); !strings.Contains(got, want) {
 			t.Errorf("the notes are %s, want one with %s", got, want)
 		}
 	}

@@ -37,7 +37,7 @@ def write_tables() -> None:
     Path("table.xz").write_bytes(lzma.compress(text))
     subprocess.run(["zstd", "-qf", "table.csv", "-o", "table.zst"], check=True)
 
-    TABLE.set_axis([9, 4, 7]).astype({"colour": "category"}).to_parquet("pandas.parquet")
+    TABLE.set_axis(pd.Index([9, 4, 7], name="id")).astype({"colour": "category"}).to_parquet("pandas.parquet")
     prices = [decimal.Decimal("1234.50"), None, decimal.Decimal("-0.10")]
     spark = pa.Table.from_pandas(TABLE.assign(price=prices), preserve_index=False)
     pq.write_table(
@@ -73,6 +73,7 @@ def write_arrays() -> None:
     np.save("labels.npy", Y.astype("i2"))
     np.save("objects.npy", np.array([None, 1]))
     np.savez("xy.npz", X, Y)
+    np.savez("objects.npz", X=X, y=Y.astype(object))
     np.savez_compressed("split.npz", x_train=X, y_train=Y.astype(str), x_test=X, y_test=Y * 0)
     for form in ("csr", "csc", "dia"):
         scipy.sparse.save_npz(f"{form}.npz", scipy.sparse.csr_array(X).asformat(form))

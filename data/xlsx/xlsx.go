@@ -4,9 +4,12 @@
 package xlsx
 
 import (
+	"archive/zip"
+	"encoding/xml"
 	"errors"
 	"fmt"
 	"io"
+	"path"
 	"regexp"
 	"slices"
 	"strconv"
@@ -26,6 +29,9 @@ func read(source *io.SectionReader, asked string, sink tabular.Sink) error {
 		return fmt.Errorf("the workbook is damaged, or not in the xlsx format: %w", err)
 	}
 	defer book.Close()
+	if err := checkSheets(source); err != nil {
+		return fmt.Errorf("the workbook is damaged: %w", err)
+	}
 	properties, err := book.GetWorkbookProps()
 	if err != nil {
 		return err
@@ -57,6 +63,28 @@ func read(source *io.SectionReader, asked string, sink tabular.Sink) error {
 		})
 		if found || err != nil {
 			return err
+		}
+	}
+	return nil
+}
+
+// checkSheets makes sure that each sheet is well-formed XML. Where one is not,
+// excelize just stops reading its rows.
+func checkSheets(source *io.SectionReader) error {
+	archive, err := zip.NewReader(source, source.Size())
+	if err != nil {
+		return err
+	}
+	for _, f := range archive.File {
+		if path.Dir(f.Name) != "xl/worksheets" || path.Ext(f.Name) != ".xml" {
+			continue
+		}
+		text, err := f.Open()
+		if err != nil {
+			return err
+		}
+		if err := errors.Join(xml.NewDecoder(text).Decode(&struct{}{}), text.Close()); err != nil {
+			return fmt.Errorf("%s: %w", f.Name, err)
 		}
 	}
 	return nil

@@ -39,7 +39,7 @@ func TestTablesAsRWritesThem(t *testing.T) {
 	for _, trained := range glasses {
 		said(t, "train", testkit.Data(t, "tables/"+trained), "-o", m)
 		for _, name := range glasses {
-			got := said(t, "predict", m, testkit.Data(t, "tables/"+name), "--decision")
+			got := said(t, "predict", m, testkit.Data(t, "tables/"+name), "--decision", "--quiet")
 			if want == "" {
 				want = got
 			}

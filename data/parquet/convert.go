@@ -1,0 +1,94 @@
+package parquet
+
+import (
+	"encoding/binary"
+	"fmt"
+	"math/big"
+	"strconv"
+	"time"
+
+	"github.com/parquet-go/parquet-go"
+	"github.com/parquet-go/parquet-go/format"
+
+	"github.com/kernwright/kernwright/internal/npy"
+	"github.com/kernwright/kernwright/internal/tabular"
+)
+
+// A converter turns a value into the cell that a CSV file of the table would have.
+type converter func(parquet.Value) tabular.Cell
+
+func converterFor(t parquet.Type, logical format.LogicalTypeValue) converter {
+	if l := t.LogicalType(); logical == nil && l != nil { // an older file has only converted types
+		logical = l.Value
+	}
+	switch l := logical.(type) {
+	case *format.DateType:
+		return func(v parquet.Value) tabular.Cell { return instant(int64(v.Int32())*secondsInDay, 0) }
+	case *format.TimestampType:
+		unit := l.Unit.Value.Duration()
+		perSecond := int64(time.Second / unit)
+		return func(v parquet.Value) tabular.Cell {
+			return instant(v.Int64()/perSecond, v.Int64()%perSecond*int64(unit))
+		}
+	case *format.DecimalType:
+		return func(v parquet.Value) tabular.Cell {
+			return tabular.Cell{Text: fmt.Sprintf("%ve%d", unscaled(v), -l.Scale)}
+		}
+	case *format.Float16Type:
+		return func(v parquet.Value) tabular.Cell { return number(npy.Half(binary.LittleEndian.Uint16(v.ByteArray()))) }
+	case *format.IntType:
+		if !l.IsSigned {
+			mask := ^uint64(0) >> (64 - max(l.BitWidth, 32))
+			return func(v parquet.Value) tabular.Cell { return tabular.Cell{Text: strconv.FormatUint(v.Uint64()&mask, 10)} }
+		}
+	}
+	return plain
+}
+
+const secondsInDay = 24 * 60 * 60
+
+func plain(v parquet.Value) tabular.Cell {
+	switch v.Kind() {
+	case parquet.Boolean:
+		return tabular.Cell{Text: strconv.FormatBool(v.Boolean())}
+	case parquet.Int32:
+		return number(float64(v.Int32()))
+	case parquet.Int64:
+		if n := v.Int64(); n > 1<<53 || n < -1<<53 { // as text, an identifier keeps its last digits
+			return tabular.Cell{Text: strconv.FormatInt(n, 10)}
+		}
+		return number(float64(v.Int64()))
+	case parquet.Int96: // Spark's timestamp: nanoseconds, then the Julian day
+		const julian1970 = 2440588
+		t := v.Int96()
+		return instant((int64(t[2])-julian1970)*secondsInDay, int64(t[1])<<32|int64(t[0]))
+	case parquet.Float:
+		return number(float64(v.Float()))
+	case parquet.Double:
+		return number(v.Double())
+	default:
+		return tabular.Cell{Text: string(v.ByteArray())}
+	}
+}
+
+func number(x float64) tabular.Cell { return tabular.Cell{Number: x, IsNumber: true} }
+
+func instant(seconds, nanoseconds int64) tabular.Cell {
+	return tabular.Date(time.Unix(seconds, nanoseconds))
+}
+
+// unscaled returns a decimal's digits. As bytes, they are big-endian two's complement.
+func unscaled(v parquet.Value) *big.Int {
+	switch v.Kind() {
+	case parquet.Int32:
+		return big.NewInt(int64(v.Int32()))
+	case parquet.Int64:
+		return big.NewInt(v.Int64())
+	}
+	b := v.ByteArray()
+	n := new(big.Int).SetBytes(b)
+	if len(b) > 0 && b[0] >= 0x80 {
+		n.Sub(n, new(big.Int).Lsh(big.NewInt(1), uint(8*len(b))))
+	}
+	return n
+}

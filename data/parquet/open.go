@@ -1,0 +1,72 @@
+package parquet
+
+import (
+	"bufio"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/parquet-go/parquet-go"
+	"github.com/parquet-go/parquet-go/encoding/thrift"
+	"github.com/parquet-go/parquet-go/format"
+
+	"github.com/kernwright/kernwright/internal/tabular"
+)
+
+func damaged(cause error) error {
+	return fmt.Errorf("the Parquet file is damaged or cut short: %w", cause)
+}
+
+// open opens a file, and checks the sizes that it declares, since the library
+// allocates whatever they say.
+func open(source *io.SectionReader) (*parquet.File, error) {
+	var end [8]byte
+	_, err := source.ReadAt(end[:], source.Size()-8)
+	if err != nil || string(end[4:]) != "PAR1" || int64(binary.LittleEndian.Uint32(end[:])) > source.Size() {
+		return nil, damaged(errors.New("it does not end in its index"))
+	}
+	file, err := parquet.OpenFile(source, source.Size(), parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true))
+	if err != nil {
+		return nil, damaged(err)
+	}
+	left := tabular.MaxUnpacked(source.Size())
+	for _, group := range file.Metadata().RowGroups {
+		for _, chunk := range group.Columns {
+			unpacked, err := measurePages(source, &chunk.MetaData)
+			if err != nil {
+				return nil, damaged(err)
+			}
+			if left -= unpacked; left < 0 {
+				return nil, fmt.Errorf("%d compressed bytes expand past the limit; save the data without compression", source.Size())
+			}
+		}
+	}
+	return file, nil
+}
+
+// measurePages returns the bytes that a column chunk's pages unpack to.
+func measurePages(source *io.SectionReader, chunk *format.ColumnMetaData) (unpacked int64, err error) {
+	start := chunk.DataPageOffset
+	if chunk.DictionaryPageOffset > 0 {
+		start = chunk.DictionaryPageOffset
+	}
+	if start < 0 || chunk.TotalCompressedSize < 0 || chunk.TotalCompressedSize > source.Size()-start {
+		return 0, errors.New("a column lies outside the file")
+	}
+	pages := bufio.NewReader(io.NewSectionReader(source, start, chunk.TotalCompressedSize))
+	decoder := thrift.NewDecoder(new(thrift.CompactProtocol).NewReader(pages))
+	for {
+		if _, err := pages.Peek(1); errors.Is(err, io.EOF) {
+			return unpacked, nil
+		}
+		var h format.PageHeader
+		if err := decoder.Decode(&h); err != nil {
+			return 0, err
+		}
+		if _, err := pages.Discard(int(h.CompressedPageSize)); err != nil || h.UncompressedPageSize < 0 {
+			return 0, errors.New("a page is larger than its column")
+		}
+		unpacked += int64(h.UncompressedPageSize)
+	}
+}
