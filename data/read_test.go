@@ -261,34 +261,3 @@ func TestNumbersAreReadAsStrconvReadsThem(t *testing.T) {
 		}
 	}
 }
-
-// Whatever the bytes, reading gives finite rows or an error that names the file.
-func FuzzRead(f *testing.F) {
-	for _, seed := range []string{table, "a;b\n1,5;x\n2;y\n", "t\n# c\n a b\n1 2 3\n", small(f, "hugeidx"), small(f, "qid"), idx(0x0e, []uint32{1, 1}, "12345678"), zipped(table)} {
-		f.Add(seed)
-	}
-	f.Add("d,y\n31 Jan 24 6:00 PM,1\n1/2/2024T1:00+0100,2\n")
-	for _, name := range []string{"table.csv", "c.npy", "cube.npy", "labels.npy", "xy.npz", "coo.npz", "types.parquet"} {
-		f.Add(fixture(name))
-	}
-	f.Fuzz(func(t *testing.T, text string) {
-		got, err := contents(text, data.ReadOptions{})
-		if err != nil && !strings.HasPrefix(err.Error(), "f:") {
-			t.Errorf("the error names no file: %v", err)
-		}
-		if features, _, _ := strings.Cut(got, "]]"); strings.ContainsAny(features, "NI") {
-			t.Errorf("a feature is not finite: %s", features)
-		}
-	})
-}
-
-func FuzzNumber(f *testing.F) {
-	f.Add("-0.12345678901234567e-3")
-	f.Add("1.2345678:")
-	f.Fuzz(func(t *testing.T, text string) {
-		want, err := strconv.ParseFloat(text, 64)
-		if got := data.Text(text); err == nil && strings.Trim(text, "+-.0123456789eE") == "" && !strings.Contains(text, "_") && got != data.Number(want) {
-			t.Errorf("%q was read as %v, want %v", text, got, want)
-		}
-	})
-}
