@@ -71,7 +71,8 @@ func (in *matrixInput) readTraining(ctx context.Context, path string) (x *data.M
 	if x, _, err = encoding.Apply(d); err != nil {
 		return nil, err
 	}
-	in.tell(in.targetNote(), in.scaleNote())
+	in.tell(in.targetNotes()...)
+	in.tell(in.scaleNote())
 	in.tell(notes...)
 	if dim := in.settings.Dim; dim != 0 && dim != encoding.Features() {
 		return nil, fmt.Errorf("%s: %d features, but --dim is %d; drop --dim, or choose the columns with --target, --no-target and --ignore", d.Name(), encoding.Features(), dim)
@@ -79,9 +80,22 @@ func (in *matrixInput) readTraining(ctx context.Context, path string) (x *data.M
 	return x, nil
 }
 
-func (in *matrixInput) targetNote() string {
+// targetNotes say which column is set aside. A target that cannot be read does no harm here.
+func (in *matrixInput) targetNotes() []string {
+	target, err := in.training.Target()
+	notes := []string{in.asideNote(target, err)}
+	if err != nil {
+		return notes
+	}
+	if missing := in.training.Len() - target.Dataset().Len(); missing > 0 {
+		return append(notes, fmt.Sprintf("warning: %d of %d rows of %s have no value for the target; train leaves them out, but the matrix keeps them",
+			missing, in.training.Len(), in.training.Name()))
+	}
+	return append(notes, target.Notes()...)
+}
+
+func (in *matrixInput) asideNote(target *data.Target, err error) string {
 	const aside = "is the target, and stays out of the kernel; --no-target makes every column a feature"
-	target, err := in.training.Target() // a target with missing cells does no harm here
 	table := in.encoding.Inputs() != nil
 	switch {
 	case in.noTarget, in.read.Labels != "", !table && err != nil:
@@ -111,7 +125,9 @@ func (in *matrixInput) scaleNote() string {
 
 // readTest leaves the choice of columns to the encoding, so the file may lack the target.
 func (in *matrixInput) readTest(ctx context.Context) (x *data.Matrix, err error) {
-	if in.side, _, err = in.app.read(ctx, in.test, data.ReadOptions{Header: in.read.Header, Labels: in.testLabels}); err != nil {
+	options := in.read
+	options.Labels, options.Target, options.Ignore, options.Keep, options.Categorical = in.testLabels, "", nil, nil, nil
+	if in.side, _, err = in.app.read(ctx, in.test, options); err != nil {
 		return nil, err
 	}
 	in.notes = append(in.notes, in.side.Notes()...)
@@ -120,8 +136,7 @@ func (in *matrixInput) readTest(ctx context.Context) (x *data.Matrix, err error)
 	return x, err
 }
 
-// labels returns the numbers that start LIBSVM's rows. Text labels are counted
-// from 1 in the training file's order, and 0 stands for any that is not known.
+// labels returns the numbers that start LIBSVM's rows, with 0 for any that is not known.
 func (in *matrixInput) labels() ([]float64, error) {
 	labels := make([]float64, in.side.Len())
 	if in.noTarget {
@@ -137,6 +152,32 @@ func (in *matrixInput) labels() ([]float64, error) {
 		in.tell(fmt.Sprintf("warning: every label is written as 0: %v", err))
 		return labels, nil
 	}
+	numbers, err := in.numbers(trained, target)
+	if err != nil {
+		return nil, err
+	}
+	// The matrix has every row, but a target has only those with a value.
+	first := 0
+	for i, number := range numbers {
+		if labels[target.Origin(i)] = number; target.Origin(i) == first {
+			first++
+		}
+	}
+	switch {
+	case len(numbers) == len(labels):
+	case in.test == "":
+		return nil, fmt.Errorf("%s: no value for the target %q, and LIBSVM would learn any label put in its place; fill in or remove such rows, or write npy or csv",
+			in.side.Place(first), target.Name())
+	default:
+		in.tell(fmt.Sprintf("warning: %d of %d rows have no value for the target %q, which is written as 0; the first is %s",
+			len(labels)-len(numbers), len(labels), target.Name(), in.side.Place(first)))
+	}
+	return labels, nil
+}
+
+// numbers returns a target as numbers. Text labels are counted from 1 in the
+// training file's order.
+func (in *matrixInput) numbers(trained, target *data.Target) ([]float64, error) {
 	if _, err := trained.Numbers(); err == nil {
 		return target.Numbers()
 	}
@@ -148,15 +189,16 @@ func (in *matrixInput) labels() ([]float64, error) {
 	if err != nil {
 		return nil, err
 	}
-	numbers := make([]float64, len(names))
+	codes := make([]float64, len(names))
 	for c, name := range names {
-		if numbers[c] = float64(data.IndexLabel(known, name) + 1); numbers[c] == 0 {
+		if codes[c] = float64(data.IndexLabel(known, name) + 1); codes[c] == 0 {
 			in.tell(fmt.Sprintf("warning: %s: training never saw the label %q, which is written as 0", in.side.Name(), name))
 		}
 	}
+	numbers := make([]float64, len(class))
 	for i, c := range class {
-		labels[i] = numbers[c]
+		numbers[i] = codes[c]
 	}
 	in.tell("LIBSVM's labels are numbers, so these are counted from 1: " + few(known))
-	return labels, nil
+	return numbers, nil
 }
