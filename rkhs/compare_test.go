@@ -281,3 +281,10 @@ func TestConstantsAgainstAScan(t *testing.T) {
 		}
 	}
 }
+
+// In many dimensions one term rules each density, so their ratio has plateaus,
+// which must not use up the search. Here it stays below the ratio of the floors,
+// which is e_2(0) e_3(1) / (e_2(1) e_3(0)).
+func TestSearchPassesPlateaus(t *testing.T) {
+	wantConstant(t, in(3072, "l1,rate=2,depth=2"), in(3072, "l1,depth=3"), 1-math.E+math.Exp(math.E)-math.E)
+}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"math"
+	"slices"
 )
 
 var errRange = errors.New("the rates are too far apart for the search")
@@ -36,35 +37,43 @@ func (s *search) settled(bound float64, p sample) bool {
 	return bound <= s.best.lower+1e-14*(4+math.Abs(p.g))
 }
 
-// refine halves the intervals between the samples until none can hide a higher
+// An interval has three evenly spaced samples, and a bound on f - g between them.
+type interval struct {
+	left, middle, right sample
+	bound               float64
+	halvings            int
+}
+
+// refine halves the interval with the highest bound until none can hide a higher
 // value. If its budget ends first, the bracket is wider but still holds.
 //
 // On either half, f is below its chord, and g is above the other half's chord
-// extended. So f - g exceeds its samples by at most the second difference of g.
+// extended. So f - g exceeds its ends by at most the second difference of g.
 func (s *search) refine(samples []sample) (supremum, error) {
 	const (
-		budget   = 4096
-		halvings = 52 // after which a midpoint is no longer exact
+		budget       = 2048
+		mostHalvings = 51 // after which a midpoint is no longer exact
 	)
-	var live [][2]sample
-	for i := 1; i < len(samples); i++ {
-		live = append(live, [2]sample{samples[i-1], samples[i]})
+	var live []interval // in rising order of bound
+	add := func(left, right sample, halvings int) {
+		middle := s.sample((left.x + right.x) / 2)
+		bound := max(left.difference, right.difference) + left.g + right.g - 2*middle.g
+		at, _ := slices.BinarySearchFunc(live, bound, func(v interval, bound float64) int { return cmp.Compare(v.bound, bound) })
+		live = slices.Insert(live, at, interval{left, middle, right, bound, halvings})
 	}
-	for round, spent := 1, 0; len(live) > 0 && s.err == nil; round++ {
-		spent += len(live)
-		last := round == halvings || spent+2*len(live) > budget
-		var next [][2]sample
-		for _, ends := range live {
-			left, right := ends[0], ends[1]
-			middle := s.sample((left.x + right.x) / 2)
-			bound := max(left.difference, right.difference) + left.g + right.g - 2*middle.g
-			if last || s.settled(bound, middle) {
-				s.best.upper = max(s.best.upper, bound)
-			} else {
-				next = append(next, [2]sample{left, middle}, [2]sample{middle, right})
-			}
+	for i := 1; i < len(samples); i++ {
+		add(samples[i-1], samples[i], 0)
+	}
+	for spent := 0; len(live) > 0 && s.err == nil; {
+		v := live[len(live)-1]
+		live = live[:len(live)-1]
+		if spent == budget || v.halvings == mostHalvings || s.settled(v.bound, v.middle) {
+			s.best.upper = max(s.best.upper, v.bound)
+			continue
 		}
-		live = next
+		spent++
+		add(v.left, v.middle, v.halvings+1)
+		add(v.middle, v.right, v.halvings+1)
 	}
 	if s.best.upper = max(s.best.upper, s.best.lower); s.err == nil && !finite(s.best.upper) {
 		s.err = errRange

@@ -28,7 +28,11 @@ func compareSpectra(a, b *Space) Inclusion {
 	case atoms > peak.upper:
 		return included(atoms, atoms, reason+"; the constant is the ratio of the floors")
 	}
-	return included(max(atoms, peak.lower), peak.upper, reason+"; the ratio of the densities is largest "+peak.where)
+	in := included(max(atoms, peak.lower), peak.upper, reason+"; the ratio of the densities is largest "+peak.where)
+	if !in.Sharp() {
+		in.Reason = reason + "; the ratio of the densities is only bounded, and not found exactly"
+	}
+	return in
 }
 
 // compareTails reports whether the ratio of the densities is bounded, and why.
