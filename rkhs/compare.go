@@ -92,7 +92,34 @@ func compareWithDotProduct(a, b *Space) Inclusion {
 	if gap := slices.Index(b.coefficients(leadingTerms), logZero); gap >= 0 {
 		return excluded(fmt.Sprintf("the first space has functions with terms of degree %d, and the second has none", gap))
 	}
-	return undecided(logZero, "both spaces hold smooth functions with terms of every low degree, and no rule here relates a spectrum to a power series")
+	return compareGaussianWithSeries(a, b)
+}
+
+// compareGaussianWithSeries goes through the tower m(x.y) = a(exp(4 rate x.y)),
+// whose diagonal is that of a at imaginary points. An inclusion holds there too.
+//
+// Conversely a <= 2^d m, term by term. At rate r, a squared norm is (2r/pi)^d times
+// the integral of |f|^2 exp(-4r |Im z|^2) over C^d, and under exp(4r x.y) it is
+// (4r/pi)^d times that of |f|^2 exp(-4r |z|^2).
+func compareGaussianWithSeries(a, b *Space) Inclusion {
+	m := &Space{base: series{logZero, 2*math.Ln2 + a.reach()}}
+	var err error
+	// WithDepth fails only at a height that b cannot have.
+	if m.kernel, err = b.kernel.WithDepth(a.height() + 1); err != nil || outgrows(m, b) {
+		return excluded("at imaginary points, the first kernel's diagonal outgrows every multiple of the second's")
+	}
+	// A mixture that ends is below its last term times the sum of its weights, its diagonal.
+	diagonal, scale := a.logRawFactor(), a.logScale
+	if a.height() == 0 {
+		diagonal = series{0}.layered(a.layer, a.kernel.Depth(), 1)[0]
+		scale = diagonal
+	}
+	lower, through := diagonal-b.Atom().Log, compareSeries(m, b)
+	if through.Included != Yes {
+		return undecided(lower, "both spaces hold smooth functions with terms of every low degree, and no rule here settles the rest")
+	}
+	upper := float64(a.settings.Dim)*math.Ln2 + scale + through.Constant.Log - b.logScale
+	return included(lower, upper, "a Gaussian lies inside exp(x.y) at four times its rate, and the second space holds every such term of the first")
 }
 
 // compareSeries compares two kernels of a dot product, before their scales. The
@@ -124,6 +151,11 @@ func compareSeries(a, b *Space) Inclusion {
 	}
 	if a.height() < b.height() && dividesDegrees(b.base, a.base) {
 		return included(lower, logInf, "a taller tower's coefficients fall more slowly at any rate, so the ratio is bounded; no bound on where it peaks is known")
+	}
+	// With a linear term, coefficient n of a tower is that of its base's leading
+	// term alone, to a factor exp(o(n)).
+	if top := len(b.base) - 1; a.height() == b.height() && b.base[1] != logZero && exceeds(b.base[top], a.base.at(top)) {
+		return included(lower, logInf, "the second base has the larger leading term, so its coefficients fall more slowly; no bound on where the ratio peaks is known")
 	}
 	return undecided(lower, fmt.Sprintf("the first %d coefficients have a finite ratio, but nothing settles the rest", n))
 }

@@ -8,6 +8,7 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/kernwright/kernwright/data"
 	"github.com/kernwright/kernwright/internal/testkit"
 	"github.com/kernwright/kernwright/rkhs"
 )
@@ -206,8 +207,12 @@ func TestAnswersWithoutAConstant(t *testing.T) {
 		{"gaussian", "poly,offset=1", rkhs.No},
 		{"gaussian", "poly,degree=2,depth=1", rkhs.No},
 		{"l2", "linear,depth=1", rkhs.No},
-		{"gaussian", "linear,depth=1", rkhs.Unknown},
-		{"linear,rate=3,depth=1", "poly,degree=2,offset=1,depth=1", rkhs.Unknown},
+		{"gaussian,depth=1", "linear,rate=99,depth=1", rkhs.No},
+		{"gaussian,depth=4", "linear,rate=99,depth=4", rkhs.No},
+		{"gaussian", "linear,depth=2", rkhs.Yes},
+		// Coefficient n of the second is above 1/(n/2)!, and that of the first is 3^n/n!.
+		{"linear,rate=3,depth=1", "poly,degree=2,offset=1,depth=1", rkhs.Yes},
+		{"linear,depth=4,layer=0:0:0:0:0:0:0:0:0:0:0:0:1", "linear,depth=1", rkhs.Unknown},
 		// The ratio of the coefficients falls until far beyond those that are examined.
 		{"poly,degree=2,offset=1,rate=1.0001,depth=1", "poly,degree=2,offset=2,depth=1", rkhs.No},
 	} {
@@ -215,6 +220,51 @@ func TestAnswersWithoutAConstant(t *testing.T) {
 			t.Errorf("%s in %s: %+v, want %v", c.first, c.second, got, c.want)
 		}
 	}
+}
+
+// The functional f^(n)(0) has the squared norm (2n)!/n! a^n under a Gaussian at
+// rate a, and n! b^n under exp(b x y). The ratio C(2n, n) (a/b)^n needs b >= 4a.
+func TestGaussianInsideAnExponential(t *testing.T) {
+	wantConstant(t, in(1, "gaussian"), in(1, "linear,rate=3.999,depth=1"), never)
+	wantConstant(t, in(1, "gaussian,layer=0:1:1"), in(1, "linear,rate=7.999,depth=1"), never)
+
+	rng := testkit.Rand(8)
+	for _, pair := range [][2]string{
+		{"gaussian,rate=0.5", "linear,rate=2,depth=1"},
+		{"gaussian,rate=0.25,depth=2,layer=1:2:3", "poly,degree=1,offset=1,rate=4,depth=1"},
+		{"gaussian,rate=0.1,depth=1", "linear,rate=0.4,depth=2"},
+		{"gaussian,rate=0.02,depth=2", "linear,rate=0.1,depth=3"},
+	} {
+		for dim := 1; dim <= 3; dim++ {
+			a, b := in(dim, "%s", pair[0]), in(dim, "%s", pair[1])
+			got := compare(a, b)
+			least, ok := leastEigenvalue(a, b, got.Constant.Float(), testkit.Matrix(rng, 30, dim, 1))
+			origin := a.Kernel().At(0) / b.Kernel().At(0)
+			if got.Included != rkhs.Yes || !ok || least < -1e-11 || math.Abs(got.AtLeast.Float()/origin-1) > 1e-12 {
+				t.Errorf("%v in %d: %+v leaves the eigenvalue %v, and the ratio at the origin is %v", pair, dim, got, least, origin)
+			}
+		}
+	}
+}
+
+// leastEigenvalue returns that of the Gram matrix of b - a/c, unless c or the kernels are infinite.
+func leastEigenvalue(a, b *rkhs.Space, c float64, x *data.Matrix) (least float64, ok bool) {
+	k, g := testkit.Gram(a.Kernel(), x), testkit.Gram(b.Kernel(), x)
+	// Dividing by the diagonal keeps the signs of the eigenvalues, and evens out their sizes.
+	difference := mat.NewSymDense(len(g), nil)
+	for i := range g {
+		for j := range g {
+			difference.SetSym(i, j, (g[i][j]-k[i][j]/c)/math.Sqrt(g[i][i])/math.Sqrt(g[j][j]))
+		}
+	}
+	if c == never || !(mat.Norm(difference, 1) < never) {
+		return 0, false
+	}
+	var eigen mat.EigenSym
+	if !eigen.Factorize(difference, false) {
+		return -never, true
+	}
+	return eigen.Values(nil)[0], true
 }
 
 func TestConstantsMakePositiveSemidefiniteDifferences(t *testing.T) {
@@ -227,22 +277,12 @@ func TestConstantsMakePositiveSemidefiniteDifferences(t *testing.T) {
 		dim := 1 + rng.IntN(3)
 		a, b := in(dim, "%s", randomSpec(rng, bases...)), in(dim, "%s", randomSpec(rng, bases...))
 		c := compare(a, b).Constant.Float()
-		const n = 30
-		x := testkit.Matrix(rng, n, dim, 1)
-		k, g := testkit.Gram(a.Kernel(), x), testkit.Gram(b.Kernel(), x)
-		// Dividing by the diagonal keeps the signs of the eigenvalues, and evens out their sizes.
-		difference := mat.NewSymDense(n, nil)
-		for i := range n {
-			for j := range n {
-				difference.SetSym(i, j, (g[i][j]-k[i][j]/c)/math.Sqrt(g[i][i])/math.Sqrt(g[j][j]))
-			}
-		}
-		if c == never || !(mat.Norm(difference, 1) < never) { // no constant, or the kernel overflows
+		least, ok := leastEigenvalue(a, b, c, testkit.Matrix(rng, 30, dim, 1))
+		if !ok {
 			continue
 		}
-		var eigen mat.EigenSym
-		if checked++; !eigen.Factorize(difference, false) || eigen.Values(nil)[0] < -1e-11 {
-			t.Errorf("%v in %v, in %d: %v leaves the eigenvalue %v", a.Kernel(), b.Kernel(), dim, c, eigen.Values(nil)[0])
+		if checked++; least < -1e-11 {
+			t.Errorf("%v in %v, in %d: %v leaves the eigenvalue %v", a.Kernel(), b.Kernel(), dim, c, least)
 		}
 	}
 	if checked < 150 {

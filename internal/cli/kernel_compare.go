@@ -59,6 +59,7 @@ type inclusion struct {
 	Log10Constant *float64      `json:"log10_constant"`
 	Sharp         bool          `json:"sharp"`
 	AtLeast       wide          `json:"at_least"`
+	Log10AtLeast  *float64      `json:"log10_at_least"`
 	Reason        string        `json:"reason"`
 
 	answer rkhs.Answer
@@ -68,7 +69,7 @@ func include(first, second *rkhs.Space) (inclusion, error) {
 	in, err := rkhs.Compare(first, second)
 	r := inclusion{
 		First: first.Kernel(), Second: second.Kernel(), Constant: wide{in.Constant}, Log10Constant: wide{in.Constant}.log10(),
-		Sharp: in.Sharp(), AtLeast: wide{in.AtLeast}, Reason: in.Reason, answer: in.Included,
+		Sharp: in.Sharp(), AtLeast: wide{in.AtLeast}, Log10AtLeast: wide{in.AtLeast}.log10(), Reason: in.Reason, answer: in.Included,
 	}
 	if in.Included != rkhs.Unknown {
 		r.Included = new(in.Included == rkhs.Yes)
@@ -84,7 +85,7 @@ func (r inclusion) describe(t *table, where domain) {
 		t.row("constant\t%v", r.Constant)
 	case r.Log10Constant != nil:
 		t.row("constant\tbetween %v and %v", r.AtLeast, r.Constant)
-	case r.AtLeast.log10() != nil:
+	case r.Log10AtLeast != nil:
 		t.row("constant\tat least %v", r.AtLeast)
 	}
 	t.row("why\t%s", r.Reason)
