@@ -20,6 +20,8 @@ type Transform struct {
 	Radial bool
 }
 
+var errOutside = errors.New("it does not die away, so the function is probably outside the space")
+
 // maxAngularDim is the most dimensions in which directions are integrated over.
 const maxAngularDim = 3
 
@@ -29,8 +31,8 @@ const maxAngularDim = 3
 //	norm^2 = Constant^2 / atom + (2 pi)^(-2d) integral |F|^2 / u.
 //
 // Above three dimensions, F must be radial and the base gaussian or l2. The
-// integral is numerical, so it cannot show that a function is in the space. It is
-// an error if it does not settle to six digits, as for a function outside it.
+// integral is numerical, and ends soon after it has died away, so it cannot show
+// that a function is in the space. It is an error if it does not settle to six digits.
 func (s *Space) FourierNorm(ctx context.Context, f Transform) (Number, error) {
 	if !s.distance() {
 		return Number{}, s.errorf("%w", errNoMixture)
@@ -51,11 +53,14 @@ func (s *Space) FourierNorm(ctx context.Context, f Transform) (Number, error) {
 		return Number{}, err
 	}
 	edges := q.span(shape.width(s.logRate()) / 2)
-	integral := q.integrate(q.shell, edges) - 2*shape.dim*math.Log(2*math.Pi)
+	integral := q.integrate(q.shell, edges)
+	if q.err == nil && shape.gaussian() && s.height() == 0 { // a tower's density is too costly so far out
+		q.lookBeyond(edges[len(edges)-1], integral)
+	}
 	if q.err != nil {
 		return Number{}, fmt.Errorf("the norm's integral: %w", q.err)
 	}
-	return Number{logSum(constant, integral) / 2}, nil
+	return Number{logSum(constant, integral-2*shape.dim*math.Log(2*math.Pi)) / 2}, nil
 }
 
 // A fourier integrates |F|^2 / u in spherical coordinates, and in logarithms.
@@ -84,7 +89,7 @@ func (q *fourier) span(start float64) []float64 {
 			last = value
 		}
 		if top != logZero {
-			q.err = errors.New("it does not die away, so the function is probably outside the space")
+			q.err = errOutside
 		}
 		return start
 	}
@@ -92,7 +97,25 @@ func (q *fourier) span(start float64) []float64 {
 	for x, end := walk(-1), walk(1); x < end+step/2.0; x += step {
 		edges = append(edges, x)
 	}
+	if top == logZero {
+		q.err = cmp.Or(q.err, errors.New("the transform is 0 wherever it was tried, which misses a narrow band; for f = 0, leave LogModulus nil"))
+	}
 	return edges
+}
+
+// lookBeyond follows the first axis past the last edge. A Gaussian density falls
+// so fast that an integrand which has died away can come back, as for 1/(9 + x^2).
+func (q *fourier) lookBeyond(edge, integral float64) {
+	const steps, margin = 10, 100
+	clear(q.xi)
+	for x := edge + 1; x <= edge+steps && q.err == nil; x++ {
+		q.xi[0] = math.Exp(x)
+		square := 2 * q.LogModulus(q.xi)
+		rounding := 1e-12 * math.Abs(square)
+		if q.overDensity(square, q.xi[0])+float64(len(q.xi))*x > integral+margin+rounding {
+			q.err = errOutside
+		}
+	}
 }
 
 // shell returns the integrand over x = log |xi|.

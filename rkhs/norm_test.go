@@ -26,7 +26,8 @@ func TestFourierNormOfASection(t *testing.T) {
 		dim    int
 		radial bool
 	}{
-		{"gaussian,rate=1e6", 1, false}, {"gaussian,depth=3", 4, true}, {"gaussian,depth=1", 3072, true},
+		{"gaussian,rate=1e6", 1, false}, {"gaussian", 3072, true}, {"gaussian,layer=0:0.5:0.5", 2, false},
+		{"gaussian,depth=3", 4, true}, {"gaussian,depth=1", 3072, true},
 		{"l2,rate=0.01,depth=2", 3072, true}, {"l1,depth=2", 1, true}, {"l2,layer=0.5:0.25:0.25", 2, false},
 	} {
 		s := in(c.dim, "%s", c.spec)
@@ -72,6 +73,13 @@ func TestFourierNormRefuses(t *testing.T) {
 	rough := section(in(1, "l1"), 1, true)
 	_, err := in(1, "gaussian").FourierNorm(t.Context(), rough)
 	testkit.WantError(t, err, "outside the space")
+	// 1/(9 + x^2) has poles, and every function of a Gaussian's space is entire.
+	poles := rkhs.Transform{LogModulus: func(xi []float64) float64 { return math.Log(math.Pi/3) - 3*math.Abs(xi[0]) }}
+	_, err = in(1, "gaussian,rate=4").FourierNorm(t.Context(), poles)
+	testkit.WantError(t, err, "outside the space")
+	band := rkhs.Transform{LogModulus: func(xi []float64) float64 { return math.Log(max(0, 1-math.Abs(math.Abs(xi[0])-10))) }}
+	_, err = in(1, "l1").FourierNorm(t.Context(), band)
+	testkit.WantError(t, err, "narrow band")
 	_, err = in(4, "l1").FourierNorm(t.Context(), rough)
 	testkit.WantError(t, err, "radial")
 	_, err = in(1, "l1").FourierNorm(t.Context(), rkhs.Transform{LogModulus: func([]float64) float64 { return math.NaN() }})
