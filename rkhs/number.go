@@ -13,12 +13,16 @@ type Number struct{ Log float64 }
 // Float returns the value, which may overflow to +Inf or underflow to 0.
 func (n Number) Float() float64 { return math.Exp(n.Log) }
 
-// String returns the value to six digits, whatever its size, as in 5.20439e+1465.
+// String returns the value to six digits, as in 5.20439e+1465. Where the logarithm
+// is too large to hold those, it gives six of the exponent, as in 10^-1.08574e+19.
 func (n Number) String() string {
 	if !(math.Abs(n.Log) > 700) || math.IsInf(n.Log, 0) {
 		return strconv.FormatFloat(n.Float(), 'g', 6, 64)
 	}
 	decades := n.Log / math.Ln10
+	if math.Abs(decades) >= 1e9 {
+		return fmt.Sprintf("10^%.6g", decades)
+	}
 	exponent := math.Floor(decades + 2e-7) // so that the digits do not round up to 10
 	return fmt.Sprintf("%.6ge%+.0f", math.Pow(10, decades-exponent), exponent)
 }
