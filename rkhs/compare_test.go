@@ -171,13 +171,13 @@ func TestCompositionRules(t *testing.T) {
 
 		// A layer of degree 2 at most squares a constant, and g(K) lies inside g(cG) at 1.
 		first := fmt.Sprintf("%s,rate=%v", []string{"gaussian", "l2"}[rng.IntN(2)], 0.1+rng.Float64())
-		c := compare(in(2, "%s", first), in(2, "l2")).Constant.Float()
+		c := compare(in(2, "%s", first), in(2, "l2")).Constant.Float64()
 		atMost(in(2, "%s,%s", first, layer), in(2, "l2,%s", layer), 2*math.Log(max(1, c)))
 		atMost(in(2, "%s,%s", first, layer), in(2, "l2,layer=%v:%v:%v", a[0], a[1]*c, a[2]*c*c), 0)
 
 		k, g := raw, raw
 		k.Base, g.Base = a[:], []float64{rng.Float64(), rng.Float64(), rng.Float64()}
-		c = compare(space(k, "linear"), space(g, "linear")).Constant.Float()
+		c = compare(space(k, "linear"), space(g, "linear")).Constant.Float64()
 		for j := range g.Base {
 			g.Base[j] *= c
 		}
@@ -238,9 +238,9 @@ func TestGaussianInsideAnExponential(t *testing.T) {
 		for dim := 1; dim <= 3; dim++ {
 			a, b := in(dim, "%s", pair[0]), in(dim, "%s", pair[1])
 			got := compare(a, b)
-			least, ok := leastEigenvalue(a, b, got.Constant.Float(), testkit.Matrix(rng, 30, dim, 1))
+			least, ok := leastEigenvalue(a, b, got.Constant.Float64(), testkit.Matrix(rng, 30, dim, 1))
 			origin := a.Kernel().At(0) / b.Kernel().At(0)
-			if got.Included != rkhs.Yes || !ok || least < -1e-11 || math.Abs(got.AtLeast.Float()/origin-1) > 1e-12 {
+			if got.Included != rkhs.Yes || !ok || least < -1e-11 || math.Abs(got.AtLeast.Float64()/origin-1) > 1e-12 {
 				t.Errorf("%v in %d: %+v leaves the eigenvalue %v, and the ratio at the origin is %v", pair, dim, got, least, origin)
 			}
 		}
@@ -276,7 +276,7 @@ func TestConstantsMakePositiveSemidefiniteDifferences(t *testing.T) {
 		}
 		dim := 1 + rng.IntN(3)
 		a, b := in(dim, "%s", randomSpec(rng, bases...)), in(dim, "%s", randomSpec(rng, bases...))
-		c := compare(a, b).Constant.Float()
+		c := compare(a, b).Constant.Float64()
 		least, ok := leastEigenvalue(a, b, c, testkit.Matrix(rng, 30, dim, 1))
 		if !ok {
 			continue
@@ -303,7 +303,7 @@ func TestConstantsAgainstAScan(t *testing.T) {
 		}
 		checked++
 		seen, xi := math.Inf(-1), make([]float64, dim)
-		if a.Atom().Float() > 0 {
+		if a.Atom().Float64() > 0 {
 			seen = a.Atom().Log - b.Atom().Log
 		}
 		to := 14.0

@@ -15,7 +15,7 @@ import (
 
 // section returns the transform of K(., 0), whose squared norm is K(0, 0).
 func section(s *rkhs.Space, dim int, radial bool) rkhs.Transform {
-	return rkhs.Transform{Constant: s.Atom().Float(), Radial: radial, LogModulus: func(xi []float64) float64 {
+	return rkhs.Transform{Constant: s.Atom().Float64(), Radial: radial, LogModulus: func(xi []float64) float64 {
 		return testkit.Must(s.Density(xi...)).Log + float64(dim)*math.Log(2*math.Pi)
 	}}
 }
@@ -66,7 +66,7 @@ func TestFourierAndExpansionNormsAgree(t *testing.T) {
 		return 1.5*math.Log(2*math.Pi) - floats.Dot(xi, xi)/2 + math.Log(math.Abs(2*math.Sin(floats.Dot(shift, xi)/2)))
 	}}
 	want := testkit.Must(s.ExpansionNorm(t.Context(), testkit.Must(data.NewDense(2, 3, append(make([]float64, 3), shift...))), []float64{1, -1}))
-	agrees(t, "norm", testkit.Must(s.FourierNorm(t.Context(), f)), want.Float(), 1e-9)
+	agrees(t, "norm", testkit.Must(s.FourierNorm(t.Context(), f)), want.Float64(), 1e-9)
 }
 
 func TestFourierNormRefuses(t *testing.T) {
@@ -126,7 +126,7 @@ func TestPolynomialAndExpansionNormsAgree(t *testing.T) {
 			}
 		}
 		want := testkit.Must(s.ExpansionNorm(t.Context(), testkit.Must(data.NewDense(1, 3, y)), []float64{1}))
-		agrees(t, s.Kernel().String(), testkit.Must(s.PolynomialNorm(f)), want.Float(), 1e-12)
+		agrees(t, s.Kernel().String(), testkit.Must(s.PolynomialNorm(f)), want.Float64(), 1e-12)
 	}
 
 	even := in(3072, "poly,degree=2,depth=4")

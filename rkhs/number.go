@@ -10,14 +10,14 @@ import (
 // hundred dimensions, densities and constants leave the range of a float64.
 type Number struct{ Log float64 }
 
-// Float returns the value, which may overflow to +Inf or underflow to 0.
-func (n Number) Float() float64 { return math.Exp(n.Log) }
+// Float64 returns the value, which may overflow to +Inf or underflow to 0.
+func (n Number) Float64() float64 { return math.Exp(n.Log) }
 
 // String returns the value to six digits, as in 5.20439e+1465. Where the logarithm
 // is too large to hold those, it gives six of the exponent, as in 10^-1.08574e+19.
 func (n Number) String() string {
 	if !(math.Abs(n.Log) > 700) || math.IsInf(n.Log, 0) {
-		return strconv.FormatFloat(n.Float(), 'g', 6, 64)
+		return strconv.FormatFloat(n.Float64(), 'g', 6, 64)
 	}
 	decades := n.Log / math.Ln10
 	if math.Abs(decades) >= 1e9 {

@@ -28,9 +28,9 @@ func agrees(t *testing.T, what string, got rkhs.Number, want, tolerance float64)
 	if got.Log == math.Log(want) {
 		return 0
 	}
-	relative := math.Abs(got.Float()/want - 1)
+	relative := math.Abs(got.Float64()/want - 1)
 	if !(relative <= tolerance) {
-		t.Errorf("%s = %.15g, want %.15g within %g", what, got.Float(), want, tolerance)
+		t.Errorf("%s = %.15g, want %.15g within %g", what, got.Float64(), want, tolerance)
 	}
 	return relative
 }
@@ -94,7 +94,7 @@ func TestReferenceMixtures(t *testing.T) {
 		for text, last := range row.Last {
 			tolerance := testkit.Must(strconv.ParseFloat(text, 64))
 			weights, omitted, err := s.Mixture(tolerance)
-			if err != nil || len(weights) != last+1 || omitted.Float() > tolerance {
+			if err != nil || len(weights) != last+1 || omitted.Float64() > tolerance {
 				t.Fatalf("depth %d at %v: %d weights omit %v, want %d: %v", row.N, tolerance, len(weights), omitted, last+1, err)
 			}
 			for k := 0; tolerance == 1e-15 && k <= last; k++ {
@@ -176,7 +176,7 @@ func TestReferencePolynomialKernel(t *testing.T) {
 		var value float64
 		for degree := range 80 {
 			for powers, scale := range testkit.Must(s.Features(degree)) {
-				value += scale.Float() * monomial(x, powers) * scale.Float() * monomial(y, powers)
+				value += scale.Float64() * monomial(x, powers) * scale.Float64() * monomial(y, powers)
 			}
 		}
 		check(fmt.Sprint("value of ", row), rkhs.Number{Log: math.Log(value)}, row.Value)

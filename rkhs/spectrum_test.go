@@ -37,11 +37,11 @@ func TestMixtureSumsToTheKernel(t *testing.T) {
 		for _, distance := range []float64{0, 0.1 * rng.Float64(), 3 * rng.Float64()} {
 			base, sum := testkit.Must(k.WithDepth(0)).At(distance), 0.0
 			for j, w := range weights {
-				sum += w.Float() * math.Pow(base, float64(j))
+				sum += w.Float64() * math.Pow(base, float64(j))
 			}
 			// The bound is met with equality at distance 0.
 			missing, rounding := factor*k.At(distance)-sum, 1e-13*factor*k.At(0)
-			if missing < -rounding || missing > omitted.Float()+rounding || distance == 0 && missing < omitted.Float()-rounding {
+			if missing < -rounding || missing > omitted.Float64()+rounding || distance == 0 && missing < omitted.Float64()-rounding {
 				t.Errorf("%v at %v: the sum misses %g, and claims %v", k, distance, missing, omitted)
 			}
 		}
@@ -69,17 +69,17 @@ func TestDensityIntegratesToTheDiagonal(t *testing.T) {
 		}
 		s, d := in(dim, "%s", randomSpec(rng, base)), float64(dim)
 		mass := halfLine(0.1, -30, to, func(r float64) float64 {
-			return testkit.Must(s.Density(r)).Float() * math.Pow(r, d-1) * 2 * math.Pow(math.Pi, d/2) / math.Gamma(d/2)
+			return testkit.Must(s.Density(r)).Float64() * math.Pow(r, d-1) * 2 * math.Pow(math.Pi, d/2) / math.Gamma(d/2)
 		})
-		testkit.Near(t, fmt.Sprint(s.Kernel(), " in ", dim), (s.Atom().Float()+mass)/s.Kernel().At(0), 1, 1e-10)
+		testkit.Near(t, fmt.Sprint(s.Kernel(), " in ", dim), (s.Atom().Float64()+mass)/s.Kernel().At(0), 1, 1e-10)
 	}
 
 	// The density of l1 is not radial.
 	s := in(2, "l1,rate=0.7,depth=2,layer=0.25:0.25:0.5")
 	mass := halfLine(0.4, -25, 28, func(x float64) float64 {
-		return halfLine(0.4, -25, 28, func(y float64) float64 { return 4 * testkit.Must(s.Density(x, -y)).Float() })
+		return halfLine(0.4, -25, 28, func(y float64) float64 { return 4 * testkit.Must(s.Density(x, -y)).Float64() })
 	})
-	testkit.Near(t, "l1 in 2", s.Atom().Float()+mass, 1, 1e-9)
+	testkit.Near(t, "l1 in 2", s.Atom().Float64()+mass, 1, 1e-9)
 }
 
 func TestDensityIntegratesIn3072Dimensions(t *testing.T) {
@@ -91,7 +91,7 @@ func TestDensityIntegratesIn3072Dimensions(t *testing.T) {
 		mass := halfLine(grid[0], grid[1], grid[2], func(r float64) float64 {
 			return math.Exp(testkit.Must(s.Density(r)).Log + logArea + (d-1)*math.Log(r))
 		})
-		testkit.Near(t, spec, s.Atom().Float()+mass, 1, 1e-9)
+		testkit.Near(t, spec, s.Atom().Float64()+mass, 1, 1e-9)
 	}
 }
 

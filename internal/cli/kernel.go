@@ -92,7 +92,7 @@ func (d domain) String() string {
 type wide struct{ rkhs.Number }
 
 func (w wide) MarshalJSON() ([]byte, error) {
-	x := w.Float()
+	x := w.Float64()
 	if math.IsInf(x, 1) || x < 0x1p-1022 && !math.IsInf(w.Log, -1) {
 		return []byte("null"), nil
 	}
