@@ -15,7 +15,7 @@ import (
 
 // section returns the transform of K(., 0), whose squared norm is K(0, 0).
 func section(s *rkhs.Space, dim int, radial bool) rkhs.Transform {
-	return rkhs.Transform{Constant: s.Atom().Float(), Radial: radial, LogModulus: func(xi []float64) float64 {
+	return rkhs.Transform{Constant: s.Atom().Float64(), Radial: radial, LogModulus: func(xi []float64) float64 {
 		return testkit.Must(s.Density(xi...)).Log + float64(dim)*math.Log(2*math.Pi)
 	}}
 }
@@ -26,7 +26,8 @@ func TestFourierNormOfASection(t *testing.T) {
 		dim    int
 		radial bool
 	}{
-		{"gaussian,rate=1e6", 1, false}, {"gaussian,depth=3", 4, true}, {"gaussian,depth=1", 3072, true},
+		{"gaussian,rate=1e6", 1, false}, {"gaussian", 3072, true}, {"gaussian,layer=0:0.5:0.5", 2, false},
+		{"gaussian,depth=3", 4, true}, {"gaussian,depth=1", 3072, true},
 		{"l2,rate=0.01,depth=2", 3072, true}, {"l1,depth=2", 1, true}, {"l2,layer=0.5:0.25:0.25", 2, false},
 	} {
 		s := in(c.dim, "%s", c.spec)
@@ -65,13 +66,20 @@ func TestFourierAndExpansionNormsAgree(t *testing.T) {
 		return 1.5*math.Log(2*math.Pi) - floats.Dot(xi, xi)/2 + math.Log(math.Abs(2*math.Sin(floats.Dot(shift, xi)/2)))
 	}}
 	want := testkit.Must(s.ExpansionNorm(t.Context(), testkit.Must(data.NewDense(2, 3, append(make([]float64, 3), shift...))), []float64{1, -1}))
-	agrees(t, "norm", testkit.Must(s.FourierNorm(t.Context(), f)), want.Float(), 1e-9)
+	agrees(t, "norm", testkit.Must(s.FourierNorm(t.Context(), f)), want.Float64(), 1e-9)
 }
 
 func TestFourierNormRefuses(t *testing.T) {
 	rough := section(in(1, "l1"), 1, true)
 	_, err := in(1, "gaussian").FourierNorm(t.Context(), rough)
 	testkit.WantError(t, err, "outside the space")
+	// 1/(9 + x^2) has poles, and every function of a Gaussian's space is entire.
+	poles := rkhs.Transform{LogModulus: func(xi []float64) float64 { return math.Log(math.Pi/3) - 3*math.Abs(xi[0]) }}
+	_, err = in(1, "gaussian,rate=4").FourierNorm(t.Context(), poles)
+	testkit.WantError(t, err, "outside the space")
+	band := rkhs.Transform{LogModulus: func(xi []float64) float64 { return math.Log(max(0, 1-math.Abs(math.Abs(xi[0])-10))) }}
+	_, err = in(1, "l1").FourierNorm(t.Context(), band)
+	testkit.WantError(t, err, "narrow band")
 	_, err = in(4, "l1").FourierNorm(t.Context(), rough)
 	testkit.WantError(t, err, "radial")
 	_, err = in(1, "l1").FourierNorm(t.Context(), rkhs.Transform{LogModulus: func([]float64) float64 { return math.NaN() }})
@@ -118,7 +126,7 @@ func TestPolynomialAndExpansionNormsAgree(t *testing.T) {
 			}
 		}
 		want := testkit.Must(s.ExpansionNorm(t.Context(), testkit.Must(data.NewDense(1, 3, y)), []float64{1}))
-		agrees(t, s.Kernel().String(), testkit.Must(s.PolynomialNorm(f)), want.Float(), 1e-12)
+		agrees(t, s.Kernel().String(), testkit.Must(s.PolynomialNorm(f)), want.Float64(), 1e-12)
 	}
 
 	even := in(3072, "poly,degree=2,depth=4")
