@@ -5,7 +5,13 @@ linters:
   settings:
     errcheck:
       # Closing what was only read, or a test's pipe, loses nothing.
-      exclude-functions: [(*os.File).Close, (io/fs.File).Close]
+      exclude-functions:
+        - (*os.File).Close
+        - (io/fs.File).Close
+        - (io.Closer).Close
+        - (*github.com/xuri/excelize/v2.File).Close
+        - (*github.com/xuri/excelize/v2.Rows).Close
+        - (github.com/parquet-go/parquet-go.Rows).Close
     staticcheck:
       dot-import-whitelist: [github.com/mmcloughlin/avo/build, github.com/mmcloughlin/avo/operand]
   exclusions:

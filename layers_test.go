@@ -19,7 +19,7 @@ var layers = [][]string{
 	{"model", "internal/gramrows"},
 	{"internal/gram", "internal/smo"},
 	{"data", "data/parquet", "data/xlsx", "kernel", "metric"},
-	{"internal/atomicfile", "internal/machine", "internal/npy", "internal/par", "internal/simd", "internal/tabular"},
+	{"internal/atomicfile", "internal/enum", "internal/machine", "internal/npy", "internal/par", "internal/simd", "internal/tabular"},
 }
 
 func TestImportsGoOneWay(t *testing.T) {

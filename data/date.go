@@ -1,10 +1,10 @@
 package data
 
 import (
-	"fmt"
-	"slices"
 	"strings"
 	"time"
+
+	"github.com/kernwright/kernwright/internal/enum"
 )
 
 // A DateOrder says how to read a date such as 01/02/2024.
@@ -19,24 +19,14 @@ const (
 	MonthFirst
 )
 
-var dateOrderNames = []string{AutoDates: "auto", DayFirst: "day-first", MonthFirst: "month-first"}
+var dateOrderNames = enum.Names[DateOrder]{AutoDates: "auto", DayFirst: "day-first", MonthFirst: "month-first"}
 
 // MarshalText implements [encoding.TextMarshaler].
-func (o DateOrder) MarshalText() ([]byte, error) {
-	if o < AutoDates || o > MonthFirst {
-		return nil, fmt.Errorf("unknown order of dates %d", int(o))
-	}
-	return []byte(dateOrderNames[o]), nil
-}
+func (o DateOrder) MarshalText() ([]byte, error) { return []byte(dateOrderNames.Of(o)), nil }
 
 // UnmarshalText reads auto, day-first or month-first.
 func (o *DateOrder) UnmarshalText(text []byte) error {
-	at := slices.Index(dateOrderNames, string(text))
-	if at < 0 {
-		return fmt.Errorf("unknown order of dates %q; choose from %s", text, strings.Join(dateOrderNames, ", "))
-	}
-	*o = DateOrder(at)
-	return nil
+	return dateOrderNames.Read(o, text, "order of dates")
 }
 
 // readDate returns the days since 1970 of a date, with any time of day as a

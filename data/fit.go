@@ -11,7 +11,7 @@ import (
 // FitEncoding settles how the columns of d become features. The notes report
 // its guesses, which a user should see.
 func FitEncoding(d *Dataset, scale Scale) (e *Encoding, notes []string, err error) {
-	if scale < AutoScale || scale > Standard {
+	if !scaleNames.Has(scale) {
 		return nil, nil, fmt.Errorf("unknown scale %v", scale)
 	}
 	if d == nil || d.rows == 0 {

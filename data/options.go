@@ -61,7 +61,7 @@ func (o ReadOptions) Check() error {
 		return fmt.Errorf("%q cannot be a delimiter", o.Delimiter)
 	case o.Labels != "" && o.Target != "":
 		return errors.New("--target and --labels both give the target; drop one")
-	case o.Dates < AutoDates || o.Dates > MonthFirst:
+	case !dateOrderNames.Has(o.Dates):
 		return fmt.Errorf("unknown order of dates %d", o.Dates)
 	}
 	return nil

@@ -1,10 +1,9 @@
 package data
 
 import (
-	"fmt"
 	"math"
-	"slices"
-	"strings"
+
+	"github.com/kernwright/kernwright/internal/enum"
 )
 
 // A Scale is a way to bring columns to comparable sizes.
@@ -23,28 +22,16 @@ const (
 	Standard
 )
 
-var scaleNames = []string{AutoScale: "auto", NoScale: "none", MinMax: "minmax", Standard: "standard"}
+var scaleNames = enum.Names[Scale]{AutoScale: "auto", NoScale: "none", MinMax: "minmax", Standard: "standard"}
 
 // String returns auto, none, minmax or standard.
-func (s Scale) String() string {
-	if s < 0 || int(s) >= len(scaleNames) {
-		return fmt.Sprintf("Scale(%d)", int(s))
-	}
-	return scaleNames[s]
-}
+func (s Scale) String() string { return scaleNames.Of(s) }
 
 // MarshalText implements [encoding.TextMarshaler].
 func (s Scale) MarshalText() ([]byte, error) { return []byte(s.String()), nil }
 
 // UnmarshalText implements [encoding.TextUnmarshaler].
-func (s *Scale) UnmarshalText(text []byte) error {
-	at := slices.Index(scaleNames, string(text))
-	if at < 0 {
-		return fmt.Errorf("unknown scale %q; choose from %s", text, strings.Join(scaleNames, ", "))
-	}
-	*s = Scale(at)
-	return nil
-}
+func (s *Scale) UnmarshalText(text []byte) error { return scaleNames.Read(s, text, "scale") }
 
 // A Scaler maps x to (x - Center) / Spread.
 type Scaler struct {

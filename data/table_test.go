@@ -16,13 +16,13 @@ import (
 	"github.com/kernwright/kernwright/internal/testkit"
 )
 
-// feature returns what the first column of "x;y" becomes, with the given cells.
+// feature returns what a column of the given cells becomes, or the error.
 func feature(options data.ReadOptions, cells ...string) string {
-	text := "x\ty\n"
+	text := []byte("x\ty\n")
 	for i, cell := range cells {
-		text += fmt.Sprintf("%s\t%d\n", cell, i%2)
+		text = fmt.Appendf(text, "%s\t%d\n", cell, i%2)
 	}
-	got, err := contents(text, options)
+	got, err := contents(string(text), options)
 	if err != nil {
 		return err.Error()
 	}

@@ -11,6 +11,8 @@ import (
 	"fmt"
 	"math"
 	"slices"
+
+	"github.com/kernwright/kernwright/internal/enum"
 )
 
 // A Base is the kernel under the layers.
@@ -26,15 +28,10 @@ const (
 	Sigmoid              // tanh(rate x.y + offset), which is not positive definite
 )
 
-var baseNames = []string{Gaussian: "gaussian", L1: "l1", L2: "l2", Poly: "poly", Linear: "linear", Sigmoid: "sigmoid"}
+var baseNames = enum.Names[Base]{Gaussian: "gaussian", L1: "l1", L2: "l2", Poly: "poly", Linear: "linear", Sigmoid: "sigmoid"}
 
 // String returns the name that [Parse] reads.
-func (b Base) String() string {
-	if b < 0 || int(b) >= len(baseNames) {
-		return fmt.Sprintf("Base(%d)", int(b))
-	}
-	return baseNames[b]
-}
+func (b Base) String() string { return baseNames.Of(b) }
 
 // ShiftInvariant reports whether the base is a function of a distance, as
 // opposed to a dot product.

@@ -8,10 +8,10 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/kernwright/kernwright/data"
+	"github.com/kernwright/kernwright/internal/enum"
 	"github.com/kernwright/kernwright/internal/simd"
 )
 
@@ -27,28 +27,16 @@ const (
 	Regress
 )
 
-var taskNames = []string{Auto: "auto", Classify: "classify", Regress: "regress"}
+var taskNames = enum.Names[Task]{Auto: "auto", Classify: "classify", Regress: "regress"}
 
 // String returns auto, classify or regress.
-func (t Task) String() string {
-	if t < 0 || int(t) >= len(taskNames) {
-		return fmt.Sprintf("Task(%d)", int(t))
-	}
-	return taskNames[t]
-}
+func (t Task) String() string { return taskNames.Of(t) }
 
 // MarshalText implements [encoding.TextMarshaler].
 func (t Task) MarshalText() ([]byte, error) { return []byte(t.String()), nil }
 
 // UnmarshalText implements [encoding.TextUnmarshaler].
-func (t *Task) UnmarshalText(text []byte) error {
-	at := slices.Index(taskNames, string(text))
-	if at < 0 {
-		return fmt.Errorf("unknown task %q; choose from %s", text, strings.Join(taskNames, ", "))
-	}
-	*t = Task(at)
-	return nil
-}
+func (t *Task) UnmarshalText(text []byte) error { return taskNames.Read(t, text, "task") }
 
 // Parts are what a model is made of.
 type Parts struct {

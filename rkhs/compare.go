@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"math"
 	"slices"
+
+	"github.com/kernwright/kernwright/internal/enum"
 )
 
 // An Answer says whether one space lies inside another.
@@ -17,12 +19,7 @@ const (
 )
 
 // String returns unknown, yes or no.
-func (a Answer) String() string {
-	if a < Unknown || a > No {
-		return fmt.Sprintf("Answer(%d)", int(a))
-	}
-	return [...]string{"unknown", "yes", "no"}[a]
-}
+func (a Answer) String() string { return enum.Names[Answer]{"unknown", "yes", "no"}.Of(a) }
 
 // An Inclusion says whether the space of a kernel K lies inside that of G. It
 // does exactly when some multiple c G - K is a kernel, and then no function's

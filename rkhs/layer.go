@@ -1,9 +1,9 @@
 package rkhs
 
 import (
-	"fmt"
 	"math"
 
+	"github.com/kernwright/kernwright/internal/enum"
 	"github.com/kernwright/kernwright/kernel"
 )
 
@@ -24,10 +24,7 @@ const (
 
 // String returns same, gains constants, grows or replaces.
 func (c Change) String() string {
-	if c < Same || c > Replaces {
-		return fmt.Sprintf("Change(%d)", int(c))
-	}
-	return [...]string{"same", "gains constants", "grows", "replaces"}[c]
+	return enum.Names[Change]{"same", "gains constants", "grows", "replaces"}.Of(c)
 }
 
 // NextLayer says what one more of the kernel's layers does to its space. It

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"maps"
-	"math"
 	"slices"
 
 	"github.com/kernwright/kernwright/data"
@@ -49,22 +48,10 @@ func (t *trainer) classify(ctx context.Context, target *data.Target) (*fit.Resul
 		t.note("warning: epsilon has no effect on a classifier")
 	}
 	r, err := t.job.Classify(ctx, class, len(labels))
-	if err == nil && r.Status == smo.Converged && meanMargin(r) < 0.02 {
+	if err == nil && len(labels) > 1 && r.Status == smo.Converged && r.Spread < 0.01 { // of a margin of 1
 		t.note("warning: the model is nearly a constant, as the kernel barely tells the classes apart; raise the cost, or change the rate or depth")
 	}
 	return r, err
-}
-
-// meanMargin returns b'Kb / sum |b|: how far the kernel moves a support vector
-// towards its own side, where the margin is 1. The objective is b'Kb/2 - sum |b|.
-func meanMargin(r *fit.Result) float64 {
-	var mass float64
-	for _, output := range r.Expansion.Outputs {
-		for _, w := range output.Weights {
-			mass += math.Abs(w)
-		}
-	}
-	return 2 * (r.Objective + mass) / mass
 }
 
 // classWeights returns each class's weight, given its total cost, or nil if all are 1.

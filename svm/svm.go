@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/kernwright/kernwright/data"
+	"github.com/kernwright/kernwright/internal/enum"
 	"github.com/kernwright/kernwright/internal/fit"
 	"github.com/kernwright/kernwright/internal/smo"
 	"github.com/kernwright/kernwright/model"
@@ -27,12 +28,7 @@ const (
 )
 
 // String returns converged, stalled or timed out.
-func (s Status) String() string {
-	if s < Converged || s > TimedOut {
-		return fmt.Sprintf("Status(%d)", int(s))
-	}
-	return [...]string{"converged", "stalled", "timed out"}[s]
-}
+func (s Status) String() string { return enum.Names[Status]{"converged", "stalled", "timed out"}.Of(s) }
 
 // A Result says how training went. For a regression, Objective and KKTGap
 // refer to the scaled target.

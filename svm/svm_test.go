@@ -94,8 +94,8 @@ func TestExhaustedDigitsAreNotConvergence(t *testing.T) {
 
 func TestAUselessKernelWarns(t *testing.T) {
 	d := labelled(testkit.Matrix(testkit.Rand(3), 200, 3, 1), 2)
-	for spec, want := range map[string]bool{"gaussian,rate=1e-9": true, "gaussian": false} {
-		if _, r := train(t, d, svm.Settings{Kernel: testkit.Kernel(spec)}); strings.Contains(fmt.Sprint(r.Notes), "nearly a constant") != want {
+	for spec, want := range map[string]bool{"gaussian,rate=1e-9": true, "gaussian": false, "linear": false} {
+		if _, r := train(t, d, svm.Settings{Kernel: testkit.Kernel(spec), Cost: 100}); strings.Contains(fmt.Sprint(r.Notes), "nearly a constant") != want {
 			t.Errorf("%s: the notes are %q", spec, r.Notes)
 		}
 	}

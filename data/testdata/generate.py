@@ -37,7 +37,8 @@ def write_tables() -> None:
     Path("table.xz").write_bytes(lzma.compress(text))
     subprocess.run(["zstd", "-qf", "table.csv", "-o", "table.zst"], check=True)
 
-    TABLE.set_axis(pd.Index([9, 4, 7], name="id")).astype({"colour": "category"}).to_parquet("pandas.parquet")
+    indexed = TABLE.set_axis(pd.Index([9, 4, 7], name="id"))
+    indexed.astype({"colour": "category"}).to_parquet("pandas.parquet")
     prices = [decimal.Decimal("1234.50"), None, decimal.Decimal("-0.10")]
     spark = pa.Table.from_pandas(TABLE.assign(price=prices), preserve_index=False)
     pq.write_table(

@@ -37,6 +37,7 @@ type Result struct {
 	AtomRows  []int
 	Objective float64    // summed over the outputs
 	Gap       float64    // the largest
+	Spread    float64    // of the outputs on their rows; the largest
 	Status    smo.Status // the worst
 	Steps     int
 	Untouched int // outputs that there was no time to start on
@@ -144,7 +145,7 @@ func (j *Job) collect(groups [][]int, solutions []solved) *Result {
 		if s.Status == smo.Stopped && s.Steps == 0 {
 			r.Untouched++
 		}
-		r.Gap, r.Status = max(r.Gap, s.Gap), max(r.Status, s.Status)
+		r.Gap, r.Spread, r.Status = max(r.Gap, s.Gap), max(r.Spread, s.Spread), max(r.Status, s.Status)
 	}
 	return r
 }

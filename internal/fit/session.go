@@ -66,7 +66,7 @@ func (s *session) solve(ctx context.Context, d dual, p *smo.Problem, from solved
 			p.Y, p.Lower, p.Upper = append(p.Y, y), append(p.Lower, lower*s.job.Cost[row]), append(p.Upper, upper*s.job.Cost[row])
 		}
 	}
-	p.Epsilon, p.Start = d.epsilon, from.spread(rows)
+	p.Epsilon, p.Start = d.epsilon, from.over(rows)
 
 	k, double := s.kernel, s.double.Open(d.groups...)
 	defer double.Close()
@@ -90,8 +90,8 @@ func (s *session) solve(ctx context.Context, d dual, p *smo.Problem, from solved
 	return out
 }
 
-// spread returns the solution over all its dual's rows, or nil if it is zero.
-func (s solved) spread(rows []int) []float64 {
+// over returns the solution over all its dual's rows, or nil if it is zero.
+func (s solved) over(rows []int) []float64 {
 	if len(s.rows) == 0 {
 		return nil
 	}

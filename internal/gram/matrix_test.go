@@ -81,7 +81,7 @@ func exercise(t *testing.T, s *Store[float32], gram [][]float64) (all []float64)
 func TestResultsDoNotDependOnCacheOrThreads(t *testing.T) {
 	rng := testkit.Rand(4)
 	for name, x := range map[string]*data.Matrix{
-		"narrow": testkit.Matrix(rng, 600, 4, 1), "wide": testkit.Matrix(rng, 600, 70, 1), "sparse": testkit.Matrix(rng, 600, 100, 0.05),
+		"narrow": testkit.Matrix(rng, 600, 4, 1), "wide": testkit.Matrix(rng, 600, 200, 1), "sparse": testkit.Matrix(rng, 600, 100, 0.05),
 	} {
 		t.Run(name, func(t *testing.T) {
 			order, gram := rng.Perm(600), testkit.Gram(testKernel, x)

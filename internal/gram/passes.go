@@ -40,16 +40,14 @@ func (p *passes[T]) polynomial(coefficients ...float64) {
 	p.then(func(x []T) { p.ops.Polynomial(x, c) })
 }
 
-// tower[n] is c_n in N_{n+1} = exp(c_n (N_n - 1)).
-var tower = [kernel.MaxDepth]float64{1, math.E, 15.154262241479264, 3814279.1047602206}
-
 // exactPasses follows the definition of k, at the given rate.
 func exactPasses[T simd.Float](ops *simd.Ops[T], k kernel.Kernel, rate float64) *passes[T] {
 	p := &passes[T]{ops: ops}
 	layer := k.Layer()
-	var constants []float64
-	if layer == nil {
-		constants = tower[:k.Depth()]
+	var constants []float64 // c_n in N_{n+1} = exp(c_n (N_n - 1)), which is log c_{n+1}
+	for n := 0; layer == nil && n < k.Depth(); n++ {
+		lower, _ := k.WithDepth(n + 1) // k's own depth is valid, so this is too
+		constants = append(constants, lower.LogDivisor())
 	}
 
 	// From here to the last exp, the block times factor is log N_n.

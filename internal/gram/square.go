@@ -20,8 +20,8 @@ type square[T simd.Float] struct {
 // A place is where a row's value lies among a column's entries.
 type place struct{ part, page, lane int32 }
 
-// Square sets dst[a*stride+b] to the kernel's value for rows[a] and rows[b]. It
-// computes only the values for which neither row's column is cached.
+// Square sets dst[a*stride+b] to the kernel's value for rows[a] and rows[b]. Where
+// values are costly, it computes only those for which neither row's column is cached.
 func (m *Matrix[T]) Square(ctx context.Context, dst []T, stride int, rows []int) error {
 	q := &m.square
 	m.sortOut(rows)
@@ -50,10 +50,10 @@ func (m *Matrix[T]) sortOut(rows []int) {
 	q.places, q.entries = q.places[:0], q.entries[:0]
 	q.cached, q.missing, q.missingRows = q.cached[:0], q.missing[:0], q.missingRows[:0]
 	for a, i := range rows {
-		for p := 0; s.caching && p < len(m.parts); p++ {
+		for p := 0; s.picking && p < len(m.parts); p++ {
 			q.entries = append(q.entries, s.cache.find(m.parts[p].shelfFor(i), m.rows[i]))
 		}
-		if s.caching && !slices.Contains(q.entries[a*len(m.parts):], nil) {
+		if s.picking && !slices.Contains(q.entries[a*len(m.parts):], nil) {
 			q.cached = append(q.cached, a)
 		} else {
 			q.missing, q.missingRows = append(q.missing, a), append(q.missingRows, m.rows[i])

@@ -19,8 +19,9 @@ type Store[T simd.Float] struct {
 	cache  *Cache
 	pool   *par.Pool
 
-	// caching is false where computing a value costs less than storing it.
-	caching bool
+	// Computing a value can cost less than storing it, and far more often less
+	// than picking it alone out of a stored column.
+	caching, picking bool
 
 	open     atomic.Int32 // matrices
 	scratch  par.FreeList[scratch[T]]
@@ -30,7 +31,8 @@ type Store[T simd.Float] struct {
 // NewStore returns a store of the given groups of g's rows.
 func NewStore[T simd.Float](g *Geometry, space *Space[T], groups [][]int, cache *Cache, pool *par.Pool) *Store[T] {
 	s := &Store[T]{space: space, x: g.x, cache: cache, pool: pool}
-	s.caching = space.sparse || !g.isa.Vector() || space.columns*sizeOf[T]() > 128
+	slow, rowBytes := space.sparse || !g.isa.Vector(), space.columns*sizeOf[T]()
+	s.caching, s.picking = slow || rowBytes > 128, slow || rowBytes > 768
 	for _, rows := range groups {
 		group := &segment[T]{rows: rows, panelRows: space.PanelRows()}
 		group.keep = sync.OnceValue(func() bool {

@@ -81,6 +81,7 @@ type Solution struct {
 	Bias      float64 // the decision function is Kb + Bias
 	Objective float64
 	Gap       float64
+	Spread    float64 // the mean distance of the decision values from their mean
 	Status    Status
 	Steps     int  // pairs moved
 	Refined   bool // float32 was tried, and was not enough
@@ -109,6 +110,6 @@ func Solve(ctx context.Context, p *Problem, k Kernel) Solution {
 	top, bottom := s.extremes(s.all)
 	return Solution{
 		B: s.b, Bias: s.bias(top, bottom), Objective: s.objective(), Gap: max(top-bottom, 0) + noise,
-		Status: status, Steps: s.steps, Refined: refined,
+		Spread: s.spread(), Status: status, Steps: s.steps, Refined: refined,
 	}
 }

@@ -110,6 +110,18 @@ func (s *state) objective() float64 {
 	return sum
 }
 
+func (s *state) spread() float64 {
+	var mean, spread float64
+	n := float64(len(s.r))
+	for i, r := range s.r {
+		mean += (s.Y[i] - r) / n
+	}
+	for i, r := range s.r {
+		spread += math.Abs(s.Y[i]-r-mean) / n
+	}
+	return spread
+}
+
 // change returns the entries in which b differs from base, which is zero if nil.
 func change(b, base []float64) (columns []int, weights []float64) {
 	for i, v := range b {

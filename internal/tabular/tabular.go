@@ -35,7 +35,10 @@ type Sink struct {
 type Reader func(file *io.SectionReader, sheet string, sink Sink) error
 
 // The readers are nil until their packages are imported.
-var Parquet, XLSX Reader
+var (
+	Parquet Reader
+	XLSX    Reader
+)
 
 // MaxUnpacked is the most bytes that a compressed file of the given size may expand to.
 func MaxUnpacked(size int64) int64 { return max(256<<20, 400*size) }
