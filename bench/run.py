@@ -70,7 +70,8 @@ def show(case: Case, results: dict[str, Run]) -> None:
 
 def show_memory(binary: Path, case: Case, work: Path) -> None:
     """Train at a cap of a tenth of the float32 Gram matrix."""
-    cap, data = 4 * case.rows**2 // 10, 8 * case.rows * case.columns
+    # Images are held twice: as bytes, and scaled.
+    cap, data = 4 * case.rows**2 // 10, (9 if case.images else 8) * case.rows * case.columns
     if cap < 10**7:
         return  # the process alone is larger
     run = kernwright_train(binary, case, work, cap)

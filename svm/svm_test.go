@@ -109,7 +109,7 @@ func TestModelDoesNotDependOnThreadsOrMemory(t *testing.T) {
 		"sparse pair":       labelled(testkit.Matrix(rng, 900, 300, 0.02), 2),
 	} {
 		m, _ := train(t, d, svm.Settings{Threads: 1})
-		for _, s := range []svm.Settings{{Threads: 2}, {Threads: 7}, {Threads: 1, TimeLimit: 1000 * time.Hour}, {Threads: 2, Memory: 1}, {Threads: 2, Memory: 6 << 20}} {
+		for _, s := range []svm.Settings{{Threads: 2}, {Threads: 7}, {Threads: 1, TimeLimit: 1000 * time.Hour}, {Threads: 2, Memory: 1}, {Threads: 2, Memory: 33 << 20}} {
 			if other, _ := train(t, d, s); !bytes.Equal(file(t, other), file(t, m)) {
 				t.Errorf("%s: %d threads and %d bytes give another file", name, s.Threads, s.Memory)
 			}

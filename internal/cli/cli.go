@@ -9,6 +9,7 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"runtime"
 	"runtime/debug"
 	"syscall"
 	"time"
@@ -25,10 +26,13 @@ const (
 
 // Main runs the command line of this process, and returns its exit code.
 func Main() int {
-	// The heap is mostly numbers, so collecting often is cheap. It keeps garbage
-	// from doubling the memory that the data takes.
+	// The heap is mostly numbers, so collecting often is cheap, and keeps garbage
+	// from doubling the memory that the data takes. The ballast, which is never
+	// touched and so takes no memory, keeps a small heap from collecting all the time.
 	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(25)
+		debug.SetGCPercent(4)
+		ballast := make([]byte, 256<<20)
+		defer runtime.KeepAlive(&ballast[0])
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()

@@ -7,11 +7,11 @@ import (
 	"errors"
 	"math"
 	"runtime"
+	"runtime/debug"
 	"slices"
 
 	"github.com/kernwright/kernwright/data"
 	"github.com/kernwright/kernwright/internal/gram"
-	"github.com/kernwright/kernwright/internal/par"
 	"github.com/kernwright/kernwright/internal/simd"
 	"github.com/kernwright/kernwright/internal/smo"
 	"github.com/kernwright/kernwright/kernel"
@@ -71,22 +71,15 @@ func (j *Job) solve(ctx context.Context, groups [][]int, duals []dual) (*Result,
 	if largest > math.MaxFloat32 {
 		return nil, OverflowError{row}
 	}
-	threads, memory := j.budget(g, groups, len(duals))
-	pool, cache := par.New(threads), gram.NewCache(g, memory)
-	s := &session{job: j, groups: groups, kernel: smo.Kernel{ISA: isa, Largest: largest}, double: gram.NewStore(g, g.Double(), groups, cache, pool)}
-	if space, rounding := g.Single(); space != nil {
-		s.single, s.kernel.Rounding = gram.NewStore(g, space, groups, cache, pool), rounding
-		s.single.Reserve()
-	} else {
-		s.double.Reserve()
-	}
-
-	solved := s.solveAll(ctx, pool, threads, duals)
-	cache.Close()
+	solved := j.runSession(ctx, g, smo.Kernel{ISA: isa, Largest: largest}, groups, duals)
 	if errors.Is(ctx.Err(), context.Canceled) {
 		return nil, ctx.Err()
 	}
 
+	// Under a tight cap, the atoms must take the packed rows' place, not join them.
+	if rows, columns := j.X.Dims(); !j.X.Sparse() && 8*int64(rows)*int64(columns) > max(j.Memory/8, 16<<20) {
+		debug.FreeOSMemory()
+	}
 	r := j.collect(groups, solved)
 	r.ISA = isa.Name
 	if math.IsNaN(r.Objective+r.Gap) || math.IsInf(r.Objective+r.Gap, 0) {
@@ -116,8 +109,9 @@ func (j *Job) budget(g *gram.Geometry, groups [][]int, duals int) (threads int, 
 	for threads > 1 && buffers(threads)-buffers(1) > j.Memory/2 {
 		threads--
 	}
-	// An eighth is left for the runtime, and for garbage.
-	return threads, j.Memory - j.Memory/8 - buffers(threads)
+	// The rest is left for the process itself, and for garbage.
+	const process = 24 << 20
+	return threads, j.Memory - process - j.Memory/8 - buffers(threads)
 }
 
 // collect makes one expansion of the solutions, with its atoms in group order.

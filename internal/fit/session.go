@@ -25,6 +25,21 @@ type solved struct {
 	rows []int // for each element of B
 }
 
+// runSession solves the duals within the job's budget, and frees what that took.
+func (j *Job) runSession(ctx context.Context, g *gram.Geometry, k smo.Kernel, groups [][]int, duals []dual) []solved {
+	threads, memory := j.budget(g, groups, len(duals))
+	pool, cache := par.New(threads), gram.NewCache(g, memory)
+	defer cache.Close()
+	s := &session{job: j, groups: groups, kernel: k, double: gram.NewStore(g, g.Double(), groups, cache, pool)}
+	if space, rounding := g.Single(); space != nil {
+		s.single, s.kernel.Rounding = gram.NewStore(g, space, groups, cache, pool), rounding
+		s.single.Reserve()
+	} else {
+		s.double.Reserve()
+	}
+	return s.solveAll(ctx, pool, threads, duals)
+}
+
 // solveAll solves the duals on the pool's threads. Under a deadline it shares the
 // time out, and goes round again on those that are not done: rough answers from
 // all the pairs of classes vote far better than exact ones from some.

@@ -12,7 +12,7 @@ type plan[T simd.Float] struct {
 }
 
 // sourcesAtOnce is the number of columns in a plan, which is fewer for wide rows.
-func (s *Space[T]) sourcesAtOnce() int { return max(12, min(1020, (1<<20)/(s.columns+1))) }
+func (s *Space[T]) sourcesAtOnce() int { return max(12, min(1020, (1<<18)/(s.columns+1))) }
 
 // make pins all the columns that are cached before it makes room for the others.
 func (p *plan[T]) make(m *Matrix[T], part part[T], columns []int) {
