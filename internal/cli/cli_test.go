@@ -26,6 +26,7 @@ func TestScripts(t *testing.T) {
 		Dir: "testdata",
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("KERNWRIGHT_ISA", os.Getenv("KERNWRIGHT_ISA"))
+			env.Setenv("GORACE", os.Getenv("GORACE"))
 			env.Setenv("SMALL", testkit.Must(filepath.Abs("../../testdata/libsvm")))
 			return nil
 		},
