@@ -84,11 +84,12 @@ def show_memory(binary: Path, case: Case, work: Path) -> None:
 
 
 def show_depth_cost(repeats: int) -> None:
-    """Time one kernel value at each depth."""
+    """Time one kernel value at each depth, in many short rounds, as single ones are noisy."""
     command = ("go", "test", "-C", HERE.parent, "./internal/gram", "-run=^$", "-bench=Depth")
     times: dict[str, list[float]] = {}
-    for _ in range(repeats):
-        for depth, ns in re.findall(r"Depth/(\d).*\s(\S+) ns/value", execute(*command).output):
+    for _ in range(8 * repeats):
+        output = execute(*command, "-benchtime=0.2s").output
+        for depth, ns in re.findall(r"Depth/(\d).*\s(\S+) ns/value", output):
             times.setdefault(depth, []).append(float(ns))
     print("\none kernel value at 18 columns")
     for depth, each in times.items():
