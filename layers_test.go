@@ -11,15 +11,17 @@ import (
 
 // layers lists the packages from the top down. Each imports only lower layers.
 var layers = [][]string{
-	{".", "bench/read", "cmd/kernwright", "examples/service", "internal/testkit"},
-	{"internal/cli"},
-	{"internal/report"},
-	{"svm", "rkhs"},
+	{".", "bench/read", "cmd/kernwright", "cmd/svm-predict", "cmd/svm-scale", "cmd/svm-train", "examples/depth", "examples/service", "examples/sine", "internal/testkit"},
+	{"internal/cli", "internal/libsvmcli"},
+	{"onnx", "internal/report", "internal/slurm"},
+	{"tune"},
+	{"svm", "quadrature", "rkhs"},
+	{"internal/distil"},
 	{"internal/fit"},
 	{"model", "internal/gramrows"},
-	{"internal/gram", "internal/smo"},
+	{"internal/gram", "internal/smo", "internal/split", "internal/dense"},
 	{"data", "data/parquet", "data/xlsx", "kernel", "metric"},
-	{"internal/atomicfile", "internal/enum", "internal/machine", "internal/npy", "internal/par", "internal/simd", "internal/tabular"},
+	{"internal/atomicfile", "internal/enum", "internal/machine", "internal/npy", "internal/par", "internal/simd", "internal/svmscale", "internal/tabular"},
 }
 
 func TestImportsGoOneWay(t *testing.T) {

@@ -80,8 +80,14 @@ func (a *app) root() *cobra.Command {
 	flags.BoolVarP(&a.quiet, "quiet", "q", false, "show no progress and no notes; warnings stay")
 	flags.UintVar(&a.threads, "threads", 0, "number of threads (default: every core)")
 	root.AddCommand(a.demo(), a.train(), a.predict(), a.eval(), a.inspect(), a.kernel())
+	for _, command := range commands {
+		root.AddCommand(command(a))
+	}
 	return root
 }
+
+// commands holds those that register themselves.
+var commands []func(*app) *cobra.Command
 
 // A failure is an error in a command's work. Any other error is one of usage.
 type failure struct{ error }
