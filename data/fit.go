@@ -186,17 +186,23 @@ func (f *fitter) fitNumbers(r *columnRule, c *column, n census) error {
 		f.guess(dateGuess, r)
 		r.Dates = dateOrder(f.Dataset, c)
 	}
+	if n.missing > 0 {
+		f.guess(missingGuess, r)
+	}
+	return r.fitScaler(f.Dataset, c, f.scale)
+}
+
+// fitScaler sets the scaler and the fill value from a column of d.
+func (r *columnRule) fitScaler(d *Dataset, c *column, scale Scale) error {
 	var s summary
 	for i, v := range c.all() {
 		x, ok := r.number(v, r.Dates)
 		if ok {
 			s.add(x, 1)
 		} else if !v.missing() {
-			return f.errorAt(i, "%w", r.unreadable(v, true))
+			return d.errorAt(i, "%w", r.unreadable(v, true))
 		}
 	}
-	if r.Scaler, r.Fill = s.scaler(f.scale), s.mean; n.missing > 0 {
-		f.guess(missingGuess, r)
-	}
+	r.Scaler, r.Fill = s.scaler(scale), s.mean
 	return nil
 }
