@@ -29,14 +29,21 @@ type Geometry struct {
 
 	radius   float64 // the largest squared length after that, or L1 length
 	farthest int     // the row that has it
+
+	shared *Distances // may be nil
+}
+
+// coordinateScale returns the factor that makes k's width about 1.
+func coordinateScale(k kernel.Kernel) float64 {
+	if k.Base() == kernel.L1 || k.Base() == kernel.L2 {
+		return k.Rate() * k.Slope()
+	}
+	return math.Sqrt(k.Rate() * k.Slope())
 }
 
 // Measure examines the rows x under a kernel whose rate is set.
 func Measure(isa simd.ISA, k kernel.Kernel, x *data.Matrix) *Geometry {
-	g := &Geometry{isa: isa, kernel: k, x: x, scale: k.Rate() * k.Slope()}
-	if k.Base() != kernel.L1 && k.Base() != kernel.L2 {
-		g.scale = math.Sqrt(g.scale)
-	}
+	g := &Geometry{isa: isa, kernel: k, x: x, scale: coordinateScale(k)}
 	rows, columns := x.Dims()
 	if x.Sparse() {
 		g.filled = filledColumns(x)
@@ -179,6 +186,9 @@ func (g *Geometry) Single() (space *Space[float32], rounding float64) {
 	copy(s.centre, g.centre)
 	s.scale, s.limit = g.scale, 1e15
 	s.passes = fastPasses(s.ops, g.kernel)
+	if g.shared != nil {
+		g.shared.share(s, g.radius)
+	}
 	return s, rounding
 }
 

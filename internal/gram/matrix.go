@@ -30,7 +30,7 @@ type part[T simd.Float] struct {
 	*segment[T]
 	first int // where its rows start in a product
 	// foreign holds the values for sources in other groups, which serve this
-	// matrix alone. It is nil for a subset.
+	// matrix alone. It is nil for a subset, and if the store keeps them.
 	foreign *shelf
 }
 
@@ -47,7 +47,11 @@ func (s *Store[T]) Open(groups ...int) *Matrix[T] {
 	m := s.matrices.Get()
 	m.store, m.rows, m.groups = s, m.rows[:0], m.groups[:0]
 	for _, g := range groups {
-		m.groups = append(m.groups, part[T]{s.groups[g], len(m.rows), new(shelf)})
+		p := part[T]{s.groups[g], len(m.rows), nil}
+		if !s.keeping {
+			p.foreign = new(shelf)
+		}
+		m.groups = append(m.groups, p)
 		m.rows = append(m.rows, s.groups[g].rows...)
 	}
 	m.parts = m.groups
@@ -59,7 +63,9 @@ func (s *Store[T]) Open(groups ...int) *Matrix[T] {
 func (m *Matrix[T]) Close() {
 	m.Restrict(nil)
 	for _, p := range m.groups {
-		m.store.cache.empty(p.foreign)
+		if p.foreign != nil {
+			m.store.cache.empty(p.foreign)
+		}
 	}
 	m.store.open.Add(-1)
 	m.store.matrices.Put(m)

@@ -31,7 +31,7 @@ func (p *plan[T]) make(m *Matrix[T], part part[T], columns []int) {
 		if p.cached[j] {
 			continue
 		}
-		s.space.Add(&p.missing, s.x.Row(m.rows[column]))
+		s.space.addRow(&p.missing, s.x, m.rows[column])
 		if caching {
 			p.entries[j] = s.cache.create(part.shelfFor(column), m.rows[column], part.chunks())
 		}

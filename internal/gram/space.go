@@ -27,6 +27,9 @@ type Space[T simd.Float] struct {
 	centre  []float64
 	scale   float64
 	limit   float64 // on a coordinate, so that its square stays finite
+
+	// table, if it is not nil, stands in for the coordinates. Only a [Store] can use it.
+	table *table
 }
 
 func newSpace[T simd.Float](g *Geometry, ops *simd.Ops[T], expanded bool) *Space[T] {
@@ -68,6 +71,7 @@ type Panel[T simd.Float] struct {
 	postings postings[T]
 
 	coordinates []T
+	positions   []int32 // in a table
 }
 
 // Lanes returns the number of rows, padded for the vector routines.
@@ -77,6 +81,10 @@ func (p *Panel[T]) Lanes() int { return len(p.terms) }
 func (s *Space[T]) Pack(p *Panel[T], x *data.Matrix, rows []int) {
 	lanes := simd.Pad(len(rows))
 	p.terms, p.values = resize(p.terms, lanes), resize(p.values, lanes*s.columns)
+	if s.table != nil {
+		p.positions = s.table.locate(p.positions[:0], rows...)
+		return
+	}
 	p.coordinates, p.rows = resize(p.coordinates, s.columns), p.rows[:0]
 	clear(p.terms[len(rows):])
 	clear(p.values[len(rows)/simd.Strip*simd.Strip*s.columns:])
@@ -101,11 +109,23 @@ type Sources[T simd.Float] struct {
 	values []T
 	terms  []T
 	rows   []data.Row // if sparse
+
+	positions []int32 // in a table
 }
 
 // Reset empties src, and makes room for n rows.
 func (s *Space[T]) Reset(src *Sources[T], n int) {
 	src.values, src.terms, src.rows = resize(src.values, n*s.columns)[:0], resize(src.terms, n)[:0], src.rows[:0]
+	src.positions = src.positions[:0]
+}
+
+// addRow is Add for a row of the matrix that was measured.
+func (s *Space[T]) addRow(src *Sources[T], x *data.Matrix, row int) {
+	if s.table == nil {
+		s.Add(src, x.Row(row))
+		return
+	}
+	src.positions, src.terms = s.table.locate(src.positions, row), append(src.terms, 0)
 }
 
 // Add appends a row to src. A sparse row must not change while src is in use.
@@ -130,6 +150,11 @@ func (s *Space[T]) Block(dst []T, p *Panel[T], src *Sources[T], from, to int) {
 		metric = simd.Dot
 	}
 	dst = dst[:lanes*(to-from)]
+	if s.table != nil {
+		gather(dst, lanes, s.table, p.positions, src.positions[from:to])
+		s.passes.apply(dst)
+		return
+	}
 	s.ops.Pairwise(dst, metric, p.values, p.terms, src.values[from*s.columns:], src.terms[from:to], s.columns)
 	for j := from; s.sparse && j < to; j++ {
 		s.addShared(dst[(j-from)*lanes:][:lanes], p, src.rows[j], src.terms[j])

@@ -84,7 +84,7 @@ func (m *Matrix[T]) computeMissing(ctx context.Context, dst []T, stride int) err
 		rows := q.missingRows[first:min(first+atOnce, n)]
 		s.space.Reset(&q.sources, len(rows))
 		for _, row := range rows {
-			s.space.Add(&q.sources, s.x.Row(row))
+			s.space.addRow(&q.sources, s.x, row)
 		}
 		err := s.each(ctx, (n+width-1)/width, func(w *scratch[T], chunk int) {
 			from, to := chunk*width, min((chunk+1)*width, n)

@@ -22,6 +22,7 @@ type Store[T simd.Float] struct {
 	// Computing a value can cost less than storing it, and far more often less
 	// than picking it alone out of a stored column.
 	caching, picking bool
+	keeping          bool // the values between groups outlive their matrix
 
 	open     atomic.Int32 // matrices
 	scratch  par.FreeList[scratch[T]]
@@ -31,7 +32,7 @@ type Store[T simd.Float] struct {
 // NewStore returns a store of the given groups of g's rows.
 func NewStore[T simd.Float](g *Geometry, space *Space[T], groups [][]int, cache *Cache, pool *par.Pool) *Store[T] {
 	s := &Store[T]{space: space, x: g.x, cache: cache, pool: pool}
-	slow, rowBytes := space.sparse || !g.isa.Vector(), space.columns*sizeOf[T]()
+	slow, rowBytes := space.sparse && space.table == nil || !g.isa.Vector(), space.columns*sizeOf[T]()
 	s.caching, s.picking = slow || rowBytes > 128, slow || rowBytes > 768
 	for _, rows := range groups {
 		group := &segment[T]{rows: rows, panelRows: space.PanelRows()}
@@ -48,6 +49,19 @@ func NewStore[T simd.Float](g *Geometry, space *Space[T], groups [][]int, cache 
 func (s *Store[T]) Reserve() {
 	for _, group := range s.groups {
 		group.keep()
+	}
+}
+
+// Keep prepares s for many solves. If the cache has room, it then holds every
+// value that is computed, however cheap, and whichever matrix it was for.
+func (s *Store[T]) Keep() {
+	rows, _ := s.x.Dims()
+	bytes := float64(rows) * float64(rows) * float64(sizeOf[T]())
+	if s.caching {
+		bytes /= 2 // costly values repay even a part
+	}
+	if bytes <= float64(s.cache.size) {
+		s.caching, s.keeping = true, true
 	}
 }
 
@@ -74,7 +88,7 @@ func (s *Store[T]) each(ctx context.Context, tasks int, run func(w *scratch[T], 
 // panelBytes bounds the memory that the rows take in panels.
 func (s *Store[T]) panelBytes(rows []int) int64 {
 	bytes := int64(simd.Pad(len(rows))) * int64((s.space.columns+1)*sizeOf[T]())
-	if s.space.sparse {
+	if s.space.sparse && s.space.table == nil {
 		const slots, rowHeader = 36, 48 // up to three table slots for each column in use
 		var entries int64
 		for _, i := range rows {
