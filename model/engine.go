@@ -28,6 +28,12 @@ type engine interface {
 // newEngine returns a float32 engine if that agrees with float64 on a sample of
 // the atoms, to a tenth of the training tolerance and to 1e-4 of the outputs' size.
 func newEngine(isa simd.ISA, e *Expansion, tolerance float64) engine {
+	if e.Feature == Fourier {
+		e = e.cosines()
+	}
+	if e.Feature != Section {
+		return newEvaluator(e, gram.Neurons(isa, gram.Activation(e.Feature), e.Atoms))
+	}
 	g := gram.Measure(isa, e.Kernel, e.Atoms)
 	// A dot product grows with the row, so no sample can vouch for it.
 	if single, rounding := g.Single(); single != nil && e.Kernel.Base().ShiftInvariant() {
@@ -113,6 +119,7 @@ func newEvaluator[T simd.Float](e *Expansion, space *gram.Space[T]) *evaluator[T
 		for rows := range slices.Chunk(count(0, v.atoms), space.PanelRows()) {
 			panels = append(panels, gram.Panel[T]{})
 			space.Pack(&panels[len(panels)-1], e.Atoms, rows)
+			panels[len(panels)-1].Shift(e.offsets(rows[0], rows[0]+len(rows)))
 		}
 		return panels
 	})
@@ -134,6 +141,7 @@ func (v *evaluator[T]) load(src *gram.Sources[T], from, to int) *gram.Sources[T]
 	for atom := from; atom < to; atom++ {
 		v.space.Add(src, v.Atoms.Row(atom))
 	}
+	src.Shift(v.offsets(from, to))
 	return src
 }
 

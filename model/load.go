@@ -76,6 +76,13 @@ func load(file []byte) (*Model, error) {
 	weights := a.sparse("weights", atoms)
 	biases, _ := readArray[float64](a, "bias", 1)
 	rows, _ := readArray[int64](a, "atom_rows", 1)
+	if e.Feature.Neuron() {
+		e.Offsets, _ = readArray[float64](a, "offsets", 1)
+	}
+	var sines []float64
+	if e.Feature == Fourier {
+		sines, _ = readArray[float64](a, "sines_data", 1)
+	}
 	if a.err != nil {
 		return nil, a.err
 	}
@@ -84,7 +91,8 @@ func load(file []byte) (*Model, error) {
 	}
 	for o, bias := range biases {
 		row := weights.Row(o)
-		e.Outputs = append(e.Outputs, Output{bias, row.Index, row.Values})
+		own := min(len(row.Values), len(sines)) // too few fail the model's check
+		e.Outputs, sines = append(e.Outputs, Output{bias, row.Index, row.Values, sines[:own]}), sines[own:]
 	}
 	m.Training.AtomRows = convert[int](rows)
 	return New(m.Parts)

@@ -25,11 +25,13 @@ const (
 	Classify
 	// Regress predicts a number.
 	Regress
+	// Novelty tells rows like the training rows from others.
+	Novelty
 )
 
-var taskNames = enum.Names[Task]{Auto: "auto", Classify: "classify", Regress: "regress"}
+var taskNames = enum.Names[Task]{Auto: "auto", Classify: "classify", Regress: "regress", Novelty: "novelty"}
 
-// String returns auto, classify or regress.
+// String returns auto, classify, regress or novelty.
 func (t Task) String() string { return taskNames.Of(t) }
 
 // MarshalText implements [encoding.TextMarshaler].
@@ -46,7 +48,12 @@ type Parts struct {
 	// Expansion has one output for a regressor. For a classifier it has one for
 	// each pair of labels, in the order (0,1), (0,2), ..., (1,2), ... An output
 	// above 0 votes for its pair's first label, and a tie goes to the earliest.
+	// A novelty detector has one, which is above 0 for a row like the training rows.
 	Expansion Expansion `json:"expansion"`
+	// PerClass gives a classifier of three or more labels one output for each
+	// label instead. The largest wins, and a pair's decision value is the
+	// difference of its two outputs.
+	PerClass bool `json:"per_class,omitempty"`
 
 	Labels []string `json:"labels,omitempty"`
 	// Positive is the label that scores treat as positive. With more than two
@@ -56,14 +63,26 @@ type Parts struct {
 	// Target maps a regressor's target to its output.
 	Target data.Scaler `json:"target_scaler,omitzero"`
 
+	// Calibration is nil for a model that gives no probabilities.
+	Calibration *Calibration `json:"calibration,omitempty"`
+
 	Training Training `json:"training"`
+	// Certificate is nil unless the model was compressed and certified.
+	Certificate *Certificate `json:"certificate,omitempty"`
 }
 
 // Training records how a model was made. For a regressor, Tolerance, KKTGap and
 // Objective refer to the scaled target.
 type Training struct {
+	// Method is empty for an SVM that was trained here. Otherwise it is
+	// "import", "compress", or the method by which the model was grown, and the
+	// fields below may be zero.
+	Method string `json:"method,omitempty"`
+
 	Rows int     `json:"rows"`
 	Cost float64 `json:"cost"`
+	// Nu is above 0 for nu-SVC, nu-SVR and a novelty detector.
+	Nu float64 `json:"nu,omitempty"`
 	// ClassWeights multiply the cost of each label's rows. Nil means 1.
 	ClassWeights []float64 `json:"class_weights,omitempty"`
 	// Epsilon is in the target's own units.
@@ -107,6 +126,9 @@ func (p *Parts) check() error {
 	case Classify:
 		k := len(p.Labels)
 		outputs = k * (k - 1) / 2
+		if p.PerClass {
+			outputs = k
+		}
 		if k == 0 || len(slices.Compact(slices.Sorted(slices.Values(p.Labels)))) < k {
 			return errors.New("a classifier needs labels, all different")
 		}
@@ -117,8 +139,12 @@ func (p *Parts) check() error {
 		if !finite(p.Target.Center) || !finite(p.Target.Spread) || p.Target.Spread <= 0 {
 			return errors.New("a regressor needs a finite scaler for its target, with a positive spread")
 		}
+	case Novelty:
 	default:
-		return errors.New("a model's task is to classify or to regress")
+		return errors.New("a model's task is classify, regress or novelty")
+	}
+	if p.PerClass && (p.Task != Classify || len(p.Labels) < 3) {
+		return errors.New("only a classifier of three or more labels can have an output for each")
 	}
 	if p.Encoding == nil || p.Encoding.Features() == 0 {
 		return errors.New("the model has no encoding")

@@ -18,7 +18,8 @@ type Prediction struct {
 	// Value is a regressor's answer, in the target's units. For two classes it
 	// is the decision value, above 0 for the positive class.
 	Value float64
-	// Decisions are a classifier's outputs, in the order of [Parts].
+	// Decisions are a classifier's decision values, one for each pair of labels in
+	// the order of [Parts].
 	Decisions []float64
 }
 
@@ -65,7 +66,7 @@ func (m *Model) each(ctx context.Context, d *data.Dataset, options Options, visi
 		firstLost = d.Len()
 	)
 	_ = par.New(options.Threads).For(ctx, (d.Len()+size-1)/size, func(chunk int) {
-		rows, votes, lost := count(chunk*size, min((chunk+1)*size, d.Len())), make([]int, len(m.parts.Labels)), d.Len()
+		rows, votes, lost := count(chunk*size, min((chunk+1)*size, d.Len())), m.newBallot(), d.Len()
 		engine.evaluate(ctx, x, rows, func(row int, outputs []float64) {
 			p, class, err := m.decide(outputs, votes)
 			if err != nil {
@@ -86,13 +87,43 @@ func (m *Model) each(ctx context.Context, d *data.Dataset, options Options, visi
 	if firstLost < d.Len() {
 		return nil, fmt.Errorf("%s: %w", d.Place(firstLost), errOverflow)
 	}
-	return notes, nil
+	return append(notes, m.strayNotes(d, x)...), nil
 }
 
 var errOverflow = errors.New("the kernel overflows on this row, which is much longer than the training rows; check its units")
 
-// decide turns a row's outputs into its prediction. It needs a vote counter for each label.
-func (m *Model) decide(outputs []float64, votes []int) (p Prediction, class int, err error) {
+// A ballot holds the buffers for one row's decision.
+type ballot struct {
+	votes []int
+	pairs []float64 // for a model with an output for each class
+}
+
+func (m *Model) newBallot() *ballot {
+	k := len(m.parts.Labels)
+	b := &ballot{votes: make([]int, k)}
+	if m.parts.PerClass {
+		b.pairs = make([]float64, k*(k-1)/2)
+	}
+	return b
+}
+
+// largest returns the first class with the largest score, and each pair's difference.
+func (b *ballot) largest(scores []float64) (class int, pairs []float64) {
+	rest := b.pairs
+	for first, score := range scores {
+		if score > scores[class] {
+			class = first
+		}
+		for i, other := range scores[first+1:] {
+			rest[i] = score - other
+		}
+		rest = rest[len(scores)-first-1:]
+	}
+	return class, b.pairs
+}
+
+// decide turns a row's outputs into its prediction.
+func (m *Model) decide(outputs []float64, b *ballot) (p Prediction, class int, err error) {
 	for _, output := range outputs {
 		if !finite(output) {
 			return p, 0, errOverflow
@@ -104,7 +135,13 @@ func (m *Model) decide(outputs []float64, votes []int) (p Prediction, class int,
 		}
 		return p, 0, nil
 	}
+	if m.parts.PerClass {
+		class, p.Decisions = b.largest(outputs)
+		p.Label = m.parts.Labels[class]
+		return p, class, nil
+	}
 
+	votes := b.votes
 	clear(votes)
 	o := 0
 	for first := range votes {

@@ -19,7 +19,7 @@ type Predictor struct {
 	cells   []data.Value
 	row     data.Row
 	outputs []float64
-	votes   []int
+	votes   *ballot
 }
 
 // NewPredictor returns a predictor with buffers of its own.
@@ -31,7 +31,7 @@ func (m *Model) NewPredictor() *Predictor {
 		cells:   make([]data.Value, len(inputs)),
 		row:     data.Row{Index: make([]int32, 0, entries), Values: make([]float64, 0, entries)},
 		outputs: make([]float64, len(m.parts.Expansion.Outputs)),
-		votes:   make([]int, len(m.parts.Labels)),
+		votes:   m.newBallot(),
 	}
 }
 

@@ -63,6 +63,16 @@ func (m *Model) Write(w io.Writer) error {
 		weights[o], biases[o] = data.Row{Index: output.Atoms, Values: output.Weights}, output.Bias
 	}
 	a.addSparse("weights", weights)
+	if e.Feature.Neuron() {
+		addArray(a, "offsets", []int{count}, e.Offsets)
+	}
+	if e.Feature == Fourier {
+		var sines []float64
+		for _, output := range e.Outputs {
+			sines = append(sines, output.Sines...)
+		}
+		addArray(a, "sines_data", []int{len(sines)}, sines)
+	}
 	addArray(a, "bias", []int{len(biases)}, biases)
 	addArray(a, "atom_rows", []int{len(m.parts.Training.AtomRows)}, convert[int64](m.parts.Training.AtomRows))
 	if a.err != nil {

@@ -36,9 +36,19 @@ func PanelIndex(i, columns int) int { return i/Strip*Strip*columns + i%Strip }
 // where lanes = len(panelTerms) and src is row-major. The result depends on the
 // two rows alone, and is the same with their roles exchanged.
 func (o *Ops[T]) Pairwise(dst []T, m Metric, panel, panelTerms, src, srcTerms []T, columns int) {
-	lanes, sources := len(panelTerms), len(srcTerms)
+	o.tiles(dst, m, panel, panelTerms, src, srcTerms, len(panelTerms), len(srcTerms), columns)
+}
+
+// AddProduct adds the dot product of panel row i and src row j to dst[j*lanes+i].
+// That is the matrix product dst += src * panel', with dst and src row-major.
+func (o *Ops[T]) AddProduct(dst, panel, src []T, lanes, columns int) {
+	o.tiles(dst, Dot, panel, nil, src, nil, lanes, len(dst)/lanes, columns)
+}
+
+// tiles starts from the terms, or from dst if they are nil.
+func (o *Ops[T]) tiles(dst []T, m Metric, panel, panelTerms, src, srcTerms []T, lanes, sources, columns int) {
 	if len(dst) < lanes*sources || len(panel) < lanes*columns || len(src) < sources*columns || lanes%Strip != 0 {
-		panic("simd: Pairwise: mismatched shapes")
+		panic("simd: mismatched shapes")
 	}
 	if columns == 0 {
 		panel, src = o.zeros[:], o.zeros[:] // never read
@@ -51,7 +61,7 @@ func (o *Ops[T]) Pairwise(dst []T, m Metric, panel, panelTerms, src, srcTerms []
 				tile, step = o.single[m], 1
 			}
 			out := &dst[j*lanes]
-			if k == 0 {
+			if k == 0 && panelTerms != nil {
 				tile(out, &panelTerms[0], 0, &srcTerms[j], &panel[0], &src[j*columns], lanes, columns, depth)
 			} else {
 				tile(out, out, lanes, &o.zeros[0], &panel[k*Strip], &src[j*columns+k], lanes, columns, depth)

@@ -33,6 +33,10 @@ type Ops[T Float] struct {
 	Saturate func(x []T, half T)
 	// Sqrt sets x to its square root.
 	Sqrt func(x []T)
+	// Clamp sets x to min(max(x, low), high). NaN stays.
+	Clamp func(x []T, low, high T)
+	// MultiplyDifference multiplies x by a - b.
+	MultiplyDifference func(x, a, b []T)
 
 	// Accumulate adds weights[j] * columns[j] to dst, in order of j.
 	Accumulate func(dst []float64, columns [][]T, weights []float64)

@@ -1086,6 +1086,78 @@ nextDone:
 	VZEROUPPER
 	RET
 
+// func clampAVX2Single(x []float32, low float32, high float32)
+// Requires: AVX
+TEXT ·clampAVX2Single(SB), NOSPLIT, $0-32
+	VBROADCASTSS low+24(FP), Y0
+	VBROADCASTSS high+28(FP), Y1
+	MOVQ         x_base+0(FP), AX
+	MOVQ         x_len+8(FP), CX
+	XORQ         DX, DX
+	TESTQ        CX, CX
+	JLE          nextDone
+
+next:
+	VMOVUPS (AX)(DX*4), Y2
+	VMOVUPS 32(AX)(DX*4), Y3
+	VMOVUPS 64(AX)(DX*4), Y4
+	VMOVUPS 96(AX)(DX*4), Y5
+	VMAXPS  Y2, Y0, Y2
+	VMINPS  Y2, Y1, Y2
+	VMAXPS  Y3, Y0, Y3
+	VMINPS  Y3, Y1, Y3
+	VMAXPS  Y4, Y0, Y4
+	VMINPS  Y4, Y1, Y4
+	VMAXPS  Y5, Y0, Y5
+	VMINPS  Y5, Y1, Y5
+	VMOVUPS Y2, (AX)(DX*4)
+	VMOVUPS Y3, 32(AX)(DX*4)
+	VMOVUPS Y4, 64(AX)(DX*4)
+	VMOVUPS Y5, 96(AX)(DX*4)
+	ADDQ    $0x00000020, DX
+	CMPQ    DX, CX
+	JL      next
+
+nextDone:
+	VZEROUPPER
+	RET
+
+// func multiplyDifferenceAVX2Single(x []float32, a []float32, b []float32)
+// Requires: AVX
+TEXT ·multiplyDifferenceAVX2Single(SB), NOSPLIT, $0-72
+	MOVQ  x_base+0(FP), AX
+	MOVQ  a_base+24(FP), CX
+	MOVQ  b_base+48(FP), DX
+	MOVQ  x_len+8(FP), BX
+	XORQ  SI, SI
+	TESTQ BX, BX
+	JLE   nextDone
+
+next:
+	VMOVUPS (CX)(SI*4), Y0
+	VSUBPS  (DX)(SI*4), Y0, Y0
+	VMULPS  (AX)(SI*4), Y0, Y0
+	VMOVUPS Y0, (AX)(SI*4)
+	VMOVUPS 32(CX)(SI*4), Y0
+	VSUBPS  32(DX)(SI*4), Y0, Y0
+	VMULPS  32(AX)(SI*4), Y0, Y0
+	VMOVUPS Y0, 32(AX)(SI*4)
+	VMOVUPS 64(CX)(SI*4), Y0
+	VSUBPS  64(DX)(SI*4), Y0, Y0
+	VMULPS  64(AX)(SI*4), Y0, Y0
+	VMOVUPS Y0, 64(AX)(SI*4)
+	VMOVUPS 96(CX)(SI*4), Y0
+	VSUBPS  96(DX)(SI*4), Y0, Y0
+	VMULPS  96(AX)(SI*4), Y0, Y0
+	VMOVUPS Y0, 96(AX)(SI*4)
+	ADDQ    $0x00000020, SI
+	CMPQ    SI, BX
+	JL      next
+
+nextDone:
+	VZEROUPPER
+	RET
+
 // func accumulateAVX2Single(dst []float64, columns [][]float32, weights []float64)
 // Requires: AVX, FMA3
 TEXT ·accumulateAVX2Single(SB), NOSPLIT, $0-72
@@ -2463,6 +2535,78 @@ next:
 	VMOVUPD Y3, 96(AX)(DX*8)
 	ADDQ    $0x00000010, DX
 	CMPQ    DX, CX
+	JL      next
+
+nextDone:
+	VZEROUPPER
+	RET
+
+// func clampAVX2Double(x []float64, low float64, high float64)
+// Requires: AVX
+TEXT ·clampAVX2Double(SB), NOSPLIT, $0-40
+	VBROADCASTSD low+24(FP), Y0
+	VBROADCASTSD high+32(FP), Y1
+	MOVQ         x_base+0(FP), AX
+	MOVQ         x_len+8(FP), CX
+	XORQ         DX, DX
+	TESTQ        CX, CX
+	JLE          nextDone
+
+next:
+	VMOVUPD (AX)(DX*8), Y2
+	VMOVUPD 32(AX)(DX*8), Y3
+	VMOVUPD 64(AX)(DX*8), Y4
+	VMOVUPD 96(AX)(DX*8), Y5
+	VMAXPD  Y2, Y0, Y2
+	VMINPD  Y2, Y1, Y2
+	VMAXPD  Y3, Y0, Y3
+	VMINPD  Y3, Y1, Y3
+	VMAXPD  Y4, Y0, Y4
+	VMINPD  Y4, Y1, Y4
+	VMAXPD  Y5, Y0, Y5
+	VMINPD  Y5, Y1, Y5
+	VMOVUPD Y2, (AX)(DX*8)
+	VMOVUPD Y3, 32(AX)(DX*8)
+	VMOVUPD Y4, 64(AX)(DX*8)
+	VMOVUPD Y5, 96(AX)(DX*8)
+	ADDQ    $0x00000010, DX
+	CMPQ    DX, CX
+	JL      next
+
+nextDone:
+	VZEROUPPER
+	RET
+
+// func multiplyDifferenceAVX2Double(x []float64, a []float64, b []float64)
+// Requires: AVX
+TEXT ·multiplyDifferenceAVX2Double(SB), NOSPLIT, $0-72
+	MOVQ  x_base+0(FP), AX
+	MOVQ  a_base+24(FP), CX
+	MOVQ  b_base+48(FP), DX
+	MOVQ  x_len+8(FP), BX
+	XORQ  SI, SI
+	TESTQ BX, BX
+	JLE   nextDone
+
+next:
+	VMOVUPD (CX)(SI*8), Y0
+	VSUBPD  (DX)(SI*8), Y0, Y0
+	VMULPD  (AX)(SI*8), Y0, Y0
+	VMOVUPD Y0, (AX)(SI*8)
+	VMOVUPD 32(CX)(SI*8), Y0
+	VSUBPD  32(DX)(SI*8), Y0, Y0
+	VMULPD  32(AX)(SI*8), Y0, Y0
+	VMOVUPD Y0, 32(AX)(SI*8)
+	VMOVUPD 64(CX)(SI*8), Y0
+	VSUBPD  64(DX)(SI*8), Y0, Y0
+	VMULPD  64(AX)(SI*8), Y0, Y0
+	VMOVUPD Y0, 64(AX)(SI*8)
+	VMOVUPD 96(CX)(SI*8), Y0
+	VSUBPD  96(DX)(SI*8), Y0, Y0
+	VMULPD  96(AX)(SI*8), Y0, Y0
+	VMOVUPD Y0, 96(AX)(SI*8)
+	ADDQ    $0x00000010, SI
+	CMPQ    SI, BX
 	JL      next
 
 nextDone:
@@ -3875,6 +4019,62 @@ next:
 	VMOVUPS Z1, 64(AX)(DX*4)
 	ADDQ    $0x00000020, DX
 	CMPQ    DX, CX
+	JL      next
+
+nextDone:
+	VZEROUPPER
+	RET
+
+// func clampAVX512Single(x []float32, low float32, high float32)
+// Requires: AVX, AVX512F
+TEXT ·clampAVX512Single(SB), NOSPLIT, $0-32
+	VBROADCASTSS low+24(FP), Z0
+	VBROADCASTSS high+28(FP), Z1
+	MOVQ         x_base+0(FP), AX
+	MOVQ         x_len+8(FP), CX
+	XORQ         DX, DX
+	TESTQ        CX, CX
+	JLE          nextDone
+
+next:
+	VMOVUPS (AX)(DX*4), Z2
+	VMOVUPS 64(AX)(DX*4), Z3
+	VMAXPS  Z2, Z0, Z2
+	VMINPS  Z2, Z1, Z2
+	VMAXPS  Z3, Z0, Z3
+	VMINPS  Z3, Z1, Z3
+	VMOVUPS Z2, (AX)(DX*4)
+	VMOVUPS Z3, 64(AX)(DX*4)
+	ADDQ    $0x00000020, DX
+	CMPQ    DX, CX
+	JL      next
+
+nextDone:
+	VZEROUPPER
+	RET
+
+// func multiplyDifferenceAVX512Single(x []float32, a []float32, b []float32)
+// Requires: AVX, AVX512F
+TEXT ·multiplyDifferenceAVX512Single(SB), NOSPLIT, $0-72
+	MOVQ  x_base+0(FP), AX
+	MOVQ  a_base+24(FP), CX
+	MOVQ  b_base+48(FP), DX
+	MOVQ  x_len+8(FP), BX
+	XORQ  SI, SI
+	TESTQ BX, BX
+	JLE   nextDone
+
+next:
+	VMOVUPS (CX)(SI*4), Z0
+	VSUBPS  (DX)(SI*4), Z0, Z0
+	VMULPS  (AX)(SI*4), Z0, Z0
+	VMOVUPS Z0, (AX)(SI*4)
+	VMOVUPS 64(CX)(SI*4), Z0
+	VSUBPS  64(DX)(SI*4), Z0, Z0
+	VMULPS  64(AX)(SI*4), Z0, Z0
+	VMOVUPS Z0, 64(AX)(SI*4)
+	ADDQ    $0x00000020, SI
+	CMPQ    SI, BX
 	JL      next
 
 nextDone:
@@ -5478,6 +5678,78 @@ next:
 	VMOVUPD Z3, 192(AX)(DX*8)
 	ADDQ    $0x00000020, DX
 	CMPQ    DX, CX
+	JL      next
+
+nextDone:
+	VZEROUPPER
+	RET
+
+// func clampAVX512Double(x []float64, low float64, high float64)
+// Requires: AVX, AVX512F
+TEXT ·clampAVX512Double(SB), NOSPLIT, $0-40
+	VBROADCASTSD low+24(FP), Z0
+	VBROADCASTSD high+32(FP), Z1
+	MOVQ         x_base+0(FP), AX
+	MOVQ         x_len+8(FP), CX
+	XORQ         DX, DX
+	TESTQ        CX, CX
+	JLE          nextDone
+
+next:
+	VMOVUPD (AX)(DX*8), Z2
+	VMOVUPD 64(AX)(DX*8), Z3
+	VMOVUPD 128(AX)(DX*8), Z4
+	VMOVUPD 192(AX)(DX*8), Z5
+	VMAXPD  Z2, Z0, Z2
+	VMINPD  Z2, Z1, Z2
+	VMAXPD  Z3, Z0, Z3
+	VMINPD  Z3, Z1, Z3
+	VMAXPD  Z4, Z0, Z4
+	VMINPD  Z4, Z1, Z4
+	VMAXPD  Z5, Z0, Z5
+	VMINPD  Z5, Z1, Z5
+	VMOVUPD Z2, (AX)(DX*8)
+	VMOVUPD Z3, 64(AX)(DX*8)
+	VMOVUPD Z4, 128(AX)(DX*8)
+	VMOVUPD Z5, 192(AX)(DX*8)
+	ADDQ    $0x00000020, DX
+	CMPQ    DX, CX
+	JL      next
+
+nextDone:
+	VZEROUPPER
+	RET
+
+// func multiplyDifferenceAVX512Double(x []float64, a []float64, b []float64)
+// Requires: AVX, AVX512F
+TEXT ·multiplyDifferenceAVX512Double(SB), NOSPLIT, $0-72
+	MOVQ  x_base+0(FP), AX
+	MOVQ  a_base+24(FP), CX
+	MOVQ  b_base+48(FP), DX
+	MOVQ  x_len+8(FP), BX
+	XORQ  SI, SI
+	TESTQ BX, BX
+	JLE   nextDone
+
+next:
+	VMOVUPD (CX)(SI*8), Z0
+	VSUBPD  (DX)(SI*8), Z0, Z0
+	VMULPD  (AX)(SI*8), Z0, Z0
+	VMOVUPD Z0, (AX)(SI*8)
+	VMOVUPD 64(CX)(SI*8), Z0
+	VSUBPD  64(DX)(SI*8), Z0, Z0
+	VMULPD  64(AX)(SI*8), Z0, Z0
+	VMOVUPD Z0, 64(AX)(SI*8)
+	VMOVUPD 128(CX)(SI*8), Z0
+	VSUBPD  128(DX)(SI*8), Z0, Z0
+	VMULPD  128(AX)(SI*8), Z0, Z0
+	VMOVUPD Z0, 128(AX)(SI*8)
+	VMOVUPD 192(CX)(SI*8), Z0
+	VSUBPD  192(DX)(SI*8), Z0, Z0
+	VMULPD  192(AX)(SI*8), Z0, Z0
+	VMOVUPD Z0, 192(AX)(SI*8)
+	ADDQ    $0x00000020, SI
+	CMPQ    SI, BX
 	JL      next
 
 nextDone:

@@ -77,6 +77,13 @@ func testPairwise[T Float](t *testing.T, o *Ops[T]) {
 					}
 					near(t, "metric", got, want, 32*size*roundoff[T]())
 				}
+				if once := slices.Clone(dst); m == Dot {
+					o.AddProduct(dst, panel, src, lanes, columns)
+					for at, got := range dst {
+						want := 2*float64(once[at]) - float64(panelTerms[at%lanes]) - float64(srcTerms[at/lanes])
+						near(t, "added product", got, want, 8*float64(2+columns)*roundoff[T]())
+					}
+				}
 			}
 		}
 	}
@@ -121,6 +128,8 @@ func testMaps[T Float](t *testing.T, o *Ops[T]) {
 		{"constant", 0, 2, func(x []T) { o.Polynomial(x, []T{7}) }, func(float64) float64 { return 7 }},
 		{"cubic", 0, 2, func(x []T) { o.Polynomial(x, []T{1, 2, 0, 3}) }, func(x float64) float64 { return 1 + 2*x + 3*x*x*x }},
 		{"Saturate", -1, 50, func(x []T) { o.Saturate(x, 2) }, func(x float64) float64 { return x / (x + 2) }},
+		{"Clamp", -2, 2, func(x []T) { o.Clamp(x, -1, 0.5) }, func(x float64) float64 { return min(max(x, -1), 0.5) }},
+		{"MultiplyDifference", -2, 2, func(x []T) { o.MultiplyDifference(x, slices.Repeat([]T{5}, len(x)), slices.Clone(x)) }, func(x float64) float64 { return x * (5 - x) }},
 		{"Sqrt", 0, 50, o.Sqrt, math.Sqrt},
 	} {
 		for n := 0; n <= 8*Strip; n += Strip {
@@ -155,6 +164,9 @@ func testExtremes[T Float](t *testing.T, o *Ops[T]) {
 		if got := at(o.Exp2m1, x); (x > 0) != (got >= 0x1p127 && got < inf) {
 			t.Errorf("2^%v - 1 came out as %v", x, got)
 		}
+	}
+	if got := at(func(x []T, high T) { o.Clamp(x, 0, high) }, T(math.NaN())); !math.IsNaN(float64(got)) {
+		t.Errorf("Clamp turned NaN into %v", got)
 	}
 	near(t, "Exp2(0)", at(o.Exp2, 0), 1, 0)
 	near(t, "Exp2(-100.5)", at(o.Exp2, -100.5), math.Exp2(-100.5), 0x1p-92*roundoff[T]())

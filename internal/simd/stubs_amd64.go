@@ -38,6 +38,12 @@ func saturateAVX2Single(x []float32, half float32)
 func sqrtAVX2Single(x []float32)
 
 //go:noescape
+func clampAVX2Single(x []float32, low float32, high float32)
+
+//go:noescape
+func multiplyDifferenceAVX2Single(x []float32, a []float32, b []float32)
+
+//go:noescape
 func accumulateAVX2Single(dst []float64, columns [][]float32, weights []float64)
 
 //go:noescape
@@ -81,6 +87,12 @@ func saturateAVX2Double(x []float64, half float64)
 
 //go:noescape
 func sqrtAVX2Double(x []float64)
+
+//go:noescape
+func clampAVX2Double(x []float64, low float64, high float64)
+
+//go:noescape
+func multiplyDifferenceAVX2Double(x []float64, a []float64, b []float64)
 
 //go:noescape
 func accumulateAVX2Double(dst []float64, columns [][]float64, weights []float64)
@@ -128,6 +140,12 @@ func saturateAVX512Single(x []float32, half float32)
 func sqrtAVX512Single(x []float32)
 
 //go:noescape
+func clampAVX512Single(x []float32, low float32, high float32)
+
+//go:noescape
+func multiplyDifferenceAVX512Single(x []float32, a []float32, b []float32)
+
+//go:noescape
 func accumulateAVX512Single(dst []float64, columns [][]float32, weights []float64)
 
 //go:noescape
@@ -171,6 +189,12 @@ func saturateAVX512Double(x []float64, half float64)
 
 //go:noescape
 func sqrtAVX512Double(x []float64)
+
+//go:noescape
+func clampAVX512Double(x []float64, low float64, high float64)
+
+//go:noescape
+func multiplyDifferenceAVX512Double(x []float64, a []float64, b []float64)
 
 //go:noescape
 func accumulateAVX512Double(dst []float64, columns [][]float64, weights []float64)

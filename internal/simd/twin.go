@@ -11,6 +11,7 @@ func twin[T Float]() *Ops[T] {
 	tiles := [3]tileFunc[T]{Dot: tileOf(dotQuad[T]), Squared: tileOf(squaredQuad[T]), Absolute: tileOf(absoluteQuad[T])}
 	return &Ops[T]{
 		Exp2: exp2[T], Exp2m1: exp2m1[T], Polynomial: polynomial[T], Saturate: saturate[T], Sqrt: sqrt[T],
+		Clamp: clamp[T], MultiplyDifference: multiplyDifference[T],
 		Accumulate: accumulate[T], Shift: shift[T], Gains: gains[T], Find: slices.Index[[]T],
 		group: 1, grouped: tiles, single: tiles,
 	}
@@ -99,6 +100,18 @@ func saturate[T Float](x []T, half T) {
 func sqrt[T Float](x []T) {
 	for i, v := range x {
 		x[i] = T(math.Sqrt(float64(v)))
+	}
+}
+
+func clamp[T Float](x []T, low, high T) {
+	for i, v := range x {
+		x[i] = min(max(v, low), high)
+	}
+}
+
+func multiplyDifference[T Float](x, a, b []T) {
+	for i := range x {
+		x[i] *= a[i] - b[i]
 	}
 }
 

@@ -33,6 +33,8 @@ func main() {
 		t.polynomial()
 		t.saturate()
 		t.sqrt()
+		t.clamp()
+		t.multiplyDifference()
 		t.accumulate()
 		t.shift()
 		t.gains()

@@ -148,3 +148,30 @@ func (t target) sqrt() {
 		return x
 	})
 }
+
+func (t target) clamp() {
+	t.begin("clamp", "func(x []T, low, high T)")
+	low, high := t.parameter("low"), t.parameter("high")
+	t.transform(func(x []vec) []vec {
+		for _, v := range x {
+			t.max(v, low, v)
+			t.min(v, high, v)
+		}
+		return x
+	})
+}
+
+func (t target) multiplyDifference() {
+	t.begin("multiplyDifference", "func(x, a, b []T)")
+	x, a, b := base("x"), base("a"), base("b")
+	loop("next", length("x"), t.unroll()*t.lanes(), func(i reg.Register) {
+		for v := range t.unroll() {
+			d := t.vec()
+			t.move(t.at(a, i, v), d)
+			t.sub(t.at(b, i, v), d, d)
+			t.mul(t.at(x, i, v), d, d)
+			t.move(d, t.at(x, i, v))
+		}
+	})
+	end()
+}

@@ -20,6 +20,8 @@ func ops{{.Suffix}}() *Ops[{{.Number}}] {
 		Polynomial: polynomial{{.Suffix}},
 		Saturate: saturate{{.Suffix}},
 		Sqrt: sqrt{{.Suffix}},
+		Clamp: clamp{{.Suffix}},
+		MultiplyDifference: multiplyDifference{{.Suffix}},
 		Accumulate: accumulate{{.Suffix}},
 		Shift: shift{{.Suffix}},
 		Gains: gains{{.Suffix}},

@@ -1,0 +1,80 @@
+package model
+
+import (
+	"fmt"
+	"math"
+	"strconv"
+)
+
+// A Certificate says how far a compressed model may differ from the model that
+// it came from. It rests on rows that played no part in making it, and holds
+// for new rows that are drawn as those were.
+type Certificate struct {
+	Rows int `json:"rows"`
+	// Confidence is the least probability with which each bound holds.
+	Confidence float64 `json:"confidence"`
+
+	// One of these two is nil.
+	*Disagreement
+	*Deviation
+
+	// TrainingRows says that the full model was trained on these rows, as
+	// SupportVectors of them are among its atoms. Such rows keep clear of its
+	// boundaries, so new ones may differ more often than the bounds say.
+	TrainingRows   bool `json:"training_rows"`
+	SupportVectors int  `json:"support_vectors"`
+}
+
+// Disagreement bounds the share of rows to which two models give different labels.
+type Disagreement struct {
+	// Disagreements is the number of the certificate's rows on which they do.
+	Disagreements int `json:"disagreements"`
+	// DisagreementBound is the exact binomial bound of Clopper and Pearson.
+	DisagreementBound float64 `json:"disagreement_bound"`
+	// Classes splits the rows by the full model's answer.
+	Classes []ClassDisagreement `json:"classes"`
+}
+
+// A ClassDisagreement covers the rows to which the full model gives one label.
+type ClassDisagreement struct {
+	Label             string  `json:"label"`
+	Rows              int     `json:"rows"`
+	Disagreements     int     `json:"disagreements"`
+	DisagreementBound float64 `json:"disagreement_bound"`
+}
+
+// Deviation describes the difference of two regressors, in the target's units.
+type Deviation struct {
+	// RMSDeviation is the root mean square on the certificate's rows.
+	RMSDeviation float64 `json:"rms_deviation"`
+	// On a share Quantile of new rows, the difference is at most QuantileBound,
+	// whatever its distribution.
+	Quantile      float64 `json:"quantile"`
+	QuantileBound float64 `json:"quantile_bound"`
+}
+
+// String states the certificate in plain words.
+func (c *Certificate) String() string {
+	var s string
+	switch confidence := 100 * c.Confidence; {
+	case c.Disagreement != nil:
+		s = fmt.Sprintf("With %.4g%% confidence, this model and the full one disagree on at most %s%% of rows; they did on %d of the %d held out.",
+			confidence, roundedUp(100*c.DisagreementBound), c.Disagreements, c.Rows)
+	case c.Deviation != nil:
+		s = fmt.Sprintf("On %d held-out rows, this model differs from the full one by %.3g in root mean square. With %.4g%% confidence, it is within %s of it on %.3g%% of rows.",
+			c.Rows, c.RMSDeviation, confidence, roundedUp(c.QuantileBound), 100*c.Quantile)
+	}
+	if c.TrainingRows {
+		s += " The full model was trained on those rows, so the bound covers only rows like its training rows; new rows may differ more."
+	}
+	return s
+}
+
+// roundedUp writes a bound with three digits, of which it still is one.
+func roundedUp(x float64) string {
+	text := strconv.FormatFloat(x, 'g', 3, 64)
+	if shown, _ := strconv.ParseFloat(text, 64); shown < x {
+		return strconv.FormatFloat(shown+math.Pow10(int(math.Floor(math.Log10(x)))-2), 'g', 3, 64)
+	}
+	return text
+}
