@@ -1,14 +1,12 @@
 package svm
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"math"
 	"time"
 
 	"github.com/kernwright/kernwright/data"
-	"github.com/kernwright/kernwright/internal/machine"
 	"github.com/kernwright/kernwright/kernel"
 	"github.com/kernwright/kernwright/model"
 )
@@ -27,6 +25,11 @@ type Settings struct {
 	// Epsilon is the half-width of a regression's tube, in the target's own
 	// units. Nil means 0.1 of the scaled target.
 	Epsilon *float64
+	// Nu, if it is not zero, chooses nu-SVC in place of a cost, or nu-SVR in
+	// place of an epsilon. It is at most 1: a floor on the share of the rows that
+	// are support vectors, and a ceiling on the share that violate the margin.
+	// For novelty detection, zero means 0.5.
+	Nu float64
 	// Tolerance is the KKT gap below which training has converged. Zero means 0.001.
 	Tolerance float64
 
@@ -37,6 +40,9 @@ type Settings struct {
 	// Positive is the label that scores treat as positive. For two classes, the
 	// default is the rarer.
 	Positive string
+	// Probability calibrates the model, so that it gives probabilities too. That
+	// takes five more fits, on inner folds.
+	Probability bool
 
 	// Threads is the number of threads, which does not change the model. Zero
 	// means every core.
@@ -79,12 +85,4 @@ func atLeastZero(name string, x float64) error {
 		return fmt.Errorf("the %s must be finite and not negative, not %v", name, x)
 	}
 	return nil
-}
-
-func (s Settings) withDefaults() Settings {
-	s.Cost, s.Tolerance, s.Seed = cmp.Or(s.Cost, 1), cmp.Or(s.Tolerance, 1e-3), cmp.Or(s.Seed, 1)
-	if s.Memory == 0 {
-		s.Memory = machine.Memory() / 2
-	}
-	return s
 }

@@ -41,12 +41,19 @@ The target of a table is its last column, unless --target names another.`,
 		},
 		RunE: work(func(ctx context.Context, args []string) error { return a.runTrain(ctx, args[0], f) }),
 	}
-	addReadFlags(command, &f.read)
-	flags, s := command.Flags(), &f.settings
-	flags.StringVarP(&f.output, "output", "o", "", "the `file` to write the model to")
-	flags.StringSliceVar(&f.read.Keep, "keep", nil, "`columns` to use although they look like identifiers or are constant")
-	flags.StringSliceVar(&f.read.Categorical, "categorical", nil, "`columns` whose values are categories, whatever they look like")
-	flags.StringVar(&f.read.WeightColumn, "weight-column", "", "the `column` that multiplies each row's cost")
+	command.Flags().StringVarP(&f.output, "output", "o", "", "the `file` to write the model to")
+	addTrainFlags(command, &f.settings, &f.read)
+	f.limit.add(command, "stop after so long, and keep the model reached")
+	return command
+}
+
+// addTrainFlags adds the flags that say how to read a training file and what to fit to it.
+func addTrainFlags(command *cobra.Command, s *svm.Settings, read *data.ReadOptions) {
+	addReadFlags(command, read)
+	flags := command.Flags()
+	flags.StringSliceVar(&read.Keep, "keep", nil, "`columns` to use although they look like identifiers or are constant")
+	flags.StringSliceVar(&read.Categorical, "categorical", nil, "`columns` whose values are categories, whatever they look like")
+	flags.StringVar(&read.WeightColumn, "weight-column", "", "the `column` that multiplies each row's cost")
 	flags.StringVar(&s.Positive, "positive", "", "the `label` that F1, AUC and --decision treat as positive (default: the rarer of two)")
 	flags.Uint64Var(&s.Seed, "seed", 1, "seed of the sample from which a rate is chosen")
 
@@ -63,8 +70,6 @@ The target of a table is its last column, unless --target names another.`,
 	})
 	option(command, "class-weight", "weights", "balanced, or LABEL=WEIGHT,...", classWeights(&s.Balanced, &s.ClassWeights), "balanced")
 	option(command, "memory", "size", "a cap on memory beside the data, such as 2GiB (default: half of what there is)", byteCount(&s.Memory))
-	f.limit.add(command, "stop after so long, and keep the model reached")
-	return command
 }
 
 func (a *app) runTrain(ctx context.Context, path string, f trainFlags) error {

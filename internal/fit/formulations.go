@@ -1,35 +1,51 @@
 package fit
 
-import "context"
+import (
+	"slices"
 
-// Classify trains a C-SVC for each pair of classes. The first of a pair has y = 1.
-func (j *Job) Classify(ctx context.Context, class []int, classes int) (*Result, error) {
+	"github.com/kernwright/kernwright/internal/smo"
+	"github.com/kernwright/kernwright/model"
+)
+
+// A dual is one output's problem, on the rows of one group or of two in order.
+type dual []int
+
+// duals returns one for each pair of classes, or else one for all the rows.
+func (p *Problem) duals() []dual {
+	if p.Task != model.Classify {
+		return []dual{{0}}
+	}
 	var duals []dual
-	for first := range classes {
-		pose := func(_, group int) (y, lower, upper float64) {
-			if group == first {
-				return 1, 0, 1
-			}
-			return -1, -1, 0
-		}
-		for second := first + 1; second < classes; second++ {
-			duals = append(duals, dual{groups: []int{first, second}, pose: pose, idleGap: 2})
+	for first := range p.Labels {
+		for second := first + 1; second < len(p.Labels); second++ {
+			duals = append(duals, dual{first, second})
 		}
 	}
-	return j.solve(ctx, j.group(classes, func(row int) int { return class[row] }), duals)
+	return duals
 }
 
-// Regress trains an epsilon-SVR.
-func (j *Job) Regress(ctx context.Context, y []float64, epsilon float64) (*Result, error) {
-	pose := func(row, _ int) (float64, float64, float64) { return y[row], -1, 1 }
-	return j.solve(ctx, j.group(1, func(int) int { return 0 }), []dual{{groups: []int{0}, pose: pose, epsilon: epsilon}})
-}
-
-// group sorts the rows into groups.
-func (j *Job) group(count int, of func(row int) int) [][]int {
-	groups := make([][]int, count)
-	for row := range j.Cost {
-		groups[of(row)] = append(groups[of(row)], row)
+func (p *Problem) rows(d dual) []int {
+	if len(d) == 1 {
+		return p.groups[d[0]]
 	}
-	return groups
+	return slices.Concat(p.groups[d[0]], p.groups[d[1]])
+}
+
+// pose returns a dual's problem, given the cost of each of its rows.
+func (t *terms) pose(d dual, cost []float64) *smo.Problem {
+	n := len(cost)
+	p := &smo.Problem{Y: make([]float64, n), Lower: make([]float64, n), Upper: make([]float64, n), Epsilon: t.epsilon, Tolerance: t.Tolerance}
+	first := t.groups[d[0]]
+	for i, c := range cost {
+		switch {
+		case c == 0:
+		case t.Task == model.Regress:
+			p.Y[i], p.Lower[i], p.Upper[i] = t.scaler.Apply(t.Y[first[i]]), -c, c
+		case i < len(first):
+			p.Y[i], p.Upper[i] = 1, c
+		default:
+			p.Y[i], p.Lower[i] = -1, -c
+		}
+	}
+	return p
 }

@@ -78,7 +78,8 @@ const (
 // A Solution is a feasible point, whatever its status.
 type Solution struct {
 	B         []float64
-	Bias      float64 // the decision function is Kb + Bias
+	Product   []float64 // Kb
+	Bias      float64   // the decision function is Kb + Bias
 	Objective float64
 	Gap       float64
 	Spread    float64 // the mean distance of the decision values from their mean
@@ -108,8 +109,12 @@ func Solve(ctx context.Context, p *Problem, k Kernel) Solution {
 		return Solution{B: s.start, Objective: math.Inf(1), Gap: math.Inf(1), Status: Stopped}
 	}
 	top, bottom := s.extremes(s.all)
+	product := make([]float64, len(s.r))
+	for i, r := range s.r {
+		product[i] = s.Y[i] - r
+	}
 	return Solution{
-		B: s.b, Bias: s.bias(top, bottom), Objective: s.objective(), Gap: max(top-bottom, 0) + noise,
-		Spread: s.spread(), Status: status, Steps: s.steps, Refined: refined,
+		B: s.b, Product: product, Bias: s.bias(top, bottom), Objective: s.objective(), Gap: max(top-bottom, 0) + noise,
+		Spread: spread(product), Status: status, Steps: s.steps, Refined: refined,
 	}
 }

@@ -110,14 +110,14 @@ func (s *state) objective() float64 {
 	return sum
 }
 
-func (s *state) spread() float64 {
+func spread(values []float64) float64 {
 	var mean, spread float64
-	n := float64(len(s.r))
-	for i, r := range s.r {
-		mean += (s.Y[i] - r) / n
+	n := float64(len(values))
+	for _, v := range values {
+		mean += v / n
 	}
-	for i, r := range s.r {
-		spread += math.Abs(s.Y[i]-r-mean) / n
+	for _, v := range values {
+		spread += math.Abs(v-mean) / n
 	}
 	return spread
 }

@@ -1,0 +1,107 @@
+package fit
+
+import (
+	"fmt"
+	"math"
+	"runtime"
+	"slices"
+
+	"github.com/kernwright/kernwright/internal/gram"
+	"github.com/kernwright/kernwright/internal/par"
+	"github.com/kernwright/kernwright/internal/simd"
+	"github.com/kernwright/kernwright/internal/smo"
+	"github.com/kernwright/kernwright/kernel"
+)
+
+// A Budget is what a session may use.
+type Budget struct {
+	Threads int   // 0 for every core
+	Memory  int64 // bytes, beside the rows
+	// Pool, if it is not nil, supplies the threads, so that sessions can share them.
+	Pool *par.Pool
+	// Once says that there will be one trial, so that no value need outlive its dual.
+	Once bool
+}
+
+// A Session is a problem under one kernel, with the kernel values computed so
+// far. It is safe for concurrent use. Close releases it.
+type Session struct {
+	problem *Problem
+	kernel  kernel.Kernel
+	pool    *par.Pool
+	threads int
+
+	bounds smo.Kernel // without its matrices
+	cache  *gram.Cache
+	single *gram.Store[float32] // nil if float32 will not do
+	double *gram.Store[float64]
+}
+
+// Open starts a session under k, which must have its rate.
+func (p *Problem) Open(k kernel.Kernel, b Budget) (*Session, error) {
+	isa, err := simd.Current()
+	if err != nil {
+		return nil, err
+	}
+	g := gram.Measure(isa, k, p.X)
+	// Past float32's range, no float64 sum of kernel values resolves a margin of 1.
+	largest, row := g.Largest()
+	if largest > math.MaxFloat32 {
+		return nil, fmt.Errorf("%s: kernel %v overflows on this row, the longest; scale the features (--scale minmax), or lower the rate, offset, degree or depth",
+			p.Data.Place(row), k)
+	}
+	threads, memory := b.split(g.Footprint(), p.groups)
+	s := &Session{problem: p, kernel: k, pool: b.Pool, threads: threads, bounds: smo.Kernel{ISA: isa, Largest: largest}}
+	if s.pool == nil {
+		s.pool = par.New(threads)
+	}
+	s.cache = gram.NewCache(g, memory)
+	s.double = gram.NewStore(g, g.Double(), p.groups, s.cache, s.pool)
+	if space, rounding := g.Single(); space != nil {
+		s.single, s.bounds.Rounding = gram.NewStore(g, space, p.groups, s.cache, s.pool), rounding
+		s.single.Reserve()
+	} else {
+		s.double.Reserve()
+	}
+	return s, nil
+}
+
+// Close frees the kernel values. The session's solutions stay valid.
+func (s *Session) Close() { s.cache.Close() }
+
+// open returns a dual's kernel matrix, and the function that releases it.
+func (s *Session) open(d dual) (k smo.Kernel, release func()) {
+	k, double := s.bounds, s.double.Open(d...)
+	if k.Double = double; s.single == nil {
+		return k, double.Close
+	}
+	single := s.single.Open(d...)
+	k.Single = single
+	return k, func() { single.Close(); double.Close() }
+}
+
+// split divides the memory between the threads' own buffers and the cache. It
+// uses fewer threads if their buffers would take more than half.
+func (b Budget) split(perThread int64, groups [][]int) (threads int, cache int64) {
+	sizes := make([]int, len(groups))
+	for i, rows := range groups {
+		sizes[i] = len(rows)
+	}
+	slices.Sort(sizes)
+	largest := 0
+	for _, n := range sizes[max(len(sizes)-2, 0):] {
+		largest += n
+	}
+	perDual, duals := smo.Footprint(largest), max(len(groups)*(len(groups)-1)/2, 1)
+	buffers := func(threads int) int64 { return int64(threads)*perThread + int64(min(threads, duals))*perDual }
+
+	if threads = min(b.Threads, 1024); threads == 0 {
+		threads = runtime.GOMAXPROCS(0)
+	}
+	for threads > 1 && buffers(threads)-buffers(1) > b.Memory/2 {
+		threads--
+	}
+	// The rest is left for the process itself, and for garbage.
+	const process = 24 << 20
+	return threads, b.Memory - process - b.Memory/8 - buffers(threads)
+}

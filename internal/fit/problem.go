@@ -1,0 +1,143 @@
+package fit
+
+import (
+	"cmp"
+	"fmt"
+
+	"github.com/kernwright/kernwright/data"
+	"github.com/kernwright/kernwright/kernel"
+	"github.com/kernwright/kernwright/model"
+)
+
+// Given is what a caller has settled already. The dataset decides the zero fields.
+type Given struct {
+	Task     model.Task
+	Encoding *data.Encoding
+	// Labels fixes the classes and their order. Some may have no rows.
+	Labels   []string
+	Positive string
+}
+
+// A Problem is a dataset made ready for training. It does not change, and is
+// safe for concurrent use.
+type Problem struct {
+	// Settings have their defaults, and a task other than Auto.
+	Settings
+	// Data has the rows that count. In this package, a row is an index into it.
+	Data *data.Dataset
+	// Origin returns a row's index in the dataset that was posed.
+	Origin   func(row int) int
+	Encoding *data.Encoding
+	X        *data.Matrix
+
+	Labels []string
+	Class  []int     // of each row, for a classifier
+	Y      []float64 // in the user's units, for a regression
+
+	Notes []string
+
+	targetName  string
+	weights     []float64 // of the rows; nil if all are 1
+	classFactor []float64 // the user's weight for each class; nil if all are 1
+	groups      [][]int   // the rows of each class, or all rows
+}
+
+type notes []string
+
+func (n *notes) add(format string, args ...any) { *n = append(*n, fmt.Sprintf(format, args...)) }
+
+func (p *Problem) note(format string, args ...any) { (*notes)(&p.Notes).add(format, args...) }
+
+// Pose settles the task, the encoding and the target of d.
+func Pose(d *data.Dataset, s Settings, g Given) (*Problem, error) {
+	p := &Problem{Settings: s.withDefaults()}
+	p.Task, p.Positive = cmp.Or(g.Task, s.Task), cmp.Or(g.Positive, s.Positive)
+	target, err := d.Target()
+	if err != nil {
+		return nil, err
+	}
+	p.Data, p.Origin, p.targetName, p.Notes = target.Dataset(), target.Origin, target.Name(), target.Notes()
+	p.weights = p.Data.Weights()
+	if p.Task == model.Auto {
+		p.guessTask(target)
+	}
+	if err := p.encode(g.Encoding); err != nil {
+		return nil, err
+	}
+	if p.Task == model.Classify {
+		err = p.poseClasses(target, g.Labels)
+	} else {
+		err = p.poseNumbers(target)
+	}
+	if err != nil {
+		return nil, err
+	}
+
+	p.groups = make([][]int, max(len(p.Labels), 1))
+	for row := range p.Data.Len() {
+		p.groups[p.group(row)] = append(p.groups[p.group(row)], row)
+	}
+	return p, nil
+}
+
+func (p *Problem) group(row int) int {
+	if p.Class == nil {
+		return 0
+	}
+	return p.Class[row]
+}
+
+func (p *Problem) guessTask(target *data.Target) {
+	if target.LooksLikeClasses() {
+		p.Task = model.Classify
+		p.note("chose to classify, since %q looks like labels; --task overrides", target.Name())
+	} else {
+		p.Task = model.Regress
+		p.note("chose to regress, since %q looks like quantities; --task overrides", target.Name())
+	}
+}
+
+// encode applies an encoding, or one fitted to the rows if it is nil.
+func (p *Problem) encode(e *data.Encoding) (err error) {
+	if e == nil {
+		var guesses []string
+		if e, guesses, err = data.FitEncoding(p.Data, p.Scale); err != nil {
+			return err
+		}
+		p.Notes = append(p.Notes, guesses...)
+	}
+	p.Encoding = e
+	p.X, _, err = e.Apply(p.Data)
+	return err
+}
+
+func (p *Problem) poseNumbers(target *data.Target) (err error) {
+	if p.Y, err = target.Numbers(); err != nil {
+		return err
+	}
+	if p.Balanced || len(p.ClassWeights) > 0 || p.Positive != "" {
+		return fmt.Errorf("%s: this is a regression, which has no classes to weight or to call positive; pass --task classify if %q holds labels", p.Data.Name(), target.Name())
+	}
+	return nil
+}
+
+// Encoded returns the same problem under another encoding, such as a fold's.
+func (p *Problem) Encoded(e *data.Encoding) (*Problem, error) {
+	other := *p
+	if err := other.encode(e); err != nil {
+		return nil, err
+	}
+	return &other, nil
+}
+
+// Rated returns k, with a rate that suits the rows if it has none.
+func (p *Problem) Rated(k kernel.Kernel) (kernel.Kernel, error) {
+	if k.Rate() != 0 {
+		return k, nil
+	}
+	k, err := k.WithRate(DefaultRate(k, p.X, p.Seed))
+	if err != nil {
+		return k, fmt.Errorf("%s: distances between rows overflow or vanish, so no rate suits them; scale the features (--scale standard)", p.Data.Name())
+	}
+	return k, nil
+}

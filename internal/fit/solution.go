@@ -1,0 +1,151 @@
+package fit
+
+import (
+	"context"
+	"errors"
+	"math"
+	"slices"
+
+	"github.com/kernwright/kernwright/data"
+	"github.com/kernwright/kernwright/internal/smo"
+	"github.com/kernwright/kernwright/kernel"
+	"github.com/kernwright/kernwright/model"
+)
+
+// A Solution is what a trial has reached. It outlives its session.
+type Solution struct {
+	Status    smo.Status // the worst of the outputs
+	Objective float64    // summed over the outputs
+	Gap       float64    // the largest
+	Steps     int
+	Atoms     int
+	ISA       string
+	Notes     []string
+
+	terms    *terms
+	kernel   kernel.Kernel
+	threads  int
+	outputs  []solved
+	atomRows []int // in the order of the groups
+}
+
+func (s *Session) collect(t *terms, outputs []solved) (*Solution, error) {
+	r := &Solution{ISA: s.bounds.ISA.Name, terms: t, kernel: s.kernel, threads: s.threads, outputs: outputs}
+	used := make([]bool, len(t.cost))
+	for _, o := range outputs {
+		for _, row := range o.rows {
+			used[row] = true
+		}
+		if o.Status == smo.Stopped && math.IsInf(o.Gap, 0) { // a start that there was no time to look at
+			o.Objective, o.Gap = 0, math.MaxFloat32
+		}
+		r.Objective, r.Steps = r.Objective+o.Objective, r.Steps+o.Steps
+		r.Gap, r.Status = max(r.Gap, o.Gap), max(r.Status, o.Status)
+	}
+	if math.IsNaN(r.Objective+r.Gap) || math.IsInf(r.Objective+r.Gap, 0) {
+		return nil, errors.New("the objective overflows; lower the cost, or scale the target")
+	}
+	r.atomRows = slices.DeleteFunc(slices.Concat(t.groups...), func(row int) bool { return !used[row] })
+	r.Atoms, r.Notes = len(r.atomRows), r.warnings()
+	return r, nil
+}
+
+func (s *Solution) warnings() (n notes) {
+	var spread float64
+	untouched := 0
+	for _, o := range s.outputs {
+		if spread = max(spread, o.Spread); o.Status == smo.Stopped && o.Steps == 0 {
+			untouched++
+		}
+	}
+	switch t := s.terms; {
+	case s.Status == smo.Stalled:
+		n.add("warning: not converged: the KKT gap stalled at %.3g; scale the features, lower the cost or raise the tolerance", s.Gap)
+	case s.Status == smo.Stopped:
+		n.add("warning: not converged: the time limit came with the KKT gap at %.3g, and the model may be poor", s.Gap)
+	case len(t.Labels) > 1 && spread < 0.01: // of a margin of 1
+		n.add("warning: the model is nearly a constant, as the kernel barely tells the classes apart; raise the cost, or change the rate or depth")
+	case t.Task == model.Regress && s.Atoms == 0:
+		n.add("warning: every target lies within epsilon of one value, so the model is a constant")
+	}
+	if untouched > 0 && len(s.outputs) > 1 {
+		n.add("warning: there was no time to start on %d of the %d pairs of classes", untouched, len(s.outputs))
+	}
+	return n
+}
+
+// Model returns the solution as a model.
+func (s *Solution) Model() (*model.Model, error) { return model.New(s.parts()) }
+
+func (s *Solution) parts() model.Parts {
+	t := s.terms
+	p := model.Parts{Task: t.Task, Encoding: t.Encoding, Labels: t.Labels, Positive: t.Positive, Target: t.scaler, Training: t.record}
+	p.Training.Converged, p.Training.KKTGap, p.Training.Objective = s.Status == smo.Converged, s.Gap, s.Objective
+	p.Expansion = model.Expansion{Kernel: s.kernel, Atoms: t.X.Select(s.atomRows)}
+	atom := make([]int32, len(t.cost))
+	for j, row := range s.atomRows {
+		atom[row], p.Training.AtomRows = int32(j), append(p.Training.AtomRows, t.Origin(row))
+	}
+	for _, o := range s.outputs {
+		output := model.Output{Bias: o.Bias, Atoms: make([]int32, len(o.rows)), Weights: o.B}
+		for i, row := range o.rows {
+			output.Atoms[i] = atom[row]
+		}
+		p.Expansion.Outputs = append(p.Expansion.Outputs, output)
+	}
+	return p
+}
+
+// Held returns the predictions for the held rows, in order. With one output
+// they cost nothing, as the solver has kept them up to date.
+func (s *Solution) Held(ctx context.Context) ([]model.Prediction, error) {
+	t := s.terms
+	var rows []int
+	for row, held := range t.held {
+		if held {
+			rows = append(rows, row)
+		}
+	}
+	if len(rows) == 0 {
+		return nil, nil
+	}
+	if len(s.outputs) != 1 || len(s.outputs[0].held) != len(rows) {
+		return s.predict(ctx, rows)
+	}
+	predictions, values := make([]model.Prediction, len(rows)), slices.Clone(s.outputs[0].held)
+	for _, row := range slices.Concat(t.groups...) {
+		if at, held := slices.BinarySearch(rows, row); held {
+			predictions[at], values = t.decide(values[:1:1]), values[1:]
+		}
+	}
+	return predictions, nil
+}
+
+// decide is the prediction of a model with one output.
+func (t *terms) decide(output []float64) model.Prediction {
+	if t.Task == model.Regress {
+		return model.Prediction{Value: t.scaler.Invert(output[0])}
+	}
+	p := model.Prediction{Label: t.Labels[1], Value: output[0], Decisions: output}
+	if output[0] > 0 {
+		p.Label = t.Labels[0]
+	}
+	if t.Positive != t.Labels[0] {
+		p.Value = 0 - p.Value // not -0
+	}
+	return p
+}
+
+// predict runs the model on some of the rows, which are encoded already.
+func (s *Solution) predict(ctx context.Context, rows []int) (predictions []model.Prediction, err error) {
+	d, parts := data.FromMatrix(s.terms.X.Select(rows)), s.parts()
+	if parts.Encoding, _, err = data.FitEncoding(d, data.NoScale); err != nil {
+		return nil, err
+	}
+	m, err := model.New(parts)
+	if err != nil {
+		return nil, err
+	}
+	predictions, _, err = m.Predict(ctx, d, model.Options{Threads: s.threads, Decisions: true})
+	return predictions, err
+}
