@@ -26,9 +26,13 @@ const (
 	Poly                 // (rate x.y + offset)^degree
 	Linear               // rate x.y
 	Sigmoid              // tanh(rate x.y + offset), which is not positive definite
+	// Precomputed is rate K(x,y), where a row holds its values of K against the
+	// training rows. An atom is then a single 1, in its training row's column,
+	// and K is their dot product.
+	Precomputed
 )
 
-var baseNames = enum.Names[Base]{Gaussian: "gaussian", L1: "l1", L2: "l2", Poly: "poly", Linear: "linear", Sigmoid: "sigmoid"}
+var baseNames = enum.Names[Base]{Gaussian: "gaussian", L1: "l1", L2: "l2", Poly: "poly", Linear: "linear", Sigmoid: "sigmoid", Precomputed: "precomputed"}
 
 // String returns the name that [Parse] reads.
 func (b Base) String() string { return baseNames.Of(b) }

@@ -73,6 +73,8 @@ func New(k kernel.Kernel, settings Settings) (*Space, error) {
 func baseSeries(k kernel.Kernel, given []float64) (series, error) {
 	argument := series{math.Log(k.Offset()), math.Log(k.Rate())}
 	switch {
+	case k.Base() == kernel.Precomputed:
+		return nil, errors.New("it is known only on the rows of a file, so it has no function space to examine; name the kernel that the values came from")
 	case given != nil && k.Base() != kernel.Linear:
 		return nil, errors.New("a base given by coefficients takes its rate and layers from a linear kernel")
 	case given != nil:

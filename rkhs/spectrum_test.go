@@ -127,6 +127,7 @@ func TestErrorsSayWhy(t *testing.T) {
 		_, err := rkhs.New(testkit.Kernel(spec), settings)
 		return err
 	}
+	testkit.WantError(t, newError("precomputed,depth=1", rkhs.Settings{}), "known only on the rows")
 	testkit.WantError(t, newError("sigmoid", rkhs.Settings{}), "positive definite")
 	testkit.WantError(t, newError("poly,offset=-1", rkhs.Settings{}), "positive definite")
 	testkit.WantError(t, newError("poly,offset=9,depth=4", rkhs.Settings{}), "overflows")

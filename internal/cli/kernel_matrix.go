@@ -72,6 +72,8 @@ func (f *matrixFlags) check(path string, json bool) error {
 		f.format = cmp.Or(f.format, gramrows.CSV)
 	}
 	switch {
+	case f.kernels[0].Base() == kernel.Precomputed:
+		return errors.New("a precomputed kernel has no formula from which to write a matrix; name another kernel")
 	case f.format == "":
 		return fmt.Errorf("-o %s: the name does not end in .npy, .csv or .libsvm; choose one with --format", f.output)
 	case json && f.output == "-":

@@ -58,7 +58,7 @@ func addTrainFlags(command *cobra.Command, s *svm.Settings, read *data.ReadOptio
 	flags.Uint64Var(&s.Seed, "seed", 1, "seed of the sample from which a rate is chosen")
 
 	option(command, "kernel", "spec", "NAME[,key=value...] with the keys rate, depth, layer, degree and offset (default gaussian)",
-		text(s.Kernel.UnmarshalText), "gaussian", "l1", "l2", "poly", "linear", "sigmoid")
+		text(s.Kernel.UnmarshalText), "gaussian", "l1", "l2", "poly", "linear", "sigmoid", "precomputed")
 	option(command, "task", "task", "auto, classify or regress (default auto)", text(s.Task.UnmarshalText), "auto", "classify", "regress")
 	option(command, "scale", "scale", "auto, none, minmax or standard (default auto)", text(s.Scale.UnmarshalText), "auto", "none", "minmax", "standard")
 	option(command, "cost", "number", "C, the price of a margin violation (default 1)", positive(&s.Cost))

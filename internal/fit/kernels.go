@@ -43,35 +43,59 @@ func (p *Problem) Open(k kernel.Kernel, b Budget) (*Session, error) {
 	if err != nil {
 		return nil, err
 	}
-	g := gram.Measure(isa, k, p.X)
-	// Past float32's range, no float64 sum of kernel values resolves a margin of 1.
-	largest, row := g.Largest()
-	if largest > math.MaxFloat32 {
-		return nil, fmt.Errorf("%s: kernel %v overflows on this row, the longest; scale the features (--scale minmax), or lower the rate, offset, degree or depth",
-			p.Data.Place(row), k)
+	if p.precomputed != nil {
+		s, _, err := p.newSession(k, b, isa, 0, p.precomputed.bound(k), p.precomputed.row)
+		return s, err
 	}
-	threads, memory := b.split(g.Footprint(), p.groups)
-	s := &Session{problem: p, kernel: k, pool: b.Pool, threads: threads, bounds: smo.Kernel{ISA: isa, Largest: largest}}
-	if s.pool == nil {
-		s.pool = par.New(threads)
+	g := gram.Measure(isa, k, p.X)
+	largest, row := g.Largest()
+	s, memory, err := p.newSession(k, b, isa, g.Footprint(), largest, row)
+	if err != nil {
+		return nil, err
 	}
 	s.cache = gram.NewCache(g, memory)
 	s.double = gram.NewStore(g, g.Double(), p.groups, s.cache, s.pool)
 	if space, rounding := g.Single(); space != nil {
 		s.single, s.bounds.Rounding = gram.NewStore(g, space, p.groups, s.cache, s.pool), rounding
-		s.single.Reserve()
+		if s.single.Reserve(); !b.Once {
+			s.single.Keep()
+		}
 	} else {
 		s.double.Reserve()
 	}
 	return s, nil
 }
 
+// newSession returns a session without stores, and the memory that is left for
+// them. The kernel's largest value is on the given row.
+func (p *Problem) newSession(k kernel.Kernel, b Budget, isa simd.ISA, perThread int64, largest float64, row int) (*Session, int64, error) {
+	// Past float32's range, no float64 sum of kernel values resolves a margin of 1.
+	if !(largest <= math.MaxFloat32) {
+		return nil, 0, fmt.Errorf("%s: kernel %v overflows on this row, the longest; scale the features (--scale minmax), or lower the rate, offset, degree or depth",
+			p.Data.Place(row), k)
+	}
+	threads, memory := b.split(perThread, p.groups)
+	s := &Session{problem: p, kernel: k, pool: b.Pool, threads: threads, bounds: smo.Kernel{ISA: isa, Largest: largest}}
+	if s.pool == nil {
+		s.pool = par.New(threads)
+	}
+	return s, memory, nil
+}
+
 // Close frees the kernel values. The session's solutions stay valid.
-func (s *Session) Close() { s.cache.Close() }
+func (s *Session) Close() {
+	if s.cache != nil {
+		s.cache.Close()
+	}
+}
 
 // open returns a dual's kernel matrix, and the function that releases it.
 func (s *Session) open(d dual) (k smo.Kernel, release func()) {
-	k, double := s.bounds, s.double.Open(d...)
+	if k = s.bounds; s.problem.precomputed != nil {
+		k.Double = gram.NewPrecomputed(k.ISA, s.kernel, s.problem.X, s.problem.rows(d), s.problem.precomputed.column)
+		return k, func() {}
+	}
+	double := s.double.Open(d...)
 	if k.Double = double; s.single == nil {
 		return k, double.Close
 	}

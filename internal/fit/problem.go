@@ -37,9 +37,10 @@ type Problem struct {
 	Notes []string
 
 	targetName  string
-	weights     []float64 // of the rows; nil if all are 1
-	classFactor []float64 // the user's weight for each class; nil if all are 1
-	groups      [][]int   // the rows of each class, or all rows
+	weights     []float64    // of the rows; nil if all are 1
+	classFactor []float64    // the user's weight for each class; nil if all are 1
+	groups      [][]int      // the rows of each class, or all rows
+	precomputed *precomputed // nil for other kernels
 }
 
 type notes []string
@@ -63,6 +64,11 @@ func Pose(d *data.Dataset, s Settings, g Given) (*Problem, error) {
 	}
 	if err := p.encode(g.Encoding); err != nil {
 		return nil, err
+	}
+	if p.Kernel.Base() == kernel.Precomputed {
+		if err := p.findColumns(d.Len()); err != nil {
+			return nil, err
+		}
 	}
 	if p.Task == model.Classify {
 		err = p.poseClasses(target, g.Labels)
@@ -100,8 +106,12 @@ func (p *Problem) guessTask(target *data.Target) {
 // encode applies an encoding, or one fitted to the rows if it is nil.
 func (p *Problem) encode(e *data.Encoding) (err error) {
 	if e == nil {
+		scale := p.Scale
+		if p.Kernel.Base() == kernel.Precomputed {
+			scale = data.NoScale
+		}
 		var guesses []string
-		if e, guesses, err = data.FitEncoding(p.Data, p.Scale); err != nil {
+		if e, guesses, err = data.FitEncoding(p.Data, scale); err != nil {
 			return err
 		}
 		p.Notes = append(p.Notes, guesses...)
@@ -134,6 +144,9 @@ func (p *Problem) Encoded(e *data.Encoding) (*Problem, error) {
 func (p *Problem) Rated(k kernel.Kernel) (kernel.Kernel, error) {
 	if k.Rate() != 0 {
 		return k, nil
+	}
+	if p.precomputed != nil {
+		return k.WithRate(p.precomputed.rate(k))
 	}
 	k, err := k.WithRate(DefaultRate(k, p.X, p.Seed))
 	if err != nil {

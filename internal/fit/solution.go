@@ -75,13 +75,17 @@ func (s *Solution) warnings() (n notes) {
 }
 
 // Model returns the solution as a model.
-func (s *Solution) Model() (*model.Model, error) { return model.New(s.parts()) }
+func (s *Solution) Model() (*model.Model, error) { return s.model(s.terms.Encoding) }
 
-func (s *Solution) parts() model.Parts {
+func (s *Solution) model(e *data.Encoding) (*model.Model, error) {
 	t := s.terms
-	p := model.Parts{Task: t.Task, Encoding: t.Encoding, Labels: t.Labels, Positive: t.Positive, Target: t.scaler, Training: t.record}
+	atoms, err := t.atoms(s.atomRows)
+	if err != nil {
+		return nil, err
+	}
+	p := model.Parts{Task: t.Task, Encoding: e, Labels: t.Labels, Positive: t.Positive, Target: t.scaler, Training: t.record}
 	p.Training.Converged, p.Training.KKTGap, p.Training.Objective = s.Status == smo.Converged, s.Gap, s.Objective
-	p.Expansion = model.Expansion{Kernel: s.kernel, Atoms: t.X.Select(s.atomRows)}
+	p.Expansion = model.Expansion{Kernel: s.kernel, Atoms: atoms}
 	atom := make([]int32, len(t.cost))
 	for j, row := range s.atomRows {
 		atom[row], p.Training.AtomRows = int32(j), append(p.Training.AtomRows, t.Origin(row))
@@ -93,7 +97,7 @@ func (s *Solution) parts() model.Parts {
 		}
 		p.Expansion.Outputs = append(p.Expansion.Outputs, output)
 	}
-	return p
+	return model.New(p)
 }
 
 // Held returns the predictions for the held rows, in order. With one output
@@ -138,11 +142,12 @@ func (t *terms) decide(output []float64) model.Prediction {
 
 // predict runs the model on some of the rows, which are encoded already.
 func (s *Solution) predict(ctx context.Context, rows []int) (predictions []model.Prediction, err error) {
-	d, parts := data.FromMatrix(s.terms.X.Select(rows)), s.parts()
-	if parts.Encoding, _, err = data.FitEncoding(d, data.NoScale); err != nil {
+	d := data.FromMatrix(s.terms.X.Select(rows))
+	identity, _, err := data.FitEncoding(d, data.NoScale)
+	if err != nil {
 		return nil, err
 	}
-	m, err := model.New(parts)
+	m, err := s.model(identity)
 	if err != nil {
 		return nil, err
 	}
