@@ -107,6 +107,7 @@ func TestClosedForms(t *testing.T) {
 		"poly,rate=2,offset=1":                27,
 		"poly,rate=1,offset=-3,degree=5":      -32,
 		"sigmoid,rate=0.5,offset=-1":          math.Tanh(-0.5),
+		"precomputed,rate=0.5,depth=1":        math.Exp(-0.5),
 		"rbf,gamma=0.1,layer=0.25:0:0.75":     p(g),
 		"rbf,rate=.1,layer=.25:0:.75,depth=3": p(p(p(g))),
 	} {

@@ -102,7 +102,7 @@ func (k Kernel) baseValue(t float64) float64 {
 	switch k.base {
 	case Poly:
 		return math.Pow(s, float64(k.degree))
-	case Linear:
+	case Linear, Precomputed:
 		return s
 	case Sigmoid:
 		return math.Tanh(s)
