@@ -69,7 +69,7 @@ type seconds struct {
 
 // progress returns a function that draws a bar, or nil off a terminal, and one
 // that clears it. Short work draws nothing.
-func (a *app) progress(doing string) (update func(done float64), finish func()) {
+func (a *app) progress(doing string, more ...progressbar.Option) (update func(done float64), finish func()) {
 	f, isFile := a.stderr.(*os.File)
 	if a.quiet || !isFile || !term.IsTerminal(int(f.Fd())) {
 		return nil, func() {}
@@ -80,8 +80,10 @@ func (a *app) progress(doing string) (update func(done float64), finish func()) 
 	update = func(done float64) {
 		if bar == nil && time.Since(start) > 300*time.Millisecond {
 			// One step more than is ever taken keeps the bar up until the work returns.
-			bar = progressbar.NewOptions(steps+1, progressbar.OptionSetWriter(f), progressbar.OptionSetDescription(doing),
-				progressbar.OptionThrottle(100*time.Millisecond), progressbar.OptionSetPredictTime(false), progressbar.OptionSetElapsedTime(true))
+			bar = progressbar.NewOptions(steps+1, append([]progressbar.Option{
+				progressbar.OptionSetWriter(f), progressbar.OptionSetDescription(doing), progressbar.OptionThrottle(100 * time.Millisecond),
+				progressbar.OptionSetPredictTime(false), progressbar.OptionSetElapsedTime(true),
+			}, more...)...)
 		}
 		if bar != nil {
 			_ = bar.Set(int(done * steps)) // a bar that cannot be drawn is no reason to stop
