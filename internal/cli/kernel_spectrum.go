@@ -106,7 +106,7 @@ func (a *app) runSpectrum(ctx context.Context, f spectrumFlags) error {
 		r.Spectra = append(r.Spectra, one)
 	}
 	if f.output != "" {
-		if err := atomicfile.Write(ctx, f.output, func(w io.Writer) error { return r.chart().Write(w, extension(f.output)) }); err != nil {
+		if err := atomicfile.Write(ctx, f.output, func(w io.Writer) error { return chart.WritePicture(w, extension(f.output), r.chart()) }); err != nil {
 			return err
 		}
 	}
@@ -199,20 +199,21 @@ func (r spectrumReport) write(t *table) {
 	}
 }
 
-func (r spectrumReport) chart() chart.LogChart {
-	c := chart.LogChart{
-		Title:  fmt.Sprintf("Spectrum of %v at rate %v, %v", r.Kernel.Base(), r.Kernel.Rate(), r.domain),
-		XLabel: "frequency", YLabel: "density", Decades: math.Inf(1),
+func (r spectrumReport) chart() chart.Chart {
+	c := chart.Chart{
+		Title: fmt.Sprintf("Spectrum of %v at rate %v, %v", r.Kernel.Base(), r.Kernel.Rate(), r.domain),
+		X:     chart.Axis{Label: "frequency", Scale: chart.Exponent},
+		Y:     chart.Axis{Label: "density", Scale: chart.Exponent},
 	}
 	if r.Kernel.Base() == kernel.Gaussian { // its tail would flatten everything else
 		c.Decades = float64(6 + 2*r.Dim)
 	}
 	for _, s := range r.Spectra {
-		curve := chart.Curve{Name: fmt.Sprintf("depth %d, atom %v", s.Depth, s.Atom)}
+		curve := chart.Series{Name: fmt.Sprintf("depth %d, atom %v", s.Depth, s.Atom)}
 		for i, xi := range r.Frequencies {
 			curve.X, curve.Y = append(curve.X, math.Log10(xi)), append(curve.Y, s.Density[i].Log/math.Ln10)
 		}
-		c.Curves = append(c.Curves, curve)
+		c.Series = append(c.Series, curve)
 	}
 	return c
 }

@@ -1,97 +1,214 @@
-// Package report draws results.
 package report
 
 import (
 	"fmt"
 	"image/color"
-	"io"
 	"math"
+	"slices"
 
-	"gonum.org/v1/plot"
-	"gonum.org/v1/plot/plotter"
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
 )
 
-// Formats lists the kinds of picture, by their files' extensions.
-var Formats = []string{"svg", "png", "pdf"}
-
-var (
-	// palette is Okabe and Ito's, which colour-blind readers can tell apart.
-	palette    = []color.RGBA{{0, 0, 0, 255}, {230, 159, 0, 255}, {0, 114, 178, 255}, {0, 158, 115, 255}, {204, 121, 167, 255}}
-	gridColour = color.Gray{Y: 225}
-)
-
-// A LogChart draws curves on two logarithmic axes. Its coordinates are logarithms
-// to base 10, so they may stand for values beyond float64.
-type LogChart struct {
-	Title, XLabel, YLabel string
-	Curves                []Curve
-	// Decades is how far the chart reaches below the top of its lowest curve.
+// A Chart draws curves and points. Values that are not finite are left out.
+type Chart struct {
+	Title  string
+	X, Y   Axis
+	Series []Series
+	Mark   *Mark
+	// Decades, if positive, is how far a logarithmic Y reaches below the top of the
+	// lowest series, so that one steep tail does not flatten the rest.
 	Decades float64
 }
 
-// A Curve is a named line. Points that are not finite are left out.
-type Curve struct {
+// A Series is a curve or a set of points. One with a name is in the legend.
+type Series struct {
+	Name  string
+	Style Style
+	X, Y  []float64
+	// Low and High, if given, bound a band round the curve.
+	Low, High []float64
+}
+
+// A Style says how a series is drawn.
+type Style int
+
+// The styles.
+const (
+	Line    Style = iota
+	Markers       // a line with a dot at each point
+	Dashed        // a line for reference, such as a bound
+	Points        // data, in grey; a large set is thinned
+	Rug           // strokes along the foot at X, such as atoms; Y is not used
+)
+
+// A Mark singles out one point, such as the size that was chosen.
+type Mark struct {
 	Name string
-	X, Y []float64
+	X, Y float64
 }
 
-// Write draws the chart in one of the [Formats].
-func (c LogChart) Write(w io.Writer, format string) error {
-	p := plot.New()
-	p.Title.Text, p.X.Label.Text, p.Y.Label.Text = c.Title, c.XLabel, c.YLabel
-	p.X.Tick.Marker, p.Y.Tick.Marker = decades{}, decades{}
-	p.Legend.Left, p.Legend.XOffs, p.Legend.YOffs, p.Legend.Padding = true, 8, 8, 3
-	grid := plotter.NewGrid()
-	grid.Horizontal.Color, grid.Vertical.Color = gridColour, gridColour
-	p.Add(grid)
+// These bound the size of a file.
+const (
+	mostPoints  = 1500
+	mostAtoms   = 500
+	mostMarkers = 40 // more would hide their line
+)
 
+func (c Chart) panels() ([]panel, error) {
+	var xs, ys []float64
+	for _, s := range c.Series {
+		if s.Style != Rug && len(s.Y) != len(s.X) || len(s.Low) != len(s.High) || len(s.Low) != 0 && len(s.Low) != len(s.X) {
+			return nil, fmt.Errorf("chart %q: the coordinates of series %q differ in length", c.Title, s.Name)
+		}
+		if xs = append(xs, s.X...); s.Style != Rug {
+			ys = slices.Concat(ys, s.Y, s.Low, s.High)
+		}
+	}
+	marked := c.Mark != nil && finite(c.Mark.X, c.Mark.Y)
+	if marked {
+		xs, ys = append(xs, c.Mark.X), append(ys, c.Mark.Y)
+	}
+	floor := c.floor()
+	for i, v := range ys {
+		if finite(v) {
+			ys[i] = max(v, floor)
+		}
+	}
+	x, y := newRuler(c.X.Scale, xs), newRuler(c.Y.Scale, ys)
+
+	p := panel{title: c.Title, xLabel: c.X.Label, yLabel: c.Y.Label, xTicks: x.ticks(), yTicks: y.ticks(), ruled: true}
+	colours := c.colours()
+	for i, s := range c.Series {
+		if s.Name != "" {
+			p.legend = append(p.legend, entry{s.Name, func(on canvas, centre vg.Point) { s.Style.symbol(on, colours[i], centre) }})
+		}
+	}
+	if marked && c.Mark.Name != "" {
+		p.legend = append(p.legend, entry{c.Mark.Name, drawMark})
+	}
+	p.body = func(on canvas) {
+		for i, s := range c.Series {
+			s.draw(on, colours[i], x, y)
+		}
+		if marked {
+			drawMark(on, on.at(x.share(c.Mark.X), y.share(c.Mark.Y)))
+		}
+	}
+	return []panel{p}, nil
+}
+
+// floor returns the least Y to show.
+func (c Chart) floor() float64 {
 	lowestTop := math.Inf(1)
-	for i, curve := range c.Curves {
-		var points plotter.XYs
-		for j, x := range curve.X {
-			if y := curve.Y[j]; plotter.CheckFloats(x, y) == nil {
-				points = append(points, plotter.XY{X: x, Y: y})
-			}
+	for _, s := range c.Series {
+		if ys := slices.DeleteFunc(slices.Clone(s.Y), func(v float64) bool { return !finite(v) }); len(ys) > 0 {
+			lowestTop = min(lowestTop, slices.Max(ys))
 		}
-		line, err := plotter.NewLine(points)
-		if err != nil {
-			return err
-		}
-		line.Color, line.Width = palette[i%len(palette)], 1.5
-		_, _, _, top := line.DataRange()
-		lowestTop = min(lowestTop, top)
-		p.Add(line)
-		p.Legend.Add(curve.Name, line)
 	}
-	p.Y.Min, p.Y.Max = max(p.Y.Min, lowestTop-c.Decades), math.Ceil(p.Y.Max)
-
-	picture, err := draw.NewFormattedCanvas(7*vg.Inch, 4.2*vg.Inch, format)
-	if err != nil {
-		return err
+	switch {
+	case !(c.Decades > 0) || c.Y.Scale == Linear || !finite(lowestTop):
+		return math.Inf(-1)
+	case c.Y.Scale == Log:
+		return lowestTop * math.Pow(10, -c.Decades)
 	}
-	const margin = 8
-	p.Draw(draw.Crop(draw.New(picture), margin, -margin, margin, -margin))
-	_, err = picture.WriteTo(w)
-	return err
+	return lowestTop - c.Decades
 }
 
-// decades marks an axis of logarithms with a few powers of ten.
-type decades struct{}
-
-func (decades) Ticks(from, to float64) (ticks []plot.Tick) {
-	const most = 8
-	const slack = 1e-9 // an end that is a power of ten may be rounded
-	step := max(1, math.Ceil((to-from)/most))
-	for i := range most + 1 {
-		if power := (math.Ceil(from/step-slack) + float64(i)) * step; power <= to+slack {
-			label := fmt.Sprintf("1e%.0f", power)
-			if math.Abs(power) <= 3 {
-				label = fmt.Sprint(math.Pow10(int(power)))
-			}
-			ticks = append(ticks, plot.Tick{Value: min(max(power, from), to), Label: label})
+// colours gives each curve the next colour of the palette.
+func (c Chart) colours() []color.NRGBA {
+	colours, curves := make([]color.NRGBA, len(c.Series)), 0
+	for i, s := range c.Series {
+		switch s.Style {
+		case Points:
+			colours[i] = translucent(faintInk, 0.45)
+		case Rug:
+			colours[i] = accent
+		default:
+			colours[i] = nthColour(curves)
+			curves++
 		}
 	}
-	return ticks
+	return colours
+}
+
+func (s Series) draw(c canvas, colour color.NRGBA, x, y ruler) {
+	place := func(ys []float64) (points []vg.Point) {
+		for i, v := range ys {
+			if finite(s.X[i], v) {
+				points = append(points, c.at(x.share(s.X[i]), max(y.share(v), -1e3)))
+			}
+		}
+		return points
+	}
+	if s.Style == Rug {
+		var feet []vg.Point
+		for _, v := range s.X {
+			if finite(v) {
+				feet = append(feet, c.at(x.share(v), 0).Add(vg.Point{Y: rugReach}))
+			}
+		}
+		s.Style.draw(c, colour, thin(feet, mostAtoms))
+		return
+	}
+	low, high := thin(place(s.Low), mostPoints), thin(place(s.High), mostPoints)
+	slices.Reverse(high)
+	c.fill(translucent(colour, 0.16), polyline(c.ClipPolygonY(append(low, high...))...))
+	points := place(s.Y)
+	if s.Style == Points {
+		s.Style.draw(c, colour, thin(points, mostPoints))
+		return
+	}
+	if len(points) == 1 { // it has no line to show it
+		c.fill(colour, circles(markerRadius, points...))
+		return
+	}
+	if n := len(points); n > mostPoints { // keep the ends
+		points = slices.Concat(points[:1], thin(points[1:n-1], mostPoints), points[n-1:])
+	}
+	for _, piece := range c.ClipLinesY(points) {
+		s.Style.draw(c, colour, piece)
+	}
+}
+
+const (
+	markerRadius = 2.4
+	rugReach     = 4
+)
+
+func (s Style) draw(c canvas, colour color.NRGBA, points []vg.Point) {
+	switch s {
+	case Points:
+		c.fill(colour, circles(1.6, points...))
+	case Rug:
+		var strokes vg.Path
+		for _, p := range points {
+			strokes = append(strokes, polyline(p.Sub(vg.Point{Y: rugReach}), p.Add(vg.Point{Y: rugReach}))...)
+		}
+		c.stroke(colour, 1, strokes)
+	case Dashed:
+		c.StrokeLines(draw.LineStyle{Color: colour, Width: 1.2, Dashes: []vg.Length{4, 3}}, points)
+	default:
+		c.stroke(colour, 1.6, polyline(points...))
+		if s == Markers && len(points) <= mostMarkers {
+			c.fill(colour, circles(markerRadius, points...))
+		}
+	}
+}
+
+// symbol draws the style's sample in a legend.
+func (s Style) symbol(c canvas, colour color.NRGBA, centre vg.Point) {
+	if reach := (vg.Point{X: 8}); s != Points && s != Rug {
+		line := s
+		if s == Markers {
+			line = Line
+		}
+		line.draw(c, colour, []vg.Point{centre.Sub(reach), centre.Add(reach)})
+	}
+	s.draw(c, colour, []vg.Point{centre})
+}
+
+func drawMark(c canvas, centre vg.Point) {
+	c.fill(accent, circles(markerRadius, centre))
+	c.stroke(accent, 1.4, circles(5.5, centre))
 }
