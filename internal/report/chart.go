@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"gonum.org/v1/plot/vg"
-	"gonum.org/v1/plot/vg/draw"
 )
 
 // A Chart draws curves and points. Values that are not finite are left out.
@@ -28,6 +27,8 @@ type Series struct {
 	X, Y  []float64
 	// Low and High, if given, bound a band round the curve.
 	Low, High []float64
+	// Weights, if given, set the areas of Discs.
+	Weights []float64
 }
 
 // A Style says how a series is drawn.
@@ -39,6 +40,7 @@ const (
 	Markers       // a line with a dot at each point
 	Dashed        // a line for reference, such as a bound
 	Points        // data, in grey; a large set is thinned
+	Discs         // chosen points, in colour
 	Rug           // strokes along the foot at X, such as atoms; Y is not used
 )
 
@@ -58,7 +60,8 @@ const (
 func (c Chart) panels() ([]panel, error) {
 	var xs, ys []float64
 	for _, s := range c.Series {
-		if s.Style != Rug && len(s.Y) != len(s.X) || len(s.Low) != len(s.High) || len(s.Low) != 0 && len(s.Low) != len(s.X) {
+		absentOrWhole := func(values []float64) bool { return len(values) == 0 || len(values) == len(s.X) }
+		if s.Style != Rug && len(s.Y) != len(s.X) || len(s.Low) != len(s.High) || !absentOrWhole(s.Low) || !absentOrWhole(s.Weights) {
 			return nil, fmt.Errorf("chart %q: the coordinates of series %q differ in length", c.Title, s.Name)
 		}
 		if xs = append(xs, s.X...); s.Style != Rug {
@@ -130,85 +133,4 @@ func (c Chart) colours() []color.NRGBA {
 		}
 	}
 	return colours
-}
-
-func (s Series) draw(c canvas, colour color.NRGBA, x, y ruler) {
-	place := func(ys []float64) (points []vg.Point) {
-		for i, v := range ys {
-			if finite(s.X[i], v) {
-				points = append(points, c.at(x.share(s.X[i]), max(y.share(v), -1e3)))
-			}
-		}
-		return points
-	}
-	if s.Style == Rug {
-		var feet []vg.Point
-		for _, v := range s.X {
-			if finite(v) {
-				feet = append(feet, c.at(x.share(v), 0).Add(vg.Point{Y: rugReach}))
-			}
-		}
-		s.Style.draw(c, colour, thin(feet, mostAtoms))
-		return
-	}
-	low, high := thin(place(s.Low), mostPoints), thin(place(s.High), mostPoints)
-	slices.Reverse(high)
-	c.fill(translucent(colour, 0.16), polyline(c.ClipPolygonY(append(low, high...))...))
-	points := place(s.Y)
-	if s.Style == Points {
-		s.Style.draw(c, colour, thin(points, mostPoints))
-		return
-	}
-	if len(points) == 1 { // it has no line to show it
-		c.fill(colour, circles(markerRadius, points...))
-		return
-	}
-	if n := len(points); n > mostPoints { // keep the ends
-		points = slices.Concat(points[:1], thin(points[1:n-1], mostPoints), points[n-1:])
-	}
-	for _, piece := range c.ClipLinesY(points) {
-		s.Style.draw(c, colour, piece)
-	}
-}
-
-const (
-	markerRadius = 2.4
-	rugReach     = 4
-)
-
-func (s Style) draw(c canvas, colour color.NRGBA, points []vg.Point) {
-	switch s {
-	case Points:
-		c.fill(colour, circles(1.6, points...))
-	case Rug:
-		var strokes vg.Path
-		for _, p := range points {
-			strokes = append(strokes, polyline(p.Sub(vg.Point{Y: rugReach}), p.Add(vg.Point{Y: rugReach}))...)
-		}
-		c.stroke(colour, 1, strokes)
-	case Dashed:
-		c.StrokeLines(draw.LineStyle{Color: colour, Width: 1.2, Dashes: []vg.Length{4, 3}}, points)
-	default:
-		c.stroke(colour, 1.6, polyline(points...))
-		if s == Markers && len(points) <= mostMarkers {
-			c.fill(colour, circles(markerRadius, points...))
-		}
-	}
-}
-
-// symbol draws the style's sample in a legend.
-func (s Style) symbol(c canvas, colour color.NRGBA, centre vg.Point) {
-	if reach := (vg.Point{X: 8}); s != Points && s != Rug {
-		line := s
-		if s == Markers {
-			line = Line
-		}
-		line.draw(c, colour, []vg.Point{centre.Sub(reach), centre.Add(reach)})
-	}
-	s.draw(c, colour, []vg.Point{centre})
-}
-
-func drawMark(c canvas, centre vg.Point) {
-	c.fill(accent, circles(markerRadius, centre))
-	c.stroke(accent, 1.4, circles(5.5, centre))
 }

@@ -34,6 +34,7 @@ func sineChart(rows int) Chart {
 		{Name: "data", Style: Points, X: x, Y: noisy},
 		{Name: "model", X: Span(x, 200), Y: apply(Span(x, 200), math.Sin)},
 		{Name: "atoms", Style: Rug, X: x[:12]},
+		{Name: "chosen", Style: Discs, X: x[:12], Y: noisy[:12], Weights: x[:12]},
 	}}
 }
 
