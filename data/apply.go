@@ -114,6 +114,8 @@ func (e *Encoding) applyToArray(d *Dataset) (x *Matrix, notes []string, err erro
 		return nil, nil, d.errorf("%d features, but the model takes %d", width+max(shift, 0), a.Width)
 	case width+shift > maxColumns || shift < 0 && max(width+shift, a.Width) == maxColumns:
 		return nil, nil, d.errorf("with the model's features, these make more than %d columns", maxColumns)
+	case extra && a.DropOthers:
+		notes = append(notes, d.warning("has features outside the range file's %d to %d; they are dropped, as svm-scale drops them", a.FirstIndex, a.FirstIndex+a.Width-1))
 	case extra:
 		notes = append(notes, d.warning("has features outside training's %d to %d; they still add to distances", a.FirstIndex, a.FirstIndex+a.Width-1))
 	}
@@ -136,9 +138,7 @@ func (e *Encoding) applyToArray(d *Dataset) (x *Matrix, notes []string, err erro
 	if m != nil {
 		entries = m.entries()
 	}
-	if len(a.Index) == 0 {
-		entries += len(a.Scalers) * d.rows // shifting fills in the zeros
-	}
+	entries += len(a.shifted) * d.rows // shifting fills in the zeros
 	var buffer []float64
 	moved := Row{Index: []int32{}}
 	x, err = build(d, columns, entries, func(dst *Row, i int) error {

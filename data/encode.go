@@ -92,6 +92,9 @@ func (e *Encoding) encodeCell(dst *Row, j int, v Value, dates DateOrder) error {
 			dates = r.Dates
 		}
 		x, ok := r.number(v, dates)
+		if v.missing() && r.Required {
+			return fmt.Errorf("column %q: the cell is missing, and the model has no value to fill it with; fill it first", r.Name)
+		}
 		if !ok && (v.missing() || r.Role == booleanRole) {
 			x, ok = r.Fill, finite(v.number)
 		}
@@ -144,40 +147,4 @@ func (r *columnRule) unreadable(v Value, training bool) error {
 		advice += " or pass --ignore " + r.Name
 	}
 	return fmt.Errorf("column %q: cannot read %s as a %s; %s", r.Name, clip(v.String()), kind, strings.TrimSuffix(advice, ","))
-}
-
-// encode appends the features of a raw row.
-func (a *arrayRule) encode(dst *Row, raw Row) error {
-	next := 0 // where every column is shifted, the zeros between entries change too
-	shifted := len(a.Index) == 0 && len(a.Scalers) > 0
-	zerosUpTo := func(end int) {
-		for ; shifted && next < min(end, a.Width); next++ {
-			dst.push(next, a.Scalers[next].Apply(0))
-		}
-		next = end + 1
-	}
-	for j, x := range raw.All() {
-		zerosUpTo(j)
-		if err := a.encodeEntry(dst, j, x); err != nil {
-			return err
-		}
-	}
-	zerosUpTo(a.Width)
-	return nil
-}
-
-func (a *arrayRule) encodeEntry(dst *Row, j int, x float64) error {
-	at, scaled := j, j < len(a.Scalers)
-	if len(a.Index) > 0 {
-		at, scaled = slices.BinarySearch(a.Index, int32(j))
-	}
-	z := x
-	if scaled {
-		z = a.Scalers[at].Apply(x)
-	}
-	if !finite(z) {
-		return fmt.Errorf("feature %d: %v is not finite once scaled", j+a.FirstIndex, x)
-	}
-	dst.push(j, z)
-	return nil
 }

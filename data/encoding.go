@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 )
@@ -21,7 +22,9 @@ type Encoding struct {
 // rules are what a model file holds of an Encoding.
 type rules struct {
 	// Scale is what was done to the features. It is AutoScale only for images.
-	Scale  Scale  `json:"scale"`
+	Scale Scale `json:"scale"`
+	// Given is set instead if the scalers were not fitted here.
+	Given  bool   `json:"given,omitempty"`
 	Target string `json:"target,omitempty"`
 
 	// Columns lists every column of a training table. Array stands in its
@@ -53,19 +56,11 @@ type columnRule struct {
 	Fill   float64   `json:"fill,omitempty"` // for a missing number, before scaling
 	Levels []string  `json:"levels,omitempty"`
 	Dates  DateOrder `json:"dates,omitempty"`
+	// Required makes a missing number an error.
+	Required bool `json:"required,omitempty"`
 
 	feature int // the first that the column gives
 	level   map[Value]int
-}
-
-type arrayRule struct {
-	Width int `json:"width"`
-	// Indexed is set if rows may have columns past Width, as LIBSVM's may.
-	Indexed    bool `json:"indexed,omitempty"`
-	FirstIndex int  `json:"first_index"`
-	// Scalers apply to the columns in Index, or to all if Index is empty.
-	Index   []int32  `json:"index,omitempty"`
-	Scalers []Scaler `json:"scalers,omitempty"`
 }
 
 // newEncoding checks the rules, and works out what follows from them.
@@ -113,25 +108,6 @@ func newEncoding(r rules) (*Encoding, error) {
 	return e, nil
 }
 
-func (a *arrayRule) check() error {
-	scaled := len(a.Index)
-	if scaled == 0 && len(a.Scalers) > 0 {
-		scaled = a.Width
-	}
-	if a.Width < 0 || a.Width > maxColumns || a.FirstIndex < 0 || a.FirstIndex > 1 || len(a.Scalers) != scaled || !slices.IsSorted(a.Index) {
-		return errors.New("the array's width and scaling do not fit together")
-	}
-	for j, s := range a.Scalers {
-		if len(a.Index) > 0 {
-			j = int(a.Index[j])
-		}
-		if !s.valid() {
-			return fmt.Errorf("feature %d: its numbers are too large or too small to scale", j+a.FirstIndex)
-		}
-	}
-	return nil
-}
-
 // Features returns the number of columns after encoding.
 func (e *Encoding) Features() int { return e.features }
 
@@ -143,6 +119,10 @@ type Input struct {
 	Kind string `json:"kind"`
 	// Categories is nil for the other kinds.
 	Categories []string `json:"categories,omitempty"`
+	// Scaler turns a number, a boolean (0 or 1) or a date (days since 1970) into its feature.
+	Scaler Scaler `json:"-"`
+	// Fill stands in for a missing one, before scaling. It is NaN if that is an error.
+	Fill float64 `json:"-"`
 }
 
 // Used reports whether the column is read.
@@ -153,15 +133,42 @@ func (i Input) Used() bool { return i.Kind != string(unusedRole) }
 func (e *Encoding) Inputs() []Input {
 	var inputs []Input
 	for _, c := range e.inputs {
-		inputs = append(inputs, Input{c.Name, string(c.Role), slices.Clone(c.Levels)})
+		input := Input{c.Name, string(c.Role), slices.Clone(c.Levels), c.Scaler, c.Fill}
+		if c.Required {
+			input.Fill = math.NaN()
+		}
+		inputs = append(inputs, input)
 	}
 	return inputs
+}
+
+// Missing returns the cells that training was told stand for a missing value.
+func (e *Encoding) Missing() []string { return slices.Clone(e.rules.Missing) }
+
+// NewTableEncoding returns the encoding of a table whose inputs were settled
+// elsewhere. Its target is whichever column is left over.
+func NewTableEncoding(inputs []Input) (*Encoding, error) {
+	r, named := rules{Scale: NoScale, Header: true}, map[string]bool{}
+	for _, input := range inputs {
+		c := &columnRule{Name: clean(input.Name), Role: role(input.Kind), Scaler: input.Scaler, Fill: input.Fill, Levels: slices.Clone(input.Categories)}
+		if c.Name == "" || named[c.Name] {
+			return nil, fmt.Errorf("the column name %q is empty or given twice", c.Name)
+		}
+		if c.Required = math.IsNaN(c.Fill); c.Required {
+			c.Fill = 0
+		}
+		r.Columns, named[c.Name] = append(r.Columns, c), true
+		r.Given = r.Given || c.Scaler.valid() && c.Scaler != identity
+	}
+	return newEncoding(r)
 }
 
 // String says how the features are scaled.
 func (e *Encoding) String() string {
 	shifted := e.rules.Array == nil || len(e.rules.Array.Index) == 0
 	switch scale := e.rules.Scale; {
+	case e.rules.Given:
+		return "scaled as where the model was trained"
 	case scale == NoScale:
 		return "not scaled"
 	case scale == AutoScale:

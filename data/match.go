@@ -18,6 +18,9 @@ func (e *Encoding) Target(d *Dataset) (*Target, error) {
 	if err != nil {
 		return nil, err
 	}
+	if m.target == nil && e.rules.Target == "" {
+		return nil, d.errorf("cannot tell which column holds the target; give it with --target or --labels")
+	}
 	if m.target == nil {
 		return nil, d.errorf("no column holds the target %q; give it with --target or --labels", e.rules.Target)
 	}
@@ -52,6 +55,14 @@ func (e *Encoding) matchNames(d *Dataset) (matching, error) {
 			absent = append(absent, r.Name)
 		}
 		m.inputs = append(m.inputs, c)
+	}
+	if e.rules.Target == "" && len(absent) == 0 { // an imported model does not know its target's name
+		others := slices.DeleteFunc(slices.Clone(d.columns), func(c *column) bool {
+			return slices.Contains(m.inputs, c) || c.use&(ignored|kept) != 0 || c.unnamed
+		})
+		if m.target = nil; len(others) == 1 {
+			m.target = others[0]
+		}
 	}
 	if len(absent) > 0 {
 		return m, d.errorOnLine(d.headerLine, "the model needs columns that are not here: %s; the columns are %s", list(absent), d.listColumns())

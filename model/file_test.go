@@ -88,7 +88,7 @@ func TestContradictionsAreRefused(t *testing.T) {
 		testkit.WantError(t, err, want)
 	}
 	_, err := model.LoadFile("../testdata/libsvm/cut.model")
-	testkit.WantError(t, err, "cut.model: not a Kernwright model")
+	testkit.WantError(t, err, "cut.model: the model is damaged or cut short: line 11: the file ends after 2 of 3")
 }
 
 // The script follows docs/model-file.md.

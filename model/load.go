@@ -15,10 +15,10 @@ import (
 	"github.com/kernwright/kernwright/internal/simd"
 )
 
-// LoadFile reads the .kw file at path.
+// LoadFile reads the model file at path, in any format that [Load] knows.
 func LoadFile(path string) (*Model, error) { return loadNamed(path, os.ReadFile) }
 
-// LoadFS reads a .kw file from a file system, such as an embed.FS.
+// LoadFS reads a model file from a file system, such as an embed.FS.
 func LoadFS(fsys fs.FS, name string) (*Model, error) {
 	return loadNamed(name, func(name string) ([]byte, error) { return fs.ReadFile(fsys, name) })
 }
@@ -35,29 +35,49 @@ func loadNamed(name string, read func(string) ([]byte, error)) (*Model, error) {
 	return m, nil
 }
 
-// Load reads the bytes of a .kw file. The model does not keep them.
+// Load reads the bytes of a model file, and does not keep them. It tells by
+// their content whether they are a .kw file, a model of LIBSVM, or an .npz file
+// with the arrays of an SVM or a network.
 func Load(file []byte) (*Model, error) {
 	if _, err := simd.Current(); err != nil {
 		return nil, err // not the file's fault
 	}
+	if isLIBSVM(file) {
+		m, err := loadLIBSVM(file)
+		return m, damaged(err)
+	}
 	if !bytes.HasPrefix(file, []byte("PK\x03\x04")) {
-		return nil, errors.New("not a Kernwright model, which is a zip archive as written by kernwright train")
+		return nil, errors.New("not a Kernwright model, a LIBSVM model or an .npz file; scripts/to_npz.py converts a pickle of scikit-learn")
 	}
-	m, err := load(file)
-	if err != nil && !errors.Is(err, errNewer) {
-		return nil, fmt.Errorf("the model is damaged or cut short: %w; copy it again, or train it again", err)
+	z, err := zip.NewReader(bytes.NewReader(file), int64(len(file)))
+	if err != nil {
+		return nil, damaged(err)
 	}
-	return m, err
+	a := &archiveReader{zip: z, size: int64(len(file))}
+	if !isNPZ(z) {
+		m, err := load(a)
+		return m, damaged(err)
+	}
+	m, err := loadNPZ(npzReader{a})
+	if err != nil {
+		return nil, fmt.Errorf("the arrays do not make a model: %w; see docs/interchange.md, or write them with scripts/to_npz.py", err)
+	}
+	return m, nil
 }
+
+// imported is the [Training.Method] of a model from another program.
+const imported = "import"
 
 var errNewer = errors.New("upgrade Kernwright to read it")
 
-func load(file []byte) (*Model, error) {
-	z, err := zip.NewReader(bytes.NewReader(file), int64(len(file)))
-	if err != nil {
-		return nil, err
+func damaged(err error) error {
+	if err == nil || errors.Is(err, errNewer) {
+		return err
 	}
-	a := &archiveReader{zip: z, size: int64(len(file))}
+	return fmt.Errorf("the model is damaged or cut short: %w; copy it again, or train it again", err)
+}
+
+func load(a *archiveReader) (*Model, error) {
 	m, err := a.manifest()
 	if err != nil {
 		return nil, err
@@ -120,7 +140,7 @@ func (a *archiveReader) read(name string, use func(io.Reader) error) {
 }
 
 func (a *archiveReader) blame(name string, err error) {
-	if err != nil {
+	if err != nil && a.err == nil {
 		a.err = fmt.Errorf("%s: %w", name, err)
 	}
 }

@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"os"
 	"strconv"
@@ -125,21 +126,47 @@ func (a *app) read(ctx context.Context, path string, options data.ReadOptions) (
 	return d, time.Since(start).Seconds(), nil
 }
 
+// A modelFile is a MODEL argument, with the flag that goes with it.
+type modelFile struct{ rangePath string }
+
+func (f *modelFile) add(command *cobra.Command) {
+	command.Flags().StringVar(&f.rangePath, "range", "", "svm-scale's range `file` for the data that the model was trained on, so that it takes unscaled rows")
+}
+
+// load reads a model in any format, and folds the range file into it.
+func (f *modelFile) load(path string) (*model.Model, error) {
+	m, err := model.LoadFile(path)
+	if err != nil || f.rangePath == "" {
+		return m, err
+	}
+	file, err := os.Open(f.rangePath)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	if m, err = m.WithRange(file); err != nil {
+		return nil, fmt.Errorf("%s: %w", f.rangePath, err)
+	}
+	return m, nil
+}
+
 // modelUse holds the flags of a command that runs a model on data.
 type modelUse struct {
+	modelFile
 	read     data.ReadOptions
 	positive string
 	limit    timeLimit
 }
 
 func (u *modelUse) add(command *cobra.Command) {
+	u.modelFile.add(command)
 	addReadFlags(command, &u.read)
 	command.Flags().StringVar(&u.positive, "positive", "", "the `label` to treat as positive (default: as in training)")
 	u.limit.add(command, "fail if the work takes longer")
 }
 
 func (u *modelUse) load(path string) (*model.Model, error) {
-	m, err := model.LoadFile(path)
+	m, err := u.modelFile.load(path)
 	if err != nil || u.positive == "" {
 		return m, err
 	}

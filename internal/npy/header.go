@@ -224,3 +224,12 @@ func (h Header) transposed(body []byte, first, rows int) []byte {
 	}
 	return out
 }
+
+// ReadRowMajor is ReadBody with the last index varying fastest.
+func (h Header) ReadRowMajor(r io.Reader) ([]byte, error) {
+	body, err := h.ReadBody(r)
+	if err != nil || !h.Fortran || len(body) == 0 {
+		return body, err
+	}
+	return h.transposed(body, 0, h.Shape[0]), nil
+}
