@@ -16,6 +16,9 @@ type ReadOptions struct {
 	// Target is the column to predict, or that array of an .npz file. The
 	// default is a table's last column.
 	Target string
+	// NoTarget makes a table's last column a feature like the others. Labels
+	// that a format holds apart, as LIBSVM text does, are still a target.
+	NoTarget bool
 	// Labels is the path of a file with the target of each row, in one column,
 	// for data that holds features only.
 	Labels string
@@ -61,6 +64,8 @@ func (o ReadOptions) Check() error {
 		return fmt.Errorf("%q cannot be a delimiter", o.Delimiter)
 	case o.Labels != "" && o.Target != "":
 		return errors.New("--target and --labels both give the target; drop one")
+	case o.NoTarget && (o.Labels != "" || o.Target != ""):
+		return errors.New("a target is given for data that is to have none; drop --target or --labels")
 	case !dateOrderNames.Has(o.Dates):
 		return fmt.Errorf("unknown order of dates %d", o.Dates)
 	}
@@ -98,6 +103,11 @@ func (d *Dataset) setColumns(names []string, header bool) (err error) {
 		}
 		first[c.name], d.columns = j, append(d.columns, c)
 	}
+	return d.chooseColumns()
+}
+
+// chooseColumns gives each column the part that the options ask for.
+func (d *Dataset) chooseColumns() (err error) {
 	o := d.options
 	for _, list := range []struct {
 		flag    string
@@ -122,7 +132,7 @@ func (d *Dataset) setColumns(names []string, header bool) (err error) {
 
 func (d *Dataset) setTarget() (err error) {
 	switch {
-	case d.targetGiven: // it comes from elsewhere
+	case d.targetGiven: // it comes from elsewhere, or there is none
 		return nil
 	case d.options.Target != "":
 		if d.target, err = d.chosen("--target", d.options.Target); err != nil {

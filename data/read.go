@@ -77,7 +77,7 @@ func collect(name string, options ReadOptions, limit int64, read func(*reader) e
 	if err := options.Check(); err != nil {
 		return err
 	}
-	r := &reader{Dataset: Dataset{source: name, options: options, firstIndex: 1}, limit: limit, yield: yield}
+	r := &reader{Dataset: Dataset{source: name, options: options, firstIndex: 1, targetGiven: options.NoTarget}, limit: limit, yield: yield}
 	if err := r.readLabels(); err != nil {
 		return err
 	}
@@ -151,13 +151,15 @@ func (r *reader) checkMemory(bytes float64) error {
 	return nil
 }
 
+var errNoColumns = errors.New("this format has no columns to choose from, so --target, --ignore, --keep, --categorical, --weight-column and --missing do not apply")
+
 // flush yields the pieces so far as a dataset.
 func (r *reader) flush(last bool) error {
 	if len(r.pieces) == 0 {
 		return r.errorf("no rows of data")
 	}
 	if r.columns == nil && r.options.namesColumns() {
-		return r.errorf("this format has no columns to choose from, so --target, --ignore, --keep, --categorical, --weight-column and --missing do not apply")
+		return r.errorf("%w", errNoColumns)
 	}
 	d, err := r.assemble()
 	if err != nil {
