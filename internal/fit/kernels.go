@@ -21,6 +21,17 @@ type Budget struct {
 	Pool *par.Pool
 	// Once says that there will be one trial, so that no value need outlive its dual.
 	Once bool
+	// Distances, if they are not nil, are the problem's own, which sessions share.
+	Distances *gram.Distances
+}
+
+// Distances returns what sessions on p can share, or nil if that would not pay.
+func (p *Problem) Distances() *gram.Distances {
+	isa, err := simd.Current()
+	if err != nil || p.precomputed != nil { // Open reports the error
+		return nil
+	}
+	return gram.NewDistances(isa, p.Kernel, p.X, slices.Concat(p.groups...))
 }
 
 // A Session is a problem under one kernel, with the kernel values computed so
@@ -30,6 +41,7 @@ type Session struct {
 	kernel  kernel.Kernel
 	pool    *par.Pool
 	threads int
+	sharing bool // its distances
 
 	bounds smo.Kernel // without its matrices
 	cache  *gram.Cache
@@ -47,13 +59,18 @@ func (p *Problem) Open(k kernel.Kernel, b Budget) (*Session, error) {
 		s, _, err := p.newSession(k, b, isa, 0, p.precomputed.bound(k), p.precomputed.row)
 		return s, err
 	}
-	g := gram.Measure(isa, k, p.X)
+	var g *gram.Geometry
+	if b.Distances != nil {
+		g = b.Distances.Measure(k)
+	} else {
+		g = gram.Measure(isa, k, p.X)
+	}
 	largest, row := g.Largest()
 	s, memory, err := p.newSession(k, b, isa, g.Footprint(), largest, row)
 	if err != nil {
 		return nil, err
 	}
-	s.cache = gram.NewCache(g, memory)
+	s.cache, s.sharing = gram.NewCache(g, memory), b.Distances != nil
 	s.double = gram.NewStore(g, g.Double(), p.groups, s.cache, s.pool)
 	if space, rounding := g.Single(); space != nil {
 		s.single, s.bounds.Rounding = gram.NewStore(g, space, p.groups, s.cache, s.pool), rounding

@@ -74,13 +74,19 @@ func (m *Matrix[T]) Close() {
 // Restrict makes Multiply cover only the given rows, which must rise, or all
 // again if they are nil. Square must then stay among them.
 func (m *Matrix[T]) Restrict(rows []int) {
-	store, s := m.store, &m.subset
-	store.cache.empty(&s.shelf)
-	m.restriction, m.parts = rows, m.groups
-	if rows == nil || m.wholeColumnsPay(len(rows)) {
+	if rows != nil && !m.wholeColumnsPay(len(rows)) {
+		m.Isolate(rows)
 		return
 	}
-	m.parts = []part[T]{{segment: s}}
+	m.store.cache.empty(&m.subset.shelf)
+	m.restriction, m.parts = rows, m.groups
+}
+
+// Isolate is Restrict, for rows that are of no use with the others.
+func (m *Matrix[T]) Isolate(rows []int) {
+	store, s := m.store, &m.subset
+	store.cache.empty(&s.shelf)
+	m.restriction, m.parts = rows, []part[T]{{segment: s}}
 	s.rows, s.panelRows = s.rows[:0], store.space.PanelRows()
 	for _, i := range rows {
 		s.rows = append(s.rows, m.rows[i])

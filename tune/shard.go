@@ -1,0 +1,79 @@
+package tune
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/kernwright/kernwright/data"
+)
+
+// A Part says what a shard has done.
+type Part struct {
+	// Fits counts the shard's fits, of which Reused were in the work folder already.
+	Fits, Reused int
+	Notes        []string
+}
+
+// SearchShard does shard i of n, counting from 1, and leaves the outcome in the
+// work folder. Shards may run at once, on any machines that share that folder. A
+// later [Search] with the same data and settings merges them, and does whatever
+// is missing. Shards give an axis without a range one wide, fixed grid.
+func SearchShard(ctx context.Context, d *data.Dataset, settings Settings, i, n int) (Part, error) {
+	if i < 1 || i > n {
+		return Part{}, fmt.Errorf("there is no shard %d of %d", i, n)
+	}
+	s, err := begin(ctx, d, settings, true)
+	if err != nil {
+		return Part{}, err
+	}
+	defer s.own.close()
+	running, stop := s.limited(ctx, s.SVM.TimeLimit)
+	defer stop()
+	var fits int
+	chains := make([][]chain, len(s.studies))
+	for at, c := range s.allChains() {
+		if at%n == i-1 {
+			chains[c.Study], fits = append(chains[c.Study], c), fits+c.fits()
+		}
+	}
+	s.meter.expected = fits
+	for _, t := range s.studies {
+		err := s.runAll(running, t, chains[t.index])
+		if errors.Is(err, errTimeLimit) {
+			return Part{}, fmt.Errorf("the time limit came before shard %d of %d was done; %s has its finished work, so run it again", i, n, s.Work)
+		}
+		if err != nil {
+			return Part{}, err
+		}
+	}
+	return Part{fits, s.reused, s.notes}, nil
+}
+
+// Unfinished returns those of n shards whose work is not all in the work folder,
+// which it creates if need be. A small search has no work for the last of many shards.
+func Unfinished(ctx context.Context, d *data.Dataset, settings Settings, n int) (shards []int, err error) {
+	if n < 1 {
+		return nil, fmt.Errorf("a search cannot have %d shards", n)
+	}
+	s, err := begin(ctx, d, settings, true)
+	if err != nil {
+		return nil, err
+	}
+	for at, c := range s.allChains() {
+		if outcomes, _ := s.work.load(c); outcomes == nil { // a shard reports any damage
+			shards = append(shards, at%n+1)
+		}
+	}
+	slices.Sort(shards)
+	return slices.Compact(shards), nil
+}
+
+// allChains lists the work of a search with no open axis.
+func (s *search) allChains() (chains []chain) {
+	for _, t := range s.studies {
+		chains = append(chains, t.cut(s.firstPoints())...)
+	}
+	return chains
+}
