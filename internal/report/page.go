@@ -10,12 +10,15 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"unicode"
+	"unicode/utf8"
 
 	"gonum.org/v1/plot/vg/draw"
 	"gonum.org/v1/plot/vg/vgsvg"
 )
 
-// A Page is a report. A sentence that starts with "warning: " is set off from the rest.
+// A Page is a report. A command's notes serve as sentences: each gets its capital and its
+// full stop, and one that starts with "warning: " is set off from the rest.
 type Page struct {
 	Title, Subtitle string
 	Sentences       []string
@@ -49,6 +52,7 @@ var pageSource string
 var pageTemplate = sync.OnceValue(func() *template.Template {
 	return template.Must(template.New("page").Funcs(template.FuncMap{
 		"pictures": pictures,
+		"sentence": sentence,
 		"cells":    cells,
 		"marked":   slices.Contains[[]int],
 		"warning":  func(s string) bool { return strings.HasPrefix(s, "warning: ") },
@@ -57,6 +61,18 @@ var pageTemplate = sync.OnceValue(func() *template.Template {
 
 // Write writes the page as HTML.
 func (p Page) Write(w io.Writer) error { return pageTemplate().Execute(w, p) }
+
+func sentence(text string) string {
+	first, _, _ := strings.Cut(text, " ")
+	if strings.TrimFunc(strings.TrimRight(first, ",:"), unicode.IsLower) == "" { // a word, not a file or a flag
+		_, size := utf8.DecodeRuneInString(text)
+		text = strings.ToUpper(text[:size]) + text[size:]
+	}
+	if text == "" || strings.ContainsAny(text[len(text)-1:], ".:?!") {
+		return text
+	}
+	return text + "."
+}
 
 // An inline is a panel as an SVG element.
 type inline struct {
@@ -93,14 +109,15 @@ type tableCell struct {
 
 var startsWithNumber = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[-+−<>≤≥±]? ?\.?\d`) })
 
-// cells returns the header and then the rows. A column is numeric if half its cells are.
+// cells returns the header and then the rows. A column is numeric unless more of its cells
+// hold words than numbers.
 func cells(t Table) [][]tableCell {
 	lead := map[int]int{}
 	for _, row := range t.Rows {
 		for j, text := range row {
 			if startsWithNumber().MatchString(text) {
 				lead[j]++
-			} else if text != "" {
+			} else if strings.ContainsFunc(text, unicode.IsLetter) {
 				lead[j]--
 			}
 		}

@@ -98,6 +98,14 @@ func TestTextStaysText(t *testing.T) {
 	wantTexts(t, texts(t, hostile("a\x00\nb\xff\uffff").Sections[0].Figures...), "a b\ufffd")
 }
 
+func TestNotesBecomeSentences(t *testing.T) {
+	for note, want := range map[string]string{"": "", "warning: no fit": "Warning: no fit.", "a.csv has 3 rows": "a.csv has 3 rows.", "--cost wins": "--cost wins.", "It is.": "It is."} {
+		if got := sentence(note); got != want {
+			t.Errorf("%q became %q, want %q", note, got, want)
+		}
+	}
+}
+
 func TestEveryFormat(t *testing.T) {
 	figures := []Figure{errorChart(), field(40, nil, ripple), Chart{Title: "é面\x00"}}
 	starts := map[string]string{"svg": "<?xml", "png": "\x89PNG", "pdf": "%PDF"}
