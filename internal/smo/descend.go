@@ -16,8 +16,8 @@ type descent[T simd.Float] struct {
 	tolerance float64
 	maxSteps  int
 
-	active  []int // the rows whose residual is kept up to date
-	set     workingSet
+	active  []int         // the rows whose residual is kept up to date
+	sets    [2]workingSet // one for each side
 	tile    tile[T]
 	product []float64
 }
@@ -42,9 +42,7 @@ var (
 // is below the tolerance. It always leaves the residual whole.
 func descend[T simd.Float](ctx context.Context, s *state, k Matrix[T], ops *simd.Ops[T], tolerance float64) Status {
 	n := len(s.b)
-	// Below this, a gap is the rounding of the residual itself.
-	resolution := 0x1p-46 * max(slices.Max(s.Y), -slices.Min(s.Y))
-	d := &descent[T]{state: s, k: k, tolerance: max(tolerance, resolution), maxSteps: max(1e8, 1000*n), product: make([]float64, n)}
+	d := &descent[T]{state: s, k: k, maxSteps: max(1e8, 1000*n), product: make([]float64, n)}
 	d.tile.ops = ops
 	from := s.b
 	if s.start != nil {
@@ -54,11 +52,13 @@ func descend[T simd.Float](ctx context.Context, s *state, k Matrix[T], ops *simd
 	if err == nil {
 		s.start = nil
 	}
+	// Below this, a gap is the rounding of the residual itself.
+	d.tolerance = max(tolerance, 0x1p-46*max(largest(s.Y), largest(s.r)))
 	for err == nil {
-		switch top, bottom := s.extremes(s.all); {
-		case top-bottom < tolerance:
+		switch width := s.gap(s.all).width(); {
+		case width < tolerance:
 			return Converged
-		case !(top-bottom >= d.tolerance): // or the residual has overflowed
+		case !(width >= d.tolerance): // or the residual has overflowed
 			return Stalled
 		}
 		err = d.epoch(ctx)
@@ -68,6 +68,8 @@ func descend[T simd.Float](ctx context.Context, s *state, k Matrix[T], ops *simd
 	}
 	return Stopped
 }
+
+func largest(x []float64) float64 { return max(slices.Max(x), -slices.Min(x)) }
 
 // An epoch starts on all rows, and sets aside those that are far from moving.
 // The guess may be wrong, so once the others have made headway, it ends.
@@ -80,8 +82,8 @@ func (d *descent[T]) epoch(ctx context.Context) (err error) {
 		budget             int // columns to multiply before the guess is checked
 	)
 	for err == nil {
-		top, bottom := d.extremes(d.active)
-		if top-bottom < goal || budget < 0 {
+		g := d.gap(d.active)
+		if g.width() < goal || budget < 0 {
 			break
 		}
 		if d.steps > 0 && !d.Pause.IsZero() && time.Now().After(d.Pause) {
@@ -89,19 +91,19 @@ func (d *descent[T]) epoch(ctx context.Context) (err error) {
 			break
 		}
 		if d.Progress != nil {
-			d.Progress(top - bottom)
+			d.Progress(g.width())
 		}
-		spare = d.contenders(spare[:0], d.active, top, bottom, 0)
+		spare = d.contenders(spare[:0], d.active, g, 0)
 		if len(spare) <= int(shrinkAt*float64(len(d.active))) && len(d.all) > 2*setSize(len(d.all)) {
 			if base == nil {
 				base, baseResidual = slices.Clone(d.b), slices.Clone(d.r)
-				goal, budget = max(goal, epochShare*(top-bottom)), epochMoves*len(d.all)
+				goal, budget = max(goal, epochShare*g.width()), epochMoves*len(d.all)
 			}
 			d.active, spare = spare, nil
 			d.k.Restrict(d.active)
 		}
 		var moved int
-		if moved, err = d.round(ctx, top, bottom); base != nil {
+		if moved, err = d.round(ctx, g); base != nil {
 			budget -= moved
 		}
 	}
@@ -145,16 +147,24 @@ func Footprint(rows int) int64 {
 
 // round solves one working set, and returns the number of variables that moved.
 // On an error it changes nothing.
-func (d *descent[T]) round(ctx context.Context, top, bottom float64) (int, error) {
-	rows, share := d.active, wholeShare
-	if size := setSize(len(d.all)); len(rows) > 2*size {
-		rows, share = d.set.choose(d.state, d.active, size, top, bottom), setShare
+func (d *descent[T]) round(ctx context.Context, g gap) (int, error) {
+	sides, share := d.sides(d.active), wholeShare
+	if size := setSize(len(d.all)); len(d.active) > 2*size {
+		share = setShare
+		if d.Split > 0 {
+			size /= 2
+		}
+		for side, rows := range sides {
+			if len(rows) > 0 {
+				sides[side] = d.sets[side].choose(d.state, rows, size, g[side])
+			}
+		}
 	}
 	t := &d.tile
-	if err := t.load(ctx, d.state, d.k, rows, top, bottom); err != nil {
+	if err := t.load(ctx, d.state, d.k, sides, g); err != nil {
 		return 0, err
 	}
-	steps := t.solve(d.Problem, max(share, 0.9*d.tolerance/(top-bottom)))
+	steps := t.solve(d.Problem, max(share, 0.9*d.tolerance/g.width()))
 	columns, weights := t.moves(d.state)
 	if len(columns) == 0 || d.steps > d.maxSteps {
 		return 0, errStalled
@@ -166,7 +176,7 @@ func (d *descent[T]) round(ctx context.Context, top, bottom float64) (int, error
 	for at, i := range d.active {
 		d.r[i] -= product[at]
 	}
-	for at, i := range rows {
+	for at, i := range t.rows {
 		d.state.set(i, t.b[at])
 	}
 	d.steps += steps

@@ -16,7 +16,7 @@ const safety = 3
 // the true one.
 func (s *state) accurate(ctx context.Context, k Kernel, slack float64) bool {
 	// One bad value could spoil a row that the sample misses.
-	if max(slices.Max(s.b), -slices.Min(s.b))*k.Rounding > slack {
+	if largest(s.b)*k.Rounding > slack {
 		return false
 	}
 	worst, err := s.residualError(ctx, k.Double)
@@ -51,8 +51,8 @@ func (s *state) descendInDouble(ctx context.Context, k Kernel) (status Status, n
 // residualError recomputes a sample of the rows that set the gap, and returns
 // the largest difference. It sums backwards, so that the rounding differs too.
 func (s *state) residualError(ctx context.Context, k Matrix[float64]) (worst float64, err error) {
-	top, bottom := s.extremes(s.all)
-	near := s.contenders(nil, s.all, top, bottom, s.Tolerance+max(bottom-top, 0))
+	g := s.gap(s.all)
+	near := s.contenders(nil, s.all, g, s.Tolerance+max(-g.width(), 0))
 	sample := make([]int, min(len(near), simd.Strip))
 	for j := range sample {
 		sample[j] = near[j*len(near)/len(sample)]

@@ -5,6 +5,8 @@
 //
 // With one signed variable a row, this is C-SVC (y = ±1, epsilon = 0), and
 // epsilon-SVR. It is the one-class form too, from a start with a nonzero sum.
+// The nu forms split the variables in two sides, each of which keeps its own
+// sum. Pairs then move within a side, and the gap is the wider of the two.
 //
 // With the residual r = y - Kb, let up_i be what raising b_i gains, and down_i
 // what lowering it loses: r_i - epsilon on the positive side of 0, and
@@ -31,6 +33,8 @@ type Problem struct {
 	Lower, Upper []float64 // Lower <= 0 <= Upper
 	Epsilon      float64
 	Tolerance    float64
+	// Split, if it is not zero, is the first variable of a second side.
+	Split int
 
 	// Start is a feasible point. Nil means zero.
 	Start []float64
@@ -77,9 +81,12 @@ const (
 
 // A Solution is a feasible point, whatever its status.
 type Solution struct {
-	B         []float64
-	Product   []float64 // Kb
-	Bias      float64   // the decision function is Kb + Bias
+	B       []float64
+	Product []float64 // Kb
+	Bias    float64   // the decision function is Kb + Bias
+	// Tube is how far the first side's free rows have y above the decision
+	// function, and the second side's below it. It is 0 without a split.
+	Tube      float64
 	Objective float64
 	Gap       float64
 	Spread    float64 // the mean distance of the decision values from their mean
@@ -108,13 +115,18 @@ func Solve(ctx context.Context, p *Problem, k Kernel) Solution {
 	if s.start != nil {
 		return Solution{B: s.start, Objective: math.Inf(1), Gap: math.Inf(1), Status: Stopped}
 	}
-	top, bottom := s.extremes(s.all)
+	g := s.gap(s.all)
+	bias, tube := s.bias(s.sides(s.all)[0], g[0]), 0.0
+	if p.Split > 0 {
+		second := s.bias(s.sides(s.all)[1], g[1])
+		bias, tube = (bias+second)/2, (bias-second)/2
+	}
 	product := make([]float64, len(s.r))
 	for i, r := range s.r {
 		product[i] = s.Y[i] - r
 	}
 	return Solution{
-		B: s.b, Product: product, Bias: s.bias(top, bottom), Objective: s.objective(), Gap: max(top-bottom, 0) + noise,
+		B: s.b, Product: product, Bias: bias, Tube: tube, Objective: s.objective(), Gap: max(g.width(), 0) + noise,
 		Spread: spread(product), Status: status, Steps: s.steps, Refined: refined,
 	}
 }

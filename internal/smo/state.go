@@ -57,35 +57,10 @@ func (s *state) down(i int) float64 { return s.r[i] + s.edges[i].down }
 // free reports whether b_i lies strictly between its bounds and off the kink at 0.
 func (s *state) free(i int) bool { return s.edges[i].up == s.edges[i].down && s.b[i] != 0 }
 
-// extremes returns the largest up and the smallest down among the rows.
-func (s *state) extremes(rows []int) (top, bottom float64) {
-	top, bottom = math.Inf(-1), math.Inf(1)
-	for _, i := range rows {
-		if up := s.up(i); up > top {
-			top = up
-		}
-		if down := s.down(i); down < bottom {
-			bottom = down
-		}
-	}
-	return top, bottom
-}
-
-// contenders appends those of the rows that are in some violating pair, or
-// would be if the residuals changed by the margin.
-func (s *state) contenders(dst, rows []int, top, bottom, margin float64) []int {
-	for _, i := range rows {
-		if s.up(i) >= bottom-margin || s.down(i) <= top+margin {
-			dst = append(dst, i)
-		}
-	}
-	return dst
-}
-
-// bias is the mean value of the free rows, or else the middle of the gap.
-func (s *state) bias(top, bottom float64) float64 {
+// bias is the mean value of a side's free rows, or else the middle of its gap.
+func (s *state) bias(rows []int, e ends) float64 {
 	var sum, count float64
-	for i := range s.b {
+	for _, i := range rows {
 		if s.free(i) {
 			sum, count = sum+s.up(i), count+1
 		}
@@ -93,12 +68,7 @@ func (s *state) bias(top, bottom float64) float64 {
 	if count > 0 {
 		return sum / count
 	}
-	for _, end := range []float64{top, bottom} {
-		if !math.IsInf(end, 0) {
-			sum, count = sum+end, count+1
-		}
-	}
-	return sum / max(count, 1)
+	return e.middle()
 }
 
 // objective uses Kb = y - r.

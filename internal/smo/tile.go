@@ -10,93 +10,132 @@ import (
 
 // A tile is the problem on one working set, with its kernel matrix in full.
 type tile[T simd.Float] struct {
-	ops  *simd.Ops[T]
-	rows []int
-	b    []float64
+	ops   *simd.Ops[T]
+	rows  []int // those of the first side, then those of the second
+	b     []float64
+	sides [2]tileSide[T]
+	unit  float64 // the gap's width
 
-	// up and down are taken from the middle of the gap and divided by unit, the
-	// gap's width, so that float32 resolves them however small the gap is.
-	up, down []T
-	unit     float64
-
+	stride             int
 	k, diagonal, gains []T
 
 	columns []int
 	weights []float64
 }
 
+// A tileSide is a run of a tile's variables whose sum is fixed.
+type tileSide[T simd.Float] struct {
+	first int
+	// up and down are taken from the middle of the gap and divided by its width,
+	// so that float32 resolves them however small the gap is.
+	up, down    []T
+	top, bottom T
+}
+
+// of returns the side's lanes of a vector over the whole tile.
+func (s *tileSide[T]) of(x []T) []T { return x[s.first:][:len(s.up)] }
+
 // minCurvature stands in where a pair's curvature is not positive, as in LIBSVM.
 const minCurvature = 1e-12
 
 // load sets up the tile for rows that include the two ends of the gap.
-func (t *tile[T]) load(ctx context.Context, s *state, k Matrix[T], rows []int, top, bottom float64) error {
-	lanes := simd.Pad(len(rows))
-	t.rows, t.unit, t.b = rows, top-bottom, t.b[:0]
-	t.up, t.down, t.diagonal, t.gains = sized(t.up, lanes), sized(t.down, lanes), sized(t.diagonal, lanes), sized(t.gains, lanes)
-	t.k = sized(t.k, len(rows)*lanes)
-	if err := k.Square(ctx, t.k, lanes, rows); err != nil {
+func (t *tile[T]) load(ctx context.Context, s *state, k Matrix[T], sides [2][]int, g gap) error {
+	t.rows, t.unit, t.b = append(append(t.rows[:0], sides[0]...), sides[1]...), g.width(), t.b[:0]
+	n := len(t.rows)
+	t.stride = simd.Pad(len(sides[0]) + simd.Pad(len(sides[1])))
+	t.k, t.diagonal, t.gains = sized(t.k, n*t.stride), sized(t.diagonal, t.stride), sized(t.gains, t.stride)
+	if err := k.Square(ctx, t.k, t.stride, t.rows); err != nil {
 		return err
 	}
-	middle := top/2 + bottom/2
-	for a, i := range rows {
-		t.b = append(t.b, s.b[i])
-		t.up[a], t.down[a] = T((s.up(i)-middle)/t.unit), T((s.down(i)-middle)/t.unit)
-		t.diagonal[a] = t.row(a)[a]
-		clear(t.row(a)[len(rows):])
+	clear(t.diagonal[n:])
+	for a, i := range t.rows {
+		t.b, t.diagonal[a] = append(t.b, s.b[i]), t.row(a)[a]
+		clear(t.row(a)[n:])
 	}
-	for a := len(rows); a < lanes; a++ {
-		t.up[a], t.down[a], t.diagonal[a] = T(math.Inf(-1)), T(math.Inf(1)), 0
+	t.sides[1].first = len(sides[0])
+	for side, rows := range sides {
+		t.sides[side].load(s, rows, g[side].middle(), t.unit)
 	}
 	return nil
 }
 
+func (side *tileSide[T]) load(s *state, rows []int, middle, unit float64) {
+	lanes := simd.Pad(len(rows))
+	side.up, side.down = sized(side.up, lanes), sized(side.down, lanes)
+	side.top, side.bottom = T(math.Inf(-1)), T(math.Inf(1))
+	for a := len(rows); a < lanes; a++ {
+		side.up[a], side.down[a] = side.top, side.bottom
+	}
+	for a, i := range rows {
+		side.up[a], side.down[a] = T((s.up(i)-middle)/unit), T((s.down(i)-middle)/unit)
+		side.top, side.bottom = max(side.top, side.up[a]), min(side.bottom, side.down[a])
+	}
+}
+
 func sized[T simd.Float](x []T, n int) []T { return slices.Grow(x[:0], n)[:n] }
 
-func (t *tile[T]) row(a int) []T { return t.k[a*len(t.up):][:len(t.up)] }
+func (t *tile[T]) row(a int) []T { return t.k[a*t.stride:][:t.stride] }
 
 // solve moves pairs until the tile's gap is the given share of what it was, and
 // returns their number. It gives up early, as the residual outside may by then
 // point to better variables.
 func (t *tile[T]) solve(p *Problem, share float64) (steps int) {
-	top, bottom := slices.Max(t.up), slices.Min(t.down)
-	for ; float64(top-bottom) >= share && steps < 20*len(t.up); steps++ {
-		i := t.ops.Find(t.up, top)
-		best := t.ops.Gains(t.gains, t.down, t.diagonal, t.row(i), top, t.diagonal[i], minCurvature)
+	for ; steps < 20*t.stride; steps++ {
+		s, other := &t.sides[0], &t.sides[1]
+		if other.top-other.bottom > s.top-s.bottom {
+			s, other = other, s
+		}
+		if !(float64(s.top-s.bottom) >= share) {
+			break
+		}
+		i := s.first + t.ops.Find(s.up, s.top)
+		gains := s.of(t.gains)
+		best := t.ops.Gains(gains, s.down, s.of(t.diagonal), s.of(t.row(i)), s.top, t.diagonal[i], minCurvature)
 		if best == 0 || math.IsNaN(float64(best)) {
 			break
 		}
-		j := t.ops.Find(t.gains, best)
+		j := s.first + t.ops.Find(gains, best)
 
-		// The step stops at a bound, or at the kink of |b| at 0.
-		ceiling, floor := p.Upper[t.rows[i]], p.Lower[t.rows[j]]
-		if t.b[i] < 0 && p.Epsilon > 0 {
-			ceiling = 0
+		step := T(t.move(p, s, i, j) / t.unit)
+		s.top, s.bottom = t.ops.Shift(s.up, s.down, s.of(t.row(i)), s.of(t.row(j)), step)
+		if len(other.up) > 0 {
+			other.top, other.bottom = t.ops.Shift(other.up, other.down, other.of(t.row(i)), other.of(t.row(j)), step)
 		}
-		if t.b[j] > 0 && p.Epsilon > 0 {
-			floor = 0
-		}
-		curvature := max(float64(t.diagonal[i])+float64(t.diagonal[j])-2*float64(t.row(i)[j]), minCurvature)
-		step := min(float64(top-t.down[j])*t.unit/curvature, ceiling-t.b[i], t.b[j]-floor)
-
-		bi, bj := min(t.b[i]+step, ceiling), max(t.b[j]-step, floor)
-		if step == ceiling-t.b[i] {
-			bi = ceiling
-		}
-		if step == t.b[j]-floor {
-			bj = floor
-		}
-		t.set(p, i, bi, float64(t.up[i]), p.edgeAt(t.rows[i], t.b[i]).up)
-		t.set(p, j, bj, float64(t.down[j]), p.edgeAt(t.rows[j], t.b[j]).down)
-		top, bottom = t.ops.Shift(t.up, t.down, t.row(i), t.row(j), T(step/t.unit))
 	}
 	return steps
 }
 
-// set moves variable a to b, given its value on the side that it moves along,
+// move raises variable i and lowers j by the best step, which it returns. The
+// step stops at a bound, or at the kink of |b| at 0.
+func (t *tile[T]) move(p *Problem, s *tileSide[T], i, j int) float64 {
+	ceiling, floor := p.Upper[t.rows[i]], p.Lower[t.rows[j]]
+	if t.b[i] < 0 && p.Epsilon > 0 {
+		ceiling = 0
+	}
+	if t.b[j] > 0 && p.Epsilon > 0 {
+		floor = 0
+	}
+	up, down := s.up[i-s.first], s.down[j-s.first]
+	curvature := max(float64(t.diagonal[i])+float64(t.diagonal[j])-2*float64(t.row(i)[j]), minCurvature)
+	step := min(float64(up-down)*t.unit/curvature, ceiling-t.b[i], t.b[j]-floor)
+
+	bi, bj := min(t.b[i]+step, ceiling), max(t.b[j]-step, floor)
+	if step == ceiling-t.b[i] {
+		bi = ceiling
+	}
+	if step == t.b[j]-floor {
+		bj = floor
+	}
+	t.set(p, s, i, bi, float64(up), p.edgeAt(t.rows[i], t.b[i]).up)
+	t.set(p, s, j, bj, float64(down), p.edgeAt(t.rows[j], t.b[j]).down)
+	return step
+}
+
+// set moves variable a to b, given its value in the direction that it moves,
 // and the edge that is part of that value.
-func (t *tile[T]) set(p *Problem, a int, b, value, was float64) {
+func (t *tile[T]) set(p *Problem, s *tileSide[T], a int, b, value, was float64) {
 	e := p.edgeAt(t.rows[a], b)
-	t.b[a], t.up[a], t.down[a] = b, T(value+(e.up-was)/t.unit), T(value+(e.down-was)/t.unit)
+	t.b[a], s.up[a-s.first], s.down[a-s.first] = b, T(value+(e.up-was)/t.unit), T(value+(e.down-was)/t.unit)
 }
 
 // moves returns the variables that the tile has changed, and by how much.

@@ -11,7 +11,7 @@ type workingSet struct {
 // choose returns at most size of the active rows: the worst violators at both
 // ends of the gap, and the newest free rows of the last set, without which
 // successive rounds undo each other's work.
-func (w *workingSet) choose(s *state, active []int, size int, top, bottom float64) []int {
+func (w *workingSet) choose(s *state, active []int, size int, e ends) []int {
 	if w.taken == nil {
 		w.taken = make([]bool, len(s.b))
 	}
@@ -24,8 +24,8 @@ func (w *workingSet) choose(s *state, active []int, size int, top, bottom float6
 	}
 
 	fresh := size - len(kept)
-	w.rising.reset(fresh, bottom)
-	w.falling.reset(fresh, -top)
+	w.rising.reset(fresh, e.bottom)
+	w.falling.reset(fresh, -e.top)
 	for _, i := range active {
 		if up := s.up(i); up > w.rising.floor && !w.taken[i] {
 			w.rising.offer(i, up)

@@ -1,0 +1,80 @@
+package smo
+
+import (
+	"math"
+	"slices"
+)
+
+// ends are the largest up and the smallest down among some rows.
+type ends struct{ top, bottom float64 }
+
+func (e ends) width() float64 { return e.top - e.bottom }
+
+// middle passes over an end that no row has.
+func (e ends) middle() float64 {
+	switch noTop, noBottom := math.IsInf(e.top, 0), math.IsInf(e.bottom, 0); {
+	case noTop && noBottom:
+		return 0
+	case noTop:
+		return e.bottom
+	case noBottom:
+		return e.top
+	}
+	return e.top/2 + e.bottom/2
+}
+
+// A gap has the ends of each side. Without a split, the second side is empty.
+type gap [2]ends
+
+func (g gap) width() float64 { return max(g[0].width(), g[1].width()) }
+
+// sides cuts rising rows at the split.
+func (p *Problem) sides(rows []int) [2][]int {
+	if p.Split == 0 {
+		return [2][]int{rows}
+	}
+	at, _ := slices.BinarySearch(rows, p.Split)
+	return [2][]int{rows[:at], rows[at:]}
+}
+
+// gap returns the gap among the rows. It makes the narrower side as wide as the
+// other, whose moves will disturb it by about that much.
+func (s *state) gap(rows []int) (g gap) {
+	for side, rows := range s.sides(rows) {
+		g[side] = s.ends(rows)
+	}
+	width := g.width()
+	for side, e := range g {
+		if more := (width - e.width()) / 2; more > 0 && !math.IsInf(more, 0) {
+			g[side] = ends{e.top + more, e.bottom - more}
+		}
+	}
+	return g
+}
+
+func (s *state) ends(rows []int) ends {
+	top, bottom := math.Inf(-1), math.Inf(1)
+	for _, i := range rows {
+		if up := s.up(i); up > top {
+			top = up
+		}
+		if down := s.down(i); down < bottom {
+			bottom = down
+		}
+	}
+	return ends{top, bottom}
+}
+
+// contenders appends those of the rows that are in some violating pair, or
+// would be if the residuals changed by the margin.
+func (s *state) contenders(dst, rows []int, g gap, margin float64) []int {
+	for side, rows := range s.sides(rows) {
+		top, bottom := g[side].top+margin, g[side].bottom-margin
+		for _, i := range rows {
+			if s.up(i) >= bottom || s.down(i) <= top {
+				dst = append(dst, i)
+			}
+		}
+	}
+	return dst
+}
