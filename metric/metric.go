@@ -120,3 +120,12 @@ func AUC(positive, negative []float64) float64 {
 	}
 	return float64(halves) / (2 * float64(len(positive)) * float64(len(negative)))
 }
+
+// LogLoss returns the mean of -log p over the probabilities that the rows' true
+// classes were given. One below 1e-15 counts as that, to keep the mean finite.
+func LogLoss(probabilities []float64) (loss float64) {
+	for _, p := range probabilities {
+		loss -= math.Log(max(p, 1e-15)) / float64(len(probabilities))
+	}
+	return loss
+}

@@ -19,12 +19,17 @@ type Evaluation struct {
 	Regression     *metric.Regression
 	Classification *metric.Classification
 
+	// Positive is the positive class, if there is one. For a novelty detector it
+	// is -1, the novel rows.
+	Positive string
 	// F1 is the positive class's, or the mean over classes if there is none.
 	F1 float64
 	// AUC is the mean, over the pairs of classes that occur, of the area under
 	// the ROC curve of the pair's decision value. If there is a positive class,
 	// only its pairs count. It is nil if no pair occurs.
 	AUC *float64
+	// LogLoss is nil but for labels, after [Model.WithProbabilities].
+	LogLoss *float64
 
 	// PredictTime runs from the parsed rows to their predictions.
 	PredictTime time.Duration
@@ -40,7 +45,7 @@ func (m *Model) Evaluate(ctx context.Context, d *data.Dataset, options Options) 
 		return nil, err
 	}
 	evaluate := m.evaluateNumbers
-	if m.parts.Task == Classify {
+	if m.parts.Task != Regress {
 		evaluate = m.evaluateClasses
 	}
 	e, err := evaluate(ctx, target.Dataset(), target, options)
@@ -71,31 +76,51 @@ func (m *Model) timed(ctx context.Context, d *data.Dataset, options Options, vis
 	return &Evaluation{PredictTime: time.Since(start), Notes: notes}, err
 }
 
-func (m *Model) evaluateClasses(ctx context.Context, d *data.Dataset, target *data.Target, options Options) (*Evaluation, error) {
+// trueClasses returns each row's class among the labels. Those that training never
+// saw follow the model's own.
+func (m *Model) trueClasses(target *data.Target) (labels []string, truth []int, err error) {
 	found, truth, err := target.Classes()
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	// Labels that training never saw follow the model's own.
-	k, labels, class := len(m.parts.Labels), slices.Clone(m.parts.Labels), make([]int, len(found))
+	d, k := target.Dataset(), len(m.labels())
+	labels, class := slices.Clone(m.labels()), make([]int, len(found))
 	for i, label := range found {
-		if class[i] = data.IndexLabel(labels[:k], label); class[i] < 0 {
-			class[i], labels = len(labels), append(labels, label)
+		if class[i] = data.IndexLabel(labels[:k], label); class[i] >= 0 {
+			continue
 		}
+		if m.parts.Task == Novelty {
+			return nil, nil, fmt.Errorf("%s: %q is %q, but a novelty detector is scored against 1 for an ordinary row and -1 for a novel one", d.Place(slices.Index(truth, i)), target.Name(), label)
+		}
+		class[i], labels = len(labels), append(labels, label)
 	}
 	if len(labels)-k == len(found) {
-		return nil, fmt.Errorf("%s: no label in %q is one of the model's: this one is %q, and the model has such as %q", d.Place(0), target.Name(), found[0], labels[0])
+		return nil, nil, fmt.Errorf("%s: no label in %q is one of the model's: this one is %q, and the model has such as %q", d.Place(0), target.Name(), found[0], labels[0])
 	}
 	for row := range truth {
 		truth[row] = class[truth[row]]
 	}
+	return labels, truth, nil
+}
 
-	predicted, versus := make([]int, d.Len()), make([]float64, d.Len()*k)
+func (m *Model) evaluateClasses(ctx context.Context, d *data.Dataset, target *data.Target, options Options) (*Evaluation, error) {
+	labels, truth, err := m.trueClasses(target)
+	if err != nil {
+		return nil, err
+	}
+	k := len(m.labels())
+	predicted, versus, likelihood := make([]int, d.Len()), make([]float64, d.Len()*k), make([]float64, d.Len())
 	e, err := m.timed(ctx, d, options, func(row, class int, p Prediction) {
 		predicted[row] = class
-		for other := 0; other < k && truth[row] < k; other++ {
+		if truth[row] >= k || p.Label == "" { // or the row overflows
+			return
+		}
+		if m.probable {
+			likelihood[row] = p.Probabilities[truth[row]]
+		}
+		for other := range k {
 			if other != truth[row] {
-				versus[row*k+other] = p.Decisions[pairIndex(truth[row], other, k)]
+				versus[row*k+other] = p.Decisions[metric.Pair(truth[row], other, k)]
 			}
 		}
 	})
@@ -108,45 +133,16 @@ func (m *Model) evaluateClasses(ctx context.Context, d *data.Dataset, target *da
 	if len(labels) > k {
 		e.Notes = append(e.Notes, fmt.Sprintf("warning: %s: training never saw %d of the labels, such as %q; their rows count as wrong", d.Name(), len(labels)-k, labels[k]))
 	}
-	positive := slices.Index(m.parts.Labels, m.parts.Positive)
+	if e.Positive = m.parts.Positive; m.parts.Task == Novelty {
+		e.Positive = noveltyLabels[1]
+	}
+	positive := slices.Index(m.labels(), e.Positive)
 	if e.F1 = e.Classification.MacroF1; positive >= 0 {
 		e.F1 = e.Classification.Classes[positive].F1
 	}
-	e.AUC = meanAUC(k, positive, truth, versus)
+	e.AUC = metric.PairAUC(k, positive, truth, func(row, other int) float64 { return versus[row*k+other] })
+	if m.probable {
+		e.LogLoss = new(metric.LogLoss(likelihood))
+	}
 	return e, nil
-}
-
-// pairIndex returns the output that decides between two of k classes.
-func pairIndex(a, b, k int) int {
-	a, b = min(a, b), max(a, b)
-	return a*(2*k-a-1)/2 + b - a - 1
-}
-
-// meanAUC takes versus[row*k+c], the output that decides between a row's true class and c.
-func meanAUC(k, positive int, truth []int, versus []float64) *float64 {
-	members := make([][]int, k)
-	for row, class := range truth {
-		if class < k {
-			members[class] = append(members[class], row)
-		}
-	}
-	scores := func(class, other int) []float64 {
-		s := make([]float64, len(members[class]))
-		for i, row := range members[class] {
-			s[i] = versus[row*k+other]
-		}
-		return s
-	}
-	var sum, pairs float64
-	for a := range k {
-		for b := a + 1; b < k; b++ {
-			if len(members[a]) > 0 && len(members[b]) > 0 && (positive < 0 || positive == a || positive == b) {
-				sum, pairs = sum+metric.AUC(scores(a, b), scores(b, a)), pairs+1
-			}
-		}
-	}
-	if pairs == 0 {
-		return nil
-	}
-	return new(sum / pairs)
 }

@@ -103,6 +103,9 @@ type Training struct {
 type Model struct {
 	parts  Parts
 	engine func() engine // made on first use
+
+	probable bool // predictions have probabilities
+	softmax  bool // and they need no coupling
 }
 
 // New checks the parts and returns their model. It keeps their slices, which
@@ -146,6 +149,9 @@ func (p *Parts) check() error {
 	if p.PerClass && (p.Task != Classify || len(p.Labels) < 3) {
 		return errors.New("only a classifier of three or more labels can have an output for each")
 	}
+	if err := p.Calibration.check(p); err != nil {
+		return err
+	}
 	if p.Encoding == nil || p.Encoding.Features() == 0 {
 		return errors.New("the model has no encoding")
 	}
@@ -161,8 +167,22 @@ func (p *Parts) check() error {
 // Parts returns what the model is made of. Its slices must not be changed.
 func (m *Model) Parts() Parts { return m.parts }
 
+// noveltyLabels are those of an ordinary row and of a novel one, as in LIBSVM.
+var noveltyLabels = []string{"1", "-1"}
+
+// labels returns the labels that m predicts.
+func (m *Model) labels() []string {
+	if m.parts.Task == Novelty {
+		return noveltyLabels
+	}
+	return m.parts.Labels
+}
+
 // WithPositive returns m with another of its labels as the positive class.
 func (m *Model) WithPositive(label string) (*Model, error) {
+	if m.parts.Task != Classify {
+		return nil, errors.New("only a classifier has a positive class")
+	}
 	class := data.IndexLabel(m.parts.Labels, label)
 	if class < 0 {
 		return nil, fmt.Errorf("the positive class %q is not among the model's labels, %q", label, m.parts.Labels)

@@ -13,14 +13,25 @@ import (
 
 // A Prediction is a model's answer for one row.
 type Prediction struct {
-	// Label is a classifier's answer, spelled as in training.
+	// Label is a classifier's answer, spelled as in training. A novelty detector's
+	// is 1 for an ordinary row and -1 for a novel one.
 	Label string
 	// Value is a regressor's answer, in the target's units. For two classes it
-	// is the decision value, above 0 for the positive class.
+	// is the decision value, above 0 for the positive class, or for an ordinary row.
 	Value float64
 	// Decisions are a classifier's decision values, one for each pair of labels in
 	// the order of [Parts].
 	Decisions []float64
+
+	// The rest are set only after [Model.WithProbabilities].
+
+	// Probabilities has one for each label, in order.
+	Probabilities []float64
+	// Vote is the label that the decision values alone would give.
+	Vote string
+	// Spread is the scale of the Laplace distribution of a regressor's error, in
+	// the target's units. The error is within 3 Spread 95% of the time.
+	Spread float64
 }
 
 // Options control the prediction of a dataset. The zero value is a good default.
@@ -39,6 +50,7 @@ type Options struct {
 func (m *Model) Predict(ctx context.Context, d *data.Dataset, options Options) (predictions []Prediction, notes []string, err error) {
 	predictions = make([]Prediction, d.Len())
 	notes, err = m.each(ctx, d, options, func(row, _ int, p Prediction) {
+		p.Probabilities = slices.Clone(p.Probabilities)
 		if predictions[row] = p; options.Decisions {
 			predictions[row].Decisions = slices.Clone(p.Decisions)
 		} else {
@@ -52,7 +64,7 @@ func (m *Model) Predict(ctx context.Context, d *data.Dataset, options Options) (
 }
 
 // each calls visit, from any thread, with each row's class and prediction. The
-// decisions are valid during the call.
+// slices are valid during the call.
 func (m *Model) each(ctx context.Context, d *data.Dataset, options Options, visit func(row, class int, p Prediction)) ([]string, error) {
 	x, notes, err := m.parts.Encoding.Apply(d)
 	if err != nil {
@@ -94,13 +106,17 @@ var errOverflow = errors.New("the kernel overflows on this row, which is much lo
 
 // A ballot holds the buffers for one row's decision.
 type ballot struct {
-	votes []int
-	pairs []float64 // for a model with an output for each class
+	votes    []int
+	pairs    []float64 // for a model with an output for each class
+	coupling coupling
 }
 
 func (m *Model) newBallot() *ballot {
-	k := len(m.parts.Labels)
+	k := len(m.labels())
 	b := &ballot{votes: make([]int, k)}
+	if m.probable {
+		b.coupling = newCoupling(k)
+	}
 	if m.parts.PerClass {
 		b.pairs = make([]float64, k*(k-1)/2)
 	}
@@ -124,6 +140,13 @@ func (b *ballot) largest(scores []float64) (class int, pairs []float64) {
 
 // decide turns a row's outputs into its prediction.
 func (m *Model) decide(outputs []float64, b *ballot) (p Prediction, class int, err error) {
+	if p, class, err = m.vote(outputs, b); err == nil && m.probable {
+		class = m.addProbabilities(&p, class, b)
+	}
+	return p, class, err
+}
+
+func (m *Model) vote(outputs []float64, b *ballot) (p Prediction, class int, err error) {
 	for _, output := range outputs {
 		if !finite(output) {
 			return p, 0, errOverflow
@@ -155,9 +178,9 @@ func (m *Model) decide(outputs []float64, b *ballot) (p Prediction, class int, e
 		}
 	}
 	class = slices.Index(votes, slices.Max(votes))
-	p.Label, p.Decisions = m.parts.Labels[class], outputs
+	p.Label, p.Decisions = m.labels()[class], outputs
 	if len(votes) == 2 {
-		if p.Value = outputs[0]; m.parts.Positive != m.parts.Labels[0] {
+		if p.Value = outputs[0]; m.parts.Task == Classify && m.parts.Positive != m.parts.Labels[0] {
 			p.Value = 0 - outputs[0] // not -0
 		}
 	}

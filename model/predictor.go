@@ -9,7 +9,7 @@ import (
 
 // A Predictor predicts one raw row at a time, for one goroutine at a time. It
 // starts no goroutine and does not allocate, except to grow its buffers for a
-// sparse row with more entries than any before. A prediction's Decisions are
+// sparse row with more entries than any before. A prediction's slices are
 // valid until the next call.
 type Predictor struct {
 	model    *Model

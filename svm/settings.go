@@ -16,7 +16,9 @@ type Settings struct {
 	// Kernel applies to the features after scaling. If it has no rate, the
 	// rate comes from the data.
 	Kernel kernel.Kernel
-	Task   model.Task
+	// Task is Auto for a guess between Classify and Regress. Novelty needs no
+	// target, and does not train on one.
+	Task model.Task
 	// Scale covers the features and a regression target.
 	Scale data.Scale
 
@@ -53,7 +55,8 @@ type Settings struct {
 	Memory int64
 	// TimeLimit ends training early, with the model reached so far. Zero means none.
 	TimeLimit time.Duration
-	// Seed picks the rows from which a rate is chosen. Zero means 1.
+	// Seed picks the rows from which a rate is chosen, and the inner folds.
+	// Zero means 1.
 	Seed uint64
 	// Progress, if it is not nil, gets an estimate of the share that is done.
 	// Calls do not overlap.
@@ -69,12 +72,15 @@ func (s Settings) Check() error {
 	if s.Epsilon != nil {
 		errs = append(errs, atLeastZero("epsilon", *s.Epsilon))
 	}
+	if !(s.Nu >= 0 && s.Nu <= 1) {
+		errs = append(errs, fmt.Errorf("nu must be above 0 and at most 1, not %v", s.Nu))
+	}
 	for label, w := range s.ClassWeights {
 		if !(w > 0) || math.IsInf(w, 0) {
 			errs = append(errs, fmt.Errorf("the weight of class %q must be a positive finite number, not %v", label, w))
 		}
 	}
-	if s.Task < model.Auto || s.Task > model.Regress {
+	if s.Task < model.Auto || s.Task > model.Novelty {
 		errs = append(errs, fmt.Errorf("unknown task %v", s.Task))
 	}
 	return errors.Join(errs...)

@@ -1,5 +1,6 @@
-// Package svm trains exact support vector machines: C-SVC, one class against
-// one, and epsilon-SVR, with any kernel of package kernel.
+// Package svm trains exact support vector machines: C-SVC and nu-SVC, one
+// class against one; epsilon-SVR and nu-SVR; and the one-class SVM, for novelty
+// detection. Each takes any kernel of package kernel, and can be calibrated.
 package svm
 
 import (

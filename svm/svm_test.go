@@ -101,6 +101,14 @@ func TestAUselessKernelWarns(t *testing.T) {
 	}
 }
 
+func TestOnlyAConstantRegressionWarns(t *testing.T) {
+	for text, want := range map[string]bool{"x,y\n1,0.5\n2,0.5\n": true, "x,y\n1,0.5\n2,0.7\n": false} {
+		if _, r := train(t, read(text), svm.Settings{}); strings.Contains(fmt.Sprint(r.Notes), "is a constant") != want {
+			t.Errorf("%q: the notes are %q", text, r.Notes)
+		}
+	}
+}
+
 func TestModelDoesNotDependOnThreadsOrMemory(t *testing.T) {
 	rng := testkit.Rand(4)
 	for name, d := range map[string]*data.Dataset{
@@ -231,6 +239,9 @@ func TestErrors(t *testing.T) {
 		"--class-weight c: no row has":           {classes, svm.Settings{ClassWeights: map[string]float64{"c": 2}}},
 		"--positive c: no row has":               {classes, svm.Settings{Positive: "c"}},
 		"no classes to weight":                   {numbers, svm.Settings{Balanced: true}},
+		"nu must be at most 0.6667, not 0.9":     {classes, svm.Settings{Nu: 0.9}},
+		"nu must be above 0 and at most 1":       {classes, svm.Settings{Nu: 2}},
+		"novelty detection has no classes":       {classes, svm.Settings{Task: model.Novelty, Positive: "a"}},
 		"cost must be finite":                    {numbers, svm.Settings{Cost: math.NaN()}},
 		"epsilon must be finite":                 {numbers, svm.Settings{Epsilon: new(-1.0)}},
 		`weight of class "a" must be a positive`: {classes, svm.Settings{ClassWeights: map[string]float64{"a": 0}}},

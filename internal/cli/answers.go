@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"encoding/csv"
 	"io"
+	"math"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -20,8 +22,8 @@ type answers struct {
 // An answerWriter writes predictions as plain lines or as CSV.
 type answerWriter struct {
 	model.Parts
-	keep            []string
-	decision, asCSV bool
+	keep                         []string
+	decision, probability, asCSV bool
 }
 
 func formatNumber(x float64) string { return strconv.FormatFloat(x, 'g', -1, 64) }
@@ -45,12 +47,12 @@ func (o answerWriter) write(w io.Writer, b answers) error {
 	records := csv.NewWriter(&text)
 	// Writing to memory cannot fail.
 	emit := func(record []string) { _ = records.Write(record) }
-	if b.first && o.decision {
+	if b.first && (o.decision || o.probability) {
 		var header []string
 		for _, name := range o.keep {
 			header = append(header, asText(name))
 		}
-		emit(append(append(header, "prediction"), o.decisionColumns()...))
+		emit(slices.Concat(header, []string{"prediction"}, o.probabilityColumns(), o.decisionColumns()))
 	}
 	var record []string
 	for i, p := range b.rows {
@@ -67,7 +69,7 @@ func (o answerWriter) write(w io.Writer, b answers) error {
 			record = append(record, asText(cells[i]))
 		}
 		record = append(record, asText(answer))
-		for _, v := range o.decisions(p) {
+		for _, v := range slices.Concat(o.probabilities(p), o.decisions(p)) {
 			record = append(record, formatNumber(v))
 		}
 		emit(record)
@@ -79,7 +81,10 @@ func (o answerWriter) write(w io.Writer, b answers) error {
 
 // decisionColumns names each decision value. One above 0 favours the first label.
 func (o answerWriter) decisionColumns() []string {
-	if o.Task == model.Regress {
+	if !o.decision {
+		return nil
+	}
+	if o.Task != model.Classify {
 		return []string{"decision"}
 	}
 	var names []string
@@ -99,4 +104,27 @@ func (o answerWriter) decisions(p model.Prediction) []float64 {
 		return []float64{p.Value}
 	}
 	return p.Decisions
+}
+
+func (o answerWriter) probabilityColumns() (names []string) {
+	switch {
+	case !o.probability:
+	case o.Task == model.Regress:
+		return []string{"laplace scale", "lower 95%", "upper 95%"}
+	case o.Task == model.Novelty:
+		return []string{"probability ordinary", "probability novel"}
+	default:
+		for _, label := range o.Labels {
+			names = append(names, "probability "+label)
+		}
+	}
+	return names
+}
+
+func (o answerWriter) probabilities(p model.Prediction) []float64 {
+	if o.probability && o.Task == model.Regress {
+		reach := -p.Spread * math.Log(0.05)
+		return []float64{p.Spread, p.Value - reach, p.Value + reach}
+	}
+	return p.Probabilities
 }

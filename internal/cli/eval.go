@@ -13,20 +13,22 @@ import (
 
 func (a *app) eval() *cobra.Command {
 	var f modelUse
+	var probability bool
 	command := &cobra.Command{
 		Use:   "eval MODEL DATA",
 		Short: "Score a model on rows whose target is known",
 		Args:  arguments("MODEL", "DATA"),
-		RunE:  work(func(ctx context.Context, args []string) error { return a.runEval(ctx, args, f) }),
+		RunE:  work(func(ctx context.Context, args []string) error { return a.runEval(ctx, args, f, probability) }),
 	}
 	f.add(command)
+	command.Flags().BoolVar(&probability, "probability", false, "score the most probable class in place of the vote, and the log loss")
 	return command
 }
 
-func (a *app) runEval(ctx context.Context, args []string, f modelUse) error {
+func (a *app) runEval(ctx context.Context, args []string, f modelUse, probability bool) error {
 	ctx, cancel := f.limit.context(ctx)
 	defer cancel()
-	m, err := f.load(args[0])
+	m, err := loadForProbabilities(f, args[0], probability)
 	if err != nil {
 		return err
 	}
@@ -46,7 +48,7 @@ func (a *app) runEval(ctx context.Context, args []string, f modelUse) error {
 		Seconds: seconds{Read: readSeconds, Predict: e.PredictTime.Seconds()}, Notes: e.Notes,
 	}
 	if e.Classification != nil {
-		r.classScores = &classScores{e.Classification, m.Parts().Positive, e.F1, e.AUC}
+		r.classScores = &classScores{e.Classification, e.Positive, e.F1, e.AUC, e.LogLoss}
 	}
 	return a.print(r)
 }
@@ -65,6 +67,7 @@ type classScores struct {
 	Positive string   `json:"positive,omitempty"`
 	F1       float64  `json:"f1"`
 	AUC      *float64 `json:"auc"`
+	LogLoss  *float64 `json:"log_loss,omitempty"`
 }
 
 func (r evalReport) write(t *table) {
@@ -83,6 +86,9 @@ func (r evalReport) write(t *table) {
 	t.row("balanced accuracy\t%.4f", r.BalancedAccuracy)
 	t.row("F1\t%.4f (%s)", r.F1, whose)
 	t.row("AUC\t%s", optional(r.AUC, "it needs rows of two classes"))
+	if r.LogLoss != nil {
+		t.row("log loss\t%.4f", *r.LogLoss)
+	}
 
 	t.row("\nclass\trows\tprecision\trecall\tF1")
 	labels := make([]string, len(r.Classes))

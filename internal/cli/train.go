@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/kernwright/kernwright/data"
+	"github.com/kernwright/kernwright/model"
 	"github.com/kernwright/kernwright/svm"
 )
 
@@ -29,7 +30,8 @@ func (a *app) train() *cobra.Command {
 
 DATA is delimited text, LIBSVM text, Parquet, xlsx, .npy, .npz, IDX or a CIFAR-10
 batch, compressed or not; - is standard input.
-The target of a table is its last column, unless --target names another.`,
+The target of a table is its last column, unless --target names another.
+With --task novelty there is none unless --target names it.`,
 		Example: `  kernwright train data.csv -o model.kw
   kernwright train letter.csv --target lettr --kernel gaussian,depth=3 --cost 10 -o letter.kw`,
 		Args: arguments("DATA"),
@@ -55,13 +57,15 @@ func addTrainFlags(command *cobra.Command, s *svm.Settings, read *data.ReadOptio
 	flags.StringSliceVar(&read.Categorical, "categorical", nil, "`columns` whose values are categories, whatever they look like")
 	flags.StringVar(&read.WeightColumn, "weight-column", "", "the `column` that multiplies each row's cost")
 	flags.StringVar(&s.Positive, "positive", "", "the `label` that F1, AUC and --decision treat as positive (default: the rarer of two)")
-	flags.Uint64Var(&s.Seed, "seed", 1, "seed of the sample from which a rate is chosen")
+	flags.BoolVar(&s.Probability, "probability", false, "calibrate the model on five inner folds, so that it can give probabilities")
+	flags.Uint64Var(&s.Seed, "seed", 1, "seed of the folds, and of the sample from which a rate is chosen")
 
 	option(command, "kernel", "spec", "NAME[,key=value...] with the keys rate, depth, layer, degree and offset (default gaussian)",
 		text(s.Kernel.UnmarshalText), "gaussian", "l1", "l2", "poly", "linear", "sigmoid", "precomputed")
-	option(command, "task", "task", "auto, classify or regress (default auto)", text(s.Task.UnmarshalText), "auto", "classify", "regress")
+	option(command, "task", "task", "auto, classify, regress or novelty (default auto)", text(s.Task.UnmarshalText), "auto", "classify", "regress", "novelty")
 	option(command, "scale", "scale", "auto, none, minmax or standard (default auto)", text(s.Scale.UnmarshalText), "auto", "none", "minmax", "standard")
 	option(command, "cost", "number", "C, the price of a margin violation (default 1)", positive(&s.Cost))
+	option(command, "nu", "share", "the least share of the rows that are support vectors; replaces a classifier's cost or a regression's epsilon (for novelty, default 0.5)", positive(&s.Nu))
 	option(command, "tol", "number", "the KKT gap below which training has converged (default 0.001)", positive(&s.Tolerance))
 	option(command, "epsilon", "number", "a regression's tube, in the target's units (default: 0.1 of the scaled target)", func(text string) error {
 		epsilon, err := strconv.ParseFloat(text, 64)
@@ -78,6 +82,7 @@ func (a *app) runTrain(ctx context.Context, path string, f trainFlags) error {
 	if err := a.checkOutput(f.output, path, f.read.Labels); err != nil {
 		return err
 	}
+	f.read.NoTarget = f.settings.Task == model.Novelty && f.read.Target == "" && f.read.Labels == ""
 	d, readSeconds, err := a.read(limited, path, f.read)
 	if err != nil {
 		return err

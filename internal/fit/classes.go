@@ -37,9 +37,6 @@ func (p *Problem) poseClasses(target *data.Target, order []string) (err error) {
 	if len(p.Labels) == 1 {
 		p.note("warning: every row has the label %q, so the model is a constant", p.Labels[0])
 	}
-	if p.Epsilon != nil {
-		p.note("warning: epsilon has no effect on a classifier")
-	}
 	p.Positive, err = p.positive()
 	return err
 }
@@ -85,6 +82,15 @@ func (p *Problem) class(flag, label string) (int, error) {
 		return c, fmt.Errorf("%s: %s %s: no row has that label; the labels start %q", p.Data.Name(), flag, label, p.Labels[:min(len(p.Labels), 10)])
 	}
 	return c, nil
+}
+
+// weighClasses multiplies each row's cost by its class's weight, and returns those weights.
+func (p *Problem) weighClasses(cost []float64) []float64 {
+	weights := p.classWeights(cost)
+	for row := 0; weights != nil && row < len(cost); row++ {
+		cost[row] *= weights[p.Class[row]]
+	}
+	return weights
 }
 
 // classWeights returns each class's weight, given each row's cost, or nil if all are 1.

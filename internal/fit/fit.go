@@ -82,11 +82,26 @@ func (p *Problem) train(ctx context.Context, k kernel.Kernel) (*Solution, error)
 		limited, cancel = context.WithTimeout(ctx, p.TimeLimit)
 		defer cancel()
 	}
-	session, err := p.Open(k, Budget{Threads: p.Threads, Memory: p.Memory, Once: true})
+	session, err := p.Open(k, Budget{Threads: p.Threads, Memory: p.Memory, Once: !p.Probability})
 	if err != nil {
 		return nil, err
 	}
 	defer session.Close()
-	s, err := session.Solve(limited, Trial{Progress: p.Progress})
+	share := 1.0 // of the work that comes before calibration
+	if p.Probability && p.Task != model.Novelty {
+		share = 0.25
+	}
+	s, err := session.Solve(limited, Trial{Progress: p.progress(0, share)})
+	if err == nil && p.Probability {
+		err = session.Calibrate(limited, s, nil, p.progress(share, 1))
+	}
 	return s, cmp.Or(err, ctx.Err())
+}
+
+// progress returns the function that reports on one stretch of the work.
+func (p *Problem) progress(from, to float64) func(done float64) {
+	if p.Progress == nil {
+		return nil
+	}
+	return func(done float64) { p.Progress(from + done*(to-from)) }
 }

@@ -43,7 +43,7 @@ func (s *Session) Predict(ctx context.Context, solution *Solution, rows []int) (
 }
 
 func (s *Session) held(ctx context.Context, solution *Solution, rows []int) ([]model.Prediction, error) {
-	refined := slices.ContainsFunc(solution.outputs, func(o solved) bool { return o.Refined })
+	refined := slices.ContainsFunc(solution.outputs, func(o solved) bool { return o.refined })
 	if len(solution.outputs) > 1 && s.sharing && s.single != nil && !refined {
 		return decisions(ctx, s.single, solution, rows)
 	}
@@ -89,11 +89,11 @@ func decisions[T simd.Float](ctx context.Context, store *gram.Store[T], s *Solut
 			for _, row := range output.rows {
 				columns = append(columns, position[row])
 			}
-			if err := m.Multiply(ctx, product[:len(block)], columns, output.B); err != nil {
+			if err := m.Multiply(ctx, product[:len(block)], columns, output.weights); err != nil {
 				return nil, err
 			}
 			for i := range block {
-				values[i*len(s.outputs)+o] = product[i] + output.Bias
+				values[i*len(s.outputs)+o] = product[i]*output.Cost + output.Bias
 			}
 		}
 		for i, at := range block {

@@ -51,14 +51,17 @@ func (p *Problem) note(format string, args ...any) { (*notes)(&p.Notes).add(form
 
 // Pose settles the task, the encoding and the target of d.
 func Pose(d *data.Dataset, s Settings, g Given) (*Problem, error) {
-	p := &Problem{Settings: s.withDefaults()}
+	p := &Problem{Settings: s.withDefaults(), Data: d, Origin: func(row int) int { return row }}
 	p.Task, p.Positive = cmp.Or(g.Task, s.Task), cmp.Or(g.Positive, s.Positive)
 	target, err := d.Target()
-	if err != nil {
+	switch {
+	case p.Task == model.Novelty:
+		p.Nu = cmp.Or(p.Nu, 0.5)
+	case err != nil:
 		return nil, err
+	default:
+		p.Data, p.Origin, p.targetName, p.Notes = target.Dataset(), target.Origin, target.Name(), target.Notes()
 	}
-	p.Data, p.Origin, p.targetName, p.Notes = target.Dataset(), target.Origin, target.Name(), target.Notes()
-	p.weights = p.Data.Weights()
 	if p.Task == model.Auto {
 		p.guessTask(target)
 	}
@@ -70,20 +73,72 @@ func Pose(d *data.Dataset, s Settings, g Given) (*Problem, error) {
 			return nil, err
 		}
 	}
-	if p.Task == model.Classify {
-		err = p.poseClasses(target, g.Labels)
-	} else {
-		err = p.poseNumbers(target)
-	}
-	if err != nil {
+	p.weights = p.Data.Weights()
+	if err := p.poseTarget(target, g.Labels); err != nil {
 		return nil, err
 	}
+	p.noteIdleSettings(s)
 
 	p.groups = make([][]int, max(len(p.Labels), 1))
 	for row := range p.Data.Len() {
 		p.groups[p.group(row)] = append(p.groups[p.group(row)], row)
 	}
 	return p, nil
+}
+
+// poseTarget takes the target, which is nil if a novelty detector's rows have none.
+func (p *Problem) poseTarget(target *data.Target, labels []string) (err error) {
+	classless := !p.Balanced && len(p.ClassWeights) == 0 && p.Positive == ""
+	switch p.Task {
+	case model.Classify:
+		return p.poseClasses(target, labels)
+	case model.Novelty:
+		if !classless {
+			return fmt.Errorf("%s: novelty detection has no classes to weight or to call positive", p.Data.Name())
+		}
+		if target != nil && p.Encoding.Inputs() != nil {
+			p.note("%q is the target, which novelty detection does not train on", target.Name())
+		}
+		return nil
+	}
+	if p.Y, err = target.Numbers(); err == nil && !classless {
+		err = fmt.Errorf("%s: this is a regression, which has no classes to weight or to call positive; pass --task classify if %q holds labels", p.Data.Name(), target.Name())
+	}
+	return err
+}
+
+// noteIdleSettings warns of what the user set and the formulation does not use.
+func (p *Problem) noteIdleSettings(s Settings) {
+	switch {
+	case s.Epsilon == nil:
+	case p.Task == model.Classify:
+		p.note("warning: epsilon has no effect on a classifier")
+	case p.Nu > 0:
+		p.note("warning: epsilon has no effect, as nu takes its place")
+	}
+	if s.Cost != 0 && p.Nu > 0 && p.Task != model.Regress {
+		p.note("warning: the cost has no effect, as nu takes its place")
+	}
+}
+
+// RowWeights returns each row's weight times its class's, or nil if all are 1.
+func (p *Problem) RowWeights() []float64 {
+	if p.weights == nil && p.classFactor == nil && !p.Balanced {
+		return nil
+	}
+	weights := make([]float64, p.Data.Len())
+	for row := range weights {
+		weights[row] = p.weight(row)
+	}
+	p.weighClasses(weights)
+	return weights
+}
+
+func (p *Problem) weight(row int) float64 {
+	if p.weights == nil {
+		return 1
+	}
+	return p.weights[row]
 }
 
 func (p *Problem) group(row int) int {
@@ -119,16 +174,6 @@ func (p *Problem) encode(e *data.Encoding) (err error) {
 	p.Encoding = e
 	p.X, _, err = e.Apply(p.Data)
 	return err
-}
-
-func (p *Problem) poseNumbers(target *data.Target) (err error) {
-	if p.Y, err = target.Numbers(); err != nil {
-		return err
-	}
-	if p.Balanced || len(p.ClassWeights) > 0 || p.Positive != "" {
-		return fmt.Errorf("%s: this is a regression, which has no classes to weight or to call positive; pass --task classify if %q holds labels", p.Data.Name(), target.Name())
-	}
-	return nil
 }
 
 // Encoded returns the same problem under another encoding, such as a fold's.

@@ -10,14 +10,6 @@ import (
 	"github.com/kernwright/kernwright/model"
 )
 
-// solved is a dual's solution, cut down to its support vectors.
-type solved struct {
-	smo.Solution
-	rows []int // for each element of B
-	// held has the decision values of the rows of cost 0, if they are known.
-	held []float64
-}
-
 // Solve solves a trial. At ctx's deadline, it returns what it has reached.
 func (s *Session) Solve(ctx context.Context, trial Trial) (*Solution, error) {
 	t, err := s.problem.terms(trial)
@@ -39,7 +31,7 @@ func (s *Session) solveAll(ctx context.Context, t *terms, trial Trial) []solved 
 	outputs, open := make([]solved, len(duals)), make([]int, len(duals))
 	for o := range duals {
 		// The gap of a pair of classes that is never started is 1 - (-1).
-		outputs[o].Status, outputs[o].Gap, open[o] = smo.Stopped, 2, o
+		outputs[o], open[o] = solved{Fit: Fit{Cost: 1}, status: smo.Stopped, gap: 2}, o
 	}
 	meter := newMeter(trial.Progress, t.Tolerance, len(duals))
 	deadline, limited := ctx.Deadline()
@@ -49,9 +41,9 @@ func (s *Session) solveAll(ctx context.Context, t *terms, trial Trial) []solved 
 			if ctx.Err() != nil && (!first || t.Task == model.Classify) {
 				return
 			}
-			a := attempt{dual: duals[o], from: outputs[o], growth: 1, progress: meter.track(o)}
+			a := attempt{dual: duals[o], cost: t.costs(duals[o]), from: outputs[o], growth: 1, progress: meter.track(o)}
 			if first && trial.From != nil {
-				a.from, a.growth = trial.From.outputs[o], t.record.Cost/trial.From.terms.record.Cost
+				a.from, a.growth = trial.From.outputs[o], t.base/trial.From.terms.base
 			}
 			if limited && waiting > s.threads {
 				a.pause = time.Now().Add(time.Until(deadline) / time.Duration(waiting) * time.Duration(s.threads))
@@ -59,65 +51,17 @@ func (s *Session) solveAll(ctx context.Context, t *terms, trial Trial) []solved 
 			k, release := s.open(a.dual)
 			defer release()
 			next := t.solve(ctx, k, a)
+			if next.status != smo.Stopped {
+				a.progress(0)
+			}
 			if next.Steps += outputs[o].Steps; len(duals) > 1 {
 				next.held = nil // of no use without the other classes' rows
 			}
-			if first || next.Objective <= outputs[o].Objective || next.Status != smo.Stopped {
+			if first || next.value <= outputs[o].value || next.status != smo.Stopped {
 				outputs[o] = next
 			}
 		})
-		open = slices.DeleteFunc(open, func(o int) bool { return outputs[o].Status != smo.Stopped })
+		open = slices.DeleteFunc(open, func(o int) bool { return outputs[o].status != smo.Stopped })
 	}
 	return outputs
-}
-
-// An attempt is one run of the solver on a dual.
-type attempt struct {
-	dual     dual
-	from     solved
-	growth   float64 // of the costs, since from
-	pause    time.Time
-	progress func(gap float64)
-}
-
-func (t *terms) solve(ctx context.Context, k smo.Kernel, a attempt) solved {
-	rows := t.rows(a.dual)
-	if len(rows) == 0 {
-		return solved{}
-	}
-	cost := make([]float64, len(rows))
-	for i, row := range rows {
-		cost[i] = t.cost[row]
-	}
-	p := t.pose(a.dual, cost)
-	p.Pause, p.Progress = a.pause, a.progress
-	if len(a.from.rows) > 0 {
-		p.Start = warmStart(p, a.from.over(rows), a.growth)
-	}
-	solution := smo.Solve(ctx, p, k)
-	if solution.Status != smo.Stopped && a.progress != nil {
-		a.progress(0)
-	}
-
-	out := solved{Solution: solution}
-	out.B, out.Product = nil, nil
-	for i, b := range solution.B {
-		if b != 0 {
-			out.rows, out.B = append(out.rows, rows[i]), append(out.B, b)
-		} else if cost[i] == 0 && solution.Product != nil {
-			out.held = append(out.held, solution.Product[i]+solution.Bias)
-		}
-	}
-	return out
-}
-
-// over returns the solution over all its dual's rows.
-func (s solved) over(rows []int) []float64 {
-	b, next := make([]float64, len(rows)), 0
-	for i, row := range rows {
-		if next < len(s.rows) && s.rows[next] == row {
-			b[i], next = s.B[next], next+1
-		}
-	}
-	return b
 }

@@ -44,13 +44,17 @@ func TestTrialsEqualSeparateFits(t *testing.T) {
 		classes int
 		s       Settings
 	}{
-		"regression": {0, Settings{}},
-		"two":        {2, Settings{Balanced: true}},
-		"four":       {4, Settings{ClassWeights: map[string]float64{"1": 3}}},
+		"regression":    {0, Settings{}},
+		"nu regression": {0, Settings{Nu: 0.4}},
+		"nu two":        {2, Settings{Nu: 0.5}},
+		"nu three":      {3, Settings{Nu: 0.5, Balanced: true}},
+		"novelty":       {2, Settings{Task: model.Novelty, Nu: 0.2}},
+		"two":           {2, Settings{Balanced: true}},
+		"four":          {4, Settings{ClassWeights: map[string]float64{"1": 3}}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			x, y := wave(300, c.classes)
-			c.s.Tolerance = 1e-6
+			c.s.Tolerance = 1e-7
 			p := testkit.Must(Pose(testkit.Must(data.FromMatrix(x).WithTarget(y)), c.s, Given{}))
 			var last *Solution
 			for _, spec := range []string{"gaussian,rate=0.3", "l1,rate=0.1,depth=2"} {

@@ -22,11 +22,24 @@ type Solution struct {
 	ISA       string
 	Notes     []string
 
-	terms    *terms
-	kernel   kernel.Kernel
-	threads  int
-	outputs  []solved
-	atomRows []int // in the order of the groups
+	terms       *terms
+	kernel      kernel.Kernel
+	threads     int
+	outputs     []solved
+	atomRows    []int // in the order of the groups
+	calibration *model.Calibration
+}
+
+// unknownGap stands for the gap of a start that there was no time to examine.
+const unknownGap = math.MaxFloat32
+
+// Fits describes each output's solution.
+func (s *Solution) Fits() []Fit {
+	fits := make([]Fit, len(s.outputs))
+	for o := range fits {
+		fits[o] = s.outputs[o].Fit
+	}
+	return fits
 }
 
 func (s *Session) collect(t *terms, outputs []solved) (*Solution, error) {
@@ -36,33 +49,38 @@ func (s *Session) collect(t *terms, outputs []solved) (*Solution, error) {
 		for _, row := range o.rows {
 			used[row] = true
 		}
-		if o.Status == smo.Stopped && math.IsInf(o.Gap, 0) { // a start that there was no time to look at
-			o.Objective, o.Gap = 0, math.MaxFloat32
+		if o.status == smo.Stopped && math.IsInf(o.gap, 0) {
+			o.Objective, o.gap = 0, unknownGap
 		}
 		r.Objective, r.Steps = r.Objective+o.Objective, r.Steps+o.Steps
-		r.Gap, r.Status = max(r.Gap, o.Gap), max(r.Status, o.Status)
+		r.Gap, r.Status = max(r.Gap, o.gap), max(r.Status, o.status)
 	}
 	if math.IsNaN(r.Objective+r.Gap) || math.IsInf(r.Objective+r.Gap, 0) {
 		return nil, errors.New("the objective overflows; lower the cost, or scale the target")
 	}
 	r.atomRows = slices.DeleteFunc(slices.Concat(t.groups...), func(row int) bool { return !used[row] })
-	r.Atoms, r.Notes = len(r.atomRows), r.warnings()
+	r.Atoms = len(r.atomRows)
+	r.Notes = r.warnings()
 	return r, nil
 }
 
 func (s *Solution) warnings() (n notes) {
-	var spread float64
+	var spread, cost float64
 	untouched := 0
 	for _, o := range s.outputs {
-		if spread = max(spread, o.Spread); o.Status == smo.Stopped && o.Steps == 0 {
+		if spread, cost = max(spread, o.spread), max(cost, o.Cost); o.status == smo.Stopped && o.Steps == 0 {
 			untouched++
 		}
 	}
 	switch t := s.terms; {
 	case s.Status == smo.Stalled:
 		n.add("warning: not converged: the KKT gap stalled at %.3g; scale the features, lower the cost or raise the tolerance", s.Gap)
+	case s.Gap == unknownGap:
+		n.add("warning: not converged: the time limit came before the first step, and the model is of no use")
 	case s.Status == smo.Stopped:
 		n.add("warning: not converged: the time limit came with the KKT gap at %.3g, and the model may be poor", s.Gap)
+	case cost > 1 && cost*t.Tolerance > 0.1:
+		n.add("warning: the margin, %.2g, is too narrow for the tolerance to resolve, so the model may be poor; raise nu, or lower the tolerance", 1/cost)
 	case len(t.Labels) > 1 && spread < 0.01: // of a margin of 1
 		n.add("warning: the model is nearly a constant, as the kernel barely tells the classes apart; raise the cost, or change the rate or depth")
 	case t.Task == model.Regress && s.Atoms == 0:
@@ -83,17 +101,20 @@ func (s *Solution) model(e *data.Encoding) (*model.Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := model.Parts{Task: t.Task, Encoding: e, Labels: t.Labels, Positive: t.Positive, Target: t.scaler, Training: t.record}
+	p := model.Parts{Task: t.Task, Encoding: e, Labels: t.Labels, Positive: t.Positive, Target: t.scaler, Calibration: s.calibration, Training: t.record}
 	p.Training.Converged, p.Training.KKTGap, p.Training.Objective = s.Status == smo.Converged, s.Gap, s.Objective
+	if t.Task == model.Regress && t.record.Nu > 0 {
+		p.Training.Epsilon = max(s.outputs[0].Epsilon, 0) * t.scaler.Spread
+	}
 	p.Expansion = model.Expansion{Kernel: s.kernel, Atoms: atoms}
 	atom := make([]int32, len(t.cost))
 	for j, row := range s.atomRows {
 		atom[row], p.Training.AtomRows = int32(j), append(p.Training.AtomRows, t.Origin(row))
 	}
 	for _, o := range s.outputs {
-		output := model.Output{Bias: o.Bias, Atoms: make([]int32, len(o.rows)), Weights: o.B}
+		output := model.Output{Bias: o.Bias, Atoms: make([]int32, len(o.rows)), Weights: make([]float64, len(o.rows))}
 		for i, row := range o.rows {
-			output.Atoms[i] = atom[row]
+			output.Atoms[i], output.Weights[i] = atom[row], o.weights[i]*o.Cost
 		}
 		p.Expansion.Outputs = append(p.Expansion.Outputs, output)
 	}
@@ -113,7 +134,7 @@ func (s *Solution) Held(ctx context.Context) ([]model.Prediction, error) {
 	if len(rows) == 0 {
 		return nil, nil
 	}
-	if len(s.outputs) != 1 || len(s.outputs[0].held) != len(rows) {
+	if len(s.outputs) != 1 || t.Task == model.Novelty || len(s.outputs[0].held) != len(rows) {
 		return s.predict(ctx, rows)
 	}
 	predictions, values := make([]model.Prediction, len(rows)), slices.Clone(s.outputs[0].held)

@@ -29,6 +29,7 @@ type Trial struct {
 type terms struct {
 	*Problem
 	held    []bool
+	base    float64   // the cost of a row of weight 1
 	cost    []float64 // of each row; 0 if it is held
 	scaler  data.Scaler
 	epsilon float64 // of the scaled target
@@ -36,29 +37,56 @@ type terms struct {
 }
 
 func (p *Problem) terms(trial Trial) (*terms, error) {
-	t := &terms{Problem: p, held: slices.Clone(trial.Held), cost: slices.Repeat([]float64{1}, p.Data.Len())}
-	t.record = model.Training{Cost: cmp.Or(trial.Cost, p.Cost), Tolerance: p.Tolerance}
-	copy(t.cost, p.weights)
+	t := &terms{Problem: p, held: slices.Clone(trial.Held), cost: make([]float64, p.Data.Len())}
+	t.base, t.record = 1, model.Training{Nu: cmp.Or(trial.Nu, p.Nu), Tolerance: p.Tolerance}
+	if p.Task == model.Regress || t.record.Nu == 0 {
+		t.record.Cost = cmp.Or(trial.Cost, p.Cost)
+		t.base = t.record.Cost
+	}
 	for row := range t.cost {
-		if t.isHeld(row) {
-			t.cost[row] = 0
-		} else {
-			t.cost[row] *= t.record.Cost
+		if !t.isHeld(row) && p.weight(row) > 0 {
+			t.cost[row] = p.weight(row) * t.base
 			t.record.Rows++
 		}
 	}
 	if t.record.Rows == 0 {
-		return nil, fmt.Errorf("%s: every row is held out, which leaves none to train on", p.Data.Name())
+		return nil, fmt.Errorf("%s: every row is held out or has weight 0, which leaves none to train on", p.Data.Name())
 	}
 	if p.Task == model.Regress {
 		return t, t.scaleTarget(cmp.Or(trial.Epsilon, p.Epsilon))
 	}
-	if t.record.ClassWeights = p.classWeights(t.cost); t.record.ClassWeights != nil {
-		for row, c := range p.Class {
-			t.cost[row] *= t.record.ClassWeights[c]
+	t.record.ClassWeights = p.weighClasses(t.cost)
+	return t, t.checkNu()
+}
+
+// checkNu refuses a nu that some pair of classes cannot meet. It counts held rows
+// too, since a fold that falls just short can do with a little less.
+func (t *terms) checkNu() error {
+	if t.record.Nu == 0 || t.Task != model.Classify {
+		return nil
+	}
+	totals := make([]float64, len(t.Labels))
+	for row, c := range t.Class {
+		totals[c] += t.weight(row)
+	}
+	for c, w := range t.record.ClassWeights {
+		totals[c] *= w
+	}
+	if t.Balanced && t.classFactor == nil { // whichever rows are held
+		return nil
+	}
+	large := slices.Index(totals, slices.Max(totals))
+	small := large
+	for c, total := range totals {
+		if total > 0 && total < totals[small] {
+			small = c
 		}
 	}
-	return t, nil
+	if most := 2 * totals[small] / (totals[small] + totals[large]); t.record.Nu > most*(1+1e-12) {
+		return fmt.Errorf("%s: the specified nu is infeasible: %q is so much rarer than %q that nu must be at most %.4g, not %v",
+			t.Data.Name(), t.Labels[small], t.Labels[large], most, t.record.Nu)
+	}
+	return nil
 }
 
 func (t *terms) isHeld(row int) bool { return t.held != nil && t.held[row] }

@@ -1,22 +1,16 @@
 package fit
 
-import (
-	"math"
+import "math"
 
-	"github.com/kernwright/kernwright/internal/smo"
-)
-
-// warmStart returns a feasible point of p near b, which solved a problem whose
-// costs have since grown by the given factor. A variable that was at its bound
-// follows it, as it most likely still is.
-func warmStart(p *smo.Problem, b []float64, growth float64) []float64 {
+// clip brings b within the bounds, in place. If those have grown by the given
+// factor, a variable that was at its bound follows it, as it most likely still is.
+func clip(b, lower, upper []float64, growth float64) []float64 {
 	for i, v := range b {
-		if grown := v * growth * (1 + 1e-12); growth > 1 && (grown >= p.Upper[i] || grown <= p.Lower[i]) {
+		if grown := v * growth * (1 + 1e-12); growth > 1 && (grown >= upper[i] || grown <= lower[i]) {
 			v = grown
 		}
-		b[i] = min(max(v, p.Lower[i]), p.Upper[i])
+		b[i] = min(max(v, lower[i]), upper[i])
 	}
-	repair(b, p.Lower, p.Upper, 0)
 	return b
 }
 
