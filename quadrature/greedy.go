@@ -1,0 +1,183 @@
+package quadrature
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math"
+
+	"github.com/kernwright/kernwright/internal/enum"
+)
+
+// A Rule says how a greedy step picks an atom and sets the weights. With h the
+// embedding of the measure so far, each looks at the residual c = t - h.
+//
+// The first two refit all weights freely. The rest are Frank-Wolfe methods, which
+// stay in the hull: the measures on the candidates whose total variation is at
+// most the radius R. Its corners are single atoms with a weight of length R.
+type Rule int
+
+const (
+	// ForwardSelection adds the atom whose refit lowers the error most. With q
+	// candidates and p atoms it stores p q numbers.
+	ForwardSelection Rule = iota
+	// GreedyRefit adds the atom with the largest |c(v)|^2 / K(v, v), and refits:
+	// orthogonal matching pursuit.
+	GreedyRefit
+	// FullyCorrective adds the corner with the largest |c(v)|, and takes the best
+	// mix of the corners so far.
+	FullyCorrective
+	// LineSearch moves towards that corner as far as is best.
+	LineSearch
+	// FixedStep moves 2/(j+1) of the way at step j.
+	FixedStep
+	// Herding moves 1/j of the way, so that all steps weigh the same.
+	Herding
+	// EqualWeights moves as Herding does, to the corner that leaves the least
+	// error. It is the paper's practical algorithm.
+	EqualWeights
+)
+
+var ruleNames = enum.Names[Rule]{
+	ForwardSelection: "forward", GreedyRefit: "refit", FullyCorrective: "corrective",
+	LineSearch: "line-search", FixedStep: "fixed", Herding: "herding", EqualWeights: "equal",
+}
+
+// String returns forward, refit, corrective, line-search, fixed, herding or equal.
+func (r Rule) String() string { return ruleNames.Of(r) }
+
+// MarshalText implements [encoding.TextMarshaler].
+func (r Rule) MarshalText() ([]byte, error) { return []byte(r.String()), nil }
+
+// UnmarshalText implements [encoding.TextUnmarshaler].
+func (r *Rule) UnmarshalText(text []byte) error { return ruleNames.Read(r, text, "step") }
+
+func (r Rule) refits() bool { return r == ForwardSelection || r == GreedyRefit }
+
+// GreedySettings steer [Greedy]. The zero value suits a [MeasureTarget]; other
+// targets need Candidates or a Proposal.
+type GreedySettings struct {
+	Rule Rule
+	// Steps is the most steps to take, each of which adds at most one atom. Zero means 100.
+	Steps int
+
+	// Candidates are the points to choose from at every step. The default for a
+	// known measure is its own.
+	Candidates [][]float64
+	// Proposal draws fresh candidates for each step instead.
+	Proposal Proposal
+	// Draws is how many it draws for a step. Zero means 500.
+	Draws int
+
+	// Radius is R. The hull holds the target only if R is at least the total
+	// variation of some measure that represents it; its norm is not enough. The
+	// default for a known measure is its total variation. The rules that refit
+	// need none, and use it only for the gap and the bound.
+	Radius float64
+	// Ridge adds Ridge * sum_j |w_j|^2 to the squared MMD that a refit minimises.
+	Ridge float64
+	// Tolerance is the gap at which to stop.
+	Tolerance float64
+	// Slack widens the bound to a larger hull than the candidates' own. It promises
+	// that step j's best corner falls short of that hull's by at most
+	// Slack * D^2/(j+1) in the gap, with D as in [Result].
+	Slack float64
+
+	// Seed seeds the Proposal. Zero means 1.
+	Seed uint64
+	// Threads is the number of threads. Zero means every core.
+	Threads int
+}
+
+// A Status says why [Greedy] stopped.
+type Status int
+
+const (
+	// OutOfSteps took every step that it was given.
+	OutOfSteps Status = iota
+	// Converged reached the tolerance, or no candidate lowers the error any more.
+	Converged
+)
+
+// String returns "out of steps" or "converged".
+func (s Status) String() string {
+	return enum.Names[Status]{OutOfSteps: "out of steps", Converged: "converged"}.Of(s)
+}
+
+// A Step is the state after a greedy step. Its gap and its bound both limit
+// J - J*, where J is half the squared MMD and J* the least J in the hull. Each is
+// +Inf where there is none.
+type Step struct {
+	Atoms          int
+	TotalVariation float64
+	// MMD is the distance from the target, or NaN if the target's norm is not known.
+	MMD float64
+	// Gap is the duality gap. With fresh candidates, its hull is that of the atoms
+	// and one more draw.
+	Gap float64
+	// Bound is what the rule is proved to reach in so many steps.
+	Bound float64
+}
+
+// A Result is a measure, and how [Greedy] came to it.
+type Result struct {
+	// Measure has its atoms in the order in which they were chosen.
+	Measure *Measure
+	Status  Status
+	// Step is the last state, and Path[j] that after j+1 steps.
+	Step
+	Path []Step
+	// Guarantee is the formula of the last bound. In it p is the number of steps,
+	// and D = 2 R max sqrt(K(v, v)) the hull's diameter.
+	Guarantee string
+	// Slack is the inexactness that the bound allows for. With fresh candidates and a
+	// known norm it is measured, and the bound then holds for J itself.
+	Slack float64
+}
+
+// Greedy builds a measure close to the target, one atom a step. Earlier steps do
+// not depend on the number of steps, so fewer give a prefix of the same points.
+func Greedy(ctx context.Context, target Target, settings GreedySettings) (*Result, error) {
+	if target == nil || target.Kernel() == nil {
+		return nil, errors.New("a target with a kernel is needed")
+	}
+	known, _ := target.(*measureTarget)
+	if known != nil {
+		if settings.Candidates == nil && settings.Proposal == nil {
+			settings.Candidates = known.measure.points
+		}
+		settings.Radius = cmp.Or(settings.Radius, known.measure.TotalVariation(), 1)
+	}
+	p, err := newProcessor(settings.Threads)
+	if err = errors.Join(err, settings.check()); err != nil {
+		return nil, err
+	}
+	s, err := p.newSearch(settings, func(dim int) space { return p.newSpace(target, dim) })
+	if err != nil {
+		return nil, err
+	}
+	if known != nil {
+		s.guarantee.locate(known, settings)
+	}
+	return s.run(ctx, nil)
+}
+
+func (s GreedySettings) check() error {
+	for _, x := range []float64{float64(s.Steps), float64(s.Draws), s.Radius, s.Ridge, s.Tolerance, s.Slack} {
+		if !(x >= 0) || math.IsInf(x, 0) {
+			return fmt.Errorf("the steps, draws, radius, ridge, tolerance and slack must be finite and not negative, unlike %v", x)
+		}
+	}
+	switch {
+	case !ruleNames.Has(s.Rule):
+		return fmt.Errorf("unknown rule %v", s.Rule)
+	case (len(s.Candidates) == 0) == (s.Proposal == nil):
+		return errors.New("give either candidates or a proposal")
+	case s.Radius == 0 && !s.Rule.refits():
+		return fmt.Errorf("the rule %v needs a radius; give one, or use a rule that refits", s.Rule)
+	case s.Ridge > 0 && !s.Rule.refits():
+		return fmt.Errorf("the rule %v takes no ridge; pass its points to Refit afterwards", s.Rule)
+	}
+	return nil
+}

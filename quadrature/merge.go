@@ -1,0 +1,90 @@
+package quadrature
+
+import (
+	"encoding/binary"
+	"hash/maphash"
+	"math"
+
+	"github.com/kernwright/kernwright/data"
+	"github.com/kernwright/kernwright/internal/gram"
+)
+
+// A register numbers distinct rows in the order in which it meets them. The
+// zero value is empty.
+type register struct {
+	rows   []data.Row
+	byHash map[uint64]int32
+	key    []byte
+}
+
+var hashSeed = maphash.MakeSeed()
+
+// lookUp returns the number of an equal row, or else -1 and a free slot for it.
+func (r *register) lookUp(row data.Row) (number int, slot uint64) {
+	r.key = r.key[:0]
+	for j, v := range row.All() {
+		if v != 0 {
+			r.key = binary.LittleEndian.AppendUint64(binary.AppendUvarint(r.key, uint64(j)), math.Float64bits(v))
+		}
+	}
+	for slot = maphash.Bytes(hashSeed, r.key); ; slot++ {
+		at, taken := r.byHash[slot]
+		if !taken {
+			return -1, slot
+		}
+		if gram.Distance(r.rows[at], row, true) == 0 {
+			return int(at), slot
+		}
+	}
+}
+
+// enter returns a row's number, and whether it is new. The row must not change.
+func (r *register) enter(row data.Row) (number int, isNew bool) {
+	number, slot := r.lookUp(row)
+	if number >= 0 {
+		return number, false
+	}
+	if r.byHash == nil {
+		r.byHash = map[uint64]int32{}
+	}
+	r.byHash[slot], r.rows = int32(len(r.rows)), append(r.rows, row)
+	return len(r.rows) - 1, true
+}
+
+// distinctRows returns the first of each set of equal rows of x, and for every
+// row the place of its set among those.
+func distinctRows(x *data.Matrix) (first, place []int) {
+	n, _ := x.Dims()
+	seen := register{rows: make([]data.Row, 0, n), byHash: make(map[uint64]int32, n)}
+	place = make([]int, n)
+	for i := range place {
+		var isNew bool
+		if place[i], isNew = seen.enter(x.Row(i)); isNew {
+			first = append(first, i)
+		}
+	}
+	return first, place
+}
+
+// matrix returns the rows, each of which is finite and within the columns.
+func (r *register) matrix(columns int, sparse bool) *data.Matrix {
+	if !sparse {
+		values := make([]float64, len(r.rows)*columns)
+		for i, row := range r.rows {
+			for j, v := range row.All() {
+				values[i*columns+j] = v
+			}
+		}
+		x, _ := data.NewDense(len(r.rows), columns, values)
+		return x
+	}
+	start, index, values := []int{0}, []int32{}, []float64{}
+	for _, row := range r.rows {
+		for j, v := range row.All() {
+			index, values = append(index, int32(j)), append(values, v)
+		}
+		start = append(start, len(values))
+	}
+	x, _ := data.NewSparse(columns, start, index, values)
+	return x
+}
