@@ -52,17 +52,12 @@ func (s *Store[T]) Reserve() {
 	}
 }
 
-// Keep prepares s for many solves. If the cache has room, it then holds every
-// value that is computed, however cheap, and whichever matrix it was for.
+// Keep prepares s for many solves: if the cache has room for half of all values,
+// those between groups stay in it too. Cheap values are still not cached, as
+// reading one from memory saves nothing on computing it.
 func (s *Store[T]) Keep() {
 	rows, _ := s.x.Dims()
-	bytes := float64(rows) * float64(rows) * float64(sizeOf[T]())
-	if s.caching {
-		bytes /= 2 // costly values repay even a part
-	}
-	if bytes <= float64(s.cache.size) {
-		s.caching, s.keeping = true, true
-	}
+	s.keeping = s.caching && float64(rows)*float64(rows)*float64(sizeOf[T]())/2 <= float64(s.cache.size)
 }
 
 // caches reports whether a segment's values are kept. The few for a tiny one are not worth a page.
