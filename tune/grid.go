@@ -55,21 +55,29 @@ type grid struct {
 
 // A layout is how an axis without a range is searched, about its home.
 type layout struct {
-	first  Range // where a search that adapts starts
-	limits Range // how far that may go
-	wide   Range // what shards search, as none of them knows the others' scores
+	values Range
+	limits *Range // how far the search may go on from them; nil for not at all
 }
 
-var layouts = [axes]layout{
-	rateAxis:    {first: Range{-4, 2, 2}, limits: Range{Low: -16, High: 12}, wide: Range{-8, 4, 1}},
-	costAxis:    {first: Range{-2, 4, 2}, limits: Range{Low: -12, High: 14}, wide: Range{-4, 8, 2}},
-	epsilonAxis: {limits: Range{Low: -8, High: 4}, wide: Range{-3, 0, 3}},
+var (
+	adapting = [axes]layout{{Range{-4, 2, 2}, &Range{Low: -16, High: 12}}, {Range{-2, 4, 2}, &Range{Low: -12, High: 14}}, {limits: &Range{Low: -8, High: 4}}}
+	// Shards cannot adapt, as none knows the others' scores.
+	wide = [axes]layout{{values: Range{-8, 4, 1}}, {values: Range{-4, 8, 2}}, {values: Range{-3, 0, 3}}}
+	// Beside a user's range nothing adapts, so that shards search the same cells.
+	besideRange = [axes]layout{{values: Range{-6, 2, 1}}, {values: Range{-4, 4, 2}}, {}}
+)
+
+func (s Settings) ranged() bool {
+	return s.Log2Rate != nil || s.Log2Cost != nil || s.Log2Epsilon != nil
 }
 
 const homeCost = 2
 
-// lay sets out the grids, which are wide and fixed or else open.
-func (s *search) lay(wide bool) error {
+// lay sets out the grids.
+func (s *search) lay(layouts [axes]layout) error {
+	if s.ranged() {
+		layouts = besideRange
+	}
 	p := s.problem
 	hasCost, hasEpsilon := p.Nu == 0 && p.Task == model.Classify || p.Task == model.Regress, p.Nu == 0 && p.Task == model.Regress
 	switch {
@@ -87,14 +95,14 @@ func (s *search) lay(wide bool) error {
 		}
 		tube = math.Round(math.Log2(0.1 * scaler.Spread))
 	}
-	cost := newAxis(s.Log2Cost, !hasCost || s.SVM.Cost != 0, homeCost, layouts[costAxis], wide)
-	epsilon := newAxis(s.Log2Epsilon, !hasEpsilon || s.SVM.Epsilon != nil || s.Log2Rate != nil || s.Log2Cost != nil, tube, layouts[epsilonAxis], wide)
+	cost := newAxis(s.Log2Cost, !hasCost || s.SVM.Cost != 0, homeCost, layouts[costAxis])
+	epsilon := newAxis(s.Log2Epsilon, !hasEpsilon || s.SVM.Epsilon != nil || s.ranged(), tube, layouts[epsilonAxis])
 	for _, depth := range s.depths() {
 		k, err := s.SVM.Kernel.WithDepth(depth)
 		if err != nil {
 			continue // one of the default depths, which this base does not allow
 		}
-		rate, err := s.rateAxis(k, wide)
+		rate, err := s.rateAxis(k, layouts[rateAxis])
 		if err != nil {
 			return err
 		}
@@ -116,10 +124,9 @@ func (s *search) depths() []int {
 
 // rateAxis centres the rates on training's own choice, which allows for the
 // rows' typical distance and the depth's slope.
-func (s *search) rateAxis(k kernel.Kernel, wide bool) (axis, error) {
-	l := layouts[rateAxis]
+func (s *search) rateAxis(k kernel.Kernel, l layout) (axis, error) {
 	if s.Log2Rate != nil || k.Rate() != 0 {
-		return newAxis(s.Log2Rate, true, 0, l, wide), nil
+		return newAxis(s.Log2Rate, true, 0, l), nil
 	}
 	rated, err := s.problem.Rated(k)
 	if err != nil {
@@ -129,25 +136,28 @@ func (s *search) rateAxis(k kernel.Kernel, wide bool) (axis, error) {
 	switch base := k.Base(); {
 	case base.ShiftInvariant():
 	case k.Depth() > 0: // above training's choice, the layers soon overflow
-		home, l.first.High, l.limits.High, l.wide.High = math.Floor(math.Log2(rated.Rate())), 0, 0, 0
+		home, l.values.High = math.Floor(math.Log2(rated.Rate())), 0
+		if l.limits != nil {
+			l.limits = &Range{Low: l.limits.Low}
+		}
 	case base != kernel.Sigmoid && k.Offset() == 0: // the rate only multiplies the kernel, as the cost does
-		return newAxis(&Range{Low: home, High: home}, false, 0, l, wide), nil
+		return newAxis(&Range{Low: home, High: home}, false, 0, l), nil
 	}
-	return newAxis(nil, false, home, l, wide), nil
+	return newAxis(nil, false, home, l), nil
 }
 
-func newAxis(given *Range, fixed bool, home float64, l layout, wide bool) axis {
-	about := func(r Range) []float64 { return Range{home + r.Low, home + r.High, r.Step}.values() }
+func newAxis(given *Range, fixed bool, home float64, l layout) axis {
 	switch {
 	case given != nil:
 		return axis{values: given.values(), home: given.Low}
 	case fixed:
 		return axis{values: []float64{0}, fixed: true}
-	case wide:
-		return axis{values: about(l.wide), home: home}
-	default:
-		return axis{values: about(l.first), home: home, open: true, low: home + l.limits.Low, high: home + l.limits.High}
 	}
+	a := axis{values: Range{home + l.values.Low, home + l.values.High, l.values.Step}.values(), home: home, open: l.limits != nil}
+	if a.open {
+		a.low, a.high = home+l.limits.Low, home+l.limits.High
+	}
+	return a
 }
 
 func (g grid) open() bool { return slices.ContainsFunc(g.axes[:], func(a axis) bool { return a.open }) }

@@ -21,9 +21,9 @@ type Settings struct {
 
 	// Depths lists the depths to try. Nil means 0 to 3, or those that the kernel allows.
 	Depths []int
-	// A range is searched in full, and is in the units of [svm.Settings]. Without
-	// one, the search finds its own way along the axis. It does so for epsilon
-	// only if neither of the others has a range, and else keeps training's default.
+	// A range is searched in full, and is in the units of [svm.Settings]. With none,
+	// the search adapts its grid to the scores. With some, a rate or cost that has
+	// none gets a fixed range that suits the data, and epsilon training's default.
 	Log2Rate, Log2Cost, Log2Epsilon *Range
 
 	// Folds is the number of folds, which are stratified by class or by target. Zero means 5.

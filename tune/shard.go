@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/kernwright/kernwright/data"
 )
@@ -51,23 +50,14 @@ func SearchShard(ctx context.Context, d *data.Dataset, settings Settings, i, n i
 	return Part{fits, s.reused, s.notes}, nil
 }
 
-// Unfinished returns those of n shards whose work is not all in the work folder,
-// which it creates if need be. A small search has no work for the last of many shards.
-func Unfinished(ctx context.Context, d *data.Dataset, settings Settings, n int) (shards []int, err error) {
-	if n < 1 {
-		return nil, fmt.Errorf("a search cannot have %d shards", n)
-	}
+// PrepareShards checks the data and the settings, and makes the work folder ready,
+// without a fit. It returns the most shards that would all have work.
+func PrepareShards(ctx context.Context, d *data.Dataset, settings Settings) (most int, notes []string, err error) {
 	s, err := begin(ctx, d, settings, true)
 	if err != nil {
-		return nil, err
+		return 0, nil, err
 	}
-	for at, c := range s.allChains() {
-		if outcomes, _ := s.work.load(c); outcomes == nil { // a shard reports any damage
-			shards = append(shards, at%n+1)
-		}
-	}
-	slices.Sort(shards)
-	return slices.Compact(shards), nil
+	return len(s.allChains()), s.notes, nil
 }
 
 // allChains lists the work of a search with no open axis.

@@ -140,7 +140,7 @@ func begin(ctx context.Context, d *data.Dataset, settings Settings, sharded bool
 	for _, step := range []func() error{
 		s.chooseMetric, s.checkValidation,
 		func() error { return s.deal(d) },
-		func() error { return s.lay(false) },
+		func() error { return s.lay(adapting) },
 		func() error { return s.openWork(ctx, sharded) },
 	} {
 		if err := step(); err != nil {
@@ -155,12 +155,12 @@ func (s *search) openWork(ctx context.Context, sharded bool) (err error) {
 	if s.Work == "" {
 		return nil
 	}
-	wide := sharded && slices.ContainsFunc(s.grids, grid.open)
-	if s.work, err = openFolder(ctx, s.Work, manifest{workFormat, wide, s.describe()}); err != nil || !s.work.Wide {
+	widened := sharded && slices.ContainsFunc(s.grids, grid.open)
+	if s.work, err = openFolder(ctx, s.Work, manifest{workFormat, widened, s.describe()}); err != nil || !s.work.Wide {
 		return err
 	}
 	s.note("searching one wide, fixed grid, as shards cannot adapt theirs")
-	return s.lay(true)
+	return s.lay(wide)
 }
 
 var errTimeLimit = fmt.Errorf("the time limit came before any cell was scored: %w", context.DeadlineExceeded)

@@ -27,6 +27,7 @@ type tuneFlags struct {
 	settings tune.Settings
 	read     data.ReadOptions
 	limit    timeLimit
+	slurm    slurmFlags
 
 	foldFile, validation, validationLabels, group string
 	output, predictions, report                   string
@@ -40,15 +41,26 @@ func (a *app) tune() *cobra.Command {
 		Short: "Search for the best depth, rate and cost",
 		Long: `Search for the best depth, rate and cost, and for a regression's epsilon.
 
-A range is searched in full. A value fixes its axis: --cost, --epsilon, or a rate or
-depth in --kernel. Along any other axis the search goes from coarse to fine, and
-widens while its best cell lies on an edge. With -o, that cell is refitted to all rows.`,
+With no ranges, the search goes from coarse to fine, and widens while its best cell
+lies on an edge. Ranges are searched in full. A value fixes its axis: --cost, --epsilon,
+or a rate or depth in --kernel. With -o, the best cell is refitted to all rows.`,
 		Example: `  kernwright tune data.csv -o model.kw --report search.html
   kernwright tune data.csv --depths 0:3 --log2-rate -8:1 --cost 1 --fold-file folds.txt
-  kernwright tune data.csv --work search --shard 2/8`,
-		Args:    arguments("DATA"),
-		PreRunE: func(_ *cobra.Command, args []string) error { return f.check(args[0]) },
-		RunE:    work(func(ctx context.Context, args []string) error { return a.runTune(ctx, args[0], f) }),
+  kernwright tune data.csv --work search --shard 2/8
+  kernwright tune data.csv --work search --slurm --sbatch=--cpus-per-task=8 -o model.kw`,
+		Args: func(command *cobra.Command, args []string) error {
+			if f.slurm.status && len(args) == 0 {
+				return nil
+			}
+			return arguments("DATA")(command, args)
+		},
+		PreRunE: func(command *cobra.Command, _ []string) error { return f.check(command.Flags().Arg(0)) },
+		RunE: work(func(ctx context.Context, args []string) error {
+			if f.slurm.status {
+				return a.slurmStatus(ctx, f.settings.Work)
+			}
+			return a.runTune(ctx, args[0], f)
+		}),
 	}
 	flags, s := command.Flags(), &f.settings
 	addTrainFlags(command, &s.SVM, &f.read)
@@ -80,6 +92,7 @@ widens while its best cell lies on an edge. With -o, that cell is refitted to al
 	flags.StringVar(&f.report, "report", "", "the HTML `file` for a report with heat maps")
 	flags.StringVar(&s.Work, "work", "", "a `folder` that keeps finished work, from which a later run resumes")
 	option(command, "shard", "I/N", "do only part I of N, into --work; a run without this flag merges the parts", f.setShard)
+	f.slurm.add(command)
 	return command
 }
 
@@ -142,7 +155,7 @@ func (f *tuneFlags) check(path string) error {
 	case path == "-" && f.validation == "-" || f.foldFile == "-" && (path == "-" || f.validation == "-"):
 		return errors.New("standard input can be read only once")
 	}
-	return f.settings.Check()
+	return errors.Join(f.checkSlurm(path), f.settings.Check())
 }
 
 func (a *app) runTune(ctx context.Context, path string, f tuneFlags) error {
@@ -158,11 +171,15 @@ func (a *app) runTune(ctx context.Context, path string, f tuneFlags) error {
 	if err != nil {
 		return err
 	}
+	if f.slurm.submit {
+		return a.submit(ctx, d, s, f.slurm)
+	}
 	readSeconds := time.Since(start).Seconds()
 	if deadline, ok := limited.Deadline(); ok {
 		s.SVM.TimeLimit = max(time.Until(deadline), 1)
 	}
 	s.SVM.Threads, s.NoRefit, s.Predictions = int(a.threads), f.output == "", f.predictions != ""
+	a.allocate(&s.SVM)
 	update, finish := a.searchProgress()
 	s.SVM.Progress, start = update, time.Now()
 
