@@ -114,7 +114,7 @@ func (a npzReader) matrix(name string, columns int) (m *data.Matrix) {
 		index, _ := a.numbers(name + "_indices")
 		start, _ := a.numbers(name + "_indptr")
 		m, err = data.NewSparse(columns, indices[int](a, name+"_indptr", start...), indices[int32](a, name+"_indices", index...), values)
-	} else if values, shape := a.numbers(name); len(shape) != 2 || shape[0] > math.MaxInt32 || columns > 0 && shape[1] != columns {
+	} else if values, shape := a.numbers(name); len(shape) != 2 || shape[0] > max(len(values), 1) || columns > 0 && shape[1] != columns {
 		err = fmt.Errorf("shape %v is not that of a matrix that fits the other arrays; it may need transposing", shape)
 	} else {
 		m, err = data.NewDense(shape[0], shape[1], values)
