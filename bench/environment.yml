@@ -5,6 +5,7 @@ dependencies:
   - libsvm=337
   - scikit-learn
   - scikit-learn-intelex=2025.11
+  - onnxruntime=*=*cpu
   - golangci-lint=2.12
   - mypy
   - ruff

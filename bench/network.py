@@ -1,6 +1,6 @@
 """Train the wide network that the compression benchmark starts from.
 
-python bench/network.py DATA OUTPUT.npz
+python bench/network.py DATA OUTPUT.npz [EPOCHS]
 """
 
 import sys
@@ -15,11 +15,12 @@ from to_npz import save
 UNITS = 2048
 
 
-def letter_network(data: Path, path: Path) -> Path:
+def letter_network(data: Path, path: Path, epochs: int = 200) -> Path:
     """Write scikit-learn's ReLU network for letter to path, unless it is there already."""
     if not path.exists():
         x, y = load_svmlight_file(data / "bench" / "letter.train.gz")
-        network = MLPClassifier((UNITS,), random_state=0).fit(x.toarray().astype("float32"), y)
+        network = MLPClassifier((UNITS,), max_iter=epochs, random_state=0)
+        network.fit(x.toarray().astype("float32"), y)
         unfinished = path.with_suffix(".part")
         save(network, unfinished)
         unfinished.replace(path)
@@ -27,4 +28,4 @@ def letter_network(data: Path, path: Path) -> Path:
 
 
 if __name__ == "__main__":
-    letter_network(Path(sys.argv[1]), Path(sys.argv[2]))
+    letter_network(Path(sys.argv[1]), Path(sys.argv[2]), *map(int, sys.argv[3:]))

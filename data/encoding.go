@@ -4,8 +4,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"math"
-	"slices"
 	"strings"
 )
 
@@ -110,58 +108,6 @@ func newEncoding(r rules) (*Encoding, error) {
 
 // Features returns the number of columns after encoding.
 func (e *Encoding) Features() int { return e.features }
-
-// An Input is a column that a raw row must have.
-type Input struct {
-	Name string `json:"name"`
-	// Kind is number, boolean, date or category; or unused, for a column that
-	// holds its position but is not read.
-	Kind string `json:"kind"`
-	// Categories is nil for the other kinds.
-	Categories []string `json:"categories,omitempty"`
-	// Scaler turns a number, a boolean (0 or 1) or a date (days since 1970) into its feature.
-	Scaler Scaler `json:"-"`
-	// Fill stands in for a missing one, before scaling. It is NaN if that is an error.
-	Fill float64 `json:"-"`
-}
-
-// Used reports whether the column is read.
-func (i Input) Used() bool { return i.Kind != string(unusedRole) }
-
-// Inputs returns the training table's columns in order, less its target and
-// weights. It is nil for an array, whose raw rows have Features numbers.
-func (e *Encoding) Inputs() []Input {
-	var inputs []Input
-	for _, c := range e.inputs {
-		input := Input{c.Name, string(c.Role), slices.Clone(c.Levels), c.Scaler, c.Fill}
-		if c.Required {
-			input.Fill = math.NaN()
-		}
-		inputs = append(inputs, input)
-	}
-	return inputs
-}
-
-// Missing returns the cells that training was told stand for a missing value.
-func (e *Encoding) Missing() []string { return slices.Clone(e.rules.Missing) }
-
-// NewTableEncoding returns the encoding of a table whose inputs were settled
-// elsewhere. Its target is whichever column is left over.
-func NewTableEncoding(inputs []Input) (*Encoding, error) {
-	r, named := rules{Scale: NoScale, Header: true}, map[string]bool{}
-	for _, input := range inputs {
-		c := &columnRule{Name: clean(input.Name), Role: role(input.Kind), Scaler: input.Scaler, Fill: input.Fill, Levels: slices.Clone(input.Categories)}
-		if c.Name == "" || named[c.Name] {
-			return nil, fmt.Errorf("the column name %q is empty or given twice", c.Name)
-		}
-		if c.Required = math.IsNaN(c.Fill); c.Required {
-			c.Fill = 0
-		}
-		r.Columns, named[c.Name] = append(r.Columns, c), true
-		r.Given = r.Given || c.Scaler.valid() && c.Scaler != identity
-	}
-	return newEncoding(r)
-}
 
 // String says how the features are scaled.
 func (e *Encoding) String() string {

@@ -211,7 +211,7 @@ func precomputed(rows, training string) string {
 func TestModelsOfRealLIBSVM(t *testing.T) {
 	// The file does not say what nu was, and so the model cannot.
 	withoutNu := strings.NewReplacer("nu_svc", "c_svc", "nu_svr", "epsilon_svr")
-	for _, svmType := range []int{0, 1, 3, 4} {
+	for svmType := range 5 {
 		for kernelType := range 5 {
 			t.Run(fmt.Sprint(svmType, kernelType), func(t *testing.T) {
 				f, train, test := newFolder(t), libsvmRows(1, 60, svmType < 2, 0), libsvmRows(2, 40, svmType < 2, 0)

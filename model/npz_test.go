@@ -3,12 +3,14 @@ package model_test
 import (
 	"archive/zip"
 	"bytes"
+	"cmp"
 	"encoding/binary"
 	"fmt"
 	"maps"
 	"math"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -121,11 +123,25 @@ func TestModelsOfScikitLearn(t *testing.T) {
 		testkit.RunPeer(t, f.path, "python", append([]string{"-B", testkit.Must(filepath.Abs(script))}, args...)...)
 	}
 	python("testdata/sklearn_models.py")
-	for _, name := range strings.Fields("svc binary nu sparse search svr nusvr relu tanh logistic regressor") {
+	for _, name := range strings.Fields("svc binary nu sparse search svr nusvr novelty relu tanh logistic regressor") {
 		t.Run(name, func(t *testing.T) {
 			m := testkit.Must(model.LoadFile(filepath.Join(f.path, name+".npz")))
 			d := testkit.Must(data.ReadFile(filepath.Join(f.path, name+".npy"), data.ReadOptions{}))
 			agree(t, m, d, strings.Fields(f.get(name+".answers")), 1e-3)
+			if calibrated := strings.Contains("svc binary relu tanh logistic", name); calibrated != (m.Parts().Calibration != nil) {
+				t.Fatalf("the calibration is %v", m.Parts().Calibration)
+			} else if !calibrated {
+				return
+			}
+			// For two classes, scikit-learn's SVC iterates to within 0.005 of what has a closed form.
+			tolerance := cmp.Or(map[string]float64{"binary": 5e-3, "svc": 1e-4}[name], 1e-6)
+			want := strings.Fields(f.get(name + ".probabilities"))
+			for _, p := range predict(t, testkit.Must(m.WithProbabilities()), d) {
+				for _, got := range p.Probabilities {
+					testkit.Near(t, "probability", got, testkit.Must(strconv.ParseFloat(want[0], 64)), tolerance)
+					want = want[1:]
+				}
+			}
 		})
 	}
 

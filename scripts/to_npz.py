@@ -24,10 +24,16 @@ Arrays = dict[str, ArrayLike]
 Floats = NDArray[np.float64]
 
 
-def save(model: BaseEstimator, path: str | Path, scaler: BaseEstimator | None = None) -> None:
+def save(
+    model: BaseEstimator,
+    path: str | Path,
+    scaler: BaseEstimator | None = None,
+    first_index: int = 1,
+) -> None:
     """Write an SVM, or a network with one hidden layer, and the scaler of its features.
 
     The model may be in a Pipeline of scalers, a TransformedTargetRegressor or a search.
+    first_index is the index of the first feature in LIBSVM text: 1, or 0.
     """
     scalers, target_scalers = steps(scaler), []
     while True:
@@ -43,9 +49,13 @@ def save(model: BaseEstimator, path: str | Path, scaler: BaseEstimator | None = 
     arrays = network(model) if isinstance(model, MLPClassifier | MLPRegressor) else machine(model)
     if hasattr(model, "classes_"):
         labels = model.classes_
-        arrays |= {"task": "classify", "labels": labels.astype(float if labels.dtype.kind == "f" else str)}
+        arrays |= {
+            "task": "classify",
+            "labels": labels.astype(float if labels.dtype.kind == "f" else str),
+        }
     else:
         arrays["task"] = "novelty" if isinstance(model, svm.OneClassSVM) else "regress"
+    arrays["first_index"] = first_index
     if scalers:
         arrays["center"], arrays["spread"] = scaling(scalers, model.n_features_in_)
     if target_scalers:
@@ -85,7 +95,11 @@ def scaling(scalers: list[BaseEstimator], width: int) -> tuple[Floats, Floats]:
 def network(model: MLPClassifier | MLPRegressor) -> Arrays:
     if len(model.coefs_) != 2 or model.activation == "identity":
         raise ValueError("the network needs one hidden layer of relu, tanh or logistic units")
-    if model.out_activation_ == "exp" or model.n_outputs_ > 1 and model.out_activation_ != "softmax":
+    if (
+        model.out_activation_ == "exp"
+        or (model.n_outputs_ > 1
+        and model.out_activation_ != "softmax")
+    ):
         raise ValueError("the network must predict one label, or one number by squared error")
     return {
         "activation": model.activation,
@@ -123,7 +137,11 @@ def machine(model: BaseEstimator) -> Arrays:
                 for i, j in combinations(range(classes), 2)
             ]
         )
-    arrays: Arrays = {"kernel": kernels[model.kernel], "bias": bias, "features": model.n_features_in_}
+    arrays: Arrays = {
+        "kernel": kernels[model.kernel],
+        "bias": bias,
+        "features": model.n_features_in_,
+    }
     if classes and len(model._probA):
         arrays |= {"prob_a": model._probA, "prob_b": model._probB}
     return arrays | matrix("atoms", model.support_vectors_) | matrix("weights", weights)
@@ -141,8 +159,10 @@ if __name__ == "__main__":
     parser.add_argument("model", help="a file that joblib or pickle wrote, which you trust")
     parser.add_argument("output", help="the .npz file to write")
     parser.add_argument("--scaler", help="a file with the scaler, if the model has no pipeline")
+    parser.add_argument("--first-index", type=int, default=1, help="0 if LIBSVM text counts from 0")
     args = parser.parse_args()
     try:
-        save(joblib.load(args.model), args.output, joblib.load(args.scaler) if args.scaler else None)
+        scaler = joblib.load(args.scaler) if args.scaler else None
+        save(joblib.load(args.model), args.output, scaler, args.first_index)
     except (OSError, ValueError) as error:
         parser.exit(1, f"{parser.prog}: {error}\n")

@@ -38,9 +38,17 @@ def mlp(activation: str) -> BaseEstimator:
 cases = {
     "svc": (scaled(SVC(probability=True, random_state=1)), x, four),
     "binary": (make_pipeline(MinMaxScaler((-1, 2)), SVC(probability=True, random_state=1)), x, two),
-    "nu": (make_pipeline(RobustScaler(), MaxAbsScaler(), NuSVC(kernel="poly", coef0=1)), x, four * 1.0),
+    "nu": (
+        make_pipeline(RobustScaler(), MaxAbsScaler(), NuSVC(kernel="poly", coef0=1)),
+        x,
+        four * 1.0,
+    ),
     "sparse": (SVC(kernel="linear"), sparse.csr_matrix(z.clip(0)), four),
-    "search": (GridSearchCV(scaled(SVC(kernel="sigmoid")), {"svc__C": [0.1, 1]}, cv=2), x, two == "no"),
+    "search": (
+        GridSearchCV(scaled(SVC(kernel="sigmoid")), {"svc__C": [0.1, 1]}, cv=2),
+        x,
+        two == "no",
+    ),
     "svr": (TransformedTargetRegressor(scaled(SVR()), transformer=StandardScaler()), x, y),
     "nusvr": (NuSVR(C=10), z, y),
     "novelty": (scaled(OneClassSVM(nu=0.3)), x, y),
