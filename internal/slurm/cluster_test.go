@@ -51,3 +51,26 @@ func TestSlurmShardsInTheQueueAreNotDoubled(t *testing.T) {
 	testkit.AwaitJob(t, second.Merge.Job)
 	wantRuns(t, 4)
 }
+
+// Slurm abbreviates the waiting tasks of a large array, and none may be taken for failed.
+func TestSlurmListsEveryTaskOfALargeArray(t *testing.T) {
+	testkit.Slurm(t)
+	b := batch(t, "plain", 300)
+	b.Options = []string{"--hold"}
+	first := testkit.Must(b.Submit(t.Context()))
+	array, _, _ := strings.Cut(first.Shards[0].Job, "_")
+	defer func() { testkit.Must(exec.Command("scancel", first.Merge.Job, array).Output()) }()
+	cancelled := func(shard int) bool { return shard*shard%7 == 2 }
+	var jobs []string
+	for _, task := range first.Shards {
+		if cancelled(task.Shard) {
+			jobs = append(jobs, task.Job)
+		}
+	}
+	testkit.Must(exec.Command("scancel", jobs...).Output())
+	for _, task := range testkit.Must(Look(t.Context(), b.Folder)).Shards {
+		if task.live() == cancelled(task.Shard) {
+			t.Fatalf("shard %d is %s", task.Shard, task.State)
+		}
+	}
+}

@@ -22,6 +22,8 @@ type record struct {
 	Cluster string   `json:"cluster,omitempty"`
 	Shards  []string `json:"shards"`
 	Merge   string   `json:"merge"`
+	// MergeDigest identifies the merge job's command.
+	MergeDigest string `json:"merge_digest"`
 }
 
 func readRecord(folder string) (record, error) {

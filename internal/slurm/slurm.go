@@ -5,6 +5,7 @@ package slurm
 
 import (
 	"context"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"os"
@@ -28,7 +29,8 @@ type Batch struct {
 }
 
 // Submit submits whatever is not done, queued or running: everything at first, and later
-// the shards that failed, with a new merge job to wait for them.
+// the shards that failed, with a new merge job to wait for them. A merge whose command has
+// changed, as to name other outputs, is submitted anew unless it is running.
 func (b Batch) Submit(ctx context.Context) (Status, error) {
 	options, err := parseOptions(b.Options)
 	if err != nil {
@@ -84,7 +86,8 @@ func (s *submission) survey(ctx context.Context) (status Status, err error) {
 }
 
 func (s *submission) submit(ctx context.Context, status Status) (Status, error) {
-	if status.Merge.State == Done {
+	changed := s.record.MergeDigest != s.mergeDigest()
+	if status.Merge.State == Done && !changed {
 		return status, nil
 	}
 	var due []int
@@ -93,10 +96,10 @@ func (s *submission) submit(ctx context.Context, status Status) (Status, error) 
 			due = append(due, t.Shard)
 		}
 	}
-	if len(due) == 0 && status.Merge.live() {
+	if len(due) == 0 && (status.Merge.State == Running || status.Merge.State == Queued && !changed) {
 		return status, nil
 	}
-	if status.Merge.live() { // it would not wait for the new jobs
+	if status.Merge.live() { // it would not wait for the new jobs, or has the old command
 		if _, err := s.record.run(ctx, "scancel", s.record.Merge); err != nil && !unknownJob(err) {
 			return status, err
 		}
@@ -127,6 +130,10 @@ func (s *submission) submitMerge(ctx context.Context, status Status) (_ Status, 
 			awaited = append(awaited, job)
 		}
 	}
+	if err := os.RemoveAll(filepath.Join(s.Folder, mergeMark(s.Shards))); err != nil {
+		return status, err
+	}
+	s.record.MergeDigest = s.mergeDigest()
 	own := []string{"--job-name=kernwright-merge"}
 	if len(awaited) > 0 {
 		own = append(own, "--dependency=afterany:"+strings.Join(awaited, ":"))
@@ -136,6 +143,10 @@ func (s *submission) submitMerge(ctx context.Context, status Status) (_ Status, 
 	}
 	status.Merge = status.Merge.replacedBy(s.record.task(0))
 	return status, s.record.write(ctx)
+}
+
+func (s *submission) mergeDigest() string {
+	return fmt.Sprintf("%x", sha256.Sum256([]byte(s.mergeScript())))
 }
 
 // sbatch submits a script, and returns its job's number. The user's options come last,

@@ -139,6 +139,12 @@ func TestOnlyFailedShardsAreResubmitted(t *testing.T) {
 	if wantRuns(t, 6); f.read("last") != "14" {
 		t.Errorf("job %s was submitted needlessly", f.read("last"))
 	}
+
+	b.Merge = append(b.Merge, "-o", "another")
+	wantLines(t, testkit.Must(b.Submit(t.Context())), "shards 1-6 of 6: done", "merge: submitted as job 15")
+	f.wantArgs("15", "--job-name=kernwright-merge", "--time=5", "--comment=a b")
+	f.write("queue", "15|RUNNING|None\n")
+	wantLines(t, testkit.Must(Look(t.Context(), b.Folder)), "merge: running as job 15")
 }
 
 func TestMergeNamesTheFailedShards(t *testing.T) {
@@ -148,7 +154,7 @@ func TestMergeNamesTheFailedShards(t *testing.T) {
 	f.run(s.Merge)
 	f.program("squeue", "echo 'slurm_load_jobs error: Invalid job id specified' >&2; exit 1")
 	wantLines(t, testkit.Must(b.Submit(t.Context())), "the merge failed in job 12: nothing was merged, as these of the 4 shards failed: 1 3 4;",
-		"shard 1/4 failed in job 11_1: it left no message", "shards 1,3-4 of 4: resubmitted as job 13", "merge: resubmitted as job 14")
+		"shard 1/4 failed in job 11_1: it has no log", "shards 1,3-4 of 4: resubmitted as job 13", "merge: resubmitted as job 14")
 }
 
 func TestNothingIsDoubledAfterAnError(t *testing.T) {

@@ -109,9 +109,9 @@ func (r record) judge(t Task, mark string, queue map[string]queued) Task {
 	default:
 		said, err := lastWords(t.Log)
 		if t.State, t.Reason = Failed, said; err != nil {
-			t.Log = ""
+			t.Log, t.Reason = "", "it has no log, as when it is cancelled before it starts"
 		}
-		if known && job.state != "FAILED" {
+		if known && job.state != "FAILED" { // such as TIMEOUT
 			t.Reason = strings.TrimSuffix(job.state+": "+said, ": ")
 		}
 		t.Reason = cmp.Or(t.Reason, "it left no message")
