@@ -2,34 +2,32 @@ package cli
 
 import (
 	"fmt"
+	"path/filepath"
 	"slices"
+	"strings"
 
 	chart "github.com/kernwright/kernwright/internal/report"
 )
 
 // page is the report as HTML.
 func (r tuneReport) page() chart.Page {
+	var warnings, onDepth, others []string
+	for _, note := range r.Notes {
+		switch {
+		case strings.HasPrefix(note, "warning: "):
+			warnings = append(warnings, note)
+		case strings.HasPrefix(note, "depth "):
+			onDepth = append(onDepth, note)
+		default:
+			others = append(others, note)
+		}
+	}
 	p := chart.Page{
-		Title: "Tuning on " + r.source, Subtitle: fmt.Sprintf("%d rows; task: %v", r.Rows, r.Task),
-		Sentences: append([]string{"The best cell is " + r.flags + "."}, r.Notes...),
-		Facts:     []chart.Fact{{Name: "Best " + r.metricName(), Value: r.spread(r.Best), Note: "optimistic, as this score chose the cell"}},
-	}
-	if r.Outer != nil {
-		p.Facts = append(p.Facts, chart.Fact{
-			Name: "Honest " + r.metricName(), Value: r.score(r.Outer.Mean) + " ± " + r.score(r.Outer.Std), Note: fmt.Sprintf("over %d outer folds", len(r.Outer.Folds)),
-		})
-	}
-	p.Facts = append(p.Facts, chart.Fact{Name: "Cells", Value: fmt.Sprint(len(r.Cells)), Note: fmt.Sprintf("%s, in %.2f s", countFits(r.Fits, r.Reused), r.Seconds.Search)})
-
-	header, lines := r.summary(r.ByDepth)
-	best := slices.IndexFunc(r.ByDepth, func(c tuneCell) bool { return c.Depth == r.Best.Depth })
-	caption, byRateHeader, byRate := r.byRate()
-	p.Sections = []chart.Section{
-		{Heading: "Rate and cost at each depth", Figures: []chart.Figure{r.heatMaps()}},
-		{Heading: "Depth", Tables: []chart.Table{
-			{Caption: "The best of each depth", Header: header, Rows: lines, Marked: []int{best}},
-			{Caption: "The " + caption, Header: byRateHeader, Rows: byRate},
-		}},
+		Title: "Tuning on " + filepath.Base(r.source), Facts: r.facts(),
+		Subtitle:  fmt.Sprintf("%d rows to %v; %s, in %.2f s", r.Rows, r.Task, countFits(r.Fits, r.Reused), r.Seconds.Search),
+		Sentences: append(warnings, "These flags train the best cell:"),
+		Code:      r.flags,
+		Sections:  []chart.Section{r.gridSection(), r.depthSection(onDepth)},
 	}
 	if r.Outer != nil {
 		header, lines := r.summary(r.Outer.Folds)
@@ -37,7 +35,75 @@ func (r tuneReport) page() chart.Page {
 			Heading: "Outer folds", Tables: []chart.Table{{Caption: "What the search chose without each fold, and how that scores on it", Header: header, Rows: lines}},
 		})
 	}
+	if len(others) > 0 {
+		p.Sections = append(p.Sections, chart.Section{Heading: "Notes", Sentences: others})
+	}
 	return p
+}
+
+func (r tuneReport) facts() []chart.Fact {
+	facts := []chart.Fact{{Name: "Best " + r.metricName(), Value: r.score(*r.Best.Mean), Note: "optimistic, as it chose the cell"}}
+	if o := r.Outer; o != nil {
+		facts = append(facts, chart.Fact{Name: "Honest " + r.metricName(), Value: r.score(o.Mean), Note: fmt.Sprintf("± %s over %d outer folds", r.score(o.Std), len(o.Folds))})
+	}
+	setting := func(name string, value, log2 float64) chart.Fact {
+		return chart.Fact{Name: name, Value: fmt.Sprintf("%.5g", value), Note: fmt.Sprintf("2^%.4g", log2)}
+	}
+	facts = append(facts, chart.Fact{Name: "Depth", Value: fmt.Sprint(r.Best.Depth)}, setting("Rate", r.Best.Rate, r.Best.Log2Rate), setting("Cost", r.Best.Cost, r.Best.Log2Cost))
+	if r.Best.Epsilon != nil {
+		facts = append(facts, chart.Fact{Name: "Epsilon", Value: fmt.Sprintf("%.4g", *r.Best.Epsilon)})
+	}
+	return facts
+}
+
+func (r tuneReport) gridSection() chart.Section {
+	s := chart.Section{Heading: "Rate and cost at each depth", Figures: []chart.Figure{r.heatMaps()}, Sentences: []string{"Each cell shows the " + r.heldOut()}}
+	if slices.ContainsFunc(r.Cells, func(c tuneCell) bool { return c.Epsilon != nil && *c.Epsilon != *r.Best.Epsilon }) {
+		s.Sentences[0] += ", at its best epsilon"
+	}
+	failed := chart.Table{Caption: "Cells that failed", Header: []string{"depth", "log2 rate", "log2 cost", "error"}}
+	for _, c := range r.Cells {
+		if c.Mean == nil {
+			failed.Rows = append(failed.Rows, []string{fmt.Sprint(c.Depth), fmt.Sprintf("%.4g", c.Log2Rate), fmt.Sprintf("%.4g", c.Log2Cost), c.Error})
+		}
+	}
+	const most = 20
+	if n := len(failed.Rows); n > most {
+		failed.Caption, failed.Rows = fmt.Sprintf("The first %d of %d cells that failed", most, n), failed.Rows[:most]
+	}
+	if len(failed.Rows) > 0 {
+		s.Tables = []chart.Table{failed}
+	}
+	return s
+}
+
+func (r tuneReport) depthSection(notes []string) chart.Section {
+	header, lines := r.summary(r.ByDepth)
+	best := slices.IndexFunc(r.ByDepth, func(c tuneCell) bool { return c.Depth == r.Best.Depth })
+	caption, byRateHeader, byRate := r.byRate()
+	return chart.Section{Heading: "Depths compared", Sentences: notes, Figures: []chart.Figure{r.rateCurves()}, Tables: []chart.Table{
+		{Caption: "The best of each depth", Header: header, Rows: lines, Marked: []int{best}},
+		{Caption: "The " + caption + " (* best, ? not converged)", Header: byRateHeader, Rows: byRate},
+	}}
+}
+
+// rateCurves has a curve for each depth, through the best cell at each rate.
+func (r tuneReport) rateCurves() chart.Chart {
+	c := chart.Chart{X: chart.Axis{Label: "log2 rate"}, Y: chart.Axis{Label: r.metricName()}, Mark: &chart.Mark{Name: "best", X: r.Best.Log2Rate, Y: *r.Best.Mean}}
+	if r.Metric.LowerIsBetter() {
+		c.Y.Scale = chart.Log
+	}
+	entries, depths, rates := r.bestByRate()
+	for _, depth := range depths {
+		curve := chart.Series{Name: fmt.Sprintf("depth %d", depth), Style: chart.Markers}
+		for _, rate := range rates {
+			if mean := entries[depthAndRate{depth, rate}].Mean; mean != nil {
+				curve.X, curve.Y = append(curve.X, rate), append(curve.Y, *mean)
+			}
+		}
+		c.Series = append(c.Series, curve)
+	}
+	return c
 }
 
 func (r tuneReport) heatMaps() chart.HeatMaps {

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"fmt"
-	"maps"
 	"math"
 	"slices"
 	"strings"
@@ -136,32 +135,40 @@ func (r tuneReport) heldOut() string {
 	return r.metricName() + " on the validation rows"
 }
 
-// byRate is the paper's table: a line for each rate, and a column for each depth.
-// An entry is the best over the costs and epsilons.
-func (r tuneReport) byRate() (caption string, header []string, lines [][]string) {
-	type place struct {
-		depth int
-		rate  float64
-	}
-	entries, rates, depths := map[place]tuneCell{}, map[float64]bool{}, map[int]bool{}
+type depthAndRate struct {
+	depth    int
+	log2Rate float64
+}
+
+// bestByRate returns the best cell, over the costs and epsilons, at each depth and rate.
+func (r tuneReport) bestByRate() (entries map[depthAndRate]tuneCell, depths []int, rates []float64) {
+	entries = map[depthAndRate]tuneCell{}
 	for _, c := range r.Cells {
-		at := place{c.Depth, c.Log2Rate}
+		at := depthAndRate{c.Depth, c.Log2Rate}
 		if was := entries[at].Mean; was == nil || c.Mean != nil && *c.Mean != *was && (*c.Mean < *was) == r.Metric.LowerIsBetter() {
 			entries[at] = c
 		}
-		rates[at.rate], depths[at.depth] = true, true
+		depths, rates = append(depths, c.Depth), append(rates, c.Log2Rate)
 	}
+	slices.Sort(depths)
+	slices.Sort(rates)
+	return entries, slices.Compact(depths), slices.Compact(rates)
+}
+
+// byRate is the paper's table: a line for each rate, and a column for each depth.
+func (r tuneReport) byRate() (caption string, header []string, lines [][]string) {
+	entries, depths, rates := r.bestByRate()
 	if caption = r.heldOut(); len(entries) < len(r.Cells) {
 		caption += ", at each rate's best cell"
 	}
 	header = []string{"log2 rate"}
-	for _, depth := range slices.Sorted(maps.Keys(depths)) {
+	for _, depth := range depths {
 		header = append(header, fmt.Sprintf("depth %d", depth))
 	}
-	for _, rate := range slices.Sorted(maps.Keys(rates)) {
+	for _, rate := range rates {
 		line := []string{fmt.Sprintf("%.4g", rate)}
-		for _, depth := range slices.Sorted(maps.Keys(depths)) {
-			c, tried := entries[place{depth, rate}]
+		for _, depth := range depths {
+			c, tried := entries[depthAndRate{depth, rate}]
 			line = append(line, r.entry(c, tried))
 		}
 		lines = append(lines, line)

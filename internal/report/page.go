@@ -22,8 +22,10 @@ import (
 type Page struct {
 	Title, Subtitle string
 	Sentences       []string
-	Facts           []Fact
-	Sections        []Section
+	// Code follows the sentences, as text to copy.
+	Code     string
+	Facts    []Fact
+	Sections []Section
 }
 
 // A Fact is a key figure, shown large at the top.

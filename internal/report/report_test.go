@@ -25,7 +25,7 @@ const markup = `</text></svg><script>x="&"</script>`
 func hostile(text string) Page {
 	f := field(40, slices.Repeat([]string{text}, 30), func(x, _ float64) float64 { return math.Floor(14 + 14*x) })
 	f.Title, f.XLabel, f.YLabel = text, text, text
-	return Page{text, text, []string{text}, []Fact{{text, text, text}}, []Section{{
+	return Page{text, text, []string{text}, text, []Fact{{text, text, text}}, []Section{{
 		Heading: text, Sentences: []string{text}, Tables: []Table{{text, []string{text}, [][]string{{text}, {}, {"1", text}}, nil}},
 		Figures: []Figure{
 			Chart{Title: text, X: Axis{Label: text}, Y: Axis{Label: text}, Series: []Series{{Name: text}}, Mark: &Mark{Name: text}},
