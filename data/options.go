@@ -35,6 +35,8 @@ type ReadOptions struct {
 	// "NaN", beside those of [Text].
 	Missing []string
 
+	// LIBSVM reads text as LIBSVM's, whatever it looks like.
+	LIBSVM bool
 	// Header says whether a table's first row names its columns. Nil guesses.
 	Header *bool
 	// Delimiter splits a table's cells; a space stands for any run of spaces

@@ -122,7 +122,7 @@ func (r *reader) read(source io.Reader) error {
 	if in, err = decodeText(in); err != nil {
 		return err
 	}
-	if r.options.Delimiter == 0 && isLIBSVM(in.head) {
+	if r.options.LIBSVM || r.options.Delimiter == 0 && isLIBSVM(in.head) {
 		return r.readLIBSVM(in)
 	}
 	return r.readTable(in)

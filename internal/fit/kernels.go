@@ -17,6 +17,8 @@ import (
 type Budget struct {
 	Threads int   // 0 for every core
 	Memory  int64 // bytes, beside the rows
+	// CacheOnly gives all of Memory to the packed rows and the kernel values.
+	CacheOnly bool
 	// Pool, if it is not nil, supplies the threads, so that sessions can share them.
 	Pool *par.Pool
 	// Once says that there will be one trial, so that no value need outlive its dual.
@@ -138,6 +140,9 @@ func (b Budget) split(perThread int64, groups [][]int) (threads int, cache int64
 
 	if threads = min(b.Threads, 1024); threads == 0 {
 		threads = runtime.GOMAXPROCS(0)
+	}
+	if b.CacheOnly {
+		return threads, b.Memory
 	}
 	for threads > 1 && buffers(threads)-buffers(1) > b.Memory/2 {
 		threads--

@@ -122,7 +122,8 @@ func (s *Solution) model(e *data.Encoding) (*model.Model, error) {
 }
 
 // Held returns the predictions for the held rows, in order. With one output
-// they cost nothing, as the solver has kept them up to date.
+// they cost nothing, as the solver has kept them up to date. A calibrated
+// solution gives probabilities, and the most probable class.
 func (s *Solution) Held(ctx context.Context) ([]model.Prediction, error) {
 	t := s.terms
 	var rows []int
@@ -134,7 +135,7 @@ func (s *Solution) Held(ctx context.Context) ([]model.Prediction, error) {
 	if len(rows) == 0 {
 		return nil, nil
 	}
-	if len(s.outputs) != 1 || t.Task == model.Novelty || len(s.outputs[0].held) != len(rows) {
+	if len(s.outputs) != 1 || t.Task == model.Novelty || s.calibration != nil || len(s.outputs[0].held) != len(rows) {
 		return s.predict(ctx, rows)
 	}
 	predictions, values := make([]model.Prediction, len(rows)), slices.Clone(s.outputs[0].held)
@@ -171,6 +172,9 @@ func (s *Solution) predict(ctx context.Context, rows []int) (predictions []model
 	m, err := s.model(identity)
 	if err != nil {
 		return nil, err
+	}
+	if s.calibration != nil {
+		m, _ = m.WithProbabilities() // which needs only that
 	}
 	predictions, _, err = m.Predict(ctx, d, model.Options{Threads: s.threads, Decisions: true})
 	return predictions, err
