@@ -2,7 +2,7 @@ package slurm
 
 import (
 	"fmt"
-	"regexp"
+	"strconv"
 	"strings"
 )
 
@@ -32,7 +32,7 @@ func parseOptions(given []string) (o options, err error) {
 		case !strings.HasPrefix(option, "-") || strings.Trim(name, "-") == "" || strings.Contains(name, " ") || len(name) == 2 && strings.HasPrefix(value, " "):
 			return o, fmt.Errorf("sbatch option %q: write each option as one word, such as --partition=short", option)
 		case is("--array", "-a"):
-			if ok, _ := regexp.MatchString(`^%[1-9]\d*$`, value); !ok {
+			if limit, _ := strconv.Atoi(strings.TrimPrefix(value, "%")); limit < 1 || value != "%"+strconv.Itoa(limit) {
 				return o, fmt.Errorf("sbatch option %q: the shards make up the array; to run only 4 at once, write --array=%%4", option)
 			}
 			o.throttle = value
