@@ -53,11 +53,11 @@ func parseLIBSVMKernel(name string, value func(key string) string) (kernel.Kerne
 	if at < 0 {
 		return kernel.Kernel{}, fmt.Errorf("unknown kernel_type %.40q", name)
 	}
-	spec := libsvmKernels[at].base
+	spec := []string{libsvmKernels[at].base}
 	for _, key := range libsvmKernels[at].keys {
-		spec += "," + strings.Replace(key, "coef0", "offset", 1) + "=" + value(key)
+		spec = append(spec, strings.Replace(key, "coef0", "offset", 1)+"="+value(key))
 	}
-	k, err := kernel.Parse(spec)
+	k, err := kernel.Parse(strings.Join(spec, ","))
 	if err != nil || k.Rate() != 0 {
 		return k, err
 	}

@@ -30,16 +30,16 @@ type exportCase struct {
 
 // asTable turns libsvmRows into CSV with named classes, and with index j in column j.
 func asTable(text string) string {
-	table := "a,b,constant,empty,c,y\n"
+	table := []string{"a,b,constant,empty,c,y"}
 	for line := range strings.Lines(text) {
 		words := strings.Fields(line)
 		cells := []string{"0", "0", "0", "0", "0", "class " + words[0]}
 		for _, pair := range words[1:] {
 			cells[pair[0]-'1'] = pair[2:]
 		}
-		table += strings.Join(cells, ",") + "\n"
+		table = append(table, strings.Join(cells, ","))
 	}
-	return table
+	return strings.Join(table, "\n")
 }
 
 func exportCases(t *testing.T) map[string]exportCase {

@@ -65,7 +65,7 @@ func (r *libsvmReader) next() []string {
 		case ended:
 			return words
 		default: // a row that is cut short is still a row, but the wrong one
-			r.fail(r.line, "the last line has no end")
+			r.fail(r.line, "the last line has no line feed (add one if the file is whole)")
 		}
 	}
 	return nil

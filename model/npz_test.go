@@ -123,12 +123,12 @@ func TestModelsOfScikitLearn(t *testing.T) {
 		testkit.RunPeer(t, f.path, "python", append([]string{"-B", testkit.Must(filepath.Abs(script))}, args...)...)
 	}
 	python("testdata/sklearn_models.py")
-	for _, name := range strings.Fields("svc binary nu sparse search svr nusvr novelty relu tanh logistic regressor") {
+	for name := range strings.FieldsSeq("svc binary nu sparse search svr nusvr novelty relu tanh logistic regressor") {
 		t.Run(name, func(t *testing.T) {
 			m := testkit.Must(model.LoadFile(filepath.Join(f.path, name+".npz")))
 			d := testkit.Must(data.ReadFile(filepath.Join(f.path, name+".npy"), data.ReadOptions{}))
 			agree(t, m, d, strings.Fields(f.get(name+".answers")), 1e-3)
-			if calibrated := strings.Contains("svc binary relu tanh logistic", name); calibrated != (m.Parts().Calibration != nil) {
+			if calibrated := slices.Contains([]string{"svc", "binary", "relu", "tanh", "logistic"}, name); calibrated != (m.Parts().Calibration != nil) {
 				t.Fatalf("the calibration is %v", m.Parts().Calibration)
 			} else if !calibrated {
 				return

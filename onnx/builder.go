@@ -110,8 +110,8 @@ func (b *builder) columns(x value, width int, picked []int) value {
 	return b.along(1, "Gather", x, b.ints(picked...))
 }
 
-// rowSums adds along the last axis, which stays with a length of 1.
-func (b *builder) rowSums(x value) value { return b.op("ReduceSum", x, b.ints(-1)) }
+// rowSums returns a single column.
+func (b *builder) rowSums(x value) value { return b.op("ReduceSum", x, b.ints(1)) }
 
 // flat turns a single column into a vector.
 func (b *builder) flat(x value) value { return b.op("Squeeze", x, b.ints(1)) }

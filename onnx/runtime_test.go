@@ -62,7 +62,7 @@ func TestONNXRuntimeAgrees(t *testing.T) {
 		testkit.Must(0, os.WriteFile(path(i, ".onnx"), file, 0o600))
 		testkit.Must(0, os.WriteFile(path(i, ".in"), testkit.Must(json.Marshal(c.feed)), 0o600))
 	}
-	testkit.RunPeer(t, folder, "python", testkit.Must(filepath.Abs("testdata/run.py")))
+	testkit.RunPeer(t, folder, "python", testkit.Must(filepath.Abs("testdata/run_graphs.py")))
 	for i, c := range trials {
 		t.Run(c.name, func(t *testing.T) {
 			var outputs [][][]string

@@ -35,7 +35,8 @@ def save(
     The model may be in a Pipeline of scalers, a TransformedTargetRegressor or a search.
     first_index is the index of the first feature in LIBSVM text: 1, or 0.
     """
-    scalers, target_scalers = steps(scaler), []
+    scalers = steps(scaler)
+    target_scalers: list[BaseEstimator] = []
     while True:
         if hasattr(model, "best_estimator_"):
             model = model.best_estimator_
@@ -95,10 +96,8 @@ def scaling(scalers: list[BaseEstimator], width: int) -> tuple[Floats, Floats]:
 def network(model: MLPClassifier | MLPRegressor) -> Arrays:
     if len(model.coefs_) != 2 or model.activation == "identity":
         raise ValueError("the network needs one hidden layer of relu, tanh or logistic units")
-    if (
-        model.out_activation_ == "exp"
-        or (model.n_outputs_ > 1
-        and model.out_activation_ != "softmax")
+    if model.out_activation_ == "exp" or (
+        model.n_outputs_ > 1 and model.out_activation_ != "softmax"
     ):
         raise ValueError("the network must predict one label, or one number by squared error")
     return {

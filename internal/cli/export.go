@@ -167,6 +167,9 @@ func (r *exportReport) forLIBSVM(m *model.Model) ([]exportFile, error) {
 	if p.Encoding.Inputs() != nil {
 		r.note("index j is the table's column j, less the target and weights; LIBSVM takes a missing cell for 0, so fill those first")
 	}
+	if layout, _ := p.Encoding.Array(); l.NeedsRange() && layout.Indexed && !layout.DropOthers {
+		r.note("svm-scale drops an index above %d, which training never saw, whereas predict counts it in distances", layout.FirstIndex+layout.Width-1)
+	}
 	if *r.Rows > r.Atoms {
 		r.note("warning: LIBSVM's format repeats a shared atom for each class but one, so %d atoms take %d rows, and the file may be no smaller or faster than the full model's; --format onnx and the Go library keep each atom once", r.Atoms, *r.Rows)
 	}

@@ -96,7 +96,7 @@ func (p *parser) next() []string {
 		case err != nil && !errors.Is(err, io.EOF):
 			p.err = err
 		case err != nil && len(words) > 0:
-			p.fail("the line has no end, so the file may be cut short")
+			p.fail("the last line has no line feed, so the file may be cut short (add one if it is whole)")
 		case err != nil:
 			return nil
 		case len(words) > 0:
