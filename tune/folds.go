@@ -93,7 +93,7 @@ func (dl dealer) assign(rows []int, folds int, flag string) ([]int, error) {
 	}
 	if counts := dl.truth.counts(nil); len(counts) > 0 && len(rows) == p.Data.Len() && slices.Min(counts) < folds {
 		rarest := slices.Min(counts)
-		dl.note("warning: %s: class %q has only %d rows, fewer than the %d folds, so some folds cannot score it; lower %s, or merge or drop the class",
+		dl.note("warning: %s: class %q is rarer than the folds: it has only %d of the %d rows that would give each fold one; lower %s, or merge or drop the class",
 			p.Data.Name(), dl.truth.labels[slices.Index(counts, rarest)], rarest, folds, flag)
 	}
 	if dl.group == nil {

@@ -169,15 +169,15 @@ var errTimeLimit = fmt.Errorf("the time limit came before any cell was scored: %
 // unless that is zero. It shows no deadline, to which the solver would adapt its path.
 func (s *search) limited(ctx context.Context, limit time.Duration) (context.Context, func()) {
 	running, cancel := context.WithCancelCause(context.WithoutCancel(ctx))
-	if ctx.Err() != nil {
-		cancel(ctx.Err())
-	}
-	release := context.AfterFunc(ctx, func() { cancel(ctx.Err()) })
-	timer := time.AfterFunc(limit-time.Since(s.start), func() {
-		if limit > 0 {
+	check := func() {
+		if ctx.Err() != nil {
+			cancel(ctx.Err())
+		} else if limit > 0 && time.Since(s.start) >= limit {
 			cancel(errTimeLimit)
 		}
-	})
+	}
+	release, timer := context.AfterFunc(ctx, check), time.AfterFunc(limit-time.Since(s.start), check)
+	check()
 	return running, func() { release(); timer.Stop(); cancel(nil) }
 }
 

@@ -1,0 +1,294 @@
+package tune_test
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/kernwright/kernwright/data"
+	"github.com/kernwright/kernwright/internal/testkit"
+	"github.com/kernwright/kernwright/model"
+	"github.com/kernwright/kernwright/svm"
+	"github.com/kernwright/kernwright/tune"
+)
+
+func span(low, high, step float64) *tune.Range { return &tune.Range{Low: low, High: high, Step: step} }
+
+// rows returns random rows, with a number to predict or else one of so many classes.
+func rows(seed uint64, n, columns int, fill float64, classes int) *data.Dataset {
+	rng := testkit.Rand(seed)
+	x := testkit.Matrix(rng, n, columns, fill)
+	y := testkit.Wave(rng, x, 0.2)
+	if classes == 0 {
+		return testkit.Must(data.FromMatrix(x).WithTarget(y))
+	}
+	labels := make([]string, n)
+	for i, v := range y {
+		labels[i] = string(rune('a' + min(max(int((v+1)/2*float64(classes)), 0), classes-1)))
+	}
+	return testkit.Must(data.FromMatrix(x).WithLabels(labels))
+}
+
+// table returns a table with categories, missing cells, an outlier and weights.
+func table() *data.Dataset {
+	rng, text := testkit.Rand(2), "size,colour,w,y\n"
+	for i := range 90 {
+		size, colour := rng.NormFloat64()+30*float64(i/89), rng.IntN(3)
+		cell := fmt.Sprint(size)
+		if i%7 == 0 {
+			cell = ""
+		}
+		text += fmt.Sprintf("%s,c%d,%d,%v\n", cell, colour, 1+i%2, 100*math.Sin(size)+50*float64(colour))
+	}
+	return testkit.Must(data.Read(strings.NewReader(text), "t.csv", data.ReadOptions{WeightColumn: "w"}))
+}
+
+func cycle(n, folds int) []int {
+	of := make([]int, n)
+	for i := range of {
+		of[i] = i % folds
+	}
+	return of
+}
+
+func search(t *testing.T, d *data.Dataset, s tune.Settings) tune.Result {
+	t.Helper()
+	s.NoRefit = true
+	_, r, err := tune.Search(t.Context(), d, s)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return r
+}
+
+// parts returns the rows of d outside fold f, and those in it.
+func parts(d *data.Dataset, of []int, f int) (rest, held *data.Dataset) {
+	lists := map[bool][]int{}
+	for row, fold := range of {
+		lists[fold == f] = append(lists[fold == f], row)
+	}
+	return testkit.Must(d.Select(lists[false])), testkit.Must(d.Select(lists[true]))
+}
+
+// separately trains a cell from nothing, and scores it.
+func separately(t *testing.T, s svm.Settings, c tune.Cell, metric tune.Metric, train, test *data.Dataset) float64 {
+	t.Helper()
+	s.Kernel, s.Cost, s.Epsilon = testkit.Must(testkit.Must(s.Kernel.WithDepth(c.Depth)).WithRate(c.Rate)), c.Cost, c.Epsilon
+	m, _, err := svm.Train(t.Context(), train, s)
+	if err != nil {
+		t.Fatal(err)
+	}
+	e := testkit.Must(m.Evaluate(t.Context(), test, model.Options{}))
+	if e.Regression != nil {
+		return map[tune.Metric]float64{tune.RMSE: e.Regression.RMSE, tune.MAE: e.Regression.MAE}[metric]
+	}
+	return map[tune.Metric]float64{
+		tune.Accuracy: e.Classification.Accuracy, tune.BalancedAccuracy: e.Classification.BalancedAccuracy, tune.F1: e.F1, tune.AUC: *e.AUC,
+	}[metric]
+}
+
+func TestCellsEqualSeparateRuns(t *testing.T) {
+	for name, c := range map[string]struct {
+		d *data.Dataset
+		s tune.Settings
+	}{
+		"table":        {table(), tune.Settings{SVM: svm.Settings{Scale: data.MinMax}, Log2Epsilon: span(0, 3, 3)}},
+		"unscaled":     {table(), tune.Settings{SVM: svm.Settings{Scale: data.NoScale}, Metric: tune.MAE}},
+		"sparse":       {rows(1, 90, 60, 0.1, 0), tune.Settings{SVM: svm.Settings{Kernel: testkit.Kernel("l1")}}},
+		"two classes":  {rows(2, 90, 3, 1, 2), tune.Settings{SVM: svm.Settings{Balanced: true, Positive: "a"}, Metric: tune.F1}},
+		"auc":          {rows(3, 90, 3, 1, 3), tune.Settings{SVM: svm.Settings{Kernel: testkit.Kernel("l2")}, Metric: tune.AUC}},
+		"tied votes":   {rows(4, 120, 4, 1, 6), tune.Settings{Metric: tune.BalancedAccuracy}},
+		"wide":         {rows(5, 120, 40, 1, 4), tune.Settings{SVM: svm.Settings{Scale: data.NoScale, Tolerance: 1e-4}, Metric: tune.AUC}},
+		"wide, scaled": {rows(6, 90, 40, 1, 0), tune.Settings{SVM: svm.Settings{Tolerance: 1e-4}}},
+		"poly":         {rows(7, 90, 40, 1, 0), tune.Settings{SVM: svm.Settings{Kernel: testkit.Kernel("poly,degree=2,offset=0.5"), Scale: data.NoScale}}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := c.s
+			s.Depths, s.Log2Rate, s.Log2Cost, s.FoldOf = []int{0, 2}, span(-4, -2, 2), span(0, 3, 3), cycle(c.d.Len(), 3)
+			if s.SVM.Tolerance == 0 {
+				s.SVM.Tolerance = 1e-7
+			}
+			checkCells(t, c.d, s)
+		})
+	}
+}
+
+func checkCells(t *testing.T, d *data.Dataset, s tune.Settings) {
+	t.Helper()
+	r := search(t, d, s)
+	for _, cell := range r.Cells {
+		if cell.Err != nil || !cell.Converged || cell.Mean != r.Best.Mean && (cell.Mean < r.Best.Mean) == r.Metric.LowerIsBetter() {
+			t.Fatalf("%+v, with the best %+v", cell, r.Best)
+		}
+		for f := range 3 {
+			rest, held := parts(d, s.FoldOf, f)
+			want := separately(t, s.SVM, cell, r.Metric, rest, held)
+			testkit.Near(t, fmt.Sprintf("%+v in fold %d", cell, f), cell.Scores[f], want, 10*s.SVM.Tolerance*max(want, 1))
+		}
+	}
+}
+
+func TestValidationRowsAndTheRefittedModel(t *testing.T) {
+	d, test := rows(1, 100, 3, 1, 0), rows(2, 50, 3, 1, 0)
+	s := tune.Settings{SVM: svm.Settings{Cost: 10, Tolerance: 1e-6}, Depths: []int{1}, Log2Rate: span(-3, -1, 0.5), Validation: test, Predictions: true}
+	m, r, err := tune.Search(t.Context(), d, s)
+	if err != nil || len(r.Cells) != 5 || len(r.Predictions) != 50 || r.Best.Cost != 10 || r.Best.Std != 0 {
+		t.Fatalf("%v with %+v", err, r)
+	}
+	for _, cell := range r.Cells {
+		testkit.Near(t, "cell", cell.Mean, separately(t, s.SVM, cell, tune.RMSE, d, test), 1e-5)
+	}
+	testkit.Near(t, "refitted", testkit.Must(m.Evaluate(t.Context(), test, model.Options{})).Regression.RMSE, r.Best.Mean, 1e-5)
+}
+
+func TestPredictionsAreThoseThatWereScored(t *testing.T) {
+	weights := slices.Repeat([]float64{1}, 90)
+	weights[4] = 0
+	all := rows(1, 90, 3, 1, 0)
+	y, d := testkit.Must(testkit.Must(all.Target()).Numbers()), testkit.Must(all.WithWeights(weights))
+	r := search(t, d, tune.Settings{Depths: []int{0, 1}, FoldOf: cycle(90, 3), Predictions: true})
+	var squares, counts [3]float64
+	for row, p := range r.Predictions {
+		if math.IsNaN(p.Value) != (row == 4) {
+			t.Fatalf("row %d has %v", row, p.Value)
+		} else if row != 4 {
+			squares[row%3], counts[row%3] = squares[row%3]+math.Pow(p.Value-y[row], 2), counts[row%3]+1
+		}
+	}
+	for f, score := range r.Best.Scores {
+		testkit.Near(t, "RMSE", math.Sqrt(squares[f]/counts[f]), score, 1e-12)
+	}
+}
+
+// A fold file's folds stay whole, so as many outer folds are those very folds.
+func TestOuterFoldsEqualSearchesWithoutThem(t *testing.T) {
+	d := rows(3, 90, 3, 1, 0)
+	s := tune.Settings{SVM: svm.Settings{Tolerance: 1e-6}, Depths: []int{0, 3}, Log2Rate: span(-6, 0, 2), Log2Cost: span(0, 4, 4)}
+	var want, got []float64
+	for f := range 3 {
+		rest, held := parts(d, cycle(90, 3), f)
+		s.FoldOf = cycle(60, 2)
+		want = append(want, separately(t, s.SVM, search(t, rest, s).Best, tune.RMSE, rest, held))
+	}
+	s.FoldOf, s.OuterFolds = cycle(90, 3), 3
+	outer := search(t, d, s).Outer
+	for _, c := range outer.Cells {
+		got = append(got, c.Mean)
+	}
+	slices.Sort(want)
+	slices.Sort(got)
+	for f := range want {
+		testkit.Near(t, "outer score", got[f], want[f], 1e-5)
+	}
+	testkit.Near(t, "mean", outer.Mean, (want[0]+want[1]+want[2])/3, 1e-5)
+}
+
+// Twins with a random label are learnt by heart unless they share a fold.
+func TestGroupsStopALeak(t *testing.T) {
+	rng := testkit.Rand(5)
+	x := testkit.Matrix(rng, 50, 5, 1)
+	var (
+		twins          []int
+		labels, groups []string
+	)
+	for i := range 50 {
+		label := fmt.Sprint(rng.IntN(2))
+		for range 4 {
+			twins, labels, groups = append(twins, i), append(labels, label), append(groups, fmt.Sprint(i))
+		}
+	}
+	d := testkit.Must(data.FromMatrix(x.Select(twins)).WithLabels(labels))
+	s := tune.Settings{SVM: svm.Settings{Kernel: testkit.Kernel("gaussian,rate=2,depth=1"), Cost: 10}}
+	leaky := search(t, d, s).Best.Mean
+	s.Groups = groups
+	if honest := search(t, d, s).Best.Mean; leaky < 0.95 || honest > 0.7 {
+		t.Errorf("accuracy is %v without groups and %v with them", leaky, honest)
+	}
+}
+
+// The target is far finer than the rows' typical distance, so the first grid misses it.
+func TestTheSearchWidensAndRefines(t *testing.T) {
+	rng, x, y := testkit.Rand(6), make([]float64, 150), make([]float64, 150)
+	for i := range x {
+		x[i] = 1000 * rng.Float64()
+		y[i] = math.Sin(x[i]/20) + 0.1*rng.NormFloat64()
+	}
+	d := testkit.Must(data.FromMatrix(testkit.Must(data.NewDense(150, 1, x))).WithTarget(y))
+	s := tune.Settings{SVM: svm.Settings{Scale: data.NoScale}, Depths: []int{0, 3}, Folds: 3}
+	var shares []float64
+	s.SVM.Progress = func(done float64) { shares = append(shares, done) }
+	r := search(t, d, s)
+	for _, best := range r.ByDepth {
+		for _, step := range [][3]float64{{2, 1, 1}, {0.5, 1, 1}, {1, 2, 1}, {1, 0.5, 1}, {1, 1, 2}, {1, 1, 0.5}} {
+			if !slices.ContainsFunc(r.Cells, func(c tune.Cell) bool {
+				return c.Depth == best.Depth && c.Rate == best.Rate*step[0] && c.Cost == best.Cost*step[1] && *c.Epsilon == *best.Epsilon*step[2]
+			}) {
+				t.Errorf("%+v lacks its neighbour %v", best, step)
+			}
+		}
+	}
+	if r.Best.Mean > 0.2 || r.ByDepth[0].Rate < 8*r.ByDepth[1].Rate || !slices.IsSorted(shares) || shares[len(shares)-1] != 1 {
+		t.Errorf("the best are %+v, after the progress %v", r.ByDepth, shares)
+	}
+	wantNote(t, r, "depth made no difference beyond the spread between folds")
+}
+
+func wantNote(t *testing.T, r tune.Result, part string) {
+	t.Helper()
+	if !strings.Contains(strings.Join(r.Notes, "\n"), part) {
+		t.Errorf("no note has %q, among %q", part, r.Notes)
+	}
+}
+
+func TestAFailingCellDoesNotEndTheSearch(t *testing.T) {
+	s := tune.Settings{SVM: svm.Settings{Kernel: testkit.Kernel("linear"), Cost: 1}, Depths: []int{3}, Log2Rate: span(-6, 4, 10)}
+	r := search(t, rows(1, 60, 3, 1, 2), s)
+	if testkit.WantError(t, r.Cells[1].Err, "overflows"); r.Best.Rate != 0x1p-6 || !math.IsNaN(r.Cells[1].Mean) {
+		t.Errorf("got %+v", r.Cells)
+	}
+	wantNote(t, r, "warning: 1 of 2 cells failed")
+	s.Log2Rate.Low = 4
+	_, _, err := tune.Search(t.Context(), rows(1, 60, 3, 1, 2), s)
+	testkit.WantError(t, err, "every cell failed", "overflows")
+}
+
+func TestRareClasses(t *testing.T) {
+	labels := slices.Repeat([]string{"common"}, 40)
+	labels[7] = "rare"
+	d := testkit.Must(rows(1, 40, 2, 1, 2).WithLabels(labels))
+	r := search(t, d, tune.Settings{Depths: []int{0}})
+	wantNote(t, r, `class "rare" is rarer than the folds: it has only 1 of the 5`)
+	if r.Metric != tune.BalancedAccuracy {
+		t.Errorf("the metric is %v", r.Metric)
+	}
+	_, _, err := tune.Search(t.Context(), d, tune.Settings{Metric: tune.AUC})
+	testkit.WantError(t, err, `class "rare"`, "fewer folds")
+}
+
+func TestBadSettings(t *testing.T) {
+	d := rows(1, 20, 2, 1, 2)
+	for want, s := range map[string]tune.Settings{
+		"3:1 is empty":          {Log2Rate: span(3, 1, 0)},
+		"must lie between":      {Log2Cost: span(0, math.NaN(), 0)},
+		"more than 1000 values": {Log2Cost: span(0, 1, 1e-300)},
+		"both fixed":            {Log2Cost: span(0, 1, 0), SVM: svm.Settings{Cost: 2}},
+		"depths is empty":       {Depths: []int{}},
+		"largest depth":         {Depths: []int{5}},
+		"2 folds or more":       {Folds: 1},
+		"20 rows cannot make":   {Folds: 21},
+		"choose one way":        {Folds: 2, Validation: d},
+		"are given for 3":       {FoldOf: cycle(3, 2)},
+		"only one fold":         {FoldOf: cycle(20, 2), OuterFolds: 2},
+		"1 groups":              {Groups: make([]string, 20)},
+		"does not suit":         {Metric: tune.RMSE},
+		"drop --log2-epsilon":   {Log2Epsilon: span(0, 1, 0)},
+		"the model takes 2":     {Validation: rows(1, 20, 3, 1, 2)},
+	} {
+		_, _, err := tune.Search(t.Context(), d, s)
+		testkit.WantError(t, err, want)
+	}
+	_, _, err := tune.Search(t.Context(), nil, tune.Settings{})
+	testkit.WantError(t, err, "no rows")
+}

@@ -1,0 +1,144 @@
+package tune_test
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"reflect"
+	"testing"
+	"time"
+
+	"github.com/kernwright/kernwright/data"
+	"github.com/kernwright/kernwright/internal/testkit"
+	"github.com/kernwright/kernwright/svm"
+	"github.com/kernwright/kernwright/tune"
+)
+
+func wantSame(t *testing.T, how string, got, want tune.Result) {
+	t.Helper()
+	if !reflect.DeepEqual(got.Cells, want.Cells) || !reflect.DeepEqual(got.Best, want.Best) || !reflect.DeepEqual(got.Outer, want.Outer) {
+		t.Errorf("%s, the scores differ: the best is %+v, and was %+v", how, got.Best, want.Best)
+	}
+}
+
+func TestScoresDoNotDependOnShardsThreadsOrMemory(t *testing.T) {
+	for _, d := range []*data.Dataset{table(), rows(1, 80, 40, 0.15, 3), rows(2, 80, 40, 1, 0)} {
+		s := tune.Settings{Depths: []int{0, 2}, Log2Rate: span(-6, -2, 2), Log2Cost: span(0, 2, 2), Folds: 3, OuterFolds: 2, Metric: tune.AUC}
+		if !testkit.Must(d.Target()).LooksLikeClasses() {
+			s.Metric = tune.RMSE
+		}
+		want := search(t, d, s)
+		s.SVM.Threads, s.SVM.Memory = 1, 1
+		wantSame(t, "with no memory", search(t, d, s), want)
+
+		s.SVM.Threads, s.SVM.Memory, s.Work = 5, 0, t.TempDir()
+		fits := 0
+		for _, shard := range []int{3, 1} {
+			fits += testkit.Must(tune.SearchShard(t.Context(), d, s, shard, 3)).Fits
+		}
+		got := search(t, d, s)
+		if wantSame(t, "in shards", got, want); got.Reused != fits || fits == 0 || fits >= got.Fits {
+			t.Errorf("two of three shards did %d of %d fits, and %d were reused", fits, got.Fits, got.Reused)
+		}
+	}
+}
+
+func TestAnInterruptedSearchResumes(t *testing.T) {
+	d, s, rng := rows(1, 60, 2, 1, 0), tune.Settings{Depths: []int{0, 1}, Folds: 3}, testkit.Rand(1)
+	want := search(t, d, s)
+	s.Work = t.TempDir()
+	for range 6 {
+		ctx, cancel := context.WithCancel(t.Context())
+		left := 1 + rng.IntN(want.Fits/7)
+		s.SVM.Progress = func(float64) {
+			if left--; left == 0 {
+				cancel()
+			}
+		}
+		if _, _, err := tune.Search(ctx, d, s); !errors.Is(err, context.Canceled) {
+			t.Fatalf("got %v", err)
+		}
+	}
+	s.SVM.Progress = nil
+	got := search(t, d, s)
+	if wantSame(t, "resumed", got, want); got.Reused == 0 {
+		t.Error("nothing was kept")
+	}
+
+	path := testkit.Must(filepath.Glob(filepath.Join(s.Work, "chain-*")))[0]
+	testkit.Must(0, os.WriteFile(path, bytes.Replace(testkit.Must(os.ReadFile(path)), []byte(`"score":`), []byte(`"score":-`), 1), 0o600))
+	got = search(t, d, s)
+	wantSame(t, "after damage", got, want)
+	wantNote(t, got, "is damaged; that work is done again")
+	_, err := tune.SearchShard(t.Context(), d, s, 1, 2)
+	testkit.WantError(t, err, "adapts its grid")
+}
+
+func TestShardsWithoutRangesShareAWideGrid(t *testing.T) {
+	d, s := rows(1, 30, 2, 1, 2), tune.Settings{Depths: []int{0}, Folds: 2, Work: t.TempDir()}
+	most, _, err := tune.PrepareShards(t.Context(), d, s)
+	for shard := 1; err == nil && shard <= 2; shard++ {
+		_, err = tune.SearchShard(t.Context(), d, s, shard, 2)
+	}
+	if r := search(t, d, s); err != nil || most != 13*2 || len(r.Cells) != 13*7 || r.Reused != r.Fits {
+		t.Errorf("%v: %d chains and %d cells, with %d of %d fits reused", err, most, len(r.Cells), r.Reused, r.Fits)
+	}
+}
+
+func TestAnotherSearchsFolderIsRefused(t *testing.T) {
+	d, first := rows(1, 30, 2, 1, 0), tune.Settings{Depths: []int{0}, Log2Rate: span(0, 0, 0), Log2Cost: span(0, 0, 0), Work: t.TempDir()}
+	search(t, d, first)
+	for want, change := range map[string]func(s *tune.Settings){
+		`tol was "0.001" and is now "0.01"`: func(s *tune.Settings) { s.SVM.Tolerance = 0.01 },
+		"the folds differ":                  func(s *tune.Settings) { s.Folds = 4 },
+		"log2-rate was":                     func(s *tune.Settings) { s.Log2Rate = span(0, 1, 0) },
+		"epsilon was":                       func(s *tune.Settings) { s.SVM.Epsilon = new(0.0) },
+		"kernel was":                        func(s *tune.Settings) { s.SVM.Kernel = testkit.Kernel("l1") },
+		"the validation rows differ":        func(s *tune.Settings) { s.Validation = d },
+	} {
+		s := first
+		change(&s)
+		_, _, err := tune.Search(t.Context(), d, s)
+		testkit.WantError(t, err, want, "name another --work folder")
+	}
+	_, _, err := tune.Search(t.Context(), rows(2, 30, 2, 1, 0), first)
+	testkit.WantError(t, err, "the rows differ")
+	for text, want := range map[string]string{`{"format":2,"search":[]}`: "has format 2", `{"format":1,"sea`: "damaged"} {
+		testkit.Must(0, os.WriteFile(filepath.Join(first.Work, "search.json"), []byte(text), 0o600))
+		_, _, err = tune.Search(t.Context(), d, first)
+		testkit.WantError(t, err, want)
+	}
+}
+
+// testdata/v1 stands for a user's folder, and is never rewritten. It has two of three shards.
+func TestAFolderOfFormat1Resumes(t *testing.T) {
+	d := testkit.Must(data.ReadFile("testdata/v1.csv", data.ReadOptions{}))
+	s := tune.Settings{SVM: svm.Settings{Scale: data.NoScale, Tolerance: 1e-8}, Depths: []int{0, 3}, Log2Rate: span(-3, -1, 0), Log2Cost: span(0, 1, 0), Folds: 3}
+	fresh := search(t, d, s)
+	s.Work = t.TempDir()
+	testkit.Must(0, os.CopyFS(s.Work, os.DirFS("testdata/v1")))
+	r := search(t, d, s)
+	if r.Reused != 30 || r.Fits != 36 {
+		t.Errorf("%d of %d fits were reused", r.Reused, r.Fits)
+	}
+	for i, c := range r.Cells {
+		testkit.Near(t, "score", c.Mean, fresh.Cells[i].Mean, 1e-6)
+	}
+}
+
+func TestTheTimeLimitKeepsTheBestCellSoFar(t *testing.T) {
+	d := rows(1, 30, 2, 1, 0)
+	s := tune.Settings{SVM: svm.Settings{Cost: 1}, Depths: []int{0, 1}, Log2Rate: span(0, 0, 0), Work: t.TempDir(), Validation: d}
+	testkit.Must(tune.SearchShard(t.Context(), d, s, 1, 2))
+	s.SVM.TimeLimit = time.Nanosecond
+	m, r, err := tune.Search(t.Context(), d, s)
+	if err != nil || m == nil || !r.TimedOut || len(r.Cells) != 1 {
+		t.Fatalf("%v with %+v", err, r)
+	}
+	s.Work = ""
+	if _, _, err = tune.Search(t.Context(), d, s); !errors.Is(err, context.DeadlineExceeded) {
+		t.Errorf("got %v", err)
+	}
+}
