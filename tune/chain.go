@@ -140,22 +140,18 @@ func (w *walk) fit(ctx context.Context, session *fit.Session, p point, f *fold, 
 	return solution, o, nil
 }
 
-// evaluate scores a solution on a fold. The predictions may be nil if nothing visits them.
+// evaluate predicts a fold's rows, and scores that.
 func (w *walk) evaluate(ctx context.Context, session *fit.Session, solution *fit.Solution, f *fold) (e *model.Evaluation, predictions []model.Prediction, err error) {
+	var t truth
 	if f.scored != nil {
-		if predictions, err = session.Predict(ctx, solution, f.scored); err != nil {
-			return nil, nil, err
-		}
-		e, err = w.truth.evaluate(f.scored, predictions)
-		return e, predictions, err
+		t = w.truth.pick(f.scored)
+		predictions, err = session.Predict(ctx, solution, f.scored)
+	} else {
+		t = w.validation.truth
+		predictions, err = w.validation.predict(ctx, session, solution, w.budget.Threads)
 	}
-	m, err := solution.Model()
-	if err != nil {
-		return nil, nil, err
-	}
-	options := model.Options{Threads: w.budget.Threads, Decisions: true}
-	if e, err = m.Evaluate(ctx, w.Validation, options); err == nil && w.visit != nil {
-		predictions, _, err = m.Predict(ctx, w.Validation, options)
+	if err == nil {
+		e, err = t.evaluate(predictions)
 	}
 	return e, predictions, err
 }

@@ -38,17 +38,20 @@ func (s *search) conclude(ctx context.Context, d *data.Dataset) (r Result, err e
 		}
 	}
 
-	held := slices.Repeat([]model.Prediction{{Value: math.NaN()}}, d.Len())
+	held := unpredicted(d)
 	if err == nil && s.OuterFolds > 0 {
-		if r.Outer, err = s.nest(running, &held); err != nil && !errors.Is(err, errTimeLimit) {
+		if r.Outer, err = s.nest(running, held); err != nil && !errors.Is(err, errTimeLimit) {
 			return r, err
 		}
 	}
 	r.TimedOut = err != nil
 	if s.Predictions && r.Outer == nil {
+		if s.Validation != nil {
+			held = unpredicted(s.Validation)
+		}
 		unlimited, stop := s.limited(ctx, 0)
 		defer stop()
-		if err := s.replay(unlimited, whole, best, &held); err != nil {
+		if err := s.replay(unlimited, whole, best, held); err != nil {
 			return r, err
 		}
 	}
@@ -58,6 +61,10 @@ func (s *search) conclude(ctx context.Context, d *data.Dataset) (r Result, err e
 	r.Fits, r.Reused = s.countFits(), s.reused
 	s.remark(r, best)
 	return r, nil
+}
+
+func unpredicted(d *data.Dataset) []model.Prediction {
+	return slices.Repeat([]model.Prediction{{Value: math.NaN()}}, d.Len())
 }
 
 // choose returns a study's best point, or the reason why it has none.
@@ -71,7 +78,7 @@ func (s *search) choose(t *study) (point, error) {
 }
 
 // nest runs the study without each outer fold, and scores its choice on that fold.
-func (s *search) nest(ctx context.Context, held *[]model.Prediction) (*Outer, error) {
+func (s *search) nest(ctx context.Context, held []model.Prediction) (*Outer, error) {
 	outer := new(Outer)
 	var scores []float64
 	for _, t := range s.studies[1:] {
@@ -97,7 +104,7 @@ func (s *search) nest(ctx context.Context, held *[]model.Prediction) (*Outer, er
 }
 
 // replay runs p's chains again as far as p, for the very predictions that gave its scores.
-func (s *search) replay(ctx context.Context, t *study, p point, held *[]model.Prediction) error {
+func (s *search) replay(ctx context.Context, t *study, p point, held []model.Prediction) error {
 	for _, c := range t.chains {
 		if at := slices.Index(c.Points, p); at >= 0 {
 			if _, err := s.predict(ctx, pick(t.folds, c.Folds), c.Points[:at+1], held); err != nil {
@@ -109,7 +116,7 @@ func (s *search) replay(ctx context.Context, t *study, p point, held *[]model.Pr
 }
 
 // predict runs a chain, and keeps the predictions and outcomes of its last point.
-func (s *search) predict(ctx context.Context, folds []*fold, points []point, held *[]model.Prediction) ([]outcome, error) {
+func (s *search) predict(ctx context.Context, folds []*fold, points []point, held []model.Prediction) ([]outcome, error) {
 	last := len(points) - 1
 	w := walk{search: s, view: s.viewOf(folds[0].encoding), folds: folds}
 	_, w.budget = s.share(1, nil)
@@ -117,11 +124,12 @@ func (s *search) predict(ctx context.Context, folds []*fold, points []point, hel
 		if p != points[last] {
 			return
 		}
-		if f.scored == nil {
-			*held = predictions
-		}
-		for i, row := range f.scored {
-			(*held)[s.problem.Origin(row)] = predictions[i]
+		for i, prediction := range predictions {
+			if f.scored == nil {
+				held[s.validation.origin(i)] = prediction
+			} else {
+				held[s.problem.Origin(f.scored[i])] = prediction
+			}
 		}
 	}
 	return w.run(ctx, points)[last], context.Cause(ctx)

@@ -16,12 +16,10 @@ import (
 // and the names of files are not among that.
 func (s *search) describe() map[string]string {
 	p := s.problem
-	rows := newDigest()
-	rows.matrix(p.X)
-	rows.numbers(p.Y...)
-	rows.numbers(p.Data.Weights()...)
-	rows.indices(p.Class)
-	rows.texts(p.Labels...)
+	var validation string
+	if v := s.validation; v != nil {
+		validation = v.digest
+	}
 	folds := newDigest()
 	for _, t := range s.studies {
 		for _, f := range t.folds {
@@ -36,7 +34,7 @@ func (s *search) describe() map[string]string {
 		weights = fmt.Sprint(p.ClassWeights)
 	}
 	return map[string]string{
-		"rows": rows.String(), "folds": folds.String(), "validation rows": s.validationDigest,
+		"rows": digestRows(p.X, s.truth, p.Data.Weights()), "folds": folds.String(), "validation rows": validation,
 		"task": p.Task.String(), "scale": p.Scale.String(), "kernel": p.Kernel.String(), "metric": s.Metric.String(),
 		"depths": fmt.Sprint(s.depths()), "log2-rate": describeRange(s.Log2Rate), "log2-cost": describeRange(s.Log2Cost), "log2-epsilon": describeRange(s.Log2Epsilon),
 		"cost": describeSet(s.SVM.Cost), "nu": describeSet(s.SVM.Nu), "epsilon": describeGiven(s.SVM.Epsilon), "tol": describeSet(p.Tolerance),
@@ -65,32 +63,14 @@ func describeGiven(x *float64) string {
 	return strconv.FormatFloat(*x, 'g', -1, 64)
 }
 
-// checkValidation fails early on validation rows that no cell could score, and takes their digest.
-func (s *search) checkValidation() error {
-	if s.Validation == nil {
-		return nil
-	}
-	p, rows := s.problem, newDigest()
-	target, err := p.Encoding.Target(s.Validation)
-	if err != nil {
-		return err
-	}
-	x, notes, err := p.Encoding.Apply(target.Dataset())
-	if err != nil {
-		return err
-	}
-	rows.matrix(x)
-	if s.notes = append(append(s.notes, target.Notes()...), notes...); p.Y != nil {
-		y, err := target.Numbers()
-		rows.numbers(y...)
-		s.validationDigest = rows.String()
-		return err
-	}
-	labels, class, err := target.Classes()
-	rows.texts(labels...)
-	rows.indices(class)
-	s.validationDigest = rows.String()
-	return err
+func digestRows(x *data.Matrix, t truth, weights []float64) string {
+	d := newDigest()
+	d.matrix(x)
+	d.numbers(t.y...)
+	d.numbers(weights...)
+	d.indices(t.class)
+	d.texts(t.labels...)
+	return d.String()
 }
 
 const digestPrefix = "sha256:"

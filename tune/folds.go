@@ -91,7 +91,7 @@ func (dl dealer) assign(rows []int, folds int, flag string) ([]int, error) {
 	if len(rows) < folds {
 		return nil, fmt.Errorf("%s: %d rows cannot make %d folds; lower %s", p.Data.Name(), len(rows), folds, flag)
 	}
-	if counts := dl.truth.counts(nil); len(counts) > 0 && len(rows) == p.Data.Len() && slices.Min(counts) < folds {
+	if counts := dl.truth.counts(); len(counts) > 0 && len(rows) == p.Data.Len() && slices.Min(counts) < folds {
 		rarest := slices.Min(counts)
 		dl.note("warning: %s: class %q is rarer than the folds: it has only %d of the %d rows that would give each fold one; lower %s, or merge or drop the class",
 			p.Data.Name(), dl.truth.labels[slices.Index(counts, rarest)], rarest, folds, flag)
@@ -146,9 +146,9 @@ func (dl dealer) checkScorable(rows []int) error {
 		return nil
 	}
 	const advice = "use fewer folds, or --metric balanced_accuracy"
-	counts := dl.truth.counts(rows)
+	counts := dl.truth.pick(rows).counts()
 	if positive := dl.truth.positive; positive >= 0 && counts[positive] == 0 {
-		return fmt.Errorf("%s: a fold has none of the %d rows of class %q, so it has no %v; %s", p.Data.Name(), dl.truth.counts(nil)[positive], dl.truth.labels[positive], dl.Metric, advice)
+		return fmt.Errorf("%s: a fold has none of the %d rows of class %q, so it has no %v; %s", p.Data.Name(), dl.truth.counts()[positive], dl.truth.labels[positive], dl.Metric, advice)
 	}
 	if dl.Metric == AUC && slices.Max(counts) == len(rows) {
 		return fmt.Errorf("%s: a fold has only rows of class %q, so it has no auc; %s", p.Data.Name(), dl.truth.labels[dl.truth.class[rows[0]]], advice)

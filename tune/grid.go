@@ -60,7 +60,7 @@ type layout struct {
 }
 
 var (
-	adapting = [axes]layout{{Range{-4, 2, 2}, &Range{Low: -16, High: 12}}, {Range{-2, 4, 2}, &Range{Low: -12, High: 14}}, {limits: &Range{Low: -8, High: 4}}}
+	adapting = [axes]layout{{Range{-4, 2, 2}, &Range{Low: -16, High: 12}}, {Range{-2, 2, 2}, &Range{Low: -12, High: 14}}, {limits: &Range{Low: -8, High: 4}}}
 	// Shards cannot adapt, as none knows the others' scores.
 	wide = [axes]layout{{values: Range{-8, 4, 1}}, {values: Range{-4, 8, 2}}, {values: Range{-3, 0, 3}}}
 	// Beside a user's range nothing adapts, so that shards search the same cells.

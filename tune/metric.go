@@ -77,20 +77,19 @@ func (m Metric) of(e *model.Evaluation) (score float64, err error) {
 }
 
 // chooseMetric settles the metric, which must suit the task.
-func (s *search) chooseMetric() (err error) {
+func (s *search) chooseMetric() error {
 	const skew = 3
 	p := s.problem
-	if s.truth, err = truthOf(p, s.Validation != nil); err != nil {
-		return err
-	}
 	regression := p.Task == model.Regress
-	switch counts := s.truth.counts(nil); {
+	switch counts := s.truth.counts(); {
 	case s.Metric != AutoMetric && s.Metric.LowerIsBetter() != regression:
 		return fmt.Errorf("%s: --metric %v does not suit the task, which is to %v; choose another, or pass --task", p.Data.Name(), s.Metric, p.Task)
 	case s.Metric != AutoMetric:
 	case regression:
 		s.Metric = RMSE
-	case len(counts) > 0 && slices.Max(counts) >= skew*slices.Min(counts):
+	case counts == nil: // novelty detection, where outliers are few
+		s.Metric = BalancedAccuracy
+	case slices.Max(counts) >= skew*slices.Min(counts):
 		s.Metric = BalancedAccuracy
 		s.note("chose balanced accuracy, since the classes are skewed, from %d rows to %d; --metric overrides", slices.Min(counts), slices.Max(counts))
 	default:

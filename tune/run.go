@@ -31,7 +31,7 @@ func (s *search) runAll(ctx context.Context, t *study, chains []chain) error {
 	// is finished until the last one's turn, which a time limit may cut off.
 	turns := make([][]chain, len(t.folds))
 	for _, c := range waiting {
-		if s.own.distances == nil || s.SVM.TimeLimit > 0 && len(c.Folds) < len(t.folds) {
+		if s.own.shared == nil || s.SVM.TimeLimit > 0 && len(c.Folds) < len(t.folds) {
 			return s.runTogether(ctx, t, waiting, nil)
 		}
 		turns[c.Folds[0]] = append(turns[c.Folds[0]], c)

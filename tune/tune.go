@@ -102,14 +102,14 @@ func Search(ctx context.Context, d *data.Dataset, settings Settings) (*model.Mod
 // A search is what its studies have in common.
 type search struct {
 	Settings
-	start            time.Time
-	problem          *fit.Problem
-	truth            truth
-	own              *view // of the encoding that all rows settled
-	validationDigest string
-	studies          []*study
-	grids            []grid
-	work             *folder
+	start      time.Time
+	problem    *fit.Problem
+	truth      truth
+	own        *view       // of the encoding that all rows settled
+	validation *validation // nil with folds
+	studies    []*study
+	grids      []grid
+	work       *folder
 
 	pool   *par.Pool
 	meter  meter
@@ -136,9 +136,12 @@ func begin(ctx context.Context, d *data.Dataset, settings Settings, sharded bool
 	if err != nil {
 		return nil, err
 	}
-	s.problem, s.own, s.notes = p, &view{problem: p, distances: p.Distances()}, slices.Clone(p.Notes)
+	s.problem, s.notes = p, slices.Clone(p.Notes)
+	if s.truth, err = truthOf(p, s.Validation != nil); err != nil {
+		return nil, err
+	}
 	for _, step := range []func() error{
-		s.chooseMetric, s.checkValidation,
+		s.readValidation, s.chooseMetric,
 		func() error { return s.deal(d) },
 		func() error { return s.lay(adapting) },
 		func() error { return s.openWork(ctx, sharded) },
@@ -147,7 +150,7 @@ func begin(ctx context.Context, d *data.Dataset, settings Settings, sharded bool
 			return nil, err
 		}
 	}
-	s.meter.report, s.meter.expected = s.SVM.Progress, s.expectedFits()
+	s.own, s.meter.report, s.meter.expected = s.newView(p), s.SVM.Progress, s.expectedFits()
 	return s, nil
 }
 

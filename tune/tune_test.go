@@ -45,6 +45,16 @@ func table() *data.Dataset {
 	return testkit.Must(data.Read(strings.NewReader(text), "t.csv", data.ReadOptions{WeightColumn: "w"}))
 }
 
+// outliers returns rows labelled 1, or -1 if they are far out.
+func outliers() *data.Dataset {
+	x := testkit.Matrix(testkit.Rand(3), 90, 2, 1)
+	y := make([]float64, 90)
+	for i, row := range testkit.Rows(x) {
+		y[i] = math.Copysign(1, 1.3-math.Hypot(row[0], row[1]))
+	}
+	return testkit.Must(data.FromMatrix(x).WithTarget(y))
+}
+
 func cycle(n, folds int) []int {
 	of := make([]int, n)
 	for i := range of {
@@ -102,11 +112,17 @@ func TestCellsEqualSeparateRuns(t *testing.T) {
 		"tied votes":   {rows(4, 120, 4, 1, 6), tune.Settings{Metric: tune.BalancedAccuracy}},
 		"wide":         {rows(5, 120, 40, 1, 4), tune.Settings{SVM: svm.Settings{Scale: data.NoScale, Tolerance: 1e-4}, Metric: tune.AUC}},
 		"wide, scaled": {rows(6, 90, 40, 1, 0), tune.Settings{SVM: svm.Settings{Tolerance: 1e-4}}},
+		"nu-SVC":       {rows(8, 90, 40, 1, 3), tune.Settings{SVM: svm.Settings{Nu: 0.3, Scale: data.NoScale, Tolerance: 1e-4}, Metric: tune.AUC}},
+		"nu-SVR":       {rows(9, 90, 3, 1, 0), tune.Settings{SVM: svm.Settings{Nu: 0.4}}},
+		"novelty":      {outliers(), tune.Settings{SVM: svm.Settings{Task: model.Novelty, Nu: 0.2}, Metric: tune.F1}},
 		"poly":         {rows(7, 90, 40, 1, 0), tune.Settings{SVM: svm.Settings{Kernel: testkit.Kernel("poly,degree=2,offset=0.5"), Scale: data.NoScale}}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := c.s
 			s.Depths, s.Log2Rate, s.Log2Cost, s.FoldOf = []int{0, 2}, span(-4, -2, 2), span(0, 3, 3), cycle(c.d.Len(), 3)
+			if s.SVM.Nu != 0 && s.Metric != tune.AutoMetric {
+				s.Log2Cost = nil
+			}
 			if s.SVM.Tolerance == 0 {
 				s.SVM.Tolerance = 1e-7
 			}
@@ -141,6 +157,32 @@ func TestValidationRowsAndTheRefittedModel(t *testing.T) {
 		testkit.Near(t, "cell", cell.Mean, separately(t, s.SVM, cell, tune.RMSE, d, test), 1e-5)
 	}
 	testkit.Near(t, "refitted", testkit.Must(m.Evaluate(t.Context(), test, model.Options{})).Regression.RMSE, r.Best.Mean, 1e-5)
+}
+
+func TestWideValidationRowsShareTheDistances(t *testing.T) {
+	for classes, metric := range []tune.Metric{0: tune.RMSE, 2: tune.AUC, 3: tune.AUC, 4: tune.Accuracy} {
+		if classes == 1 {
+			continue
+		}
+		d, test := rows(1, 80, 40, 1, classes), rows(2, 60, 40, 1, classes+classes/4) // at 4, with an unseen label
+		s := tune.Settings{SVM: svm.Settings{Cost: 2, Tolerance: 1e-4}, Depths: []int{0, 3}, Log2Rate: span(-9, -6, 3), Validation: test, Metric: metric}
+		for _, cell := range search(t, d, s).Cells {
+			testkit.Near(t, fmt.Sprintf("%d classes, %+v", classes, cell), cell.Mean, separately(t, s.SVM, cell, metric, d, test), 1e-3)
+		}
+	}
+}
+
+func TestAPrecomputedKernelScoresAsItsRowsDo(t *testing.T) {
+	x := testkit.Matrix(testkit.Rand(1), 60, 3, 1)
+	y, k := testkit.Wave(testkit.Rand(2), x, 0.1), testkit.Kernel("gaussian,rate=0.5")
+	square := testkit.Must(data.NewDense(60, 60, slices.Concat(testkit.Gram(k, x)...)))
+	s := tune.Settings{SVM: svm.Settings{Kernel: k, Scale: data.NoScale, Tolerance: 1e-7}, Log2Cost: span(0, 2, 2)}
+	want := search(t, testkit.Must(data.FromMatrix(x).WithTarget(y)), s).Cells
+	s.SVM.Kernel = testkit.Kernel("precomputed,rate=1")
+	got := search(t, testkit.Must(data.FromMatrix(square).WithTarget(y)), s).Cells
+	for i := range 8 {
+		testkit.Near(t, fmt.Sprintf("%+v", got[i]), got[i].Mean, want[i].Mean, 1e-5)
+	}
 }
 
 func TestPredictionsAreThoseThatWereScored(t *testing.T) {

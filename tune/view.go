@@ -7,15 +7,14 @@ import (
 
 	"github.com/kernwright/kernwright/data"
 	"github.com/kernwright/kernwright/internal/fit"
-	"github.com/kernwright/kernwright/internal/gram"
 	"github.com/kernwright/kernwright/kernel"
 )
 
 // A view is the rows as one encoding makes them.
 type view struct {
-	problem   *fit.Problem
-	distances *gram.Distances // nil if they are too cheap to share
-	err       error           // fails every fit
+	problem *fit.Problem
+	shared  *fit.Shared // nil if distances are too cheap to share
+	err     error       // fails every fit
 }
 
 // viewOf returns the view of a fold's encoding. The caller closes it, unless it is the search's own.
@@ -27,27 +26,38 @@ func (s *search) viewOf(e *data.Encoding) *view {
 	if err != nil {
 		return &view{err: err}
 	}
-	return &view{problem: p, distances: p.Distances()}
+	return s.newView(p)
+}
+
+func (s *search) newView(p *fit.Problem) *view {
+	var guests *data.Matrix
+	if s.validation != nil {
+		var err error
+		if guests, _, err = p.Encoding.Apply(s.validation.rows); err != nil {
+			return &view{err: err}
+		}
+	}
+	return &view{problem: p, shared: p.Share(guests)}
 }
 
 func (v *view) open(k kernel.Kernel, b fit.Budget) (*fit.Session, error) {
 	if v.err != nil {
 		return nil, v.err
 	}
-	b.Distances = v.distances
+	b.Shared = v.shared
 	return v.problem.Open(k, b)
 }
 
 func (v *view) bytes() int64 {
-	if v.distances == nil {
+	if v.shared == nil {
 		return 0
 	}
-	return v.distances.Bytes()
+	return v.shared.Bytes()
 }
 
 func (v *view) close() {
-	if v.distances != nil {
-		v.distances.Close()
+	if v.shared != nil {
+		v.shared.Close()
 	}
 }
 
@@ -59,11 +69,11 @@ func (s *search) tabulate(ctx context.Context, v *view, chains []chain, limit in
 	for _, c := range chains {
 		points = append(points, c.Points...)
 	}
-	if points = slices.CompactFunc(points, point.sameKernel); v.distances == nil || len(points) < repaying {
+	if points = slices.CompactFunc(points, point.sameKernel); v.shared == nil || len(points) < repaying {
 		return nil
 	}
 	for _, p := range points {
-		if err := v.distances.Fill(ctx, s.settingsAt(p).Kernel, s.pool, limit); err != nil {
+		if err := v.shared.Fill(ctx, s.settingsAt(p).Kernel, s.pool, limit); err != nil {
 			return err
 		}
 	}

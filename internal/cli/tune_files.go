@@ -19,6 +19,8 @@ func (a *app) readSearch(ctx context.Context, path string, f tuneFlags) (d *data
 	if s = f.settings; f.group != "" {
 		f.read.Ignore = append(slices.Clip(f.read.Ignore), f.group)
 	}
+	// Folds need the target even of novelty detection, to be scored.
+	f.read.NoTarget = s.SVM.Task == model.Novelty && f.validation != "" && f.read.Target == "" && f.read.Labels == ""
 	if d, _, err = a.read(ctx, path, f.read); err != nil {
 		if f.group != "" && strings.Contains(err.Error(), "--ignore "+f.group+": ") {
 			err = fmt.Errorf("%s", strings.Replace(err.Error(), "--ignore", "--group", 1))
@@ -33,7 +35,7 @@ func (a *app) readSearch(ctx context.Context, path string, f tuneFlags) (d *data
 	case f.validation != "":
 		// As for eval, the model knows the columns and their kinds.
 		o := f.read
-		o.Labels, o.WeightColumn, o.Keep, o.Categorical = f.validationLabels, "", nil, nil
+		o.Labels, o.WeightColumn, o.Keep, o.Categorical, o.NoTarget = f.validationLabels, "", nil, nil, false
 		if o.Labels != "" {
 			o.Target = ""
 		}

@@ -23,17 +23,8 @@ type Budget struct {
 	Pool *par.Pool
 	// Once says that there will be one trial, so that no value need outlive its dual.
 	Once bool
-	// Distances, if they are not nil, are the problem's own, which sessions share.
-	Distances *gram.Distances
-}
-
-// Distances returns what sessions on p can share, or nil if that would not pay.
-func (p *Problem) Distances() *gram.Distances {
-	isa, err := simd.Current()
-	if err != nil || p.precomputed != nil { // Open reports the error
-		return nil
-	}
-	return gram.NewDistances(isa, p.Kernel, p.X, slices.Concat(p.groups...))
+	// Shared, if it is not nil, comes from the same problem.
+	Shared *Shared
 }
 
 // A Session is a problem under one kernel, with the kernel values computed so
@@ -43,7 +34,7 @@ type Session struct {
 	kernel  kernel.Kernel
 	pool    *par.Pool
 	threads int
-	sharing bool // its distances
+	shared  *Shared // may be nil
 
 	bounds smo.Kernel // without its matrices
 	cache  *gram.Cache
@@ -62,8 +53,8 @@ func (p *Problem) Open(k kernel.Kernel, b Budget) (*Session, error) {
 		return s, err
 	}
 	var g *gram.Geometry
-	if b.Distances != nil {
-		g = b.Distances.Measure(k)
+	if b.Shared != nil {
+		g = b.Shared.Measure(k)
 	} else {
 		g = gram.Measure(isa, k, p.X)
 	}
@@ -72,10 +63,10 @@ func (p *Problem) Open(k kernel.Kernel, b Budget) (*Session, error) {
 	if err != nil {
 		return nil, err
 	}
-	s.cache, s.sharing = gram.NewCache(g, memory), b.Distances != nil
+	s.cache, s.shared = gram.NewCache(g, memory), b.Shared
 	s.double = gram.NewStore(g, g.Double(), p.groups, s.cache, s.pool)
 	if space, rounding := g.Single(); space != nil {
-		s.single, s.bounds.Rounding = gram.NewStore(g, space, p.groups, s.cache, s.pool), rounding
+		s.single, s.bounds.Rounding = gram.NewStore(g, space, b.Shared.groups(p), s.cache, s.pool), rounding
 		if s.single.Reserve(); !b.Once {
 			s.single.Keep()
 		}

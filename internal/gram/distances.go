@@ -32,13 +32,17 @@ func (t *table) row(position int32) []float32 {
 	return t.values[int(position)*len(t.position):][:len(t.position)]
 }
 
-// NewDistances returns the distances of k's base among the rows x, or nil if
-// computing one costs little more than reading it. Tables list the rows in the
-// given order, which should be that of the stores' groups. Close releases them.
+// WorthSharing reports whether computing a distance among the rows costs clearly
+// more than reading it.
+func WorthSharing(x *data.Matrix) bool {
+	_, columns := x.Dims()
+	return columns > 32
+}
+
+// NewDistances returns the distances of k's base among the rows x, or nil if they
+// overflow or vanish. Tables list the rows in the given order, which should be
+// that of the stores' groups. Close releases them.
 func NewDistances(isa simd.ISA, k kernel.Kernel, x *data.Matrix, order []int) *Distances {
-	if _, columns := x.Dims(); columns <= 32 {
-		return nil
-	}
 	k, _ = k.WithDepth(0) // neither can fail
 	k, _ = k.WithRate(1)
 	g := Measure(isa, k, x)

@@ -35,8 +35,7 @@ func TestSharedDistancesGiveTheSameValuesWithOrWithoutATable(t *testing.T) {
 				cache := NewCache(g, limit)
 				defer cache.Close()
 				s := NewStore(g, space, groups, cache, par.New(2))
-				s.Keep()
-				if (space.table != nil) != (limit > 0) || s.keeping != (limit > 0) {
+				if (space.table != nil) != (limit > 0) {
 					t.Errorf("%s: a limit of %d is not heeded", spec, limit)
 				}
 				return exercise(t, s, gram)

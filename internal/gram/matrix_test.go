@@ -92,6 +92,10 @@ func TestResultsDoNotDependOnCacheOrThreads(t *testing.T) {
 					t.Errorf("a cache of %d bytes changes the results", bytes)
 				}
 			}
+			kept := testStore(t, x, groups, 1<<30, 3)
+			if kept.Keep(); kept.keeping != kept.caching || !slices.Equal(exercise(t, kept, gram), want) {
+				t.Errorf("keeping is %v, or changes the results", kept.keeping)
+			}
 		})
 	}
 }
