@@ -2,7 +2,6 @@ package data
 
 import (
 	"bytes"
-	"regexp"
 	"slices"
 	"strings"
 )
@@ -91,12 +90,12 @@ func guessDelimiter(in input) byte {
 	return best
 }
 
-var commaNumber = regexp.MustCompile(`^[-+]?\d+(,\d+)?$`)
+var commaNumber = newPattern(`^[-+]?\d+(,\d+)?$`)
 
 // isOneColumn reports whether commas split only numbers, under a header of one name.
 func isOneColumn(records []record) bool {
 	return len(records) > 1 && len(records[0].fields) == 1 &&
-		!slices.ContainsFunc(records[1:], func(r record) bool { return !commaNumber.MatchString(strings.Join(r.fields, ",")) })
+		!slices.ContainsFunc(records[1:], func(r record) bool { return !commaNumber().MatchString(strings.Join(r.fields, ",")) })
 }
 
 // spaceSeparated reports whether most records split into as many words as one another.
@@ -115,12 +114,12 @@ func spaceSeparated(records []record) bool {
 
 // A mark is surely a decimal one if it follows the other mark, or if it does not
 // stand as in 1,234.
-var sureDecimals = map[byte]*regexp.Regexp{
-	'.': regexp.MustCompile(`^[-+]?(\d*\.(\d\d?|\d{4,})|(0?|\d{4,}|\d+([,' \x{a0}\x{202f}]\d{3})+)\.\d+)([eE][-+]?\d+)?$`),
-	',': regexp.MustCompile(`^[-+]?(\d+,(\d\d?|\d{4,})|(0|\d{4,}|\d+([.' \x{a0}\x{202f}]\d{3})+),\d+)([eE][-+]?\d+)?$`),
+var sureDecimals = map[byte]pattern{
+	'.': newPattern(`^[-+]?(\d*\.(\d\d?|\d{4,})|(0?|\d{4,}|\d+([,' \x{a0}\x{202f}]\d{3})+)\.\d+)([eE][-+]?\d+)?$`),
+	',': newPattern(`^[-+]?(\d+,(\d\d?|\d{4,})|(0|\d{4,}|\d+([.' \x{a0}\x{202f}]\d{3})+),\d+)([eE][-+]?\d+)?$`),
 }
 
-var groupedByPoints = regexp.MustCompile(`^[-+]?\d{1,3}(\.\d{3})+(,\d+|\.\d{3})$`)
+var groupedByPoints = newPattern(`^[-+]?\d{1,3}(\.\d{3})+(,\d+|\.\d{3})$`)
 
 // firstWith returns the first field that has a mark and matches, or "".
 func firstWith(records []record, mark byte, matches func(string) bool) string {
@@ -138,12 +137,12 @@ func firstWith(records []record, mark byte, matches func(string) bool) string {
 // it. The same goes for 1.234 beside decimal commas. Where it takes 1.234 for a
 // fraction without proof, and a thousand is plausible, it returns that cell.
 func guessNotation(records []record, delimiter byte) (n notation, doubtful string) {
-	points, commas := firstWith(records, '.', sureDecimals['.'].MatchString) != "", firstWith(records, ',', sureDecimals[','].MatchString) != ""
+	points, commas := firstWith(records, '.', sureDecimals['.']().MatchString) != "", firstWith(records, ',', sureDecimals[',']().MatchString) != ""
 	pointed := firstWith(records, '.', func(field string) bool { return Text(field).isNumber })
 	switch {
 	case points:
 		return notation{'.', !commas}, ""
-	case firstWith(records, '.', groupedByPoints.MatchString) != "" && (commas || delimiter == ';'):
+	case firstWith(records, '.', groupedByPoints().MatchString) != "" && (commas || delimiter == ';'):
 		return notation{',', true}, ""
 	case commas && pointed == "", delimiter == ';' && (commas || pointed == ""):
 		return notation{point: ','}, ""

@@ -140,7 +140,7 @@ func (r *columnRule) unreadable(v Value, training bool) error {
 		kind = "date"
 	case nonFinite(cell) || !strings.ContainsAny(cell, "0123456789") && len(cell) <= 8:
 		advice += ", or pass --missing " + cell + " if it stands for a missing one,"
-	case decoratedNumber.MatchString(cell) && strings.Trim(cell, "+-0123456789.,") == "":
+	case decoratedNumber().MatchString(cell) && strings.Trim(cell, "+-0123456789.,") == "":
 		advice += ", or name the decimal mark with --decimal,"
 	}
 	if training {

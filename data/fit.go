@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"maps"
 	"math"
-	"regexp"
 	"slices"
 )
 
@@ -118,13 +117,13 @@ func fitColumns(d *Dataset, scale Scale) (rules []*columnRule, notes []string, e
 			notes = append(notes, string(g)+list(names))
 		}
 	}
-	if first := d.columns[0]; totalsLabel.MatchString(first.book.spelling(d.rows-1, 0)) {
+	if first := d.columns[0]; totalsLabel().MatchString(first.book.spelling(d.rows-1, 0)) {
 		f.warnings = append(f.warnings, fmt.Sprintf("warning: %s: this last row looks like totals, but is used as data; delete it if it is not", d.Place(d.rows-1)))
 	}
 	return rules, append(notes, f.warnings...), nil
 }
 
-var totalsLabel = regexp.MustCompile(`(?i)^((grand )?totals?|sum|mean|average):?$`)
+var totalsLabel = newPattern(`(?i)^((grand )?totals?|sum|mean|average):?$`)
 
 func (f *fitter) guess(g guess, r *columnRule) { f.guessed[g] = append(f.guessed[g], r.Name) }
 
@@ -144,7 +143,7 @@ func (f *fitter) fit(r *columnRule, c *column) error {
 		role = booleanRole
 	case mostly(sample, func(v Value) bool { return isDate(v.text) }):
 		role = dateRole
-	case !areQuantities(sample) || identifierName.MatchString(c.name):
+	case !areQuantities(sample) || identifierName().MatchString(c.name):
 		role = categoryRole
 	}
 

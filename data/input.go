@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"regexp"
 
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zstd"
@@ -78,25 +77,26 @@ func (in input) randomAccess() (*io.SectionReader, error) {
 }
 
 var compressors = []struct {
-	magic *regexp.Regexp
+	magic pattern
 	open  func(io.Reader) (io.Reader, error)
 }{
-	{regexp.MustCompile(`^1f8b08`), func(r io.Reader) (io.Reader, error) { return gzip.NewReader(r) }},
-	{regexp.MustCompile(`^425a683[1-9](314159|177245)`), func(r io.Reader) (io.Reader, error) { return bzip2.NewReader(r), nil }},
-	{regexp.MustCompile(`^fd377a585a00`), func(r io.Reader) (io.Reader, error) { return xz.NewReader(r) }},
+	{newPattern(`^1f8b08`), func(r io.Reader) (io.Reader, error) { return gzip.NewReader(r) }},
+	{newPattern(`^425a683[1-9](314159|177245)`), func(r io.Reader) (io.Reader, error) { return bzip2.NewReader(r), nil }},
+	{newPattern(`^fd377a585a00`), func(r io.Reader) (io.Reader, error) { return xz.NewReader(r) }},
 	// With one thread the decoder starts no goroutine, and needs no closing.
-	{regexp.MustCompile(`^(28b52ffd|5.2a4d18)`), func(r io.Reader) (io.Reader, error) { return zstd.NewReader(r, zstd.WithDecoderConcurrency(1)) }},
+	{newPattern(`^(28b52ffd|5.2a4d18)`), func(r io.Reader) (io.Reader, error) { return zstd.NewReader(r, zstd.WithDecoderConcurrency(1)) }},
 }
 
 // decompress undoes any one layer of compression.
 func decompress(r io.Reader) (input, error) {
 	in, err := input{Reader: r, file: section(r)}.longer(headSize)
-	if err != nil {
+	// No compressor's mark starts as a number does.
+	if err != nil || len(in.head) > 0 && in.head[0] >= '+' && in.head[0] <= '9' {
 		return in, err
 	}
 	start := fmt.Sprintf("%x", in.head[:min(len(in.head), 8)])
 	for _, c := range compressors {
-		if c.magic.MatchString(start) {
+		if c.magic().MatchString(start) {
 			packed := &counter{Reader: in}
 			unpacked, err := c.open(packed)
 			if err != nil {

@@ -1,7 +1,6 @@
 package data
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 )
@@ -49,9 +48,9 @@ func mostly(values []Value, passes func(Value) bool) bool {
 }
 
 var (
-	decoratedNumber = regexp.MustCompile(`^[-+\x{2212}(']?\p{Sc}?\s?-?\d([\d,.'\s\x{a0}\x{202f}]*\d)?\s?[-%\p{Sc})]?$`)
-	numberWithUnit  = regexp.MustCompile(`^[-+]?\d[\d,.]*\s?([^\d\s]\S{0,7})$`)
-	versionNumber   = regexp.MustCompile(`^\d+(\.\d+)*\.\d\d?(\.\d+)+$|^\d+\.\d+\.\d\d?$`)
+	decoratedNumber = newPattern(`^[-+\x{2212}(']?\p{Sc}?\s?-?\d([\d,.'\s\x{a0}\x{202f}]*\d)?\s?[-%\p{Sc})]?$`)
+	numberWithUnit  = newPattern(`^[-+]?\d[\d,.]*\s?([^\d\s]\S{0,7})$`)
+	versionNumber   = newPattern(`^\d+(\.\d+)*\.\d\d?(\.\d+)+$|^\d+\.\d+\.\d\d?$`)
 )
 
 // areQuantities reports whether distinct values are mostly numbers that cannot be
@@ -59,7 +58,7 @@ var (
 // They must not pass as categories.
 func areQuantities(values []Value) bool {
 	unitOf := func(v Value) string {
-		if match := numberWithUnit.FindStringSubmatch(v.text); match != nil {
+		if match := numberWithUnit().FindStringSubmatch(v.text); match != nil {
 			return match[1]
 		}
 		return ""
@@ -67,17 +66,17 @@ func areQuantities(values []Value) bool {
 	// A few terms, such as 36 months and 60 months, serve as well as categories.
 	unit := unitOf(values[len(values)/2])
 	return mostly(values, func(v Value) bool {
-		return decoratedNumber.MatchString(v.text) && !versionNumber.MatchString(v.text) || len(values) > 4 && unit != "" && unitOf(v) == unit
+		return decoratedNumber().MatchString(v.text) && !versionNumber().MatchString(v.text) || len(values) > 4 && unit != "" && unitOf(v) == unit
 	})
 }
 
-var identifierName = regexp.MustCompile(`^((?i:id|index|row ?names?|unnamed: 0|__index_level_\d+__|.*[-_. ]id)|.*[a-z](Id|ID))$`)
+var identifierName = newPattern(`^((?i:id|index|row ?names?|unnamed: 0|__index_level_\d+__|.*[-_. ]id)|.*[a-z](Id|ID))$`)
 
 // isIdentifier reports whether a column tells rows apart without describing
 // them: it differs in most rows, and is text or is named as an index.
 func isIdentifier(d *Dataset, c *column, textual bool) bool {
 	const fewRows = 20
-	indexName := identifierName.MatchString(c.name) || c.index == 0 && d.hasIndex()
+	indexName := identifierName().MatchString(c.name) || c.index == 0 && d.hasIndex()
 	if !indexName && (!textual || d.rows <= fewRows) {
 		return false
 	}

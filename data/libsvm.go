@@ -5,21 +5,20 @@ import (
 	"cmp"
 	"fmt"
 	"math"
-	"regexp"
 	"slices"
 
 	"github.com/kernwright/kernwright/internal/par"
 )
 
 // libsvmLine matches the start of a line with an index:value pair, after a label or not.
-var libsvmLine = regexp.MustCompile(`^([-+.,\d]\S*\s+(-?\d+|qid):[^\s:,]*(,\d+)?|([^\s,;]+\s+)?(\d+|qid):[^\s:,;]+)(\s|$)`)
+var libsvmLine = newPattern(`^([-+.,\d]\S*\s+(-?\d+|qid):[^\s:,]*(,\d+)?|([^\s,;]+\s+)?(\d+|qid):[^\s:,;]+)(\s|$)`)
 
 // isLIBSVM reports whether the first line that holds more than a label is LIBSVM's.
 func isLIBSVM(head []byte) bool {
 	for line := range bytes.Lines(head) {
 		line = uncommented(line)
 		if _, label := parseNumber(line, '.'); len(line) > 0 && !label {
-			return libsvmLine.Match(line[:min(len(line), 1000)]) && !isDate(string(token(line))) // 12:30 may follow a date
+			return libsvmLine().Match(line[:min(len(line), 1000)]) && !isDate(string(token(line))) // 12:30 may follow a date
 		}
 	}
 	return false
@@ -33,6 +32,13 @@ func uncommented(line []byte) []byte {
 // readLIBSVM reads lines of "label index:value ...".
 func (r *reader) readLIBSVM(in input) error {
 	r.kind, r.targetGiven, r.target = indexed, true, &column{name: "label", use: labels}
+	if in.whole && len(in.head) < chunkSize { // it needs no threads, and none of their buffers
+		p, err := r.parseLIBSVM(&chunk{text: in.head, line: 1, lines: 1 + bytes.Count(in.head, []byte("\n"))}, new(block))
+		if err != nil {
+			return err
+		}
+		return r.emit(p)
+	}
 	var spare par.FreeList[block]
 	return r.parseChunks(&chunker{in: in, cut: afterLastLine, line: 1}, func(c *chunk) (piece, error) {
 		pairs := spare.Get()
@@ -43,7 +49,8 @@ func (r *reader) readLIBSVM(in input) error {
 
 // parseLIBSVM collects a chunk's pairs as they are written, and then copies them to a block of the right size.
 func (r *reader) parseLIBSVM(c *chunk, pairs *block) (piece, error) {
-	*pairs = block{values: pairs.values[:0], index: pairs.index[:0], start: append(pairs.start[:0], 0)}
+	most := bytes.Count(c.text, []byte(":"))
+	*pairs = block{values: slices.Grow(pairs.values[:0], most), index: slices.Grow(pairs.index[:0], most), start: append(pairs.start[:0], 0)}
 	p, w := piece{firstIndex: 1}, newPageWriter([]*column{r.target}, c.lines)
 	number, last := c.line-1, 0
 	for line := range bytes.Lines(c.text) {

@@ -1,7 +1,6 @@
 package data
 
 import (
-	"regexp"
 	"strings"
 )
 
@@ -15,9 +14,9 @@ type notation struct {
 var plainNotation = notation{point: '.'}
 
 // groupedNumbers match digits in groups of three, for each decimal mark.
-var groupedNumbers = map[byte]*regexp.Regexp{
-	'.': regexp.MustCompile(`^[-+]?[1-9]\d{0,2}([,' \x{a0}\x{202f}\x{2019}]\d{3})+(\.\d+)?$`),
-	',': regexp.MustCompile(`^[-+]?[1-9]\d{0,2}([.' \x{a0}\x{202f}\x{2019}]\d{3})+(,\d+)?$`),
+var groupedNumbers = map[byte]pattern{
+	'.': newPattern(`^[-+]?[1-9]\d{0,2}([,' \x{a0}\x{202f}\x{2019}]\d{3})+(\.\d+)?$`),
+	',': newPattern(`^[-+]?[1-9]\d{0,2}([.' \x{a0}\x{202f}\x{2019}]\d{3})+(,\d+)?$`),
 }
 
 // cell returns what a cleaned field means.
@@ -30,7 +29,7 @@ func (n notation) cell(field string) Value {
 	}
 	digits := strings.Replace(field, "\u2212", "-", 1) // the typographic minus
 	// A space groups digits only where that is the custom: beside decimal commas.
-	if (n.grouped || n.point == ',' && !strings.Contains(digits, ".")) && digits[len(digits)-1]-'0' <= 9 && groupedNumbers[n.point].MatchString(digits) {
+	if (n.grouped || n.point == ',' && !strings.Contains(digits, ".")) && digits[len(digits)-1]-'0' <= 9 && groupedNumbers[n.point]().MatchString(digits) {
 		digits = strings.Map(func(r rune) rune {
 			if r == '-' || r == rune(n.point) || r >= '0' && r <= '9' {
 				return r

@@ -145,6 +145,9 @@ func (r *reader) emit(p piece) error {
 
 // checkMemory refuses to hold more than the machine has.
 func (r *reader) checkMemory(bytes float64) error {
+	if bytes < batchBytes {
+		return nil // asking would take longer than reading
+	}
 	if have := float64(machine.Memory()); bytes > have {
 		return r.errorf("the rows need %.3g GB or more, and this machine has %.3g GB", bytes/1e9, have/1e9)
 	}

@@ -3,7 +3,6 @@ package data
 import (
 	"fmt"
 	"math"
-	"regexp"
 	"slices"
 	"strings"
 )
@@ -25,14 +24,14 @@ func (d *Dataset) Target() (*Target, error) {
 	if err != nil || d.targetGiven {
 		return t, err
 	}
-	likely := slices.IndexFunc(d.columns, func(c *column) bool { return targetName.MatchString(c.name) && c.use&ignored == 0 })
-	if likely >= 0 && !targetName.MatchString(d.target.name) && !strings.EqualFold(d.target.name, "y") {
+	likely := slices.IndexFunc(d.columns, func(c *column) bool { return targetName().MatchString(c.name) && c.use&ignored == 0 })
+	if likely >= 0 && !targetName().MatchString(d.target.name) && !strings.EqualFold(d.target.name, "y") {
 		t.notes = append(t.notes, fmt.Sprintf("warning: the target is the last column, %q; if it should be %q, pass --target %[2]s", t.Name(), d.columns[likely].name))
 	}
 	return t, nil
 }
 
-var targetName = regexp.MustCompile(`(?i)^(class|label|target|outcome|response|diagnosis|species)$`)
+var targetName = newPattern(`(?i)^(class|label|target|outcome|response|diagnosis|species)$`)
 
 func (d *Dataset) targetIn(c *column) (*Target, error) {
 	if c == nil {

@@ -95,6 +95,9 @@ type Training struct {
 	// Objective is the dual as LIBSVM prints it, summed over the outputs.
 	Objective float64 `json:"objective"`
 
+	// AtomsBefore is the size of the model that this one was compressed from.
+	AtomsBefore int `json:"atoms_before,omitempty"`
+
 	// AtomRows gives the training row, from 0, that each atom is.
 	AtomRows []int `json:"-"`
 }

@@ -18,6 +18,16 @@ import (
 // write fails or ctx ends, whatever was at path stays. A device or a pipe cannot
 // be replaced, and is written directly.
 func Write(ctx context.Context, path string, write func(io.Writer) error) error {
+	return writeFile(ctx, path, write, true)
+}
+
+// WriteUnsynced is Write without the wait for the disk, which can be most of a
+// short program's time. The file is still safe from all but a crash of the system.
+func WriteUnsynced(ctx context.Context, path string, write func(io.Writer) error) error {
+	return writeFile(ctx, path, write, false)
+}
+
+func writeFile(ctx context.Context, path string, write func(io.Writer) error, sync bool) error {
 	f, final, err := create(path)
 	if err != nil {
 		return describe(path, err)
@@ -32,7 +42,7 @@ func Write(ctx context.Context, path string, write func(io.Writer) error) error 
 	if err = write(buffered); err == nil {
 		err = buffered.Flush()
 	}
-	if err == nil && final != "" {
+	if err == nil && final != "" && sync {
 		err = describe(path, f.Sync())
 	}
 	if err = cmp.Or(err, describe(path, f.Close()), ctx.Err()); err != nil || final == "" {

@@ -7,8 +7,11 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"os/signal"
 	"regexp"
 	"strings"
+	"syscall"
+	"time"
 
 	"github.com/kernwright/kernwright/data"
 	"github.com/kernwright/kernwright/internal/atomicfile"
@@ -75,18 +78,35 @@ func eachBatch(ctx context.Context, f *os.File, threads int, visit func(d *data.
 
 const standardOutput = "/dev/stdout"
 
-// checkOutput reports whether a file can be written without the loss of an input.
+// checkOutput refuses a path that would take the place of an input.
 func checkOutput(path string, inputs ...string) error {
-	if path == standardOutput {
-		return nil
-	}
-	for _, input := range inputs {
-		out, outErr := os.Stat(path)
-		if in, err := os.Stat(input); err == nil && outErr == nil && out.Mode().IsRegular() && os.SameFile(in, out) {
-			return fmt.Errorf("that would overwrite the input %s; name another file", input)
+	if out, err := os.Stat(path); err == nil && out.Mode().IsRegular() {
+		for _, input := range inputs {
+			if in, err := os.Stat(input); err == nil && os.SameFile(in, out) {
+				return fmt.Errorf("that would overwrite the input %s; name another file", input)
+			}
 		}
 	}
-	return atomicfile.Check(path)
+	return nil
+}
+
+// guard prepares for long work on a file. It checks that the file can be written,
+// and returns a context that a signal ends, so that no half of it is left behind.
+func guard(ctx context.Context, path string) (guarded context.Context, release func(), err error) {
+	if path != standardOutput {
+		if err := atomicfile.Check(path); err != nil {
+			return nil, nil, err
+		}
+	}
+	guarded, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
+	// A read from a pipe can block for ever. The wait lets the file be removed.
+	cancelExit := context.AfterFunc(guarded, func() {
+		if ctx.Err() == nil {
+			time.Sleep(700 * time.Millisecond)
+			os.Exit(1)
+		}
+	})
+	return guarded, func() { cancelExit(); stop() }, nil
 }
 
 // write writes a file whole or not at all. Standard output may lead to a file that
@@ -95,5 +115,5 @@ func (c *console) write(ctx context.Context, path string, write func(io.Writer) 
 	if path == standardOutput {
 		return write(c.out)
 	}
-	return atomicfile.Write(ctx, path, write)
+	return atomicfile.WriteUnsynced(ctx, path, write)
 }

@@ -10,11 +10,8 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"os/signal"
 	"slices"
 	"strings"
-	"syscall"
-	"time"
 )
 
 // A Program is one of [Train], [Predict] and [Scale].
@@ -24,13 +21,7 @@ type Program struct {
 }
 
 // Main runs a program as this process, and returns its exit code.
-func Main(p Program) int {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	defer stop()
-	// A read from a pipe can block for ever. The wait lets a half-written file be removed.
-	defer context.AfterFunc(ctx, func() { time.Sleep(700 * time.Millisecond); os.Exit(1) })()
-	return p.Run(ctx, os.Args[1:], os.Stdout, os.Stderr)
-}
+func Main(p Program) int { return p.Run(context.Background(), os.Args[1:], os.Stdout, os.Stderr) }
 
 // Run runs one command line, and returns its exit code.
 func (p Program) Run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
@@ -42,7 +33,7 @@ func (p Program) Run(ctx context.Context, args []string, stdout, stderr io.Write
 	if err = cmp.Or(err, c.out.Flush()); err == nil {
 		return 0
 	}
-	if ctx.Err() != nil {
+	if errors.Is(err, context.Canceled) {
 		err = errors.New("interrupted")
 	}
 	if err.Error() != "" {

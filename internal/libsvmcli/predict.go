@@ -46,6 +46,11 @@ func predict(ctx context.Context, c *console, args []string) error {
 	if err := checkOutput(files[2], files[0], files[1]); err != nil {
 		return cannot("open output file", files[2], err)
 	}
+	ctx, release, err := guard(ctx, files[2])
+	if err != nil {
+		return cannot("open output file", files[2], err)
+	}
+	defer release()
 	if err := p.load(files[1]); err != nil {
 		return err
 	}

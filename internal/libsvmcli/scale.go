@@ -91,10 +91,13 @@ func (f *scaleFlags) ranges(ctx context.Context, c *console, found *extents) (*s
 		r.Target = &svmscale.Target{To: *f.labelsTo, From: found.labels.Interval}
 	}
 	if f.save != "" {
-		if err := checkOutput(f.save, f.input); err != nil {
+		err := checkOutput(f.save, f.input)
+		if err == nil {
+			err = c.write(ctx, f.save, r.Write)
+		}
+		if err != nil {
 			return nil, cannot("open file", f.save, err)
 		}
-		return r, c.write(ctx, f.save, r.Write)
 	}
 	if f.restore == "" {
 		return r, nil

@@ -165,6 +165,15 @@ func (t *trainer) trainAndSave(ctx context.Context) error {
 	if err := checkOutput(t.output, t.input); err != nil {
 		return cannot("save model to file", t.output, err)
 	}
+	const fewRows = 500 // which train in about the time that a guard takes
+	if len(t.y) > fewRows {
+		guarded, release, err := guard(ctx, t.output)
+		if err != nil {
+			return cannot("save model to file", t.output, err)
+		}
+		defer release()
+		ctx = guarded
+	}
 	s, err := t.solve(ctx, fit.Trial{}, t.probability == 1, nil)
 	if err != nil {
 		return err

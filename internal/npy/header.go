@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 )
 
 // A Header describes an array of numbers, booleans or fixed-length strings.
@@ -26,16 +27,16 @@ type Header struct {
 }
 
 var (
-	typePattern   = regexp.MustCompile(`^[<>|=](f[248]|[iu][1248]|b1|[US][1-9]\d{0,4})$`)
-	typeField     = regexp.MustCompile(`'descr': *'([^']*)'`)
-	fortranField  = regexp.MustCompile(`'fortran_order': *(True|False)`)
-	shapeField    = regexp.MustCompile(`'shape': *\(([\dL, ]*)\)`)
+	typePattern   = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[<>|=](f[248]|[iu][1248]|b1|[US][1-9]\d{0,4})$`) })
+	typeField     = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`'descr': *'([^']*)'`) })
+	fortranField  = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`'fortran_order': *(True|False)`) })
+	shapeField    = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`'shape': *\(([\dL, ]*)\)`) })
 	errNotAnArray = errors.New("not a NumPy array")
 )
 
 // NewHeader checks a type and a shape.
 func NewHeader(elementType string, shape []int, fortran bool) (Header, error) {
-	if !typePattern.MatchString(elementType) {
+	if !typePattern().MatchString(elementType) {
 		return Header{}, fmt.Errorf("the array's type, %q, is not one of real numbers or of strings; convert it with astype(float) or astype(str)", elementType)
 	}
 	h := Header{Type: elementType, Shape: shape, Fortran: fortran && len(shape) > 1, kind: elementType[1], order: binary.LittleEndian}
@@ -70,7 +71,7 @@ func ReadHeader(r io.Reader) (Header, error) {
 	if _, err := io.ReadFull(r, text); err != nil {
 		return Header{}, fmt.Errorf("the header is cut short: %w", err)
 	}
-	elementType, fortran, dimensions := typeField.FindSubmatch(text), fortranField.FindSubmatch(text), shapeField.FindSubmatch(text)
+	elementType, fortran, dimensions := typeField().FindSubmatch(text), fortranField().FindSubmatch(text), shapeField().FindSubmatch(text)
 	if elementType == nil || fortran == nil || dimensions == nil {
 		return Header{}, errors.New("the array has named fields, or a damaged header; save a plain array, or a table as CSV or Parquet")
 	}
