@@ -170,8 +170,13 @@ func (r *exportReport) forLIBSVM(m *model.Model) ([]exportFile, error) {
 	if layout, _ := p.Encoding.Array(); l.NeedsRange() && layout.Indexed && !layout.DropOthers {
 		r.note("svm-scale drops an index above %d, which training never saw, whereas predict counts it in distances", layout.FirstIndex+layout.Width-1)
 	}
-	if *r.Rows > r.Atoms {
-		r.note("warning: LIBSVM's format repeats a shared atom for each class but one, so %d atoms take %d rows, and the file may be no smaller or faster than the full model's; --format onnx and the Go library keep each atom once", r.Atoms, *r.Rows)
+	const repeats, wayOut = "LIBSVM's format repeats a shared atom for each class but one", "--format onnx and the Go library keep each atom once"
+	switch before := p.Training.AtomsBefore; {
+	case *r.Rows <= r.Atoms:
+	case before > 0 && *r.Rows >= before:
+		r.note("warning: with %d rows, the file is no smaller than the full model of %d atoms, as %s; %s", *r.Rows, before, repeats, wayOut)
+	default:
+		r.note("%s, so %d atoms take %d rows; %s", repeats, r.Atoms, *r.Rows, wayOut)
 	}
 	return files, nil
 }
