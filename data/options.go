@@ -157,6 +157,9 @@ func (d *Dataset) setTarget() (err error) {
 	return nil
 }
 
+// ErrNoColumn is in the error for an option that names a column which is not there.
+var ErrNoColumn = errors.New("no such column")
+
 // chosen returns the column that a user gave by name or position.
 func (d *Dataset) chosen(flag, name string) (*column, error) {
 	if c := d.finder()(name); c != nil {
@@ -165,7 +168,7 @@ func (d *Dataset) chosen(flag, name string) (*column, error) {
 	if position, err := strconv.Atoi(name); err == nil && position >= 1 && position <= len(d.columns) {
 		return d.columns[position-1], nil
 	}
-	return nil, d.errorf("%s %s: no such column; the columns are %s", flag, name, d.listColumns())
+	return nil, d.errorf("%s %s: %w; the columns are %s", flag, name, ErrNoColumn, d.listColumns())
 }
 
 // finder returns a function that finds the column with exactly a name, or else

@@ -65,11 +65,9 @@ func (w *pageWriter) setNumber(j int, x float64) { w.cells[j*w.stride+w.rows] = 
 
 // setText sets column j of the current row to what raw means in the given notation.
 func setText[S string | []byte](w *pageWriter, j int, raw S, n notation) {
-	if w.spellings[j] <= 0 {
-		if x, ok := parseNumber(raw, n.point); ok {
-			w.setNumber(j, x)
-			return
-		}
+	if x, ok := parseNumber(raw, n.point); ok && (w.spellings[j] <= 0 || w.spellings[j] > maxClasses+1 && isUsual(x, raw)) {
+		w.setNumber(j, x)
+		return
 	}
 	code, seen := w.codes[string(raw)]
 	if !seen && len(raw) > 0 {
@@ -85,6 +83,10 @@ func setText[S string | []byte](w *pageWriter, j int, raw S, n notation) {
 	}
 	w.setNumber(j, box(code))
 }
+
+// isUsual reports whether x would be written as raw anyway, so that a long
+// column need not keep that spelling.
+func isUsual[S string | []byte](x float64, raw S) bool { return Number(x).String() == string(raw) }
 
 // A book is a list of pages.
 type book struct {

@@ -154,15 +154,13 @@ func (r *reader) checkMemory(bytes float64) error {
 	return nil
 }
 
-var errNoColumns = errors.New("this format has no columns to choose from, so --target, --ignore, --keep, --categorical, --weight-column and --missing do not apply")
-
 // flush yields the pieces so far as a dataset.
 func (r *reader) flush(last bool) error {
 	if len(r.pieces) == 0 {
 		return r.errorf("no rows of data")
 	}
 	if r.columns == nil && r.options.namesColumns() {
-		return r.errorf("%w", errNoColumns)
+		return r.errorf("this format has no columns to choose from, so --target, --ignore, --keep, --categorical, --weight-column and --missing do not apply")
 	}
 	d, err := r.assemble()
 	if err != nil {

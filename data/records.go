@@ -17,9 +17,6 @@ func (d *Dataset) Columns() (names []string) {
 // WithColumns returns a table with more columns chosen, as if it had been read
 // with the WeightColumn, Ignore, Keep and Categorical of these options too.
 func (d *Dataset) WithColumns(options ReadOptions) (*Dataset, error) {
-	if d.array != nil && options.namesColumns() {
-		return nil, d.errorf("%w", errNoColumns)
-	}
 	changed := d.rebound(func(b *book) *book { return b })
 	if !d.targetGiven {
 		changed.target = nil

@@ -51,13 +51,13 @@ func (r *register) enter(row data.Row) (number int, isNew bool) {
 	return len(r.rows) - 1, true
 }
 
-// distinctRows returns the first of each set of equal rows of x, and for every
-// row the place of its set among those.
-func distinctRows(x *data.Matrix) (first, place []int) {
+// distinctRows returns the first of each set of equal rows, among the given rows
+// of x. For each of those, place has the index of its set.
+func distinctRows(x *data.Matrix, rows []int) (first, place []int) {
 	n, _ := x.Dims()
-	seen := register{rows: make([]data.Row, 0, n), byHash: make(map[uint64]int32, n)}
+	seen := register{rows: make([]data.Row, 0, len(rows)), byHash: make(map[uint64]int32, len(rows))}
 	place = make([]int, n)
-	for i := range place {
+	for _, i := range rows {
 		var isNew bool
 		if place[i], isNew = seen.enter(x.Row(i)); isNew {
 			first = append(first, i)

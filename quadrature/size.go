@@ -69,8 +69,9 @@ func sizesOf(ctx context.Context, threads int, expansions ...model.Expansion) ([
 		return sizes, nil
 	}
 
-	// A kernel value costs about as much as weighing it for 16 + columns outputs.
-	x, n, value := d.points.matrix(d.columns, d.sparse), float64(len(d.points.rows)), float64(16+min(d.columns, 256))
+	// Outputs share a pass over all the points, unless each has few of them.
+	x, n := d.points.matrix(d.columns, d.sparse), float64(len(d.points.rows))
+	value := valueCost(x)
 	group := max(1, min(len(sizes), maxWeights/(1+2*len(d.points.rows))))
 	if apart*value < n*n*float64(len(sizes))*(1+value/float64(group)) {
 		group = 1
@@ -86,9 +87,6 @@ func sizesOf(ctx context.Context, threads int, expansions ...model.Expansion) ([
 	}
 	return sizes, nil
 }
-
-// maxWeights bounds the numbers in the vectors that share a pass over a kernel matrix.
-const maxWeights = 1 << 24
 
 // A difference is expansions as one measure on their distinct points.
 type difference struct {

@@ -4,8 +4,6 @@ import (
 	"context"
 	"slices"
 
-	"gonum.org/v1/gonum/floats"
-
 	"github.com/kernwright/kernwright/data"
 	"github.com/kernwright/kernwright/internal/gram"
 	"github.com/kernwright/kernwright/internal/par"
@@ -35,9 +33,10 @@ type atomSet struct {
 
 // A tile is one thread's panel, and the values of a few rows against it.
 type tile struct {
-	panel gram.Panel[float64]
-	block []float64
-	lines [][]float64 // the block, by row
+	panel  gram.Panel[float64]
+	block  []float64
+	lines  [][]float64 // the block, by row
+	square []float64   // several blocks, laid out for a matrix product
 }
 
 func (p processor) sections(k kernel.Kernel, x *data.Matrix) *sweeper {
@@ -61,10 +60,9 @@ func (p processor) sweeper(space *gram.Space[float64], x *data.Matrix) *sweeper 
 // panelSize leaves work for every thread even if the atoms are few.
 func (s *sweeper) panelSize(atoms int) int { return min(s.space.PanelRows(), simd.Pad(1+atoms/16)) }
 
-// eachPanel calls visit with a tile that holds the atoms from up to to.
-func (s *sweeper) eachPanel(ctx context.Context, atoms atomSet, visit func(t *tile, from, to int)) error {
+// eachPanel calls visit with a tile that holds the atoms from up to to, size at a time.
+func (s *sweeper) eachPanel(ctx context.Context, atoms atomSet, size int, visit func(t *tile, from, to int)) error {
 	n, _ := atoms.x.Dims()
-	size := s.panelSize(n)
 	err := s.threads.For(ctx, (n+size-1)/size, func(p int) {
 		t := s.tiles.Get()
 		defer s.tiles.Put(t)
@@ -104,7 +102,7 @@ func (s *sweeper) stream(ctx context.Context, t *tile, from, to int, visit func(
 func (s *sweeper) sums(ctx context.Context, atoms atomSet, weights [][]float64, shares []float64) ([][]float64, error) {
 	n, _ := atoms.x.Dims()
 	sums, squaring := grid[float64](len(weights)+min(len(shares), 1), simd.Pad(n)), []float64{0, 0, 1}
-	return sums, s.eachPanel(ctx, atoms, func(t *tile, from, to int) {
+	return sums, s.eachPanel(ctx, atoms, s.panelSize(n), func(t *tile, from, to int) {
 		end := from + t.panel.Lanes()
 		s.stream(ctx, t, 0, s.rows, func(first int) {
 			for o, w := range weights {
@@ -125,7 +123,7 @@ func (s *sweeper) sums(ctx context.Context, atoms atomSet, weights [][]float64, 
 func (s *sweeper) values(ctx context.Context, atoms atomSet) ([][]float64, error) {
 	n, _ := atoms.x.Dims()
 	values := grid[float64](n, simd.Pad(s.rows))
-	return values, s.eachPanel(ctx, atoms, func(t *tile, from, to int) {
+	return values, s.eachPanel(ctx, atoms, s.panelSize(n), func(t *tile, from, to int) {
 		s.stream(ctx, t, 0, s.rows, func(first int) {
 			for j, line := range t.lines {
 				for i, v := range line[:to-from] {
@@ -134,34 +132,6 @@ func (s *sweeper) values(ctx context.Context, atoms atomSet) ([][]float64, error
 			}
 		})
 	})
-}
-
-// forms returns z'Kz for each vector z, where K is the kernel matrix of the
-// rows. It computes each pair of rows about once.
-func (s *sweeper) forms(ctx context.Context, vectors [][]float64) ([]float64, error) {
-	size := s.panelSize(s.rows)
-	partial := grid[float64]((s.rows+size-1)/size, len(vectors))
-	err := s.eachPanel(ctx, atomSet{x: s.x}, func(t *tile, from, to int) {
-		sums := grid[float64](len(vectors), t.panel.Lanes())
-		add := func(first int) {
-			for o, z := range vectors {
-				s.space.Accumulate(sums[o], t.lines, z[first:])
-			}
-		}
-		s.stream(ctx, t, to, s.rows, add)
-		for _, sum := range sums {
-			floats.Scale(2, sum)
-		}
-		s.stream(ctx, t, from, to, add)
-		for o, z := range vectors {
-			partial[from/size][o] = floats.Dot(sums[o][:to-from], z[from:to])
-		}
-	})
-	forms := make([]float64, len(vectors))
-	for _, part := range partial {
-		floats.Add(forms, part)
-	}
-	return forms, err
 }
 
 // denseRows returns finite points of one length as a matrix.

@@ -1,0 +1,128 @@
+package quadrature
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/kernwright/kernwright/data"
+	"github.com/kernwright/kernwright/kernel"
+)
+
+// CompareSettings steer [Compare]. The zero value is a good default.
+type CompareSettings struct {
+	// Kernel applies to the features after scaling. Without a rate it gets one
+	// from the rows' typical distance.
+	Kernel kernel.Kernel
+	Scale  data.Scale
+	// Permutations is the number of shuffles behind the p-value. Zero skips it.
+	Permutations int
+	// Sample, if it is not zero, compares at most so many random rows of each table.
+	Sample int
+
+	// Seed picks the shuffles and the samples. Zero means 1.
+	Seed uint64
+	// Threads is the number of threads. Zero means every core.
+	Threads int
+	// Progress, if it is not nil, gets the share that is done. Calls do not overlap.
+	Progress func(done float64)
+}
+
+// A Comparison says how far two tables are apart.
+type Comparison struct {
+	// MMD is between the rows as probability measures. Two samples of one
+	// distribution, of m and n rows, are about sqrt(1/m + 1/n) apart.
+	MMD float64
+	// PValue is the chance of so large an MMD if all rows were independent draws from
+	// one distribution. It is at least 1/(1 + Permutations), and so 1 without any.
+	PValue float64
+	// Rows counts the rows of each table that were compared.
+	Rows [2]int
+	// Kernel has the rate that was used.
+	Kernel kernel.Kernel
+	// Notes report the choices made, which a user should see.
+	Notes []string
+}
+
+// Compare returns the [MMD] between the rows of two datasets, by their weights if
+// they have any. Every column is a feature, as [data.Join] has it. Time is
+// quadratic in the distinct rows, and memory linear.
+//
+// Both datasets together settle the scaling and the rate. But if only the
+// smaller has weights, as the result of [Thin] does, the larger settles them alone.
+func Compare(ctx context.Context, a, b *data.Dataset, settings CompareSettings) (Comparison, error) {
+	if a == nil || b == nil || settings.Permutations < 0 || settings.Sample < 0 {
+		return Comparison{}, errors.New("a comparison needs two datasets, and counts of permutations and rows that are not negative")
+	}
+	p, err := newProcessor(settings.Threads)
+	if err != nil {
+		return Comparison{}, err
+	}
+	if a.Len() < b.Len() {
+		c, err := Compare(ctx, b, a, settings)
+		slices.Reverse(c.Rows[:])
+		return c, err
+	}
+	settling := 2
+	if b.Len() < a.Len() && b.Weights() != nil && a.Weights() == nil {
+		settling = 1
+	}
+	t, err := newTable(settings.Kernel, settings.Scale, settings.Seed, settling, a, b)
+	if err != nil {
+		return Comparison{}, err
+	}
+
+	c, rng := Comparison{Kernel: t.kernel, Notes: t.notes}, newRand(settings.Seed)
+	var (
+		weights []float64
+		rows    []int // that count: those of a, and then those of b
+	)
+	for side, d := range []*data.Dataset{a, b} {
+		own, err := relativeWeights(d)
+		if err != nil {
+			return Comparison{}, err
+		}
+		first := len(weights)
+		weights = append(weights, own...)
+		live := slices.DeleteFunc(indices(first, len(weights)), func(i int) bool { return weights[i] == 0 })
+		if n := settings.Sample; n > 0 && n < len(live) {
+			c.Notes = append(c.Notes, fmt.Sprintf("compared %d random rows of the %d in %s", n, len(live), d.Name()))
+			live = gather(live, rng.Perm(len(live))[:n])
+		}
+		rows, c.Rows[side] = append(rows, live...), len(live)
+	}
+	x, place := distinctRows(t.x, rows)
+	s := p.sections(t.kernel, t.x.Select(x))
+
+	// Split 0 is the tables as they are. Many splits share each pass over the kernel.
+	splits, group := 1+settings.Permutations, min(max(maxWeights/s.rows, 16), 1024)
+	s.progress = pairCounter(float64((splits+group-1)/group)*float64(s.rows)*float64(s.rows)/2, settings.Progress)
+	var observed, extreme float64
+	for first := 0; first < splits; first += group {
+		vectors := grid[float64](min(group, splits-first), s.rows)
+		for _, z := range vectors {
+			addShares(z, 1, rows[:c.Rows[0]], place, weights)
+			addShares(z, -1, rows[c.Rows[0]:], place, weights)
+			rng.Shuffle(len(rows), func(i, j int) { rows[i], rows[j] = rows[j], rows[i] })
+		}
+		squares, err := s.forms(ctx, vectors)
+		if err == nil && !allFinite(squares) {
+			err = errOverflow
+		}
+		if err != nil {
+			return Comparison{}, err
+		}
+		if first == 0 {
+			observed = max(squares[0], 0)
+		}
+		for _, squared := range squares {
+			if max(squared, 0) >= observed*(1-1e-9)-1e-24 { // a tie counts, whatever its rounding
+				extreme++
+			}
+		}
+	}
+	c.MMD, c.PValue = math.Sqrt(observed), extreme/float64(splits)
+	return c, nil
+}
