@@ -168,15 +168,8 @@ func (s *search) remark(r Result, best point) {
 	if len(r.ByDepth) < 2 || len(r.Best.Scores) < 2 {
 		return
 	}
-	gain := func(c Cell) float64 { return math.Abs(c.Mean - r.Best.Mean) }
-	plain, widest := r.ByDepth[0], 0.0
-	for _, c := range r.ByDepth {
-		widest = max(widest, gain(c))
-	}
-	switch {
-	case widest <= r.Best.Std:
-		s.note("depth made no difference beyond the spread between folds: each depth's best is within %.2g of the best, and the spread is %.2g", widest, r.Best.Std)
-	case gain(plain) <= r.Best.Std:
-		s.note("more depth made no difference beyond the spread between folds: depth %d is within %.2g of the best, and the spread is %.2g", plain.Depth, gain(plain), r.Best.Std)
+	shallowest := r.ByDepth[0]
+	if gain := math.Abs(shallowest.Mean - r.Best.Mean); gain <= r.Best.Std {
+		s.note("depth made no difference beyond the spread between folds: it gains %.2g on depth %d, and the spread is %.2g", gain, shallowest.Depth, r.Best.Std)
 	}
 }

@@ -70,8 +70,10 @@ func (s Settings) Check() error {
 	refuse(s.Depths != nil && len(s.Depths) == 0, "the list of depths is empty")
 	refuse(k.Depth() > 0 && s.Depths != nil && !slices.Equal(s.Depths, []int{k.Depth()}), "the depth is both fixed by the kernel and given by --depths; drop one")
 	for _, depth := range s.Depths {
-		_, err := k.WithDepth(depth)
-		errs = append(errs, err)
+		if _, err := k.WithDepth(depth); err != nil {
+			errs = append(errs, err)
+			break
+		}
 	}
 
 	refuse(s.Folds < 0 || s.Folds == 1, "cross-validation needs 2 folds or more, not %d", s.Folds)

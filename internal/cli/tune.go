@@ -69,6 +69,15 @@ or a rate or depth in --kernel. With -o, the best cell is refitted to all rows.`
 	flags.Lookup("seed").Usage = "seed of the folds, and of the sample on which rates are centred"
 	f.limit.add(command, "stop after so long, and keep the best cell so far")
 
+	// A kernel does not remember that its depth of 0 was given.
+	spec := flags.Lookup("kernel")
+	parse := spec.Value.Set
+	spec.Value = parsed{"spec", func(text string) error {
+		if strings.Contains(strings.ToLower(text), "depth") && parse(text) == nil && !flags.Changed("depths") {
+			s.Depths = []int{s.SVM.Kernel.Depth()}
+		}
+		return parse(text)
+	}}
 	option(command, "depths", "list", "the depths to try, as LO:HI or with commas (default 0:3)", depths(&s.Depths), "0:3", "0")
 	for name, r := range map[string]**tune.Range{"rate": &s.Log2Rate, "cost": &s.Log2Cost, "epsilon": &s.Log2Epsilon} {
 		option(command, "log2-"+name, "range", "powers of two for the "+name+", as LO:HI[:STEP] with both ends", func(text string) error {
@@ -107,7 +116,7 @@ func depths(dst *[]int) func(string) error {
 			} else if err != nil || r != (tune.Range{Low: float64(int(r.Low)), High: float64(int(r.High)), Step: float64(int(r.Step))}) {
 				return fmt.Errorf("want whole numbers from 0 to %d, as in 0:3 or 0,3", kernel.MaxDepth)
 			}
-			for depth := int(r.Low); depth <= min(int(r.High), max(int(r.Low), kernel.MaxDepth+1)); depth += max(int(r.Step), 1) {
+			for depth := int(r.Low); depth <= int(r.High); depth += max(int(r.Step), 1) {
 				*dst = append(*dst, depth)
 			}
 		}

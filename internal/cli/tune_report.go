@@ -215,7 +215,8 @@ func (r tuneReport) write(t *table) {
 		}
 		t.row("")
 	}
-	grid(r.byRate())
+	caption, header, lines := r.byRate()
+	grid(caption+" (* best, ? not converged)", header, lines)
 	if header, lines := r.summary(r.ByDepth); len(lines) > 1 {
 		grid("the best of each depth", header, lines)
 	}
