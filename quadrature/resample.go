@@ -21,15 +21,11 @@ func Resample(mu *Measure, draws int, replace bool, seed uint64) (*Measure, erro
 	if mu == nil || mu.weights == nil || draws < 1 {
 		return nil, errors.New("resampling needs a measure, and at least one draw")
 	}
-	return mu.evenlyOn(mu.draw(newRand(seed), draws, replace)), nil
+	return mu.evenlyOn(drawBySize(newRand(seed), mu.sizes(), draws, replace), nil), nil
 }
 
-// draw returns at most n atoms, none of which has the weight 0.
-func (m *Measure) draw(rng *rand.Rand, n int, replace bool) []int {
-	return drawBySize(rng, m.sizes(), n, replace)
-}
-
-// drawBySize returns at most n indices, with chances in proportion to the sizes.
+// drawBySize returns at most n indices, with chances in proportion to the
+// sizes. It never draws one of size 0.
 func drawBySize(rng *rand.Rand, sizes []float64, n int, replace bool) []int {
 	live := slices.DeleteFunc(indices(0, len(sizes)), func(j int) bool { return sizes[j] == 0 })
 	if len(live) == 0 {
@@ -51,15 +47,27 @@ func drawBySize(rng *rand.Rand, sizes []float64, n int, replace bool) []int {
 	return drawn
 }
 
-// evenlyOn shares m's total variation among some draws of its atoms.
-func (m *Measure) evenlyOn(drawn []int) *Measure {
-	weights, part := grid[complex128](len(m.weights), len(drawn)), m.TotalVariation()/float64(len(drawn))
+// evenlyOn shares m's total variation among some draws of its atoms. After each draw
+// it hands the weights so far to each, unless that is nil.
+func (m *Measure) evenlyOn(drawn []int, each func(draws int, weights [][]complex128)) *Measure {
+	even, part := &Measure{weights: make([][]complex128, len(m.weights))}, m.TotalVariation()/float64(len(drawn))
+	place := map[int]int{}
 	for i, j := range drawn {
+		at, seen := place[j]
+		if !seen {
+			at, place[j], even.points = even.Len(), even.Len(), append(even.points, m.points[j])
+		}
 		weight := m.Weight(j)
 		factor := part / length(weight)
 		for o, w := range weight {
-			weights[o][i] = times(factor, w)
+			if !seen {
+				even.weights[o] = append(even.weights[o], 0)
+			}
+			even.weights[o][at] += times(factor, w)
+		}
+		if each != nil {
+			each(i+1, even.weights)
 		}
 	}
-	return merged(gather(m.points, drawn), weights)
+	return even
 }
