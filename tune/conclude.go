@@ -170,6 +170,6 @@ func (s *search) remark(r Result, best point) {
 	}
 	shallowest := r.ByDepth[0]
 	if gain := math.Abs(shallowest.Mean - r.Best.Mean); gain <= r.Best.Std {
-		s.note("depth made no difference beyond the spread between folds: it gains %.2g on depth %d, and the spread is %.2g", gain, shallowest.Depth, r.Best.Std)
+		s.note("depth made no difference beyond the spread between folds: depth %d is within %.2g of the best, and the spread is %.2g", shallowest.Depth, gain, r.Best.Std)
 	}
 }

@@ -14,7 +14,7 @@ import (
 type Metric int
 
 // The metrics. AutoMetric is RMSE or Accuracy, or BalancedAccuracy if one class
-// has three times the rows of another.
+// has three times the rows of another, and for novelty detection.
 const (
 	AutoMetric Metric = iota
 	Accuracy
@@ -87,7 +87,7 @@ func (s *search) chooseMetric() error {
 	case s.Metric != AutoMetric:
 	case regression:
 		s.Metric = RMSE
-	case counts == nil: // novelty detection, where outliers are few
+	case p.Task == model.Novelty:
 		s.Metric = BalancedAccuracy
 	case slices.Max(counts) >= skew*slices.Min(counts):
 		s.Metric = BalancedAccuracy

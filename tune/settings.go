@@ -68,7 +68,8 @@ func (s Settings) Check() error {
 	}
 	refuse(cells > maxCells, "the ranges make %d cells, more than %d; take larger steps", cells, maxCells)
 	refuse(s.Depths != nil && len(s.Depths) == 0, "the list of depths is empty")
-	refuse(k.Depth() > 0 && s.Depths != nil && !slices.Equal(s.Depths, []int{k.Depth()}), "the depth is both fixed by the kernel and given by --depths; drop one")
+	// A polynomial layer brings a depth of 1 with it, which the user may not have meant.
+	refuse(k.Depth() > 0 && k.Layer() == nil && s.Depths != nil && !slices.Equal(s.Depths, []int{k.Depth()}), "the depth is both fixed by the kernel and given by --depths; drop one")
 	for _, depth := range s.Depths {
 		if _, err := k.WithDepth(depth); err != nil {
 			errs = append(errs, err)

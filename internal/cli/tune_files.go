@@ -1,12 +1,13 @@
 package cli
 
 import (
-	"bufio"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"math"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/kernwright/kernwright/data"
@@ -22,8 +23,9 @@ func (a *app) readSearch(ctx context.Context, path string, f tuneFlags) (d *data
 	// Folds need the target even of novelty detection, to be scored.
 	f.read.NoTarget = s.SVM.Task == model.Novelty && f.validation != "" && f.read.Target == "" && f.read.Labels == ""
 	if d, _, err = a.read(ctx, path, f.read); err != nil {
-		if f.group != "" && strings.Contains(err.Error(), "--ignore "+f.group+": ") {
-			err = fmt.Errorf("%s", strings.Replace(err.Error(), "--ignore", "--group", 1))
+		// The reader knows the group's column only as one to ignore.
+		if text := err.Error(); f.group != "" && (strings.Contains(text, "--ignore "+f.group+": ") || strings.Contains(text, "--ignore,")) {
+			err = errors.New(strings.Replace(text, "--ignore", "--group", 1))
 		}
 		return nil, s, err
 	}
@@ -56,31 +58,32 @@ func groups(d *data.Dataset, column string) ([]string, error) {
 	return cells, err
 }
 
-// readFolds reads one integer for each row of d. It passes over a heading and blank lines.
-func (a *app) readFolds(ctx context.Context, path string, d *data.Dataset) (folds []int, err error) {
-	source, err := a.open(path)
+// readFolds reads one integer for each row of d, from a table of one column,
+// which may follow the index of pandas or R.
+func (a *app) readFolds(ctx context.Context, path string, d *data.Dataset) ([]int, error) {
+	const advice = "a fold file holds one integer a line, for each row"
+	file, _, err := a.read(ctx, path, data.ReadOptions{})
 	if err != nil {
 		return nil, err
 	}
-	defer source.close()
-	lines := bufio.NewScanner(source.until(ctx))
-	for line := 1; lines.Scan(); line++ {
-		cell := strings.Trim(lines.Text(), " \t\ufeff\"")
-		var x float64 // NumPy writes 1 as 1.000000000000000000e+00
-		_, err := fmt.Sscanf(cell+"\n", "%g\n", &x)
-		switch {
-		case cell == "", line == 1 && err != nil && !strings.ContainsAny(cell[:1], "+-.0123456789"):
-		case err != nil || x != math.Trunc(x) || math.Abs(x) > math.MaxInt32:
-			return nil, fmt.Errorf("%s:%d: cannot read %.40q as a fold; a fold file holds one integer a line", source.name, line, cell)
-		default:
-			folds = append(folds, int(x))
-		}
+	column := 1
+	if _, err := file.Cells("unnamed 1"); err == nil {
+		column++
 	}
-	if err := lines.Err(); err != nil {
-		return nil, fmt.Errorf("%s: cannot read it as a fold file, which holds one integer a line: %w", source.name, err)
+	cells, err := file.Cells(strconv.Itoa(column))
+	if _, none := file.Cells(strconv.Itoa(column + 1)); err != nil || none == nil {
+		return nil, fmt.Errorf("%s: this is not a table of one column; %s", file.Name(), advice)
+	}
+	folds := make([]int, len(cells))
+	for row, cell := range cells {
+		x, err := strconv.ParseFloat(cell, 64)
+		if err != nil || x != math.Trunc(x) || math.Abs(x) > math.MaxInt32 {
+			return nil, fmt.Errorf("%s: cannot read %.40q as a fold; %s", file.Place(row), cell, advice)
+		}
+		folds[row] = int(x)
 	}
 	if len(folds) != d.Len() {
-		return nil, fmt.Errorf("%s: %d folds for the %d rows of %s; a fold file holds one integer for each row", source.name, len(folds), d.Len(), d.Name())
+		return nil, fmt.Errorf("%s: %d folds for the %d rows of %s; %s", file.Name(), len(folds), d.Len(), d.Name(), advice)
 	}
 	return folds, nil
 }

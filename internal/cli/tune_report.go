@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dustin/go-humanize/english"
+
 	"github.com/kernwright/kernwright/data"
 	"github.com/kernwright/kernwright/model"
 	"github.com/kernwright/kernwright/svm"
@@ -227,17 +229,18 @@ func (r tuneReport) write(t *table) {
 		t.row("%s\t%s (optimistic, as it chose the cell)", r.metricName(), r.spread(r.Best))
 		t.row("honest %s\t%s ± %s over %d outer folds", r.metricName(), r.score(r.Outer.Mean), r.score(r.Outer.Std), len(r.Outer.Folds))
 	}
-	t.row("search\t%d cells, %s, in %.2f s", len(r.Cells), countFits(r.Fits, r.Reused), r.Seconds.Search)
+	t.row("search\t%s, %s, in %.2f s", english.Plural(len(r.Cells), "cell", ""), countFits(r.Fits, r.Reused), r.Seconds.Search)
 	if r.Model != "" {
 		t.row("model\t%s", r.Model)
 	}
 }
 
 func countFits(fits, reused int) string {
-	if reused == 0 {
-		return fmt.Sprintf("%d fits", fits)
+	text := english.Plural(fits, "fit", "")
+	if reused > 0 {
+		text += fmt.Sprintf(" (%d from the work folder)", reused)
 	}
-	return fmt.Sprintf("%d fits (%d from the work folder)", fits, reused)
+	return text
 }
 
 type shardReport struct {
