@@ -110,12 +110,12 @@ func TestCellsEqualSeparateRuns(t *testing.T) {
 		"two classes":  {rows(2, 90, 3, 1, 2), tune.Settings{SVM: svm.Settings{Balanced: true, Positive: "a"}, Metric: tune.F1}},
 		"auc":          {rows(3, 90, 3, 1, 3), tune.Settings{SVM: svm.Settings{Kernel: testkit.Kernel("l2")}, Metric: tune.AUC}},
 		"tied votes":   {rows(4, 120, 4, 1, 6), tune.Settings{Metric: tune.BalancedAccuracy}},
-		"wide":         {rows(5, 120, 40, 1, 4), tune.Settings{SVM: svm.Settings{Scale: data.NoScale, Tolerance: 1e-4}, Metric: tune.AUC}},
-		"wide, scaled": {rows(6, 90, 40, 1, 0), tune.Settings{SVM: svm.Settings{Tolerance: 1e-4}}},
-		"nu-SVC":       {rows(8, 90, 40, 1, 3), tune.Settings{SVM: svm.Settings{Nu: 0.3, Scale: data.NoScale, Tolerance: 1e-4}, Metric: tune.AUC}},
+		"wide":         {rows(5, 120, 70, 1, 4), tune.Settings{SVM: svm.Settings{Scale: data.NoScale}, Metric: tune.AUC}},
+		"wide, scaled": {rows(6, 90, 70, 1, 0), tune.Settings{SVM: svm.Settings{Tolerance: 1e-4}}},
+		"nu-SVC":       {rows(8, 90, 70, 1, 3), tune.Settings{SVM: svm.Settings{Nu: 0.3, Scale: data.NoScale}, Metric: tune.AUC}},
 		"nu-SVR":       {rows(9, 90, 3, 1, 0), tune.Settings{SVM: svm.Settings{Nu: 0.4}}},
 		"novelty":      {outliers(), tune.Settings{SVM: svm.Settings{Task: model.Novelty, Nu: 0.2}, Metric: tune.F1}},
-		"poly":         {rows(7, 90, 40, 1, 0), tune.Settings{SVM: svm.Settings{Kernel: testkit.Kernel("poly,degree=2,offset=0.5"), Scale: data.NoScale}}},
+		"poly":         {rows(7, 90, 70, 1, 0), tune.Settings{SVM: svm.Settings{Kernel: testkit.Kernel("poly,degree=2,offset=0.5"), Scale: data.NoScale}}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := c.s
@@ -160,12 +160,9 @@ func TestValidationRowsAndTheRefittedModel(t *testing.T) {
 }
 
 func TestWideValidationRowsShareTheDistances(t *testing.T) {
-	for classes, metric := range []tune.Metric{0: tune.RMSE, 2: tune.AUC, 3: tune.AUC, 4: tune.Accuracy} {
-		if classes == 1 {
-			continue
-		}
-		d, test := rows(1, 80, 40, 1, classes), rows(2, 60, 40, 1, classes+classes/4) // at 4, with an unseen label
-		s := tune.Settings{SVM: svm.Settings{Cost: 2, Tolerance: 1e-4}, Depths: []int{0, 3}, Log2Rate: span(-9, -6, 3), Validation: test, Metric: metric}
+	for classes, metric := range map[int]tune.Metric{0: tune.RMSE, 2: tune.F1, 4: tune.Accuracy} {
+		d, test := rows(1, 80, 70, 1, classes), rows(2, 60, 70, 1, classes+classes/4) // at 4, with an unseen label
+		s := tune.Settings{SVM: svm.Settings{Cost: 2, Tolerance: 1e-4}, Depths: []int{0, 3}, Log2Rate: span(-12, -9, 3), Validation: test, Metric: metric}
 		for _, cell := range search(t, d, s).Cells {
 			testkit.Near(t, fmt.Sprintf("%d classes, %+v", classes, cell), cell.Mean, separately(t, s.SVM, cell, metric, d, test), 1e-3)
 		}

@@ -24,7 +24,7 @@ func wantSame(t *testing.T, how string, got, want tune.Result) {
 }
 
 func TestScoresDoNotDependOnShardsThreadsOrMemory(t *testing.T) {
-	for _, d := range []*data.Dataset{table(), rows(1, 80, 40, 0.15, 3), rows(2, 80, 40, 1, 0)} {
+	for _, d := range []*data.Dataset{table(), rows(1, 80, 70, 0.15, 3), rows(2, 80, 70, 1, 0)} {
 		s := tune.Settings{Depths: []int{0, 2}, Log2Rate: span(-6, -2, 2), Log2Cost: span(0, 2, 2), Folds: 3, OuterFolds: 2, Metric: tune.AUC}
 		if !testkit.Must(d.Target()).LooksLikeClasses() {
 			s.Metric = tune.RMSE

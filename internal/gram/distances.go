@@ -36,7 +36,7 @@ func (t *table) row(position int32) []float32 {
 // more than reading it.
 func WorthSharing(x *data.Matrix) bool {
 	_, columns := x.Dims()
-	return columns > 32
+	return columns > 64 || x.Sparse()
 }
 
 // NewDistances returns the distances of k's base among the rows x, or nil if they
