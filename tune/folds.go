@@ -2,6 +2,7 @@ package tune
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"slices"
 
@@ -21,17 +22,18 @@ type fold struct {
 // A dealer knows which rows belong together, and which should be spread out.
 type dealer struct {
 	*search
-	group []int // of each row; nil if rows are independent
+	group       []int // of each row; nil if rows are independent
+	interrupted func() error
 }
 
 // deal makes the search's studies: one on all rows, and one without each outer fold.
-func (s *search) deal(d *data.Dataset) error {
+func (s *search) deal(ctx context.Context, d *data.Dataset) error {
 	p, all := s.problem, make([]int, s.problem.Data.Len())
 	origins := make([]int, len(all))
 	for row := range all {
 		all[row], origins[row] = row, p.Origin(row)
 	}
-	dl := dealer{search: s}
+	dl := dealer{search: s, interrupted: ctx.Err}
 	switch {
 	case s.FoldOf != nil && len(s.FoldOf) != d.Len():
 		return fmt.Errorf("%s has %d rows, but the folds are given for %d; a fold file holds one integer for each row", d.Name(), d.Len(), len(s.FoldOf))
@@ -132,7 +134,7 @@ func (dl dealer) fold(trained, scored []int) (f *fold, err error) {
 	for _, row := range trained {
 		f.held[row] = false
 	}
-	if err := dl.checkScorable(scored); err != nil || len(trained) == len(f.held) {
+	if err := cmp.Or(dl.interrupted(), dl.checkScorable(scored)); err != nil || len(trained) == len(f.held) {
 		return f, err
 	}
 	f.encoding, err = dl.foldEncoding(trained)

@@ -17,6 +17,7 @@ import (
 	"github.com/kernwright/kernwright/data"
 	"github.com/kernwright/kernwright/internal/fit"
 	"github.com/kernwright/kernwright/internal/par"
+	"github.com/kernwright/kernwright/internal/simd"
 	"github.com/kernwright/kernwright/model"
 	"github.com/kernwright/kernwright/svm"
 )
@@ -131,6 +132,10 @@ func begin(ctx context.Context, d *data.Dataset, settings Settings, sharded bool
 	if sharded && settings.Work == "" {
 		return nil, errors.New("shards need a work folder to leave their results in; name one with --work")
 	}
+	// This would fail every cell, and a work folder would remember that.
+	if _, err := simd.Current(); err != nil {
+		return nil, err
+	}
 	s := &search{Settings: settings, start: time.Now(), pool: par.New(min(settings.SVM.Threads, 1024))}
 	p, err := fit.Pose(d, fit.Settings(settings.SVM), fit.Given{})
 	if err != nil {
@@ -142,7 +147,7 @@ func begin(ctx context.Context, d *data.Dataset, settings Settings, sharded bool
 	}
 	for _, step := range []func() error{
 		s.readValidation, s.chooseMetric,
-		func() error { return s.deal(d) },
+		func() error { return s.deal(ctx, d) },
 		func() error { return s.lay(adapting) },
 		func() error { return s.openWork(ctx, sharded) },
 	} {

@@ -15,6 +15,9 @@ import (
 )
 
 func TestTheSmallTablesMatchScikitLearn(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it is slow under the race detector")
+	}
 	l := lab{data: testkit.Data(t, "paper"), pictures: t.TempDir(), out: io.Discard}
 	for name, within := range map[string]float64{"moons": 0.2, "servo": 3e-4, "bodyfat": 3e-4, "pyrim": 3e-4, "triazines": 3e-4} {
 		r, worst := testkit.Must(l.run(t.Context(), name)), 0.0
@@ -31,6 +34,9 @@ func TestTheSmallTablesMatchScikitLearn(t *testing.T) {
 }
 
 func TestWithoutDataItDrawsItsOwnMoons(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it is slow under the race detector")
+	}
 	var out strings.Builder
 	l := lab{fashion: t.TempDir(), pictures: t.TempDir(), out: &out}
 	if err := l.runAll(t.Context(), nil); err != nil || !strings.Contains(out.String(), "drawn anew") || !strings.Contains(out.String(), "100.00 (100.00)") {

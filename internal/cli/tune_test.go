@@ -14,6 +14,9 @@ import (
 )
 
 func TestASearchKilledAtRandomResumes(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it is slow under the race detector")
+	}
 	folder, rng := t.TempDir(), testkit.Rand(1)
 	x := testkit.Matrix(rng, 120, 2, 1)
 	var text []byte
