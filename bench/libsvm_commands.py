@@ -66,9 +66,7 @@ def main() -> None:
         work = Path(folder)
         ours = work / "svm-train"
         execute("go", "build", "-C", HERE.parent, "-o", ours, "./cmd/svm-train")
-        print(
-            f"{'':12}{'-m':>6}{'ours s':>11}{'LIBSVM s':>11}{'ratio':>8}{'ours MB':>11}{'LIBSVM MB':>11}"
-        )
+        print("                -m     ours s   LIBSVM s   ratio    ours MB  LIBSVM MB")
         for case in cases:
             prepare(case, args.data, args.fashion, work)
             wrong += [
