@@ -74,7 +74,11 @@ func (t *trainer) pose() error {
 		}
 		s.ClassWeights = t.classWeights()
 	}
-	if t.problem, err = fit.Pose(d, s, fit.Given{}); err != nil {
+	encoding, _, err := data.FitEncoding(d, data.NoScale)
+	if err != nil {
+		return failure("%s: no row has a feature; write a row as label index:value ...", t.input)
+	}
+	if t.problem, err = fit.Pose(d, s, fit.Given{Encoding: encoding}); err != nil {
 		return failure("%v", err)
 	}
 	t.warn(t.problem.Notes...)
@@ -96,12 +100,13 @@ func (t *trainer) classWeights() map[string]float64 {
 	return weights
 }
 
-// budget gives -m to the kernel values. As in LIBSVM, the solver's arrays come on
-// top, and so do 16 bytes for each entry: 8 as read, and 8 for the packed copies.
+// budget gives -m to the kernel values. As in LIBSVM, the solver's arrays and the
+// rows come on top, and with the rows their packed copy and half of another.
 func (t *trainer) budget() fit.Budget {
 	b := fit.Budget{Threads: t.threads, Memory: t.problem.Memory, CacheOnly: true, Once: t.folds == 0 && t.probability == 0}
-	for row := range t.y {
-		b.Memory += 8 * int64(len(t.problem.X.Row(row).Values))
+	for i := range t.y {
+		row := t.problem.X.Row(i)
+		b.Memory += 6 * int64(len(row.Values)+len(row.Index))
 	}
 	return b
 }
