@@ -44,7 +44,8 @@ func (m *Model) addProbabilities(p *Prediction, class int, b *ballot) int {
 		return class
 	case Novelty:
 		ordinary := c.density(p.Value)
-		p.Probabilities = append(b.coupling.p[:0], ordinary, 1-ordinary)
+		p.Probabilities = b.coupling.p
+		p.Probabilities[0], p.Probabilities[1] = ordinary, 1-ordinary
 	default:
 		if m.softmax {
 			p.Probabilities = softmax(b.coupling.p, c.Sigmoids[0].A, p.Decisions)

@@ -53,15 +53,15 @@ func (s *Session) Calibrate(ctx context.Context, r *Solution, deal Dealer, progr
 	for o, d := range duals {
 		folds[o] = deal(t.trainingRows(d))
 	}
-	c, late := new(model.Calibration), make([]bool, len(duals))
+	c, finished := new(model.Calibration), make([]bool, len(duals))
 	if t.Task == model.Classify {
 		c.Sigmoids = make([]model.PairSigmoid, len(duals))
 	}
 	meter := newMeter(progress, t.Tolerance, InnerFolds*len(duals))
-	err := s.pool.For(ctx, len(duals), func(o int) {
+	_ = s.pool.For(ctx, len(duals), func(o int) {
 		track := func(fold int) func(float64) { return meter.track(InnerFolds*o + fold) }
 		decisions, done := s.crossValidate(ctx, t, duals[o], &r.outputs[o], folds[o], track)
-		if late[o] = !done; done && t.Task == model.Classify {
+		if finished[o] = done; done && t.Task == model.Classify {
 			c.Sigmoids[o] = t.platt(duals[o], decisions)
 		} else if done {
 			c.Laplace = t.laplace(decisions)
@@ -70,7 +70,7 @@ func (s *Session) Calibrate(ctx context.Context, r *Solution, deal Dealer, progr
 	switch {
 	case errors.Is(ctx.Err(), context.Canceled):
 		return ctx.Err()
-	case err != nil || slices.Contains(late, true):
+	case slices.Contains(finished, false):
 		warnings.add("warning: the time limit came before calibration ended, so the model gives no probabilities")
 		return nil
 	}

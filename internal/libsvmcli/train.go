@@ -76,7 +76,7 @@ func (t *trainer) pose() error {
 	}
 	encoding, _, err := data.FitEncoding(d, data.NoScale)
 	if err != nil {
-		return failure("%s: no row has a feature; write a row as label index:value ...", t.input)
+		return failure("%s: no row has a feature; a row is a label, and then pairs of index:value", t.input)
 	}
 	if t.problem, err = fit.Pose(d, s, fit.Given{Encoding: encoding}); err != nil {
 		return failure("%v", err)

@@ -127,7 +127,7 @@ func (d *descent[T]) restore(ctx context.Context, base, baseResidual []float64) 
 	err := moveTo(extended, d.state, d.k, d.b, base, baseResidual)
 	if err != nil {
 		for i, b := range base {
-			d.state.set(i, b)
+			d.set(i, b)
 		}
 		copy(d.r, baseResidual)
 	}
@@ -177,7 +177,7 @@ func (d *descent[T]) round(ctx context.Context, g gap) (int, error) {
 		d.r[i] -= product[at]
 	}
 	for at, i := range t.rows {
-		d.state.set(i, t.b[at])
+		d.set(i, t.b[at])
 	}
 	d.steps += steps
 	return len(columns), nil

@@ -33,7 +33,7 @@ type tileSide[T simd.Float] struct {
 }
 
 // of returns the side's lanes of a vector over the whole tile.
-func (s *tileSide[T]) of(x []T) []T { return x[s.first:][:len(s.up)] }
+func (side *tileSide[T]) of(x []T) []T { return x[side.first:][:len(side.up)] }
 
 // minCurvature stands in where a pair's curvature is not positive, as in LIBSVM.
 const minCurvature = 1e-12
