@@ -102,11 +102,14 @@ func (h *herd) exchange(ctx context.Context) {
 	}
 }
 
+// leastWeight is a hundredth of an equal share, so that every member counts.
+func (h *herd) leastWeight() float64 { return 0.01 / float64(len(h.members)) }
+
 // reweigh shifts weight between pairs of members, chosen as an SVM's solver
-// chooses them. Every member keeps at least a hundredth of an equal share.
+// chooses them.
 func (h *herd) reweigh(ctx context.Context) {
 	n, k := len(h.members), h.newColumns(h.kernel, h.x.Select(h.members))
-	residual, before, least := gather(h.residual, h.members), slices.Clone(h.weights), 0.01/float64(n)
+	residual, before, least := gather(h.residual, h.members), slices.Clone(h.weights), h.leastWeight()
 	for range min(50*n, 1<<25/n) {
 		up := floats.MaxIdx(residual)
 		own := k.column(ctx, up)

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"math/rand/v2"
 	"slices"
 
@@ -145,6 +146,9 @@ func growByPaper(ctx context.Context, x *data.Matrix, y [][]float64, weights []f
 		r.note("stopped at %d atoms, since further steps picked the same ones, or none", len(t.points))
 	}
 	e, path, err := r.finish(ctx, t, sampleOf(x, y, weights, rows))
+	if n := len(path); s.noRefit && n > 0 && path[n-1]*math.Sqrt(float64(len(y))) > r.targetSize() {
+		r.note("warning: without a refit these atoms fit worse than a constant would; drop --no-refit, or raise --atoms")
+	}
 	return e, path, r.notes, err
 }
 
@@ -211,4 +215,3 @@ func sampleOf(x *data.Matrix, y [][]float64, weights []float64, rows []int) dist
 	}
 	return s
 }
-

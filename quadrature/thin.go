@@ -146,7 +146,10 @@ func (th *thinner) run(ctx context.Context, work float64) (c Coreset, err error)
 	}
 	h := th.newHerd(th.Kernel, candidates, target, count)
 	objectives := h.gather(ctx, th.Points)
-	if h.improve(ctx, !th.EqualWeights); ctx.Err() != nil {
+	if h.improve(ctx, !th.EqualWeights); !th.EqualWeights && ctx.Err() == nil {
+		h.refine(ctx)
+	}
+	if ctx.Err() != nil {
 		return c, ctx.Err()
 	}
 	order := indices(0, th.Points)
@@ -166,8 +169,7 @@ func (th *thinner) run(ctx context.Context, work float64) (c Coreset, err error)
 	}
 	distance := func(objective float64) float64 { return math.Sqrt(max(norm+objective, 0)) }
 	if c.MMD = distance(h.objective()); spread > 0 {
-		c.StandardError = distance(h.objective()+spread) - c.MMD
-		c.StandardError = cmp.Or(c.StandardError, math.Sqrt(spread))
+		c.StandardError = math.Sqrt(c.MMD*c.MMD+spread) - c.MMD
 	}
 	for _, objective := range objectives {
 		c.Path = append(c.Path, distance(objective))

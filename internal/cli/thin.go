@@ -85,11 +85,13 @@ func (a *app) runThin(ctx context.Context, path string, f thinFlags) error {
 		return err
 	}
 	defer source.close()
-	in, err := rereadable(source, a.readOptions(unlabelled(f.read)))
-	if err != nil {
-		return err
-	}
-	d, err := data.Read(in.rewound(), in.name, in.options)
+	var in storedSource
+	d, err := within(ctx, func() (d *data.Dataset, err error) {
+		if in, err = rereadable(source, a.readOptions(unlabelled(f.read))); err != nil {
+			return nil, err
+		}
+		return data.Read(in.rewound(), in.name, in.options)
+	})
 	if err != nil {
 		return err
 	}

@@ -3,6 +3,7 @@ package cli
 import (
 	"fmt"
 	"math"
+	"path/filepath"
 	"slices"
 	"strconv"
 
@@ -13,24 +14,26 @@ import (
 
 func thinPage(d *data.Dataset, c quadrature.Coreset, r thinReport) chart.Page {
 	page := chart.Page{
-		Title: fmt.Sprintf("%d rows that stand for %s", r.Points, d.Name()), Subtitle: "kernel " + c.Kernel.String(),
+		Title: fmt.Sprintf("%d rows that stand for %s", r.Points, filepath.Base(d.Name())), Subtitle: "kernel " + c.Kernel.String(),
 		Facts: []chart.Fact{
 			{Name: "Rows", Value: strconv.Itoa(r.Points), Note: fmt.Sprintf("of %d", r.Rows)},
 			{Name: "MMD", Value: r.distance(), Note: "from the whole table"},
 		},
 	}
+	figures := chart.Section{Heading: "The rows and their error"}
 	if len(c.Path) > 0 {
 		page.Facts = append(page.Facts, chart.Fact{Name: "Random rows", Value: fmt.Sprintf("%.3g", c.RandomMMD), Note: "the MMD of as many, on average"})
-		page.Sections = append(page.Sections, chart.Section{
-			Heading:   "Error against rows",
-			Sentences: []string{"Rows are picked one by one, and then exchanged and weighted."},
-			Figures:   []chart.Figure{thinErrors(c)},
-		})
+		figures.Sentences = []string{"The curve follows the rows as they are picked. Exchanging and weighting them afterwards gives the result."}
+		figures.Figures = []chart.Figure{thinErrors(c)}
+	}
+	if c.MMD > 0 && c.MMD < c.RandomMMD {
+		page.Sentences = []string{fmt.Sprintf("These rows are %.1f times closer to the table than as many random ones.", c.RandomMMD/c.MMD)}
 	}
 	if scatter, drawn := thinScatter(d, c); drawn {
-		page.Sections = append(page.Sections, chart.Section{
-			Heading: "The rows", Sentences: []string{"A disc's area shows its row's weight."}, Figures: []chart.Figure{scatter},
-		})
+		figures.Figures = append(figures.Figures, scatter)
+	}
+	if figures.Figures != nil {
+		page.Sections = append(page.Sections, figures)
 	}
 	if len(r.Notes) > 0 {
 		page.Sections = append(page.Sections, chart.Section{Heading: "Notes", Sentences: r.Notes})
@@ -46,7 +49,7 @@ func thinErrors(c quadrature.Coreset) chart.Chart {
 	}
 	random := chart.Series{Name: "random", Style: chart.Dashed, X: []float64{1, points}, Y: []float64{c.RandomMMD * math.Sqrt(points), c.RandomMMD}}
 	return chart.Chart{
-		X: chart.Axis{Label: "rows", Scale: chart.Log}, Y: chart.Axis{Label: "MMD", Scale: chart.Log},
+		Title: "Error against rows", X: chart.Axis{Label: "rows", Scale: chart.Log}, Y: chart.Axis{Label: "MMD", Scale: chart.Log},
 		Series: []chart.Series{picked, random}, Mark: &chart.Mark{Name: "result", X: points, Y: c.MMD},
 	}
 }
@@ -78,7 +81,7 @@ func thinScatter(d *data.Dataset, c quadrature.Coreset) (scatter chart.Chart, dr
 	if len(axes) == 1 {
 		axes, values = append(axes, chart.Axis{Label: "weight"}), append(values, append(slices.Clone(c.Weights), make([]float64, sample)...))
 	}
-	return chart.Chart{X: axes[0], Y: axes[1], Series: []chart.Series{
+	return chart.Chart{Title: "The rows, with areas by weight", X: axes[0], Y: axes[1], Series: []chart.Series{
 		{Name: "table", Style: chart.Points, X: values[0][n:], Y: values[1][n:]},
 		{Name: "picked", Style: chart.Discs, X: values[0][:n], Y: values[1][:n], Weights: c.Weights},
 	}}, true
