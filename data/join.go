@@ -49,6 +49,11 @@ func (d *Dataset) joinArrays(sets []*Dataset, like *Dataset) error {
 	var parts []*Matrix
 	columns, entries := 0, 0
 	for _, set := range sets {
+		if set.array == nil {
+			if set, err = set.asFeaturesOf(like, encoding.features); err != nil {
+				return err
+			}
+		}
 		x, _, err := encoding.Apply(set)
 		if err != nil {
 			return err
@@ -63,6 +68,20 @@ func (d *Dataset) joinArrays(sets []*Dataset, like *Dataset) error {
 	}
 	d.array = b.matrix()
 	return nil
+}
+
+// asFeaturesOf returns a table's features, without the column in which
+// [Dataset.Records] puts an array's labels. They must be as many as the array's.
+func (d *Dataset) asFeaturesOf(array *Dataset, width int) (features *Dataset, err error) {
+	if array.target != nil && d.finder()(array.target.name) != nil {
+		if d, err = d.WithColumns(ReadOptions{Ignore: []string{array.target.name}}); err != nil {
+			return nil, err
+		}
+	}
+	if features, err = Join(d); err == nil && len(features.columns) != width {
+		err = d.errorAt(0, "%d columns, but %s has %d features; --ignore leaves columns out", len(features.columns), array.source, width)
+	}
+	return features, err
 }
 
 func (d *Dataset) joinTables(sets []*Dataset) error {

@@ -44,6 +44,8 @@ func TestJoin(t *testing.T) {
 		{"an index in one", "x,y\n1,2\n3,4\n5,6\n", "id,x,y\n1,7,8\n2,9,0\n", "[[1 2] [3 4] [5 6] [7 8] [9 0]]"},
 		{"arrays of two widths", "1 1:2\n", "-1 2:3\n", "[[2 0] [0 3]]"},
 		{"a table and an array", "p,q\n5,6\n", "1 1:2 2:3\n", "[[5 6] [2 3]]"},
+		{"an array's records", "1 1:2 2:3\n", "1,2,label\n5,6,-1\n", "[[2 3] [5 6]]"},
+		{"wider than an array", "1 1:2\n", "p,q\n5,6\n", "b:2: 2 columns, but a has 1 features"},
 		{"a column too few", "x,y\n1,2\n3,4\n", "x\n5\n", `b:1: no column matches "y" of a`},
 		{"a column too many", "x\n1\n3\n", "x,y\n5,6\n", `a:1: no column matches "y" of b`},
 		{"a position too many", "1.5,2\n3,4\n", "5,6,7\n", "b:1: 3 columns, but a has 2"},

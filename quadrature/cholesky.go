@@ -3,6 +3,7 @@ package quadrature
 import (
 	"math"
 	"math/cmplx"
+	"slices"
 )
 
 // A cholesky is the factor L, by rows, of a Hermitian matrix L L^H that grows a
@@ -43,10 +44,10 @@ func (l cholesky) forward(z, b []complex128) []complex128 {
 
 // backward returns the solution of L^H w = z.
 func (l cholesky) backward(z []complex128) []complex128 {
-	w := append([]complex128(nil), z...)
-	for j := len(l) - 1; j >= 0; j-- {
-		w[j] = times(1/real(l[j][j]), w[j])
-		for k, v := range l[j][:j] {
+	w := slices.Clone(z)
+	for j, row := range slices.Backward(l) {
+		w[j] = times(1/real(row[j]), w[j])
+		for k, v := range row[:j] {
 			w[k] -= cmplx.Conj(v) * w[j]
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"math"
 	"reflect"
 	"slices"
+	"strings"
 	"testing"
 
 	"gonum.org/v1/gonum/floats"
@@ -48,6 +49,9 @@ var paperFeatures = [][]model.Feature{
 func TestThePapersMethodsLearn(t *testing.T) {
 	const n = 120
 	for _, dim := range []int{1, 3} {
+		if dim > 1 && testing.Short() {
+			break
+		}
 		rng := testkit.Rand(1)
 		rows, weights, y := Normal(dim, 2).draw(rng, n), make([]float64, n), grid[float64](2, n)
 		for i, row := range rows {
@@ -70,9 +74,12 @@ func TestThePapersMethodsLearn(t *testing.T) {
 					}
 				}
 				name := fmt.Sprintf("%d columns, method %d, %v, no refit %v", dim, method, feature, s.noRefit)
-				e, path, _, err := growByPaper(t.Context(), x, y, weights, s)
+				e, path, notes, err := growByPaper(t.Context(), x, y, weights, s)
 				if atoms, _ := testkit.Must(e, err).Atoms.Dims(); len(path) != atoms || atoms > s.atoms {
 					t.Fatalf("%s: %d atoms, and a path of %d", name, atoms, len(path))
+				}
+				if text := fmt.Sprint(notes); strings.Contains(text, "effective size") != (s.method == paperSIR) || strings.Contains(text, "warning") {
+					t.Errorf("%s: got the notes %s", name, text)
 				}
 				rmse := expansionRMSE(e, x, y, weights)
 				if testkit.Near(t, name, path[len(path)-1], rmse, 1e-6); rmse > limit*spread {
@@ -90,7 +97,7 @@ func TestThePapersMethodsLearn(t *testing.T) {
 
 func TestAPathHoldsTheErrorsOfSmallerModels(t *testing.T) {
 	rng := testkit.Rand(2)
-	x := testkit.Matrix(rng, 2300, 50, 0.1) // sparse, and more rows than EKQ's sample
+	x := testkit.Matrix(rng, 300, 50, 0.1) // sparse
 	y := [][]float64{testkit.Wave(rng, x, 0.1)}
 	for rule := range Rule(len(ruleNames)) {
 		s := paperSettingsFor(x, paperUKQ, paperFeatures[paperUKQ][rule%3], 6)
@@ -148,5 +155,18 @@ func TestUnsupportedChoicesNameAnother(t *testing.T) {
 		s.atoms = 2
 		_, _, _, err := growByPaper(t.Context(), x, y, nil, s)
 		testkit.WantError(t, err, want)
+	}
+}
+
+func TestLargeTablesAreSampledAndThenRefitted(t *testing.T) {
+	rng := testkit.Rand(3)
+	x := testkit.Matrix(rng, 9000, 2, 1)
+	y := [][]float64{testkit.Wave(rng, x, 0.1)}
+	s := paperSettingsFor(x, paperUKQ, model.Tanh, 12)
+	s.candidates = 30
+	e, path, notes, err := growByPaper(t.Context(), x, y, nil, s)
+	testkit.Near(t, "the RMSE on all rows", expansionRMSE(testkit.Must(e, err), x, y, nil), path[11], 1e-9)
+	if !strings.Contains(notes[0], "8192 random rows of the 9000") || path[11] > 0.4 {
+		t.Errorf("got the path %v, and the notes %q", path, notes)
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"slices"
 	"time"
 
@@ -68,6 +69,12 @@ func (a *app) runMMD(ctx context.Context, paths []string, f mmdFlags) (err error
 	format.WeightColumn, format.Ignore, format.Keep, format.Categorical = "", nil, nil, nil
 	for i, path := range paths {
 		d, seconds, err := a.read(ctx, path, format)
+		if info, _ := os.Stat(path); err != nil && columns.Ignore != nil && info != nil && info.Mode().IsRegular() {
+			// The fault may lie in a column that is ignored, such as one of Parquet's lists.
+			ignoring := format
+			ignoring.Ignore = columns.Ignore
+			d, seconds, err = a.read(ctx, path, ignoring)
+		}
 		if err != nil {
 			return err
 		}
