@@ -69,6 +69,9 @@ func TestBoundsHoldAtEveryStep(t *testing.T) {
 
 // The first step of each rule is plain, so this compares a later one with a search over all choices.
 func TestEachRuleTakesItsOwnBestAtom(t *testing.T) {
+	if testing.Short() {
+		t.Skip("takes many runs")
+	}
 	rng, k := testkit.Rand(3), quadrature.Func(func(v, w []float64) complex128 {
 		return twisted(0.4).Eval(v, w) * complex((1+v[1]*v[1])*(1+w[1]*w[1]), 0)
 	})

@@ -206,6 +206,9 @@ func TestBadMeasuresAreErrors(t *testing.T) {
 }
 
 func TestFrequenciesGiveTheKernel(t *testing.T) {
+	if testing.Short() {
+		t.Skip("takes many runs")
+	}
 	const draws = 20000
 	for _, spec := range []string{
 		"gaussian,rate=0.7", "l1,rate=0.7", "l2,rate=0.7", "gaussian,rate=0.7,depth=1", "l1,rate=0.3,depth=2", "l2,rate=0.02,depth=3",

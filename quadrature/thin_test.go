@@ -47,6 +47,9 @@ func blobs(rng *rand.Rand, n, dim int) [][]float64 {
 }
 
 func TestThinBeatsRandomRowsFivefold(t *testing.T) {
+	if testing.Short() {
+		t.Skip("takes many runs")
+	}
 	rng := testkit.Rand(1)
 	rows := Normal(5, 1).draw(rng, 4000) // at the default rate, more columns leave more than a fifth
 	d := datasetOf(rows)
@@ -55,9 +58,6 @@ func TestThinBeatsRandomRowsFivefold(t *testing.T) {
 		t.Fatalf("got the rows %v with the weights %v", c.Rows, c.Weights)
 	}
 	testkit.Near(t, "the total weight", floats.Sum(c.Weights), 1, 1e-12)
-	if testing.Short() {
-		return
-	}
 	testkit.Near(t, "MMD", c.MMD, slowMMD(c.Kernel, rows, ones(4000), gather(rows, c.Rows), c.Weights), 1e-9)
 	var squares float64
 	const samples = 12
@@ -166,6 +166,9 @@ func TestCompareMatchesTheDefinition(t *testing.T) {
 
 // Few rows of many columns are where a scale fitted to one table alone would show.
 func TestPValuesAreUniformUnderTheNull(t *testing.T) {
+	if testing.Short() {
+		t.Skip("takes many runs")
+	}
 	const runs = 200
 	rng, below := testkit.Rand(5), [2]float64{}
 	for seed := range uint64(runs) {
