@@ -21,6 +21,7 @@ func TestPagesInChromium(t *testing.T) {
 	}{
 		{"tune rings&amp;.csv --depths 0:2 --log2-rate -3:2 --log2-cost 0:3 --folds 3", 4, 0, []string{"Tuning on rings&amp;.csv", "depth 2\nbest\n", "optimistic"}},
 		{"tune rings&amp;.csv --target <b>x --depths 1 --log2-rate 0:0 --cost 1 --log2-epsilon -3:-2 --outer-folds 2", 2, 0, []string{"Honest RMSE", "best epsilon"}},
+		{"thin rings&amp;.csv --ignore 3 --points 20 -o few.csv", 2, 0, []string{"picked", "random", "<b>x", "y&amp;"}},
 	}
 	var paths []string
 	for i, c := range cases {
