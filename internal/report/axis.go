@@ -42,9 +42,10 @@ type tick struct {
 }
 
 const (
-	margin    = 0.04 // the share of a range that is left free at each end
-	zeroPlace = 0.03
-	zeroRoom  = 0.12
+	margin = 0.04 // the share of a range that is left free at each end
+
+	// The shares of a logarithmic axis at which zero lies, and the break after it starts and ends.
+	zeroPlace, zeroBreak, zeroRoom = 0.04, 0.09, 0.12
 )
 
 // newRuler covers the finite values.

@@ -91,6 +91,13 @@ func (c Chart) panels() ([]panel, error) {
 		p.legend = append(p.legend, entry{c.Mark.Name, drawMark})
 	}
 	p.body = func(on canvas) {
+		// A grey strip breaks a logarithmic axis between zero and the rest.
+		if x.zero {
+			on.fill(ruling, vg.Rectangle{Min: on.at(zeroBreak, 0), Max: on.at(zeroRoom, 1)}.Path())
+		}
+		if y.zero {
+			on.fill(ruling, vg.Rectangle{Min: on.at(0, zeroBreak), Max: on.at(1, zeroRoom)}.Path())
+		}
 		for i, s := range c.Series {
 			s.draw(on, colours[i], x, y)
 		}

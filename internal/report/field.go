@@ -5,6 +5,7 @@ import (
 	"image"
 	"image/color"
 	"math"
+	"slices"
 
 	"gonum.org/v1/plot/vg"
 )
@@ -55,10 +56,16 @@ func (f Field) panels() ([]panel, error) {
 		scale := newRuler(Linear, values)
 		shades, p.bar = valueShading(scale), &colourBar{f.ValueLabel, scale.ticks()}
 	}
+	inView := func(points []Point, most int) []Point {
+		return thin(slices.DeleteFunc(slices.Clone(points), func(p Point) bool {
+			return !(x.lo <= p.X && p.X <= x.hi && y.lo <= p.Y && p.Y <= y.hi)
+		}), most)
+	}
+	atoms := inView(f.Atoms, mostAtoms)
 	if len(f.Atoms) > 0 {
 		name := "atoms"
-		if len(f.Atoms) > mostAtoms {
-			name = fmt.Sprintf("%d of %d atoms", mostAtoms, len(f.Atoms))
+		if len(atoms) < len(f.Atoms) {
+			name = fmt.Sprintf("%d of %d atoms", len(atoms), len(f.Atoms))
 		}
 		p.legend = append(p.legend, entry{name, func(c canvas, centre vg.Point) { drawAtoms(c, centre) }})
 	}
@@ -67,28 +74,24 @@ func (f Field) panels() ([]panel, error) {
 	}
 	p.body = func(c canvas) {
 		c.DrawImage(c.Rectangle, f.picture(shades))
-		visible := func(points []Point, most int, visit func(Point, vg.Point)) {
-			for _, point := range thin(points, most) {
-				if at := c.at(x.share(point.X), y.share(point.Y)); c.Contains(at) {
-					visit(point, at)
-				}
+		place := func(p Point) vg.Point { return c.at(x.share(p.X), y.share(p.Y)) }
+		byShade := make([][]vg.Point, len(shades.colours))
+		for _, point := range inView(f.Points, mostPoints) {
+			if shade := shades.of(point.Value); shade >= 0 {
+				byShade[shade] = append(byShade[shade], place(point))
 			}
 		}
-		byShade := make([][]vg.Point, len(shades.colours))
-		visible(f.Points, mostPoints, func(point Point, at vg.Point) {
-			if shade := shades.of(point.Value); shade >= 0 {
-				byShade[shade] = append(byShade[shade], at)
-			}
-		})
 		for shade, points := range byShade {
 			if len(f.Classes) == 0 { // a point that is fitted well has the colour of its ground
 				c.fill(translucent(ink, 0.55), circles(2.1, points...))
 			}
 			c.fill(shades.colours[shade], circles(1.7, points...))
 		}
-		var atoms []vg.Point
-		visible(f.Atoms, mostAtoms, func(_ Point, at vg.Point) { atoms = append(atoms, at) })
-		drawAtoms(c, atoms...)
+		var centres []vg.Point
+		for _, atom := range atoms {
+			centres = append(centres, place(atom))
+		}
+		drawAtoms(c, centres...)
 	}
 	return []panel{p}, nil
 }

@@ -174,6 +174,12 @@ func TestFieldPaintsClassesWhereTheyAre(t *testing.T) {
 	}
 }
 
+func TestFieldCountsAtomsOutOfView(t *testing.T) {
+	f := field(0, nil, ripple)
+	f.Atoms = []Point{{}, {X: 5}, {Y: math.NaN()}}
+	wantTexts(t, texts(t, f), "1 of 3 atoms")
+}
+
 func TestSizeIsBounded(t *testing.T) {
 	rng := testkit.Rand(4)
 	for _, f := range []Figure{sineChart(50_000), field(50_000, nil, func(_, _ float64) float64 { return rng.Float64() })} {
