@@ -71,7 +71,8 @@ func TestSearchThroughSlurm(t *testing.T) {
 		Fits        int
 		Reused      int `json:"reused_fits"`
 	}) {
-		testkit.Must(0, json.NewDecoder(strings.NewReader(output[strings.Index(output, `{"`):])).Decode(&r))
+		_, object, _ := strings.Cut(output, "{") // the notes come first
+		testkit.Must(0, json.NewDecoder(strings.NewReader("{"+object)).Decode(&r))
 		return r
 	}
 	merged, local := result(string(testkit.Must(os.ReadFile(second.Merge.Log)))), result(said(t, append(search, "-o", "local.kw")...))
