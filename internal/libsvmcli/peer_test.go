@@ -187,3 +187,14 @@ func TestLIBSVMsGridScript(t *testing.T) {
 		t.Errorf("it picks %v, which LIBSVM scores %v; with LIBSVM it picks %v", got, rescored, want)
 	}
 }
+
+// At a small cost every support vector may be at its bound, and rho is then the middle
+// of an interval. Costs such as 0.1 do not add up exactly, which must not move it to an end.
+func TestRhoWithoutFreeVectorsBesideLIBSVM(t *testing.T) {
+	for form, settings := range map[int]string{cSVC: "-c 0.1 -w7 0.3", epsilonSVR: "-c 0.003"} {
+		train, _ := sample(t, form, false)
+		flags := append(strings.Fields(fmt.Sprint("-s ", form, " -e 1e-7 -v 10 ", settings)), train)
+		got, want := ours(t, "svm-train", flags...), theirs(t, "svm-train", flags...)
+		sameText(t, "cross-validation", withoutSteps(got), withoutSteps(want), 1e-4)
+	}
+}

@@ -115,6 +115,9 @@ func Solve(ctx context.Context, p *Problem, k Kernel) Solution {
 	if s.start != nil {
 		return Solution{B: s.start, Objective: math.Inf(1), Gap: math.Inf(1), Status: Stopped}
 	}
+	if status == Converged {
+		s.snap(k.Largest)
+	}
 	g := s.gap(s.all)
 	bias, tube := s.bias(s.sides(s.all)[0], g[0]), 0.0
 	if p.Split > 0 {

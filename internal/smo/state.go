@@ -57,6 +57,24 @@ func (s *state) down(i int) float64 { return s.r[i] + s.edges[i].down }
 // free reports whether b_i lies strictly between its bounds and off the kink at 0.
 func (s *state) free(i int) bool { return s.edges[i].up == s.edges[i].down && s.b[i] != 0 }
 
+// snap puts on its bound, or at 0, each variable that only the rounding of sums has
+// kept from there. Were it the one free variable, it would pull the bias from the
+// middle of the gap to an end. Such a move is too small to show in the residual.
+func (s *state) snap(largestValue float64) {
+	crumb := min(0x1p-40*largest(s.b), 0x1p-14*s.Tolerance/largestValue)
+	for i, b := range s.b {
+		nearest := 0.0
+		if b > s.Upper[i]/2 {
+			nearest = s.Upper[i]
+		} else if b < s.Lower[i]/2 {
+			nearest = s.Lower[i]
+		}
+		if math.Abs(b-nearest) <= crumb {
+			s.set(i, nearest)
+		}
+	}
+}
+
 // bias is the mean value of a side's free rows, or else the middle of its gap.
 func (s *state) bias(rows []int, e ends) float64 {
 	var sum, count float64
