@@ -2,6 +2,7 @@ package fit
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -59,6 +60,9 @@ func (p *Problem) terms(trial Trial) (*terms, error) {
 	return t, t.checkNu()
 }
 
+// ErrInfeasible is in the error for a nu that the classes cannot meet. The words are LIBSVM's.
+var ErrInfeasible = errors.New("specified nu is infeasible")
+
 // checkNu refuses a nu that some pair of classes cannot meet. It counts held rows
 // too, since a fold that falls just short can do with a little less.
 func (t *terms) checkNu() error {
@@ -83,8 +87,8 @@ func (t *terms) checkNu() error {
 		}
 	}
 	if most := 2 * totals[small] / (totals[small] + totals[large]); t.record.Nu > most*(1+1e-12) {
-		return fmt.Errorf("%s: the specified nu is infeasible: %q is so much rarer than %q that nu must be at most %.4g, not %v",
-			t.Data.Name(), t.Labels[small], t.Labels[large], most, t.record.Nu)
+		return fmt.Errorf("%s: the %w: %q is so much rarer than %q that nu must be at most %.4g, not %v",
+			t.Data.Name(), ErrInfeasible, t.Labels[small], t.Labels[large], most, t.record.Nu)
 	}
 	return nil
 }

@@ -34,7 +34,7 @@ func badInput(path string, err error) error {
 	if line := regexp.MustCompile(`^:(\d+): `).FindStringSubmatch(strings.TrimPrefix(err.Error(), path)); line != nil {
 		return fmt.Errorf("Wrong input format at line %s\n%w", line[1], err) //nolint:staticcheck // LIBSVM's capital
 	}
-	return failure("%v", err)
+	return failure("%w", err)
 }
 
 // labelsOf returns the rows' labels, each of which must be a number.

@@ -12,6 +12,8 @@ import (
 	"os"
 	"slices"
 	"strings"
+
+	"github.com/kernwright/kernwright/internal/fit"
 )
 
 // A Program is one of [Train], [Predict] and [Scale].
@@ -49,7 +51,14 @@ func (e usageError) Error() string { return string(e) }
 
 // failure words an error as LIBSVM does.
 func failure(format string, args ...any) error {
-	return errors.New("ERROR: " + inLIBSVMTerms.Replace(fmt.Sprintf(format, args...)))
+	switch err := fmt.Errorf(format, args...); {
+	case errors.Is(err, context.Canceled):
+		return err
+	case errors.Is(err, fit.ErrInfeasible):
+		return fmt.Errorf("ERROR: %w\n%w", fit.ErrInfeasible, err)
+	default:
+		return errors.New("ERROR: " + inLIBSVMTerms.Replace(err.Error()))
+	}
 }
 
 // inLIBSVMTerms rewords the advice that names kernwright's flags.

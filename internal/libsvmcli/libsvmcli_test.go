@@ -2,7 +2,9 @@ package libsvmcli
 
 import (
 	"bytes"
+	"context"
 	"fmt"
+	"io"
 	"math"
 	"os"
 	"path/filepath"
@@ -84,6 +86,20 @@ func sameText(t *testing.T, what, got, want string, tolerance float64) {
 		}
 		if !same {
 			t.Fatalf("%s, line %d: got %q, want %q", what, i+1, gotLines[i], line)
+		}
+	}
+}
+
+func TestAnInterruptionIsCalledThat(t *testing.T) {
+	rows := writeFile(t, []byte("1 1:1\n2 1:-1\n1 1:2\n2 1:-2\n"))
+	model := rows + ".model"
+	ours(t, "svm-train", rows, model)
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	for _, args := range [][]string{{"svm-train", rows, model}, {"svm-train", "-v", "2", rows}, {"svm-predict", rows, model, rows + ".out"}} {
+		var stderr bytes.Buffer
+		if code := programs[args[0]].Run(ctx, args[1:], io.Discard, &stderr); code != 1 || stderr.String() != "interrupted\n" {
+			t.Errorf("%q: exit %d with %q", args, code, &stderr)
 		}
 	}
 }

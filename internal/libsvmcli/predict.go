@@ -94,7 +94,7 @@ func (p *predictor) run(ctx context.Context, w io.Writer, input *os.File) error 
 	return eachBatch(ctx, input, p.threads, func(d *data.Dataset, y []float64) error {
 		predictions, _, err := p.model.Predict(ctx, d, model.Options{Threads: p.threads})
 		if err != nil {
-			return failure("%v", err)
+			return failure("%w", err)
 		}
 		for i, prediction := range predictions {
 			value := answer(prediction)

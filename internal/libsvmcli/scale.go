@@ -158,7 +158,7 @@ func (p *twoPasses) first(ctx context.Context, visit func(batch) error) error {
 func (p *twoPasses) second(ctx context.Context, visit func(batch) error) error {
 	if p.reread {
 		if _, err := p.file.Seek(0, io.SeekStart); err != nil {
-			return failure("%v", err)
+			return failure("%w", err)
 		}
 		return p.read(ctx, visit)
 	}
@@ -177,7 +177,7 @@ func (p *twoPasses) read(ctx context.Context, visit func(batch) error) error {
 		if e, _, err := data.FitEncoding(d, data.NoScale); err == nil {
 			layout, _ := e.Array()
 			if b.x, _, err = e.Apply(d); err != nil {
-				return failure("%v", err)
+				return failure("%w", err)
 			}
 			b.firstIndex = layout.FirstIndex
 		}

@@ -63,7 +63,7 @@ func (s *scaler) write(b batch) error {
 		}
 		s.line = append(s.line, '\n')
 		if _, err := s.out.Write(s.line); err != nil {
-			return failure("%v", err)
+			return failure("%w", err)
 		}
 	}
 	return nil

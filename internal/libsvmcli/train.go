@@ -41,7 +41,7 @@ func train(ctx context.Context, c *console, args []string) error {
 		t.session, err = t.problem.Open(k, t.budget())
 	}
 	if err != nil {
-		return failure("%v", err)
+		return failure("%w", err)
 	}
 	defer t.session.Close()
 	if f.folds > 0 {
@@ -54,7 +54,7 @@ func train(ctx context.Context, c *console, args []string) error {
 func (t *trainer) pose() error {
 	s, err := t.settings()
 	if err != nil {
-		return failure("%v", err)
+		return failure("%w", err)
 	}
 	file, err := os.Open(t.input)
 	if err != nil {
@@ -79,7 +79,7 @@ func (t *trainer) pose() error {
 		return failure("%s: no row has a feature; a row is a label, and then pairs of index:value", t.input)
 	}
 	if t.problem, err = fit.Pose(d, s, fit.Given{Encoding: encoding}); err != nil {
-		return failure("%v", err)
+		return failure("%w", err)
 	}
 	t.warn(t.problem.Notes...)
 	return nil
@@ -118,7 +118,7 @@ func (t *trainer) solve(ctx context.Context, trial fit.Trial, calibrate bool, ou
 		err = t.session.Calibrate(ctx, s, t.random.dealer(t.problem, outer), nil)
 	}
 	if err != nil {
-		return nil, failure("%v", err)
+		return nil, failure("%w", err)
 	}
 	t.warn(s.Notes...)
 	if fits := s.Fits(); t.problem.Task == model.Classify {
@@ -186,7 +186,7 @@ func (t *trainer) trainAndSave(ctx context.Context) error {
 	t.session.Close() // the atoms take the cache's place
 	m, err := s.Model()
 	if err != nil {
-		return failure("%v", err)
+		return failure("%w", err)
 	}
 	if p := m.Parts(); p.Task == model.Regress && p.Calibration != nil {
 		t.info("%s %s\n", laplaceLines, short(p.Calibration.Laplace))
@@ -220,7 +220,7 @@ func (t *trainer) crossValidate(ctx context.Context) error {
 		}
 		predictions, err := s.Held(ctx)
 		if err != nil {
-			return failure("%v", err)
+			return failure("%w", err)
 		}
 		for i, p := range predictions {
 			pooled.add(answer(p), t.y[rows[i]])
