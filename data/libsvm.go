@@ -103,6 +103,9 @@ func (b *block) addPairs(s []byte) error {
 			column = column*10 + int(s[at]-'0')
 		}
 		if at > start && at < len(s) && s[at] == ':' && column <= math.MaxInt32 {
+			for at+1 < len(s) && isSpace(s[at+1]) { // as a format such as %d:%8.3f pads it
+				at++
+			}
 			v, n := scanNumber(s[at+1:], '.')
 			if at += 1 + n; n > 0 && (at == len(s) || isSpace(s[at])) {
 				index, values = append(index, int32(column)), append(values, v)

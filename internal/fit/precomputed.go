@@ -19,13 +19,20 @@ type precomputed struct {
 // findColumns recognises LIBSVM's layout, in which a row's first entry numbers
 // its column, and else a square matrix of as many rows as were posed.
 func (p *Problem) findColumns(posed int) error {
-	k, first := &precomputed{column: serials(p.X)}, 1
-	if _, columns := p.X.Dims(); columns == posed && (k.column == nil || p.symmetric(k.column) != nil) {
+	column, stray := serials(p.X)
+	k, first := &precomputed{column: column}, 1
+	layout, _ := p.Encoding.Array()
+	switch _, columns := p.X.Dims(); {
+	case columns == posed && (column == nil || p.symmetric(column) != nil):
 		k.column, first = make([]int, p.Data.Len()), 0
 		for row := range k.column {
 			k.column[row] = p.Origin(row)
 		}
-	} else if k.column == nil {
+	case column != nil:
+	case layout.Indexed && layout.FirstIndex == 0:
+		return fmt.Errorf("%s: the serial is %v, but a precomputed kernel's row starts with 0:SERIAL, the number from 1 to %d of its own column",
+			p.Data.Place(stray), p.X.At(stray, 0), columns-1)
+	default:
 		return fmt.Errorf("%s: a precomputed kernel needs a column for each of the %d rows, not %d; or start each row with 0:SERIAL, the number from 1 of its own column",
 			p.Data.Name(), posed, columns)
 	}
@@ -40,18 +47,18 @@ func (p *Problem) findColumns(posed int) error {
 	return p.symmetric(k.column)
 }
 
-// serials returns the first column of x, or nil if it does not number the others.
-func serials(x *data.Matrix) []int {
+// serials returns the first column of x, or nil and a row at which it does not number the others.
+func serials(x *data.Matrix) (numbers []int, stray int) {
 	rows, columns := x.Dims()
-	numbers := make([]int, rows)
+	numbers = make([]int, rows)
 	for row := range numbers {
 		serial := x.At(row, 0)
 		if serial < 1 || serial >= float64(columns) || serial != math.Trunc(serial) {
-			return nil
+			return nil, row
 		}
 		numbers[row] = int(serial)
 	}
-	return numbers
+	return numbers, 0
 }
 
 // symmetric checks a sample of the rows. It allows for values written with few digits.
