@@ -19,6 +19,7 @@ from sklearn.base import BaseEstimator
 from sklearn.compose import TransformedTargetRegressor
 from sklearn.neural_network import MLPClassifier, MLPRegressor
 from sklearn.pipeline import Pipeline
+from sklearn.utils.validation import check_is_fitted
 
 Arrays = dict[str, ArrayLike]
 Floats = NDArray[np.float64]
@@ -38,7 +39,10 @@ def save(
     scalers = steps(scaler)
     target_scalers: list[BaseEstimator] = []
     while True:
-        if hasattr(model, "best_estimator_"):
+        check_is_fitted(model)
+        if hasattr(model, "cv_results_"):
+            if not model.refit:
+                raise ValueError("the search kept no model; fit it with refit=True")
             model = model.best_estimator_
         elif isinstance(model, Pipeline):
             scalers, model = scalers + steps(model[:-1]), model[-1]
@@ -72,6 +76,8 @@ def steps(step: BaseEstimator | None) -> list[BaseEstimator]:
     """List the transformers that do something."""
     if isinstance(step, Pipeline):
         return [inner for _, outer in step.steps for inner in steps(outer)]
+    if isinstance(step, preprocessing.FunctionTransformer) and step.func is None:
+        return []
     return [] if step is None or step == "passthrough" else [step]
 
 
@@ -123,6 +129,8 @@ def machine(model: BaseEstimator) -> Arrays:
         raise ValueError(f"the kernel must be one of {', '.join(kernels)}")
     weights, bias = sparse.csr_matrix(model.dual_coef_), model.intercept_
     classes = len(getattr(model, "classes_", []))
+    if classes and len(model.n_support_) != classes:  # scikit-learn itself then mixes labels up
+        raise ValueError("a class has only rows of weight 0; leave those rows out, and fit again")
     if classes == 2:  # scikit-learn turns the sign round, to favour the second label
         weights, bias = -weights, -bias
     elif classes > 2:

@@ -50,7 +50,7 @@ cases = {
         two == "no",
     ),
     "svr": (TransformedTargetRegressor(scaled(SVR()), transformer=StandardScaler()), x, y),
-    "nusvr": (NuSVR(C=10), z, y),
+    "nusvr": (TransformedTargetRegressor(NuSVR(C=10)), z, y),
     "novelty": (scaled(OneClassSVM(nu=0.3)), x, y),
     "relu": (mlp("relu"), x, four),
     "tanh": (mlp("tanh"), x, two),
@@ -74,10 +74,13 @@ refused = {
     "break_ties": (SVC(break_ties=True), four),
     "one hidden layer": (MLPClassifier((2, 2), max_iter=1), four),
     "one label": (MLPRegressor(hidden_layer_sizes=2, max_iter=1), z),
+    "refit": (GridSearchCV(SVC(), {"C": [1]}, cv=2, refit=False), four),
 }
-for reason, (model, target) in refused.items():
+models = {reason: model.fit(z, target) for reason, (model, target) in refused.items()}
+models |= {"not fitted": SVC(), "weight 0": SVC().fit(z, four, sample_weight=four != 30)}
+for reason, model in models.items():
     try:
-        save(model.fit(z, target), "refused.npz")
+        save(model, "refused.npz")
     except ValueError as error:
         assert reason in str(error), error
     assert not Path("refused.npz").exists(), reason
