@@ -291,3 +291,14 @@ func TestLeaders(t *testing.T) {
 		}
 	}
 }
+
+// Both variables belong at their bounds, where any bias from -0.9 to 0.9 is optimal.
+func TestRoundingLeavesTheBiasInTheMiddle(t *testing.T) {
+	p := &Problem{Y: []float64{1, -1}, Lower: []float64{0, -0.1}, Upper: []float64{0.1, 0}, Start: []float64{math.Nextafter(0.1, 0), -0.1}, Tolerance: 1e-3}
+	kernel, _ := both([][]float64{{1, 0}, {0, 1}})
+	s := Solve(t.Context(), p, kernel)
+	testkit.Near(t, "bias", s.Bias, 0, 1e-12)
+	if s.B[0] != 0.1 {
+		t.Errorf("the variable stays at %v", s.B[0])
+	}
+}
