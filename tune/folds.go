@@ -46,8 +46,11 @@ func (s *search) deal(ctx context.Context, d *data.Dataset) error {
 	}
 
 	whole, err := dl.inner(all)
-	if s.studies = []*study{{folds: whole}}; err != nil || s.OuterFolds == 0 {
+	if s.studies = []*study{{folds: whole}}; err != nil {
 		return err
+	}
+	if s.checkClasses(whole); s.OuterFolds == 0 {
+		return nil
 	}
 	outer, err := dl.assign(all, s.OuterFolds, "--outer-folds")
 	for f := 0; err == nil && f < s.OuterFolds; f++ {
@@ -156,4 +159,32 @@ func (dl dealer) checkScorable(rows []int) error {
 		return fmt.Errorf("%s: a fold has only rows of class %q, so it has no auc; %s", p.Data.Name(), dl.truth.labels[dl.truth.class[rows[0]]], advice)
 	}
 	return nil
+}
+
+// checkClasses warns of folds that miss a class, as groups and fold files easily make them.
+func (s *search) checkClasses(folds []*fold) {
+	if s.truth.class == nil || s.Validation != nil {
+		return
+	}
+	name, totals := s.problem.Data.Name(), s.truth.counts()
+	lacking, untrained := 0, -1
+	for _, f := range folds {
+		counts := s.truth.pick(f.scored).counts()
+		if slices.Contains(counts, 0) {
+			lacking++
+		}
+		for class, count := range counts {
+			if count == totals[class] && untrained < 0 {
+				untrained = class
+			}
+		}
+	}
+	if untrained >= 0 && s.problem.Task == model.Classify {
+		s.note("warning: %s: one fold holds every row of class %q, so no model that is scored on that class has seen it; spread it over the folds, or merge or drop it",
+			name, s.truth.labels[untrained])
+	}
+	if lacking > 0 && s.Metric == BalancedAccuracy {
+		s.note("warning: %s: %d of the %d folds lack a class, and are balanced only over those that they have, so rare classes count for too little; use fewer, larger folds",
+			name, lacking, len(folds))
+	}
 }

@@ -123,3 +123,17 @@ func TestBadSettings(t *testing.T) {
 	_, _, err := tune.Search(t.Context(), nil, tune.Settings{})
 	testkit.WantError(t, err, "no rows")
 }
+
+func TestFoldsThatMissAClassGetAWarning(t *testing.T) {
+	labels := slices.Repeat([]string{"common"}, 40)
+	labels[0], labels[4], labels[8], labels[12] = "rare", "rare", "rare", "rare"
+	d := testkit.Must(rows(1, 40, 2, 1, 2).WithLabels(labels))
+	s := tune.Settings{SVM: svm.Settings{Kernel: testkit.Kernel("gaussian,rate=1,depth=1"), Cost: 1}, FoldOf: cycle(40, 4)}
+	r := search(t, d, s)
+	wantNote(t, r, `one fold holds every row of class "rare"`)
+	wantNote(t, r, "3 of the 4 folds lack a class")
+	s.FoldOf = cycle(40, 3)
+	if notes := search(t, d, s).Notes; strings.Contains(strings.Join(notes, "\n"), "warning") {
+		t.Errorf("folds with every class got %q", notes)
+	}
+}
