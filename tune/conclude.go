@@ -147,6 +147,9 @@ func (s *search) remark(r Result, best point) {
 	if r.TimedOut {
 		s.note("warning: the time limit ended the search early, with %d cells scored; with --work, a later run goes on from there", len(r.Cells))
 	}
+	if r.TimedOut && s.OuterFolds > 0 {
+		s.note("warning: the outer folds were not finished, so there is no honest score, and any held-out predictions are the best cell's, which are optimistic")
+	}
 	failed := slices.DeleteFunc(slices.Clone(r.Cells), func(c Cell) bool { return c.Err == nil })
 	if len(failed) > 0 {
 		c := failed[0]

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"reflect"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/kernwright/kernwright/data"
@@ -141,4 +142,21 @@ func TestTheTimeLimitKeepsTheBestCellSoFar(t *testing.T) {
 	if _, _, err = tune.Search(t.Context(), d, s); !errors.Is(err, context.DeadlineExceeded) {
 		t.Errorf("got %v", err)
 	}
+}
+
+func TestOuterFoldsThatTheTimeLimitCutsOffAreReported(t *testing.T) {
+	const limit = 300 * time.Millisecond
+	s := tune.Settings{SVM: svm.Settings{Kernel: testkit.Kernel("gaussian,rate=1,depth=1"), Cost: 1, Threads: 1, TimeLimit: limit}, Folds: 2, OuterFolds: 2, Predictions: true}
+	synctest.Test(t, func(t *testing.T) {
+		fits := 0
+		s.SVM.Progress = func(float64) {
+			if fits++; fits == 3 { // the first in an outer fold
+				time.Sleep(limit)
+			}
+		}
+		r := search(t, rows(1, 40, 2, 1, 2), s)
+		if wantNote(t, r, "the outer folds were not finished"); r.Outer != nil || r.Predictions[0].Label == "" {
+			t.Errorf("got %+v", r)
+		}
+	})
 }
