@@ -32,6 +32,7 @@ type tuneFlags struct {
 	foldFile, validation, validationLabels, group string
 	output, predictions, report                   string
 	shard, shards                                 int
+	kernelHasDepth                                bool
 }
 
 func (a *app) tune() *cobra.Command {
@@ -73,9 +74,7 @@ or a rate or depth in --kernel. With -o, the best cell is refitted to all rows.`
 	spec := flags.Lookup("kernel")
 	parse := spec.Value.Set
 	spec.Value = parsed{"spec", func(text string) error {
-		if strings.Contains(strings.ToLower(text), "depth") && parse(text) == nil && !flags.Changed("depths") {
-			s.Depths = []int{s.SVM.Kernel.Depth()}
-		}
+		f.kernelHasDepth = strings.Contains(strings.ToLower(text), "depth")
 		return parse(text)
 	}}
 	option(command, "depths", "list", "the depths to try, as LO:HI or with commas (default 0:3)", depths(&s.Depths), "0:3", "0")
@@ -155,6 +154,12 @@ func (f *tuneFlags) check(path string) error {
 		if outputs[i], _ = filepath.Abs(output); output == "-" || slices.Contains(outputs[:i], outputs[i]) {
 			return errors.New("-o, --predictions and --report each need a file of their own")
 		}
+	}
+	if depth := []int{f.settings.SVM.Kernel.Depth()}; f.kernelHasDepth {
+		if f.settings.Depths != nil && !slices.Equal(f.settings.Depths, depth) {
+			return errors.New("the depth is both fixed by the kernel and given by --depths; drop one")
+		}
+		f.settings.Depths = depth
 	}
 	switch {
 	case f.shard > 0 && f.settings.Work == "":
