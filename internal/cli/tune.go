@@ -175,10 +175,8 @@ func (f *tuneFlags) check(path string) error {
 func (a *app) runTune(ctx context.Context, path string, f tuneFlags) error {
 	limited, cancel := f.limit.context(ctx)
 	defer cancel()
-	for _, output := range f.outputs() {
-		if err := a.checkOutput(output, path, f.read.Labels, f.foldFile, f.validation, f.validationLabels); err != nil {
-			return err
-		}
+	if err := a.checkTuneOutputs(path, f); err != nil {
+		return err
 	}
 	start := time.Now()
 	d, s, err := a.readSearch(limited, path, f)

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"os"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -14,6 +16,24 @@ import (
 	"github.com/kernwright/kernwright/model"
 	"github.com/kernwright/kernwright/tune"
 )
+
+// checkTuneOutputs finds, before the search, an output that could not be written after it.
+func (a *app) checkTuneOutputs(path string, f tuneFlags) error {
+	work, _ := filepath.Abs(f.settings.Work)
+	for _, output := range f.outputs() {
+		switch full, _ := filepath.Abs(output); {
+		case f.settings.Work == "":
+		case full == work || full == filepath.Join(work, "search.json"):
+			return fmt.Errorf("%s: --work needs this name; give the output another", output)
+		case filepath.Dir(full) == work:
+			_ = os.MkdirAll(work, 0o777) // the check below reports a failure
+		}
+		if err := a.checkOutput(output, path, f.read.Labels, f.foldFile, f.validation, f.validationLabels); err != nil {
+			return err
+		}
+	}
+	return nil
+}
 
 // readSearch reads the data, and completes the settings from the other files.
 func (a *app) readSearch(ctx context.Context, path string, f tuneFlags) (d *data.Dataset, s tune.Settings, err error) {
