@@ -27,6 +27,9 @@ func (f *fitter) chooseWidth(ctx context.Context, pool Units, atoms int) float64
 			}
 		}
 	}
+	if pool.movable() { // narrower atoms gain more from moving
+		return math.Exp2((float64(best) + 0.5) / 2)
+	}
 	return math.Exp2(float64(best) / 2)
 }
 

@@ -16,48 +16,65 @@ type descent struct {
 	*fitter
 	*mover[float32]
 	momentum parameters[float32]
-	// squares holds the running mean square of the gradient: one for each atom
-	// and one for its weights, so that a step keeps its direction within them.
-	squares                   []float32
-	atomStep, weightStep, age float64
-
-	inverse, means, panel, direction []float32
+	// squares holds the running mean square of the gradient: one for each atom, so
+	// that a step keeps its direction within it, and a last one for the sharpness.
+	squares       []float32
+	atomStep, age float64
+	mobility      []float32
+	white         whitening
 }
 
+const (
+	// The sizes of a step at full pace.
+	atomStep      = 0.07  // of the atoms' coordinates
+	weightStep    = 0.005 // in logits, for each unit
+	sharpnessStep = 0.003
+
+	momentumDecay = 0.9
+	squareDecay   = 0.99
+	whitenEvery   = 300 // steps
+)
+
 func (f *fitter) newDescent(n Net) *descent {
-	m := newMover(f, f.isa.Single, n, 1.0/128)
+	m := newMover(f, f.isa.Single, n)
+	m.weighs = true
 	m.loadAll()
+	mobility := make([]float32, m.columns)
+	convert(mobility, f.axes.mobility(m.columns))
 	return &descent{
-		fitter: f, mover: m, momentum: newParameters[float32](m.units, m.columns, m.outputs), squares: make([]float32, 2*m.units+2),
-		atomStep: 0.03 * rms(m.net.atoms), weightStep: 0.01,
-		inverse: make([]float32, m.units*m.units), means: make([]float32, m.units),
-		panel: make([]float32, m.units*simd.Pad(m.outputs)), direction: make([]float32, m.units*simd.Pad(m.outputs)),
+		fitter: f, mover: m, momentum: newParameters[float32](m.units, m.columns, m.outputs), squares: make([]float32, m.units+1),
+		atomStep: atomStep * rms(m.net.atoms), mobility: mobility,
+		white: whitening{
+			inverse: make([]float32, simd.Pad(m.units)*m.units), means: make([]float32, m.units),
+			gradient: make([]float32, m.units*m.outputs), direction: make([]float32, simd.Pad(m.units)*m.outputs),
+		},
 	}
 }
 
 // descend returns the net that did best on the held-out rows.
 func (f *fitter) descend(ctx context.Context, u Units) *Result {
-	train := f.moments(ctx, u, f.Train.first(20000))
-	weights, bias := train.solve(1e-2 * train.unitVariance())
+	s := f.Train
+	train := f.moments(ctx, u, s.first(20000))
+	weights, bias := train.solve(3e-3 * train.unitVariance())
 	// Least squares gives probabilities, and the softmax needs logits.
-	gain := 8.0
+	const gain = 8
 	r := &Result{Net: Net{u, scaled(weights, gain), scaled(bias, gain)}, Logits: true}
 	d, held := f.newDescent(r.Net), f.Held.first(heldRows)
 	best := slices.Clone(d.net.all)
 	r.Loss = d.loss(ctx, held, false)
 
-	rows := float64(len(f.Train.Rows))
-	steps := int(f.effort * min(1e12/d.cost()/batchRows(f.Train), max(100*rows/batchRows(f.Train), 1000)))
+	// Few rows or few parameters need less than the whole budget.
+	enough := max(min(200*float64(len(s.Rows)), 2000*float64(len(best))), 1000*batchRows(s))
+	steps := int(f.effort * min(8e11/rowCost(u, s.Outputs), enough) / batchRows(s))
 	const looks = 40
 	look := 1.0
-	d.run(ctx, f.Train, steps, 1, func(step int, done float64) {
+	d.run(ctx, s, steps, 1, func(step int, done float64) {
 		if done < look/looks && step < steps {
 			return
 		}
 		look++
 		f.progress(done)
-		loss := d.loss(ctx, held, false)
-		if loss < r.Loss {
+		if loss := d.loss(ctx, held, false); loss < r.Loss {
 			r.Loss, r.Steps = loss, step
 			copy(best, d.net.all)
 		}
@@ -78,7 +95,7 @@ func (f *fitter) settle(ctx context.Context, r *Result, s Sample) {
 	}
 }
 
-func batchRows(s Sample) float64 { return min(512, float64(len(s.Rows))) }
+func batchRows(s Sample) float64 { return min(768, float64(len(s.Rows))) }
 
 // run takes so many steps, at a pace that rises briefly and then falls straight to
 // zero. Under a deadline, the share of the time that is gone drives it if that is more.
@@ -94,7 +111,7 @@ func (d *descent) run(ctx context.Context, s Sample, steps int, pace float64, af
 		if !d.Deadline.IsZero() {
 			done = max(done, min(time.Since(start).Seconds()/d.Deadline.Sub(start).Seconds(), 1))
 		}
-		if (step-1)%int(300) == 0 {
+		if (step-1)%whitenEvery == 0 {
 			s.Rows = all
 			d.whiten(ctx, s.first(max(3000, 4*d.units)))
 		}
@@ -107,85 +124,36 @@ func (d *descent) run(ctx context.Context, s Sample, steps int, pace float64, af
 
 func rms[T simd.Float](x []T) float64 { return math.Sqrt(float64(dot(x, x)) / float64(len(x))) }
 
-const (
-	momentumDecay = 0.9
-	squareDecay   = 0.99
-)
-
 // step moves the net down the gradient, at a share of the full pace.
 func (d *descent) step(ctx context.Context, pace float64) {
 	d.age++
 	pace *= math.Sqrt(1-math.Pow(squareDecay, d.age)) / (1 - math.Pow(momentumDecay, d.age))
 	// move takes the same range of the net, the gradient and the momentum.
-	move := func(square *float32, size float64, x, g, momentum []float32) (rate float32) {
-		*square += (1 - squareDecay) * (dot(g, g)/float32(len(g)) - *square)
+	move := func(square *float32, size float64, x, g, momentum, mobility []float32) (rate float32) {
+		var length float32
+		for i, v := range g {
+			length += v * v * mobility[i]
+		}
+		*square += (1 - squareDecay) * (length/float32(len(g)) - *square)
 		rate = float32(pace * size / (math.Sqrt(float64(*square)) + 1e-12))
 		for i, v := range g {
 			momentum[i] += (1 - momentumDecay) * (v - momentum[i])
-			x[i] -= rate * momentum[i]
+			x[i] -= rate * momentum[i] * mobility[i]
 		}
 		return rate
 	}
 	n, g, p := d.net, d.gradient, d.momentum
-	move(&d.squares[2*d.units], 0.003, n.sharpness, g.sharpness, p.sharpness)
+	move(&d.squares[d.units], sharpnessStep, n.sharpness, g.sharpness, p.sharpness, []float32{1})
 	d.stepWeights(ctx, pace)
 	d.setFactor()
 	_ = d.mover.threads.For(ctx, len(d.sums), func(group int) {
 		from, to := d.span(group)
 		for j := from; j < to; j++ {
 			a, b := j*d.columns, (j+1)*d.columns
-			rate := move(&d.squares[2*j], d.atomStep, n.atoms[a:b], g.atoms[a:b], p.atoms[a:b])
+			rate := move(&d.squares[j], d.atomStep, n.atoms[a:b], g.atoms[a:b], p.atoms[a:b], d.mobility)
 			p.offsets[j] += (1 - momentumDecay) * (g.offsets[j] - p.offsets[j])
 			n.offsets[j] -= rate * p.offsets[j]
 		}
 		d.load(group)
 	})
-}
-
-// whiten measures the covariance of the units' values.
-func (d *descent) whiten(ctx context.Context, s Sample) {
-	if n, ok := d.result(); ok {
-		m := d.moments(ctx, n.Units, s)
-		floor := 1e-2 * m.unitVariance()
-		for j := range d.units {
-			m.covariance[j][j] *= 1 + 0
-		}
-		m.invert(d.inverse, floor)
-		convert(d.means, m.mean[:d.units])
-	}
-}
-
-// stepWeights is Adam in coordinates in which the units' values are white.
-func (d *descent) stepWeights(ctx context.Context, pace float64) {
-	k, padded, g := d.outputs, simd.Pad(d.outputs), d.gradient
-	for j, mean := range d.means {
-		for o := range k {
-			g.weights[j*k+o] -= mean * g.bias[o]
-			d.panel[simd.PanelIndex(o, d.units)+j*simd.Strip] = g.weights[j*k+o]
-		}
-	}
-	clear(d.direction)
-	_ = d.mover.threads.For(ctx, len(d.sums), func(group int) {
-		from, to := d.span(group)
-		d.ops.AddProduct(d.direction[from*padded:to*padded], d.panel, d.inverse[from*d.units:], padded, d.units)
-	})
-	size := dot(g.bias, g.bias)
-	for j := range d.units {
-		size += dot(g.weights[j*k:][:k], d.direction[j*padded:])
-	}
-	square := &d.squares[2*d.units+1]
-	*square += (1 - squareDecay) * (max(size, 0)/float32((d.units+1)*k) - *square)
-	rate := float32(pace * d.weightStep / (math.Sqrt(float64(*square)) + 1e-12))
-	for o := range k {
-		d.momentum.bias[o] += (1 - momentumDecay) * (g.bias[o] - d.momentum.bias[o])
-		d.net.bias[o] -= rate * d.momentum.bias[o]
-	}
-	for j, mean := range d.means {
-		for o, v := range d.direction[j*padded:][:k] {
-			momentum := &d.momentum.weights[j*k+o]
-			*momentum += (1 - momentumDecay) * (v - *momentum)
-			d.net.weights[j*k+o] -= rate * *momentum
-			d.net.bias[o] += rate * *momentum * mean
-		}
-	}
 }

@@ -54,6 +54,7 @@ func (s Sample) target(row int) []float64 { return s.Y[row*s.Outputs:][:s.Output
 // A Problem is what the fits of every size share.
 type Problem struct {
 	// Train is fitted, and Held settles the width, the ridge and when to stop.
+	// They differ only in their rows.
 	Train, Held Sample
 	// Classes says that each row's targets are probabilities, to be matched by
 	// the softmax of the outputs. Otherwise they are matched by least squares.
@@ -71,6 +72,10 @@ type Problem struct {
 	Threads int
 	// Deadline, unless it is zero, is when the moves must be over.
 	Deadline time.Time
+
+	// The first fit turns the rows and the pool to their axes, if they have any.
+	axes   *axes
+	turned *Problem
 }
 
 // Late reports whether the deadline has passed.
@@ -90,7 +95,11 @@ type Result struct {
 	Logits bool
 	// Steps counts the moves that were kept.
 	Steps int
+
+	turned Net // along the axes
 }
+
+var errOverflow = errors.New("the features overflow on these rows; scale them (--scale standard), or lower the rate, degree or depth")
 
 // A fitter makes one fit.
 type fitter struct {
@@ -106,7 +115,7 @@ type fitter struct {
 // An effort of 1 lets the moves take about 10^12 multiplications, or fewer on a
 // small problem. Progress may be nil.
 func (p *Problem) Fit(ctx context.Context, atoms int, effort float64, progress func(done float64)) (*Result, error) {
-	f, err := p.newFitter(atoms)
+	f, err := p.newFitter(ctx, atoms)
 	if err != nil {
 		return nil, err
 	}
@@ -118,28 +127,39 @@ func (p *Problem) Fit(ctx context.Context, atoms int, effort float64, progress f
 		return nil, err
 	}
 	if math.IsNaN(r.Loss) || math.IsInf(r.Loss, 0) {
-		return nil, errors.New("the features overflow on these rows; scale them (--scale standard), or lower the rate, degree or depth")
+		return nil, errOverflow
 	}
-	return r, nil
+	return r, f.publish(r)
 }
 
 // Finish fits r's weights again to the given rows, such as those of Train and Held
 // together, and ends its path with the error that is left on them.
 func (p *Problem) Finish(ctx context.Context, r *Result, rows []int) error {
-	f, err := p.newFitter(0)
+	f, err := p.newFitter(ctx, 0)
 	if err != nil {
 		return err
 	}
-	s := p.Train
-	if s.Rows = rows; r.Logits {
+	s := f.Train
+	if s.Rows, r.Net = rows, r.turned; r.Logits {
 		f.settle(ctx, r, s)
-		return ctx.Err()
+	} else {
+		m := f.moments(ctx, r.Units, s)
+		if r.Weights, r.Bias = m.solve(r.Ridge); len(r.Path) > 0 {
+			r.Path[len(r.Path)-1] = math.Sqrt(m.meanSquare(r.Weights, r.Bias))
+		}
 	}
-	m := f.moments(ctx, r.Units, s)
-	if r.Weights, r.Bias = m.solve(r.Ridge); len(r.Path) > 0 {
-		r.Path[len(r.Path)-1] = math.Sqrt(m.meanSquare(r.Weights, r.Bias))
+	if err := ctx.Err(); err != nil {
+		return err
 	}
-	return ctx.Err()
+	return f.publish(r)
+}
+
+// publish turns r's atoms back from the axes.
+func (f *fitter) publish(r *Result) (err error) {
+	if r.turned = r.Net; f.axes != nil {
+		r.Atoms, err = f.axes.restore(r.Atoms)
+	}
+	return err
 }
 
 // PoolSize returns the number of candidates for so many atoms, unless that is given.
@@ -150,9 +170,27 @@ func PoolSize(atoms, given int) int {
 	return max(min(4*atoms, 3000), 2*atoms, 600)
 }
 
-func (p *Problem) newFitter(atoms int) (*fitter, error) {
+func (p *Problem) newFitter(ctx context.Context, atoms int) (*fitter, error) {
 	isa, err := simd.Current()
-	return &fitter{p, isa, par.New(p.Threads), rand.New(rand.NewPCG(p.Seed, uint64(atoms))), 1, func(float64) {}}, err
+	if err != nil {
+		return nil, err
+	}
+	f := &fitter{p, isa, par.New(p.Threads), rand.New(rand.NewPCG(p.Seed, uint64(atoms))), 1, func(float64) {}}
+	if p.turned == nil {
+		turned := *p
+		if turned.axes = f.findAxes(ctx); turned.axes != nil {
+			if turned.Train.X, err = turned.axes.reduce(ctx, f, p.Train.X, false); err != nil {
+				return nil, err
+			}
+			turned.Held.X = turned.Train.X
+			if turned.Pool.Atoms, err = turned.axes.reduce(ctx, f, p.Pool.Atoms, true); err != nil {
+				return nil, err
+			}
+		}
+		p.turned = &turned
+	}
+	f.Problem = p.turned
+	return f, nil
 }
 
 func (f *fitter) fit(ctx context.Context, atoms int) *Result {
@@ -160,7 +198,11 @@ func (f *fitter) fit(ctx context.Context, atoms int) *Result {
 	if !f.KeepWidth && pool.hasWidth() {
 		pool = pool.sharpened(f.chooseWidth(ctx, pool, atoms))
 	}
-	chosen, path := f.moments(ctx, pool, f.Train.first(max(8000, 4*pool.count()))).selectForward(ctx, atoms)
+	m := f.moments(ctx, pool, f.Train.first(max(8000, 4*pool.count())))
+	if m.overflows() {
+		return &Result{Loss: math.Inf(1)}
+	}
+	chosen, path := m.selectForward(ctx, atoms)
 	units := pool.pick(chosen)
 
 	var r *Result

@@ -2,7 +2,6 @@ package distil
 
 import (
 	"context"
-	"errors"
 	"math"
 
 	"gonum.org/v1/gonum/floats"
@@ -22,8 +21,8 @@ func NewLeastSquares(ctx context.Context, u Units, s Sample, threads int) (Least
 		return LeastSquares{}, err
 	}
 	m := (&fitter{isa: isa, threads: par.New(threads)}).moments(ctx, u, s)
-	if err = ctx.Err(); err == nil && !(m.variance(0, m.units) < math.Inf(1)) {
-		err = errors.New("the features overflow on these rows; scale them (--scale standard), or lower the rate, degree or depth")
+	if err = ctx.Err(); err == nil && m.overflows() {
+		err = errOverflow
 	}
 	return LeastSquares{m}, err
 }

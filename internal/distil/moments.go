@@ -6,7 +6,9 @@ import (
 	"slices"
 
 	"github.com/kernwright/kernwright/internal/gram"
+	"github.com/kernwright/kernwright/internal/par"
 	"github.com/kernwright/kernwright/internal/simd"
+	"github.com/kernwright/kernwright/model"
 )
 
 const (
@@ -27,14 +29,35 @@ type moments struct {
 
 // moments takes one pass over s. Its memory does not grow with the rows.
 func (f *fitter) moments(ctx context.Context, u Units, s Sample) *moments {
+	return gather(ctx, f, f.isa.Double, u.double(f.isa), u, s)
+}
+
+// roughMoments is moments in float32, twice as fast, unless that is too coarse for the units' values.
+func (f *fitter) roughMoments(ctx context.Context, u Units, s Sample) *moments {
+	if u.Feature == model.Section {
+		if space, _ := gram.Measure(f.isa, u.Kernel, u.Atoms).Single(); space != nil {
+			return gather(ctx, f, f.isa.Single, space, u, s)
+		}
+	}
+	return f.moments(ctx, u, s)
+}
+
+// gather sums the products of the lines: in T within a slab, and in float64 across them.
+func gather[T simd.Float](ctx context.Context, f *fitter, ops *simd.Ops[T], space *gram.Space[T], u Units, s Sample) *moments {
+	type scratch struct{ panel, sums []T }
 	var (
-		space, src = u.space(f.isa)
-		size       = u.count() + s.Outputs + 1 // the last line is the constant
-		strips     = make([][]float64, simd.Pad(size)/simd.Strip)
-		panels     = make([]gram.Panel[float64], slab)
-		blocks     = make([][]float64, slab)
-		turned     = make([]float64, len(strips)*simd.Strip*lanes)
+		src    gram.Sources[T]
+		size   = u.count() + s.Outputs + 1 // the last line is the constant
+		strips = make([][]float64, simd.Pad(size)/simd.Strip)
+		panels = make([]gram.Panel[T], slab)
+		blocks = make([][]T, slab)
+		free   par.FreeList[scratch]
 	)
+	space.Reset(&src, u.count())
+	for j := range u.count() {
+		space.Add(&src, u.Atoms.Row(j))
+	}
+	src.Shift(u.Offsets)
 	for c := range strips { // a strip of columns of the products, down to the diagonal
 		strips[c] = make([]float64, min((c+1)*simd.Strip, size)*simd.Strip)
 	}
@@ -45,18 +68,24 @@ func (f *fitter) moments(ctx context.Context, u Units, s Sample) *moments {
 			width := panels[b].Lanes()
 			blocks[b] = slices.Grow(blocks[b][:0], size*width)[:size*width]
 			for from := 0; from < u.count(); from += group {
-				space.Block(blocks[b][from*width:], &panels[b], src, from, min(from+group, u.count()))
+				space.Block(blocks[b][from*width:], &panels[b], &src, from, min(from+group, u.count()))
 			}
-			finishBlock(blocks[b], width, s, pieces[b])
+			finishBlock(ops, blocks[b], width, s, pieces[b])
 		})
 		_ = f.threads.For(ctx, len(strips), func(i int) {
-			c := len(strips) - 1 - i // the longest first
-			panel := turned[c*simd.Strip*lanes:][:simd.Strip*lanes]
+			c, w := len(strips)-1-i, free.Get() // the longest first
+			defer free.Put(w)
+			if w.panel == nil {
+				w.panel, w.sums = make([]T, simd.Strip*lanes), make([]T, size*simd.Strip)
+			}
+			sums := w.sums[:len(strips[c])]
+			clear(sums)
 			for _, block := range blocks[:len(pieces)] {
 				width := len(block) / size
-				packRows(panel, block[c*simd.Strip*width:min((c+1)*simd.Strip, size)*width], width)
-				f.isa.Double.AddProduct(strips[c], panel, block, simd.Strip, width)
+				packRows(w.panel, block[c*simd.Strip*width:min((c+1)*simd.Strip, size)*width], width)
+				ops.AddProduct(sums, w.panel, block, simd.Strip, width)
 			}
+			ops.Accumulate(strips[c], [][]T{sums}, []float64{1})
 		})
 	}
 	return centred(f.isa.Double, u.count(), s.Outputs, func(i, j int) float64 { return strips[j/simd.Strip][i*simd.Strip+j%simd.Strip] })
@@ -64,23 +93,22 @@ func (f *fitter) moments(ctx context.Context, u Units, s Sample) *moments {
 
 // finishBlock adds the lines of the targets and the constant to a block of the
 // units' values, and multiplies each row by the root of its weight.
-func finishBlock(block []float64, width int, s Sample, rows []int) {
+func finishBlock[T simd.Float](ops *simd.Ops[T], block []T, width int, s Sample, rows []int) {
 	roots := block[len(block)-width:]
 	targets := block[len(block)-(s.Outputs+1)*width:]
 	clear(targets)
 	for i, row := range rows {
-		roots[i] = math.Sqrt(s.weight(row))
+		roots[i] = T(math.Sqrt(s.weight(row)))
 		for o, y := range s.target(row) {
-			targets[o*width+i] = y
+			targets[o*width+i] = T(y)
 		}
 	}
 	if s.Weights == nil && len(rows) == width {
 		return
 	}
+	zeros := make([]T, width)
 	for line := range slices.Chunk(block[:len(block)-width], width) {
-		for i, root := range roots {
-			line[i] *= root
-		}
+		ops.MultiplyDifference(line, roots, zeros)
 	}
 }
 
@@ -108,6 +136,8 @@ func (m *moments) variance(from, to int) (sum float64) {
 	}
 	return max(sum, 0)
 }
+
+func (m *moments) overflows() bool { return !(m.variance(0, m.units) < math.Inf(1)) }
 
 // unitVariance is the scale of a ridge.
 func (m *moments) unitVariance() float64 { return m.variance(0, m.units) / float64(max(m.units, 1)) }

@@ -45,6 +45,7 @@ type mover[T simd.Float] struct {
 	threads *par.Pool
 	start   Units
 	classes bool
+	weighs  bool // whether the gradient covers the weights
 
 	units, columns, outputs int
 	centre                  []float64
@@ -64,12 +65,16 @@ type mover[T simd.Float] struct {
 	sums   []sums[T] // for each group
 }
 
-// newMover starts from a net. The step of the difference quotient is h.
-func newMover[T simd.Float](f *fitter, ops *simd.Ops[T], n Net, h T) *mover[T] {
+// newMover starts from a net.
+func newMover[T simd.Float](f *fitter, ops *simd.Ops[T], n Net) *mover[T] {
+	h := T(1e-7) // the step of the difference quotient
+	if _, single := any(h).(float32); single {
+		h = 1.0 / 128
+	}
 	m := &mover[T]{ops: ops, threads: f.threads, start: n.Units, classes: f.Classes, outputs: f.Train.Outputs, nudge: []T{h, 1}}
 	m.units, m.columns = n.Atoms.Dims()
 	m.radial, m.keepWidth = n.radial(), f.KeepWidth || !n.radial()
-	m.l1 = m.radial && n.Kernel.Base() == kernel.L1
+	m.l1 = n.l1()
 	m.profile = gram.Profile(ops, gram.Activation(n.Feature), n.Kernel, 1/n.Kernel.Slope())
 
 	var spread float64
@@ -187,14 +192,15 @@ func (m *mover[T]) loadAll() {
 	}
 }
 
-// cost estimates the multiplications that one row takes, forward and back.
-func (m *mover[T]) cost() float64 {
-	each := m.columns + simd.Pad(m.columns+2) + 2*m.outputs + simd.Pad(m.outputs) + 50
-	if m.l1 {
-		each += 30 * m.columns // scalar code
+// rowCost estimates the multiplications that a mover spends on one row, forward and back.
+func rowCost(u Units, outputs int) float64 {
+	units, columns := u.Atoms.Dims()
+	each := columns + simd.Pad(columns+2) + 2*outputs + simd.Pad(outputs) + 50
+	if u.l1() {
+		each += 30 * columns // scalar code
 	}
-	if m.start.Feature == model.Fourier {
+	if u.Feature == model.Fourier {
 		each += 600
 	}
-	return float64((m.units + group) * each)
+	return float64(units+group) * float64(each)
 }

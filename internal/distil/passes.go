@@ -196,7 +196,7 @@ func (m *mover[T]) backward(g int, blocks []block[T], first, last bool) {
 	}
 	for _, b := range blocks {
 		values := b.values[from*lanes : to*lanes]
-		if m.classes { // least squares solves for its weights
+		if m.weighs {
 			m.ops.AddProduct(s.weights, b.errorsByOutput, values, padded, lanes)
 		}
 		// slopes = h * dloss/dt, for each unit and row

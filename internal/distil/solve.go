@@ -61,7 +61,7 @@ func (m *moments) selectForward(ctx context.Context, most int) (chosen []int, pa
 	for len(c.pivots) < most && ctx.Err() == nil {
 		best, gain := -1, floor
 		for j, v := range left {
-			if g := dot(shared[j], shared[j]) / (v + c.ridge); v > m.uncertainty(j) && g > gain {
+			if g := dot(shared[j], shared[j]) / (v + c.ridge); v > m.uncertainty(j)+2*c.ridge && g > gain {
 				best, gain = j, g
 			}
 		}
@@ -93,8 +93,8 @@ func (m *moments) factorise(ridge float64) *factor {
 	return c
 }
 
-// invert sets dst, row by row, to the inverse of the units' covariance plus a ridge.
-func (m *moments) invert(dst []float32, ridge float64) {
+// invert visits the rows of the inverse of the units' covariance plus a ridge.
+func (m *moments) invert(ridge float64, visit func(j int, row []float64)) {
 	c := m.factorise(ridge)
 	// The covariance is U'U. Substitution gives the rows of V = inverse(U'), and then of inverse(U) V.
 	rows, weights := make([][]float64, len(c.pivots)), make([]float64, len(c.pivots))
@@ -107,13 +107,12 @@ func (m *moments) invert(dst []float32, ridge float64) {
 		m.combine(rows[at][:simd.Pad(j+1)], rows[:at], weights)
 		scaled(rows[at], 1/c.lines[at][j])
 	}
-	clear(dst)
 	for at, j := range slices.Backward(c.pivots) {
 		for later, k := range c.pivots[at+1:] {
 			weights[later] = -c.lines[at][k]
 		}
 		m.combine(rows[at], rows[at+1:], weights)
-		convert(dst[j*m.units:], scaled(rows[at], 1/c.lines[at][j])[:m.units])
+		visit(j, scaled(rows[at], 1/c.lines[at][j])[:m.units])
 	}
 }
 

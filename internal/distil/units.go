@@ -27,6 +27,8 @@ func (u Units) count() int {
 // radial reports whether a unit is a function of a distance, not a dot product.
 func (u Units) radial() bool { return u.Feature == model.Section && u.Kernel.Base().ShiftInvariant() }
 
+func (u Units) l1() bool { return u.radial() && u.Kernel.Base() == kernel.L1 }
+
 // hasWidth reports whether the units' shared width changes what they span.
 func (u Units) hasWidth() bool {
 	return u.radial() || u.Feature != model.Section && u.Feature != model.ReLU && u.movable()
@@ -46,13 +48,7 @@ func (u Units) pick(which []int) Units {
 }
 
 // first returns at most n of the units.
-func (u Units) first(n int) Units {
-	which := make([]int, min(n, u.count()))
-	for i := range which {
-		which[i] = i
-	}
-	return u.pick(which)
-}
+func (u Units) first(n int) Units { return u.pick(between(0, min(n, u.count()))) }
 
 // sharpened returns the units with their width divided by factor, if that can be done.
 func (u Units) sharpened(factor float64) Units {
@@ -84,19 +80,12 @@ func scaled[T simd.Float](x []T, factor T) []T {
 	return x
 }
 
-// space returns the units' float64 arithmetic, and the units as its sources.
-func (u Units) space(isa simd.ISA) (space *gram.Space[float64], src *gram.Sources[float64]) {
-	if src = new(gram.Sources[float64]); u.Feature == model.Section {
-		space = gram.Measure(isa, u.Kernel, u.Atoms).Double()
-	} else {
-		space = gram.Neurons(isa, gram.Activation(u.Feature), u.Atoms)
+// double returns the units' float64 arithmetic.
+func (u Units) double(isa simd.ISA) *gram.Space[float64] {
+	if u.Feature == model.Section {
+		return gram.Measure(isa, u.Kernel, u.Atoms).Double()
 	}
-	space.Reset(src, u.count())
-	for j := range u.count() {
-		space.Add(src, u.Atoms.Row(j))
-	}
-	src.Shift(u.Offsets)
-	return space, src
+	return gram.Neurons(isa, gram.Activation(u.Feature), u.Atoms)
 }
 
 // A Net is units with a weight on every output.
