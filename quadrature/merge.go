@@ -65,26 +65,3 @@ func distinctRows(x *data.Matrix, rows []int) (first, place []int) {
 	}
 	return first, place
 }
-
-// matrix returns the rows, each of which is finite and within the columns.
-func (r *register) matrix(columns int, sparse bool) *data.Matrix {
-	if !sparse {
-		values := make([]float64, len(r.rows)*columns)
-		for i, row := range r.rows {
-			for j, v := range row.All() {
-				values[i*columns+j] = v
-			}
-		}
-		x, _ := data.NewDense(len(r.rows), columns, values)
-		return x
-	}
-	start, index, values := []int{0}, []int32{}, []float64{}
-	for _, row := range r.rows {
-		for j, v := range row.All() {
-			index, values = append(index, int32(j)), append(values, v)
-		}
-		start = append(start, len(values))
-	}
-	x, _ := data.NewSparse(columns, start, index, values)
-	return x
-}

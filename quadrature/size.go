@@ -70,7 +70,8 @@ func sizesOf(ctx context.Context, threads int, expansions ...model.Expansion) ([
 	}
 
 	// Outputs share a pass over all the points, unless each has few of them.
-	x, n := d.points.matrix(d.columns, d.sparse), float64(len(d.points.rows))
+	x, _ := matrixOf(d.points.rows, d.columns, !d.sparse) // of rows that are finite
+	n := float64(len(d.points.rows))
 	value := valueCost(x)
 	group := max(1, min(len(sizes), maxWeights/(1+2*len(d.points.rows))))
 	if apart*value < n*n*float64(len(sizes))*(1+value/float64(group)) {

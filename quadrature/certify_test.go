@@ -1,0 +1,49 @@
+package quadrature
+
+import (
+	"math"
+	"testing"
+
+	"gonum.org/v1/gonum/stat/distuv"
+
+	"github.com/kernwright/kernwright/internal/testkit"
+	"github.com/kernwright/kernwright/model"
+)
+
+func TestBinomialBound(t *testing.T) {
+	testkit.Near(t, "no events", binomialBound(0, 300, 0.05), 1-math.Pow(0.05, 1.0/300), 1e-14)
+	testkit.Near(t, "no rows", binomialBound(0, 0, 0.05), 1, 0)
+	for _, c := range [][2]int{{1, 10}, {9, 10}, {17, 1600}, {480, 50000}} {
+		bound, chance := binomialBound(c[0], c[1], 0.01), 0.0
+		for k := range c[0] + 1 {
+			chance += distuv.Binomial{N: float64(c[1]), P: bound}.Prob(float64(k))
+		}
+		testkit.Near(t, "chance of so few events at the bound", chance, 0.01, 1e-9)
+	}
+	if n := rowsToCertify(0, 0.01, 0.05); n != 299 || rowsToCertify(0.02, 0.01, 0.05) != 0 {
+		t.Errorf("it takes %d rows, not 299, to certify 1%%", n)
+	}
+}
+
+func TestQuantileBoundCoversAHeavyTail(t *testing.T) {
+	rng := testkit.Rand(1)
+	for _, n := range []int{20, 59, 400} {
+		const runs = 1000
+		misses := 0.0
+		for range runs {
+			got := make([]model.Prediction, n)
+			for i := range got {
+				got[i].Value = -1 / rng.Float64() // whose size is above t with probability 1/t
+			}
+			if d := deviation(make([]model.Prediction, n), got, 0.05); 1-1/d.QuantileBound < d.Quantile {
+				misses++
+			} else if (d.Quantile == 0.95) != (n >= 59) {
+				t.Fatalf("%d rows bound the quantile %v", n, d.Quantile)
+			}
+		}
+		// Three standard errors, either way: the bound is neither false nor idle.
+		if misses > 0.05*runs+3*math.Sqrt(0.05*runs) || misses < 0.01*runs {
+			t.Errorf("%d rows: %v misses in %d", n, misses, runs)
+		}
+	}
+}
