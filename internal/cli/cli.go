@@ -70,7 +70,7 @@ type app struct {
 func (a *app) root() *cobra.Command {
 	root := &cobra.Command{
 		Use:           "kernwright",
-		Short:         "Exact support vector machines with hierarchical kernels",
+		Short:         "Kernel machines: train exactly, tune quickly, ship small",
 		Version:       version,
 		SilenceErrors: true,
 		SilenceUsage:  true,
@@ -79,15 +79,9 @@ func (a *app) root() *cobra.Command {
 	flags.BoolVar(&a.json, "json", false, "write one JSON object to standard output")
 	flags.BoolVarP(&a.quiet, "quiet", "q", false, "show no progress and no notes; warnings stay")
 	flags.UintVar(&a.threads, "threads", 0, "number of threads (default: every core)")
-	root.AddCommand(a.demo(), a.train(), a.predict(), a.eval(), a.inspect(), a.kernel())
-	for _, command := range commands {
-		root.AddCommand(command(a))
-	}
+	root.AddCommand(a.demo(), a.train(), a.tune(), a.grow(), a.compress(), a.predict(), a.eval(), a.inspect(), a.export(), a.thin(), a.mmd(), a.kernel())
 	return root
 }
-
-// commands holds those that register themselves.
-var commands []func(*app) *cobra.Command
 
 // A failure is an error in a command's work. Any other error is one of usage.
 type failure struct{ error }

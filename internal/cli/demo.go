@@ -15,9 +15,10 @@ import (
 
 	"github.com/kernwright/kernwright/data"
 	"github.com/kernwright/kernwright/internal/atomicfile"
-	"github.com/kernwright/kernwright/kernel"
 	"github.com/kernwright/kernwright/model"
+	"github.com/kernwright/kernwright/quadrature"
 	"github.com/kernwright/kernwright/svm"
+	"github.com/kernwright/kernwright/tune"
 )
 
 func (a *app) demo() *cobra.Command {
@@ -27,17 +28,18 @@ func (a *app) demo() *cobra.Command {
 	)
 	command := &cobra.Command{
 		Use:   "demo",
-		Short: "Train and score models on generated data",
+		Short: "Tune, train and compress a model on generated data",
 		Args:  arguments(),
 		RunE:  work(func(ctx context.Context, _ []string) error { return a.runDemo(ctx, folder, seed) }),
 	}
-	command.Flags().StringVarP(&folder, "output", "o", "", "a `folder` in which to keep the data and the last model")
+	command.Flags().StringVarP(&folder, "output", "o", "", "a `folder` in which to keep the data, the models and the reports")
 	command.Flags().Uint64Var(&seed, "seed", 1, "seed of the data")
 	return command
 }
 
 const (
-	demoRows   = 6000
+	demoRows   = 3000
+	demoAtoms  = 24
 	demoHeader = "x,y,arm\n"
 )
 
@@ -65,42 +67,47 @@ func (a *app) runDemo(ctx context.Context, folder string, seed uint64) error {
 		return err
 	}
 
-	r := demoReport{Rows: demoRows, Folder: folder}
-	var m *model.Model
-	for _, spec := range []string{"linear", "gaussian", "gaussian,depth=1", "gaussian,depth=2", "gaussian,depth=3"} {
-		var fit demoFit
-		if m, fit, err = a.demoFit(ctx, spec, train, test); err != nil {
-			return err
-		}
-		r.Fits = append(r.Fits, fit)
+	r, full, small, err := a.tuneAndCompress(ctx, train, test, seed)
+	if err != nil {
+		return err
 	}
-	if folder != "" {
-		if err := keepDemo(ctx, folder, m, map[string][]byte{"train.csv": trainText, "test.csv": testText}); err != nil {
+	if r.Folder = folder; folder != "" {
+		if err := keepDemo(ctx, folder, map[string][]byte{"train.csv": trainText, "test.csv": testText}, map[string]func(io.Writer) error{
+			"demo.kw": full.Write, "demo-small.kw": small.Write, "demo-tune.html": r.Tune.page().Write, "demo-compress.html": r.Compress.page("demo.kw").Write,
+		}); err != nil {
 			return err
 		}
 	}
 	return a.print(r)
 }
 
-func (a *app) demoFit(ctx context.Context, spec string, train, test *data.Dataset) (*model.Model, demoFit, error) {
-	k, err := kernel.Parse(spec)
-	if err != nil {
-		return nil, demoFit{}, err
-	}
+func (a *app) tuneAndCompress(ctx context.Context, train, test *data.Dataset, seed uint64) (r demoReport, full, small *model.Model, err error) {
+	update, finish := a.progress("tuning")
 	start := time.Now()
-	m, _, err := svm.Train(ctx, train, svm.Settings{Kernel: k, Cost: 10, Threads: int(a.threads)})
-	if err != nil {
-		return nil, demoFit{}, err
+	full, searched, err := tune.Search(ctx, train, tune.Settings{
+		SVM: svm.Settings{Cost: 10, Seed: seed, Threads: int(a.threads), Progress: update}, Folds: 3, Log2Rate: &tune.Range{Low: -6, High: 4, Step: 2},
+	})
+	if finish(); err != nil {
+		return r, nil, nil, err
 	}
-	took, s := time.Since(start).Seconds(), summarise(m)
-	e, err := m.Evaluate(ctx, test, model.Options{Threads: int(a.threads)})
-	if err != nil {
-		return nil, demoFit{}, err
+	r = demoReport{Rows: demoRows, Tune: newTuneReport(train, searched)}
+	r.Tune.Seconds.Search = time.Since(start).Seconds()
+
+	update, finish = a.progress("compressing")
+	start = time.Now()
+	small, fitted, err := quadrature.Compress(ctx, full, train, quadrature.Settings{
+		Atoms: demoAtoms, Certify: test, Survey: true, Seed: seed, Threads: int(a.threads), Progress: update,
+	})
+	if finish(); err != nil {
+		return r, nil, nil, err
 	}
-	return m, demoFit{s.Kernel, s.Atoms, e.Classification.Accuracy, seconds{Fit: took, Predict: e.PredictTime.Seconds()}}, nil
+	took := time.Since(start).Seconds()
+	r.Compress, err = a.newCompressReport(ctx, full, small, fitted, test, true)
+	r.Compress.Seconds.Fit = took
+	return r, full, small, err
 }
 
-func keepDemo(ctx context.Context, folder string, m *model.Model, files map[string][]byte) error {
+func keepDemo(ctx context.Context, folder string, files map[string][]byte, results map[string]func(io.Writer) error) error {
 	if err := os.MkdirAll(folder, 0o777); err != nil {
 		return err
 	}
@@ -112,39 +119,35 @@ func keepDemo(ctx context.Context, folder string, m *model.Model, files map[stri
 		}
 	}
 	for name, text := range files {
-		err := atomicfile.Write(ctx, filepath.Join(folder, name), func(w io.Writer) error {
+		results[name] = func(w io.Writer) error {
 			_, err := w.Write(text)
-			return err
-		})
-		if err != nil {
 			return err
 		}
 	}
-	return m.Save(ctx, filepath.Join(folder, "demo.kw"))
+	for name, write := range results {
+		if err := atomicfile.Write(ctx, filepath.Join(folder, name), write); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 type demoReport struct {
-	Rows   int       `json:"rows"`
-	Fits   []demoFit `json:"fits"`
-	Folder string    `json:"folder,omitempty"`
-}
-
-type demoFit struct {
-	Kernel   kernel.Kernel `json:"kernel"`
-	Atoms    int           `json:"atoms"`
-	Accuracy float64       `json:"accuracy"`
-	Seconds  seconds       `json:"seconds"`
+	Rows     int            `json:"rows"`
+	Tune     tuneReport     `json:"tune"`
+	Compress compressReport `json:"compress"`
+	Folder   string         `json:"folder,omitempty"`
 }
 
 func (r demoReport) write(t *table) {
-	t.row("Three noisy spirals: %d rows to train on, and as many to test on.\n", r.Rows)
-	t.row("kernel\tatoms\ttest accuracy\tfit")
-	for _, fit := range r.Fits {
-		t.row("%v\t%d\t%.4f\t%.2f s", fit.Kernel, fit.Atoms, fit.Accuracy, fit.Seconds.Fit)
-	}
+	t.row("Three noisy spirals: %d rows to train on, and as many to test on.\n\n1. Tune the depth and the rate, and train the best.\n", r.Rows)
+	r.Tune.write(t)
+	t.row("\n2. Compress that model, and certify it on the test rows.\n")
+	r.Compress.write(t)
 	if r.Folder == "" {
-		t.row("\nNow on your own table:\n  kernwright train data.csv -o model.kw")
+		t.row("\nNow on your own table:\n  kernwright tune data.csv -o model.kw\n  kernwright compress model.kw --data data.csv --atoms 50 -o small.kw")
 	} else {
-		t.row("\nNow try:\n  kernwright eval %s %s", filepath.Join(r.Folder, "demo.kw"), filepath.Join(r.Folder, "test.csv"))
+		in := func(name string) string { return filepath.Join(r.Folder, name) }
+		t.row("\nOpen %s and %s, and try:\n  kernwright eval %s %s", in("demo-tune.html"), in("demo-compress.html"), in("demo-small.kw"), in("test.csv"))
 	}
 }

@@ -19,8 +19,6 @@ import (
 	"github.com/kernwright/kernwright/onnx"
 )
 
-func init() { commands = append(commands, (*app).export) }
-
 type exportFlags struct {
 	modelFile
 	format, output string

@@ -2,91 +2,93 @@ package cli
 
 import (
 	"context"
-	"fmt"
-	"slices"
-	"strings"
+	"math"
 
 	"github.com/spf13/cobra"
 
 	"github.com/kernwright/kernwright/data"
-	"github.com/kernwright/kernwright/kernel"
 	"github.com/kernwright/kernwright/model"
+	"github.com/kernwright/kernwright/quadrature"
 )
 
 func (a *app) inspect() *cobra.Command {
-	return &cobra.Command{
+	var file modelFile
+	command := &cobra.Command{
 		Use:   "inspect MODEL",
 		Short: "Describe a model",
 		Args:  arguments("MODEL"),
-		RunE: work(func(_ context.Context, args []string) error {
-			m, err := model.LoadFile(args[0])
+		RunE: work(func(ctx context.Context, args []string) error {
+			m, err := file.load(args[0])
 			if err != nil {
 				return err
 			}
-			return a.print(inspectReport{summarise(m), m.Parts().Encoding.Inputs()})
+			r := inspectReport{summary: summarise(m), Inputs: m.Parts().Encoding.Inputs()}
+			if err := r.measure(ctx, m, int(a.threads)); err != nil {
+				return err
+			}
+			return a.print(r)
 		}),
 	}
-}
-
-// A summary is what train and inspect both say of a model.
-type summary struct {
-	Task     model.Task    `json:"task"`
-	Labels   []string      `json:"labels,omitempty"`
-	Positive string        `json:"positive,omitempty"`
-	Features int           `json:"features"`
-	Scaling  string        `json:"scaling"`
-	Kernel   kernel.Kernel `json:"kernel"`
-	Atoms    int           `json:"atoms"`
-	model.Training
-}
-
-func summarise(m *model.Model) summary {
-	p := m.Parts()
-	atoms, features := p.Expansion.Atoms.Dims()
-	return summary{p.Task, p.Labels, p.Positive, features, p.Encoding.String(), p.Expansion.Kernel, atoms, p.Training}
-}
-
-func (s summary) write(t *table) {
-	cost := fmt.Sprintf("%g", s.Cost)
-	if s.Task == model.Regress {
-		t.row("task\tregress")
-		cost += fmt.Sprintf(", epsilon %.6g", s.Epsilon)
-	} else {
-		t.row("task\tclassify: %s", few(s.Labels))
-	}
-	if s.Positive != "" {
-		t.row("positive\t%s", s.Positive)
-	}
-	if s.ClassWeights != nil {
-		cost += fmt.Sprintf(", times %.4g by class", s.ClassWeights)
-	}
-	t.row("data\t%d rows, %d features, %s", s.Rows, s.Features, s.Scaling)
-	t.row("kernel\t%v (the rate applies to the features after scaling)", s.Kernel)
-	t.row("cost\t%s", cost)
-	t.row("atoms\t%d", s.Atoms)
-	converged := "yes"
-	if !s.Converged {
-		converged = "no"
-	}
-	t.row("converged\t%s: KKT gap %.3g at tolerance %g, objective %.8g", converged, s.KKTGap, s.Tolerance, s.Objective)
-}
-
-// few lists the first few words.
-func few(words []string) string {
-	const most = 12
-	if len(words) > most {
-		words = append(slices.Clone(words[:most]), fmt.Sprintf("... (%d in all)", len(words)))
-	}
-	return strings.Join(words, ", ")
+	file.add(command)
+	return command
 }
 
 type inspectReport struct {
 	summary
-	Inputs []data.Input `json:"inputs,omitempty"`
+	// The sizes are the largest over the outputs, and a regressor's are in the target's units.
+	TotalVariation *float64     `json:"total_variation,omitempty"`
+	KernelNorm     *float64     `json:"kernel_norm,omitempty"`
+	Inputs         []data.Input `json:"inputs,omitempty"`
+}
+
+// measure sets the sizes, unless the norm would take more than about a second.
+func (r *inspectReport) measure(ctx context.Context, m *model.Model, threads int) error {
+	e, entries, weights := m.Parts().Expansion, 0, 0
+	for j := range r.Atoms {
+		entries += len(e.Atoms.Row(j).Values)
+	}
+	for _, output := range e.Outputs {
+		weights += len(output.Weights)
+	}
+	if r.Method == "" || r.Method == "import" {
+		if float64(r.Atoms)*float64(entries+weights+10*r.Atoms) > 1e10 {
+			return nil
+		}
+	}
+	sizes, err := quadrature.Sizes(ctx, m, threads)
+	var variation, norm float64
+	for _, size := range sizes {
+		variation, norm = max(variation, size.TotalVariation), max(norm, size.KernelNorm)
+	}
+	inUnits := func(size float64) *float64 {
+		if r.Task == model.Regress {
+			size *= m.Parts().Target.Spread
+		}
+		if math.IsNaN(size) || math.IsInf(size, 0) {
+			return nil
+		}
+		return &size
+	}
+	r.TotalVariation, r.KernelNorm = inUnits(variation), inUnits(norm)
+	return err
 }
 
 func (r inspectReport) write(t *table) {
 	r.summary.write(t)
+	whose := ""
+	if len(r.Labels) > 2 {
+		whose = " (the largest of the outputs)"
+	}
+	if r.TotalVariation != nil {
+		t.row("total variation\t%.6g%s", *r.TotalVariation, whose)
+	}
+	if r.KernelNorm != nil {
+		t.row("kernel norm\t%.6g%s", *r.KernelNorm, whose)
+	}
+	if r.Certificate != nil {
+		t.row("")
+	}
+	writeCertificate(t, r.Certificate)
 	if len(r.Inputs) > 0 {
 		t.row("\ncolumn\tread as")
 	}

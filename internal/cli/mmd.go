@@ -15,8 +15,6 @@ import (
 	"github.com/kernwright/kernwright/quadrature"
 )
 
-func init() { commands = append(commands, (*app).mmd) }
-
 type mmdFlags struct {
 	read     data.ReadOptions
 	settings quadrature.CompareSettings

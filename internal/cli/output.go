@@ -60,6 +60,13 @@ type table struct{ strings.Builder }
 
 func (t *table) row(format string, args ...any) { fmt.Fprintf(&t.Builder, format+"\n", args...) }
 
+// grid writes a header and lines of cells.
+func (t *table) grid(header []string, lines [][]string) {
+	for _, line := range append([][]string{header}, lines...) {
+		t.row("%s", strings.TrimRight(strings.Join(line, "\t"), "\t"))
+	}
+}
+
 // seconds is the JSON key of that name.
 type seconds struct {
 	Read    float64 `json:"read"`

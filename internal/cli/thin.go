@@ -20,8 +20,6 @@ import (
 	"github.com/kernwright/kernwright/quadrature"
 )
 
-func init() { commands = append(commands, (*app).thin) }
-
 type thinFlags struct {
 	output, report string
 	read           data.ReadOptions

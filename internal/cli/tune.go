@@ -21,8 +21,6 @@ import (
 	"github.com/kernwright/kernwright/tune"
 )
 
-func init() { commands = append(commands, (*app).tune) }
-
 type tuneFlags struct {
 	settings tune.Settings
 	read     data.ReadOptions
