@@ -60,9 +60,32 @@ func newStopwatch(m *model.Model, d *data.Dataset, threads int) (w *stopwatch, e
 	for i := range rows {
 		rows[i] = i % n
 	}
-	w.x = w.x.Select(rows)
+	if w.x, err = firstColumns(w.x.Select(rows), p.Encoding.Features()); err != nil {
+		return nil, err
+	}
 	w.plain, err = data.NewArrayEncoding(data.ArrayLayout{Width: p.Encoding.Features()})
 	return w, err
+}
+
+// firstColumns drops the features that LIBSVM text may have beyond the model's.
+func firstColumns(x *data.Matrix, width int) (*data.Matrix, error) {
+	rows, columns := x.Dims()
+	if columns <= width {
+		return x, nil
+	}
+	start, index, values := []int{0}, []int32(nil), []float64(nil)
+	for i := range rows {
+		for k, v := range x.Row(i).All() {
+			if k < width {
+				index, values = append(index, int32(k)), append(values, v)
+			}
+		}
+		start = append(start, len(values))
+	}
+	if x.Sparse() {
+		return data.NewSparse(width, start, index, values)
+	}
+	return data.NewDense(rows, width, values)
 }
 
 func (w *stopwatch) figures(ctx context.Context, m *model.Model) (f modelFigures, err error) {
