@@ -70,6 +70,15 @@ func (c *compressor) run(ctx context.Context, d *data.Dataset) (small *model.Mod
 	if c.Atoms > maxAtoms && c.Atoms < c.atoms {
 		return nil, fmt.Errorf("a compressed model has at most %d atoms", maxAtoms)
 	}
+	unchanged := c.atoms <= max(c.Atoms, 1)
+	switch p := c.full.Parts(); {
+	case unchanged && p.Certificate != nil: // a new one would compare the model with itself
+		c.note("warning: the model has only %s, so it is unchanged, and keeps its certificate", countAtoms(c.atoms))
+		return c.full, nil
+	case p.Training.AtomsBefore > 0:
+		c.note("warning: the model is already compressed, so the loss is measured from it, not from the original of %d atoms; "+
+			"for a bound on the whole loss, compress the original", p.Training.AtomsBefore)
+	}
 	c.rng, c.risk = newRand(c.Seed), 1-c.Confidence
 	if c.MaxLoss > 0 {
 		c.risk /= float64(len(c.ladder()))
@@ -77,8 +86,8 @@ func (c *compressor) run(ctx context.Context, d *data.Dataset) (small *model.Mod
 	if c.rows, err = c.splitRows(ctx, d); err != nil {
 		return nil, err
 	}
-	if c.atoms <= max(c.Atoms, 1) {
-		c.note("warning: the model has only %d atoms, so it is unchanged", c.atoms)
+	if unchanged {
+		c.note("warning: the model has only %s, so it is unchanged", countAtoms(c.atoms))
 		return c.judge(ctx, c.full.Parts())
 	}
 	if c.problem, err = c.pose(ctx); err != nil {
@@ -97,6 +106,7 @@ func (c *compressor) run(ctx context.Context, d *data.Dataset) (small *model.Mod
 	if c.problem.Late() {
 		c.note(hurried)
 	}
+	c.noteSize(small, c.Atoms, "the full model gives one answer on the fitted rows, so the small one is a constant; pass more varied rows with --data")
 	return small, c.boundWorstCase(ctx, small)
 }
 

@@ -69,7 +69,7 @@ func (c *compressor) splitRows(ctx context.Context, d *data.Dataset) (*rowSets, 
 	}
 	switch {
 	case sets.certify == nil && d != nil:
-		c.note("warning: there is no certificate, as %d rows are too few to hold some out", d.Len())
+		c.note("warning: there is no certificate, as holding some rows out takes %d or more, and the data has %d", fewestRows, d.Len())
 		return sets, nil
 	case sets.certify == nil:
 		c.note("warning: there is no certificate, as support vectors are no sample of the data; pass rows with --data")
@@ -77,11 +77,21 @@ func (c *compressor) splitRows(ctx context.Context, d *data.Dataset) (*rowSets, 
 	case sets.training:
 		c.note("warning: the full model was trained on the certificate's rows (%d of the %d are its support vectors), so the bound covers only rows like those; "+
 			"for a bound on new rows, pass some with --certify", sets.supportVectors, len(certified))
-	case !atomsAreRows(e):
+	case !atomsAreRows(e) || !slices.Contains([]string{"", "import"}, c.full.Parts().Training.Method): // only an SVM's atoms give its rows away
 		c.note("if the full model was trained on the certificate's rows, the bound covers only rows like those")
 	}
-	sets.answers, err = predictions(ctx, c.full, sets.certify, c.Threads)
-	return sets, err
+	if sets.answers, err = predictions(ctx, c.full, sets.certify, c.Threads); err != nil {
+		return nil, err
+	}
+	if p := c.full.Parts(); p.Task == model.Classify && len(p.Labels) > 1 && oneLabel(sets.answers) {
+		c.note("warning: the full model answers %q on all the certificate's rows, so the bound says nothing of the other classes; "+
+			"check the rows' units, or give more of them", sets.answers[0].Label)
+	}
+	return sets, nil
+}
+
+func oneLabel(answers []model.Prediction) bool {
+	return len(answers) > 0 && !slices.ContainsFunc(answers, func(p model.Prediction) bool { return p.Label != answers[0].Label })
 }
 
 // encode returns the rows of d, which may be nil, as the full model sees them.

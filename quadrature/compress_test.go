@@ -67,7 +67,8 @@ func apart(t *testing.T, a, b *model.Model, d *data.Dataset) float64 {
 	var differ, squares float64
 	others := answers(t, b, d)
 	for i, p := range answers(t, a, d) {
-		if squares += math.Pow(p.Value-others[i].Value, 2); p.Label != others[i].Label {
+		gap := p.Value - others[i].Value
+		if squares += gap * gap; p.Label != others[i].Label {
 			differ++
 		}
 	}

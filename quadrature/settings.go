@@ -172,6 +172,23 @@ func (r *Report) note(format string, args ...any) {
 	r.Notes = append(r.Notes, fmt.Sprintf(format, args...))
 }
 
+// noteSize says if m has fewer atoms than were asked for, and gives a warning if it has none.
+func (r *Report) noteSize(m *model.Model, asked int, ifNone string) {
+	switch atoms, _ := m.Parts().Expansion.Atoms.Dims(); {
+	case atoms == 0:
+		r.note("warning: %s", ifNone)
+	case atoms < asked:
+		r.note("stopped at %s, as more add nothing on these rows", countAtoms(atoms))
+	}
+}
+
+func countAtoms(n int) string {
+	if n == 1 {
+		return "1 atom"
+	}
+	return fmt.Sprintf("%d atoms", n)
+}
+
 // A Trial is a model of one size.
 type Trial struct {
 	Model *model.Model
