@@ -35,12 +35,7 @@ func Grow(ctx context.Context, d *data.Dataset, settings Settings) (*model.Model
 	for i := 0; g.parts.Task == model.Regress && i < len(g.Path); i++ {
 		g.Path[i] *= g.parts.Target.Spread
 	}
-	switch atoms, _ := m.Parts().Expansion.Atoms.Dims(); {
-	case atoms == 0:
-		g.note("warning: no atom explains any of the target, so the model is a constant")
-	case atoms < g.Atoms:
-		g.note("stopped at %d atoms, as more add nothing on these rows", atoms)
-	}
+	g.noteSize(m, g.Atoms, "no atom explains any of the target, so the model is a constant")
 	return m, g.Report, nil
 }
 
@@ -142,7 +137,8 @@ func forLabels(outputs []model.Output, labels int) []model.Output {
 	return []model.Output{{Bias: a.Bias - b.Bias, Atoms: a.Atoms, Weights: less(a.Weights, b.Weights), Sines: less(a.Sines, b.Sines)}}
 }
 
-// heldLoss returns the share of m's wrong labels on some rows, or its root mean square error.
+// heldLoss returns the share of m's wrong labels on some rows, or its root mean square
+// error. The rows count by their weights, as they do in the fit.
 func (g *grower) heldLoss(ctx context.Context, m *model.Model, rows []int) (float64, error) {
 	rows = slices.Sorted(slices.Values(rows))
 	held, err := g.problem.Data.Select(rows)
@@ -159,6 +155,15 @@ func (g *grower) heldLoss(ctx context.Context, m *model.Model, rows []int) (floa
 			errs[i] = answers[i].Value - g.problem.Y[row]
 		} else if answers[i].Label != g.parts.Labels[g.problem.Class[row]] {
 			errs[i] = 1
+		}
+	}
+	if weights := g.problem.RowWeights(); weights != nil {
+		var mean float64
+		for _, row := range rows {
+			mean += weights[row] / float64(len(rows))
+		}
+		for i, row := range rows {
+			errs[i] *= math.Sqrt(weights[row] / mean)
 		}
 	}
 	if g.parts.Task == model.Regress {
@@ -184,12 +189,13 @@ func (g *grower) chooseSize(rows int, try func(atoms int) (loss float64, err err
 			best, least = atoms, loss
 		}
 	}
-	g.note("chose %d atoms on held-out rows; --atoms overrides", best)
+	g.note("chose %s on held-out rows; --atoms overrides", countAtoms(best))
 	return best, nil
 }
 
 // holdOut returns the rows in random order, less a tenth that is drawn evenly from
 // the classes, or a fifth if they are few. With under ten rows both parts have them all.
+// A class too small to spare a row has one in both, or ignoring it would look best.
 func (g *grower) holdOut() (train, held []int) {
 	n := g.problem.Data.Len()
 	order := g.rng.Perm(n)
@@ -209,7 +215,12 @@ func (g *grower) holdOut() (train, held []int) {
 		}
 	}
 	if held == nil { // every class is tiny
-		held = train
+		return train, train
+	}
+	for _, row := range train {
+		if g.problem.Class != nil && seen[g.problem.Class[row]] < oneIn {
+			held, seen[g.problem.Class[row]] = slices.Insert(held, 0, row), oneIn
+		}
 	}
 	return train, held
 }

@@ -39,6 +39,9 @@ func (g *grower) forward(ctx context.Context) (*model.Model, error) {
 			if err != nil {
 				return 0, err
 			}
+			if r.Logits { // on separable classes the divergence falls for ever, by less than a row's worth
+				return max(r.Loss, 1/float64(len(p.Held.Rows))), nil
+			}
 			return r.Loss, nil
 		})
 	}
