@@ -7,6 +7,8 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/kernwright/kernwright/data"
 	"github.com/kernwright/kernwright/kernel"
 )
@@ -36,7 +38,8 @@ type Comparison struct {
 	// distribution, of m and n rows, are about sqrt(1/m + 1/n) apart.
 	MMD float64
 	// PValue is the chance of so large an MMD if all rows were independent draws from
-	// one distribution. It is at least 1/(1 + Permutations), and so 1 without any.
+	// one distribution, whatever their weights. It is at least 1/(1 + Permutations),
+	// and so 1 without any.
 	PValue float64
 	// Rows counts the rows of each table that were compared.
 	Rows [2]int
@@ -50,8 +53,9 @@ type Comparison struct {
 // they have any. Every column is a feature, as [data.Join] has it. Time is
 // quadratic in the distinct rows, and memory linear.
 //
-// Both datasets together settle the scaling and the rate. But if only the
-// smaller has weights, as the result of [Thin] does, the larger settles them alone.
+// Both datasets together settle the scaling and the rate. But if the smaller has
+// weights, as the result of [Thin] does, the larger settles them alone, unless a
+// p-value is asked for, which that would bias.
 func Compare(ctx context.Context, a, b *data.Dataset, settings CompareSettings) (Comparison, error) {
 	if a == nil || b == nil || settings.Permutations < 0 || settings.Sample < 0 {
 		return Comparison{}, errors.New("a comparison needs two datasets, and counts of permutations and rows that are not negative")
@@ -66,7 +70,7 @@ func Compare(ctx context.Context, a, b *data.Dataset, settings CompareSettings) 
 		return c, err
 	}
 	settling := 2
-	if b.Len() < a.Len() && b.Weights() != nil && a.Weights() == nil {
+	if b.Len() < a.Len() && b.Weights() != nil && settings.Permutations == 0 {
 		settling = 1
 	}
 	t, err := newTable(settings.Kernel, settings.Scale, settings.Seed, settling, a, b)
@@ -97,15 +101,17 @@ func Compare(ctx context.Context, a, b *data.Dataset, settings CompareSettings) 
 	s := p.sections(t.kernel, t.x.Select(x))
 
 	// Split 0 is the tables as they are. Many splits share each pass over the kernel.
+	// The weights stay while the rows move, so each side keeps its effective size.
+	places, weights, m := gather(place, rows), gather(weights, rows), c.Rows[0]
 	splits, group := 1+settings.Permutations, min(max(maxWeights/s.rows, 16), 1024)
 	s.progress = pairCounter(float64((splits+group-1)/group)*float64(s.rows)*float64(s.rows)/2, settings.Progress)
 	var observed, extreme float64
 	for first := 0; first < splits; first += group {
-		vectors := grid[float64](min(group, splits-first), s.rows)
-		for _, z := range vectors {
-			addShares(z, 1, rows[:c.Rows[0]], place, weights)
-			addShares(z, -1, rows[c.Rows[0]:], place, weights)
-			rng.Shuffle(len(rows), func(i, j int) { rows[i], rows[j] = rows[j], rows[i] })
+		vectors := make([][]float64, min(group, splits-first))
+		for at := range vectors {
+			vectors[at] = sharesAt(s.rows, places[:m], weights[:m])
+			floats.Sub(vectors[at], sharesAt(s.rows, places[m:], weights[m:]))
+			rng.Shuffle(len(places), func(i, j int) { places[i], places[j] = places[j], places[i] })
 		}
 		squares, err := s.forms(ctx, vectors)
 		if err == nil && !allFinite(squares) {

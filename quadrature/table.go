@@ -102,16 +102,17 @@ func relativeWeights(d *data.Dataset) ([]float64, error) {
 	return weights, nil
 }
 
-// addShares adds to dst, at the place of each of the rows, its share of their
-// weight times a factor.
-func addShares(dst []float64, factor float64, rows, place []int, weights []float64) {
-	var total float64
-	for _, i := range rows {
-		total += weights[i]
+// sharesAt returns the share of the weights that lies at each of n places.
+func sharesAt(n int, places []int, weights []float64) []float64 {
+	shares := make([]float64, n)
+	for i, at := range places {
+		shares[at] += weights[i]
 	}
-	for _, i := range rows {
-		dst[place[i]] += factor * weights[i] / total
+	total := floats.Sum(shares)
+	for at := range shares {
+		shares[at] /= total
 	}
+	return shares
 }
 
 // pairCounter turns counts of pairs into a share of their total, for a progress

@@ -85,8 +85,7 @@ func thin(ctx context.Context, d *data.Dataset, settings ThinSettings, work floa
 	}
 	live := slices.DeleteFunc(indices(0, d.Len()), func(i int) bool { return weights[i] == 0 })
 	first, place := distinctRows(t.x, live)
-	th := &thinner{ThinSettings: settings, shares: make([]float64, len(first)), rng: newRand(settings.Seed)}
-	addShares(th.shares, 1, live, place, weights)
+	th := &thinner{ThinSettings: settings, shares: sharesAt(len(first), gather(place, live), gather(weights, live)), rng: newRand(settings.Seed)}
 	if len(first) < d.Len() {
 		t.x = t.x.Select(first)
 	}

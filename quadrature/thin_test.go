@@ -183,3 +183,33 @@ func TestPValuesAreUniformUnderTheNull(t *testing.T) {
 	testkit.Near(t, "the share below 0.1", below[0], 0.1, 0.06)
 	testkit.Near(t, "the share below 0.5", below[1], 0.5, 0.1)
 }
+
+func TestPValuesAllowForUnevenWeights(t *testing.T) {
+	const runs = 100
+	rng, rejected := testkit.Rand(6), 0
+	for seed := range uint64(runs) {
+		weights := Normal(20, 1.5)(rng)
+		for i, w := range weights {
+			weights[i] = math.Exp(w)
+		}
+		a, b := datasetOf(Normal(2, 1).draw(rng, 30)), testkit.Must(datasetOf(Normal(2, 1).draw(rng, 20)).WithWeights(weights))
+		if testkit.Must(Compare(t.Context(), a, b, CompareSettings{Permutations: 19, Seed: seed})).PValue <= 0.05 {
+			rejected++
+		}
+	}
+	if rejected > 12 {
+		t.Errorf("%d of %d true hypotheses were rejected at 5%%", rejected, runs)
+	}
+}
+
+func TestCompareAgreesWithThinOnAWeightedTable(t *testing.T) {
+	rng := testkit.Rand(7)
+	rows, weights := blobs(rng, 80, 2), make([]float64, 80)
+	for i := range weights {
+		weights[i] = rng.ExpFloat64()
+	}
+	d := testkit.Must(datasetOf(rows).WithWeights(weights))
+	c := testkit.Must(Thin(t.Context(), d, ThinSettings{Points: 6}))
+	thinned := testkit.Must(datasetOf(gather(rows, c.Rows)).WithWeights(c.Weights))
+	testkit.Near(t, "MMD", testkit.Must(Compare(t.Context(), d, thinned, CompareSettings{})).MMD, c.MMD, 1e-10)
+}
