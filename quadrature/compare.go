@@ -32,6 +32,8 @@ type CompareSettings struct {
 	Progress func(done float64)
 }
 
+const maxPermutations = 1_000_000_000
+
 // A Comparison says how far two tables are apart.
 type Comparison struct {
 	// MMD is between the rows as probability measures. Two samples of one
@@ -59,6 +61,9 @@ type Comparison struct {
 func Compare(ctx context.Context, a, b *data.Dataset, settings CompareSettings) (Comparison, error) {
 	if a == nil || b == nil || settings.Permutations < 0 || settings.Sample < 0 {
 		return Comparison{}, errors.New("a comparison needs two datasets, and counts of permutations and rows that are not negative")
+	}
+	if settings.Permutations > maxPermutations {
+		return Comparison{}, fmt.Errorf("%d permutations are too many; the most is %d", settings.Permutations, maxPermutations)
 	}
 	p, err := newProcessor(settings.Threads)
 	if err != nil {

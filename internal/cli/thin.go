@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -48,7 +49,7 @@ FILE is CSV, with all of the table's own columns and then "weight".`,
 				return errors.New("name the CSV file with -o, or pass -o - for standard output")
 			case f.output == "-" && a.json:
 				return errors.New("the rows and --json cannot share standard output; name a file with -o")
-			case f.report == "-" || f.report == f.output:
+			case f.report == "-" || filepath.Clean(f.report) == filepath.Clean(f.output):
 				return errors.New("--report needs a file of its own")
 			}
 			return nil
