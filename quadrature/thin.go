@@ -102,6 +102,9 @@ func thin(ctx context.Context, d *data.Dataset, settings ThinSettings, work floa
 	if err != nil {
 		return Coreset{}, err
 	}
+	if settings.EqualWeights && c.MMD > 1.01*c.RandomMMD && th.Points > 1 {
+		t.notes = append(t.notes, "warning: at equal weights these rows are further from the table than random ones, since no row is picked twice; drop --equal-weights")
+	}
 	c.Rows, c.Kernel, c.Notes = gather(first, c.Rows), t.kernel, t.notes
 	return c, nil
 }
@@ -125,7 +128,7 @@ func (th *thinner) run(ctx context.Context, work float64) (c Coreset, err error)
 	n, pool := float64(th.rows), drawBySize(th.rng, th.shares, th.poolSize(), false)
 	slices.Sort(pool)
 	if th.Points = min(th.Points, len(pool)); th.Points == th.rows && !th.EqualWeights {
-		return Coreset{Rows: pool, Weights: th.shares}, nil
+		return th.keepAll(ctx, work)
 	}
 	var probes []int
 	last := n * n / 2
@@ -173,8 +176,25 @@ func (th *thinner) run(ctx context.Context, work float64) (c Coreset, err error)
 	for _, objective := range objectives {
 		c.Path = append(c.Path, distance(objective))
 	}
-	c.RandomMMD = math.Sqrt(max(floats.Dot(diagonalOf(th.Kernel, th.x), th.shares)-norm, 0) / float64(th.Points))
+	c.RandomMMD = th.randomMMD(norm)
 	return c, err
+}
+
+// keepAll returns the table itself. Its norm serves only for RandomMMD, so past
+// the work allowed an estimate does.
+func (th *thinner) keepAll(ctx context.Context, work float64) (Coreset, error) {
+	all := indices(0, th.rows)
+	probes, weights := all, th.shares
+	if float64(th.rows)*float64(th.rows)*valueCost(th.x) > work {
+		probes, weights = drawBySize(th.rng, th.shares, 2048, true), nil
+	}
+	t, err := th.embedding(ctx, th.x.Select(probes))
+	return Coreset{Rows: all, Weights: th.shares, RandomMMD: th.randomMMD(stat.Mean(t, weights))}, err
+}
+
+// randomMMD is [SamplingMMD] for the table, given its squared norm.
+func (th *thinner) randomMMD(norm float64) float64 {
+	return math.Sqrt(max(floats.Dot(diagonalOf(th.Kernel, th.x), th.shares)-norm, 0) / float64(th.Points))
 }
 
 // embedding returns the whole table's embedding at some rows.

@@ -213,3 +213,17 @@ func TestCompareAgreesWithThinOnAWeightedTable(t *testing.T) {
 	thinned := testkit.Must(datasetOf(gather(rows, c.Rows)).WithWeights(c.Weights))
 	testkit.Near(t, "MMD", testkit.Must(Compare(t.Context(), d, thinned, CompareSettings{})).MMD, c.MMD, 1e-10)
 }
+
+func TestThinOnRowsThatRepeatOften(t *testing.T) {
+	rows := slices.Concat(slices.Repeat([][]float64{{0, 0}}, 280), Normal(2, 1).draw(testkit.Rand(8), 20))
+	d := datasetOf(rows)
+	equal := testkit.Must(Thin(t.Context(), d, ThinSettings{Points: 21, EqualWeights: true}))
+	testkit.WantError(t, fmt.Errorf("%q", equal.Notes), "drop --equal-weights")
+	for work, tolerance := range map[float64]float64{exactWork: 1e-12, 0: 0.01} {
+		all := testkit.Must(thin(t.Context(), d, ThinSettings{Points: 21}, work))
+		testkit.Near(t, "the random rows' MMD", all.RandomMMD, equal.RandomMMD, tolerance)
+	}
+	if c := testkit.Must(Thin(t.Context(), datasetOf(rows[:20]), ThinSettings{Points: 1})); c.Weights[0] != 1 {
+		t.Errorf("the only row has the weight %v", c.Weights[0])
+	}
+}
