@@ -125,12 +125,21 @@ func chooseInEither(sets [2]*data.Dataset, o data.ReadOptions) ([2]*data.Dataset
 	for _, name := range o.Categorical {
 		choices = append(choices, data.ReadOptions{Categorical: []string{name}})
 	}
+	var reweighted [2]bool // thin has replaced the column, so its position is another's now
 	if o.WeightColumn != "" {
 		choices = append(choices, data.ReadOptions{WeightColumn: o.WeightColumn})
+		for i, d := range sets {
+			names, other := d.Columns(), sets[1-i]
+			reweighted[i] = thinnedWeights(d, other) != "" && len(names) == len(other.Columns()) && !slices.Contains(names, o.WeightColumn)
+		}
 	}
 	for _, choice := range choices {
 		var absent [2]error
 		for i, d := range sets {
+			if choice.WeightColumn != "" && reweighted[i] {
+				_, absent[i] = sets[1-i].WithColumns(choice)
+				continue
+			}
 			chosen, err := d.WithColumns(choice)
 			switch {
 			case errors.Is(err, data.ErrNoColumn):
