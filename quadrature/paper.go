@@ -45,6 +45,9 @@ type paperSettings struct {
 // maxSlopes bounds the columns of neurons and waves, whose candidates are dense.
 const maxSlopes = 1 << 13
 
+// maxRefitted bounds the atoms, whose refit takes memory in their square.
+const maxRefitted = 1 << 15
+
 func (s paperSettings) check(columns int) error {
 	section, wave, base := s.feature == model.Section, s.feature == model.Fourier, s.kernel.Base()
 	switch {
@@ -62,6 +65,10 @@ func (s paperSettings) check(columns int) error {
 		return fmt.Errorf("ekq has a closed form for the waves of a plain gaussian kernel, not of %v; pass --method ukq or sir", s.kernel)
 	case !section && columns > maxSlopes:
 		return fmt.Errorf("%d features are too many for dense %v atoms, which take %d; pass --feature kernel", columns, s.feature, maxSlopes)
+	case s.atoms > maxRefitted:
+		return fmt.Errorf("%d atoms are too many for the paper's methods, which take %d; lower --atoms", s.atoms, maxRefitted)
+	case s.width != 0 && (s.width < 1e-100 || s.width > 1e100):
+		return fmt.Errorf("the square of the width %v overflows or vanishes; pass a --proposal-width nearer to 1", s.width)
 	case float64(s.candidates)*float64(min(columns, maxSlopes)+s.atoms) > 1<<28:
 		return fmt.Errorf("%d candidates need too much memory; lower --candidates", s.candidates)
 	}

@@ -170,3 +170,10 @@ func TestLargeTablesAreSampledAndThenRefitted(t *testing.T) {
 		t.Errorf("got the path %v, and the notes %q", path, notes)
 	}
 }
+
+func TestPaperMethodsRefuseSettingsThatOverflow(t *testing.T) {
+	testkit.WantError(t, paperSettings{atoms: math.MaxInt}.check(1), "lower --atoms")
+	for _, width := range []float64{1e-200, 1e200} {
+		testkit.WantError(t, paperSettings{method: paperSIR, feature: model.GaussianDerivative, atoms: 8, width: width}.check(1), "--proposal-width")
+	}
+}
