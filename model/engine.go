@@ -6,6 +6,8 @@ import (
 	"slices"
 	"sync"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/kernwright/kernwright/data"
 	"github.com/kernwright/kernwright/internal/gram"
 	"github.com/kernwright/kernwright/internal/par"
@@ -199,7 +201,7 @@ func (v *evaluator[T]) sum(ctx context.Context, x *data.Matrix, rows []int, emit
 }
 
 func (v *evaluator[T]) forOneRow() func(data.Row, []float64) {
-	panels, values := v.panels(), make([]T, simd.Pad(v.atoms))
+	panels, values, wide := v.panels(), make([]T, simd.Pad(v.atoms)), make([]float64, v.atoms)
 	var src gram.Sources[T]
 	v.space.Reset(&src, 1)
 	v.space.Add(&src, data.Row{}) // sizes the buffers
@@ -209,10 +211,17 @@ func (v *evaluator[T]) forOneRow() func(data.Row, []float64) {
 		for p := range panels {
 			v.space.Block(values[p*v.space.PanelRows():], &panels[p], &src, 0, 1)
 		}
+		for atom := range wide {
+			wide[atom] = float64(values[atom])
+		}
 		for o, output := range v.Outputs {
 			var sum float64
-			for j, atom := range output.Atoms {
-				sum += output.Weights[j] * float64(values[atom])
+			if len(output.Atoms) == v.atoms {
+				sum = floats.Dot(output.Weights, wide)
+			} else {
+				for j, atom := range output.Atoms {
+					sum += output.Weights[j] * wide[atom]
+				}
 			}
 			outputs[o] = sum + output.Bias
 		}

@@ -72,6 +72,7 @@ func (m *Model) evaluateNumbers(ctx context.Context, d *data.Dataset, target *da
 
 func (m *Model) timed(ctx context.Context, d *data.Dataset, options Options, visit func(row, class int, p Prediction)) (*Evaluation, error) {
 	start := time.Now()
+	options.Decisions = true // for the AUC
 	notes, err := m.each(ctx, d, options, visit)
 	return &Evaluation{PredictTime: time.Since(start), Notes: notes}, err
 }

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"sync"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/kernwright/kernwright/data"
 	"github.com/kernwright/kernwright/internal/par"
 )
@@ -78,7 +80,7 @@ func (m *Model) each(ctx context.Context, d *data.Dataset, options Options, visi
 		firstLost = d.Len()
 	)
 	_ = par.New(options.Threads).For(ctx, (d.Len()+size-1)/size, func(chunk int) {
-		rows, votes, lost := count(chunk*size, min((chunk+1)*size, d.Len())), m.newBallot(), d.Len()
+		rows, votes, lost := count(chunk*size, min((chunk+1)*size, d.Len())), m.newBallot(options.Decisions), d.Len()
 		engine.evaluate(ctx, x, rows, func(row int, outputs []float64) {
 			p, class, err := m.decide(outputs, votes)
 			if err != nil {
@@ -111,13 +113,14 @@ type ballot struct {
 	coupling coupling
 }
 
-func (m *Model) newBallot() *ballot {
+// newBallot leaves out the pairs of a model with an output for each class, unless they are needed.
+func (m *Model) newBallot(decisions bool) *ballot {
 	k := len(m.labels())
 	b := &ballot{votes: make([]int, k)}
 	if m.probable {
 		b.coupling = newCoupling(k)
 	}
-	if m.parts.PerClass {
+	if m.parts.PerClass && (decisions || m.probable) {
 		b.pairs = make([]float64, k*(k-1)/2)
 	}
 	return b
@@ -125,17 +128,16 @@ func (m *Model) newBallot() *ballot {
 
 // largest returns the first class with the largest score, and each pair's difference.
 func (b *ballot) largest(scores []float64) (class int, pairs []float64) {
-	rest := b.pairs
-	for first, score := range scores {
-		if score > scores[class] {
-			class = first
+	for rest, later := b.pairs, scores; len(rest) > 0; {
+		score := later[0]
+		later = later[1:]
+		own := rest[:len(later)]
+		for i, other := range later {
+			own[i] = score - other
 		}
-		for i, other := range scores[first+1:] {
-			rest[i] = score - other
-		}
-		rest = rest[len(scores)-first-1:]
+		rest = rest[len(later):]
 	}
-	return class, b.pairs
+	return floats.MaxIdx(scores), b.pairs
 }
 
 // decide turns a row's outputs into its prediction.

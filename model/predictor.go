@@ -31,7 +31,7 @@ func (m *Model) NewPredictor() *Predictor {
 		cells:   make([]data.Value, len(inputs)),
 		row:     data.Row{Index: make([]int32, 0, entries), Values: make([]float64, 0, entries)},
 		outputs: make([]float64, len(m.parts.Expansion.Outputs)),
-		votes:   m.newBallot(),
+		votes:   m.newBallot(true),
 	}
 }
 
