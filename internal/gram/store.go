@@ -53,11 +53,13 @@ func (s *Store[T]) Reserve() {
 }
 
 // Keep prepares s for many solves: if the cache has room for half of all values,
-// those between groups stay in it too. Cheap values are still not cached, as
-// reading one from memory saves nothing on computing it.
+// those between groups stay in it too. Values of narrow rows are cached only if they
+// all fit and take three passes or more, as at depth 3. Others cost as much to read.
 func (s *Store[T]) Keep() {
 	rows, _ := s.x.Dims()
-	s.keeping = s.caching && float64(rows)*float64(rows)*float64(sizeOf[T]())/2 <= float64(s.cache.size)
+	bytes := float64(rows) * float64(rows) * float64(sizeOf[T]())
+	s.caching = s.caching || len(s.space.passes.steps) > 2 && bytes <= float64(s.cache.size)
+	s.keeping = s.caching && bytes/2 <= float64(s.cache.size)
 }
 
 // caches reports whether a segment's values are kept. The few for a tiny one are not worth a page.
