@@ -42,7 +42,7 @@ func slowLoss(n Net, s Sample, classes bool) (loss float64) {
 			if w := s.weight(row) / s.totalWeight(); classes {
 				loss -= w * y * (outputs[o] - math.Log(sum))
 			} else {
-				loss += w * math.Pow(outputs[o]-y, 2) / float64(s.Outputs)
+				loss += w * (outputs[o] - y) * (outputs[o] - y) / float64(s.Outputs)
 			}
 		}
 	}
