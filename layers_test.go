@@ -21,7 +21,7 @@ var layers = [][]string{
 	{"model", "internal/gramrows"},
 	{"internal/gram", "internal/smo", "internal/split"},
 	{"data", "data/parquet", "data/xlsx", "kernel", "metric"},
-	{"internal/atomicfile", "internal/enum", "internal/machine", "internal/npy", "internal/par", "internal/simd", "internal/svmscale", "internal/tabular"},
+	{"internal/atomicfile", "internal/enum", "internal/machine", "internal/npy", "internal/par", "internal/seq", "internal/simd", "internal/svmscale", "internal/tabular"},
 }
 
 func TestImportsGoOneWay(t *testing.T) {

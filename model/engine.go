@@ -11,6 +11,7 @@ import (
 	"github.com/kernwright/kernwright/data"
 	"github.com/kernwright/kernwright/internal/gram"
 	"github.com/kernwright/kernwright/internal/par"
+	"github.com/kernwright/kernwright/internal/seq"
 	"github.com/kernwright/kernwright/internal/simd"
 )
 
@@ -118,7 +119,7 @@ func newEvaluator[T simd.Float](e *Expansion, space *gram.Space[T]) *evaluator[T
 	v.sources = sync.OnceValue(func() *gram.Sources[T] { return v.load(new(gram.Sources[T]), 0, v.atoms) })
 	v.panels = sync.OnceValue(func() []gram.Panel[T] {
 		var panels []gram.Panel[T]
-		for rows := range slices.Chunk(count(0, v.atoms), space.PanelRows()) {
+		for rows := range slices.Chunk(seq.Range(0, v.atoms), space.PanelRows()) {
 			panels = append(panels, gram.Panel[T]{})
 			space.Pack(&panels[len(panels)-1], e.Atoms, rows)
 			panels[len(panels)-1].Shift(e.offsets(rows[0], rows[0]+len(rows)))
@@ -126,15 +127,6 @@ func newEvaluator[T simd.Float](e *Expansion, space *gram.Space[T]) *evaluator[T
 		return panels
 	})
 	return v
-}
-
-// count returns from, from+1, ..., to-1.
-func count(from, to int) []int {
-	numbers := make([]int, to-from)
-	for i := range numbers {
-		numbers[i] = from + i
-	}
-	return numbers
 }
 
 // load puts a range of the atoms in src.

@@ -10,6 +10,7 @@ import (
 	"strconv"
 
 	"github.com/kernwright/kernwright/data"
+	"github.com/kernwright/kernwright/internal/seq"
 	"github.com/kernwright/kernwright/internal/svmscale"
 	"github.com/kernwright/kernwright/kernel"
 )
@@ -86,7 +87,7 @@ func libsvmLabels(labels []string) (numbers []int, renumbered bool) {
 	for _, label := range labels {
 		n, err := strconv.ParseInt(data.Text(label).String(), 10, 32)
 		if err != nil || slices.Contains(numbers, int(n)) {
-			return count(1, len(labels)+1), true
+			return seq.Range(1, len(labels)+1), true
 		}
 		numbers = append(numbers, int(n))
 	}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/kernwright/kernwright/data"
 	"github.com/kernwright/kernwright/internal/par"
+	"github.com/kernwright/kernwright/internal/seq"
 )
 
 // A Prediction is a model's answer for one row.
@@ -80,7 +81,7 @@ func (m *Model) each(ctx context.Context, d *data.Dataset, options Options, visi
 		firstLost = d.Len()
 	)
 	_ = par.New(options.Threads).For(ctx, (d.Len()+size-1)/size, func(chunk int) {
-		rows, votes, lost := count(chunk*size, min((chunk+1)*size, d.Len())), m.newBallot(options.Decisions), d.Len()
+		rows, votes, lost := seq.Range(chunk*size, min((chunk+1)*size, d.Len())), m.newBallot(options.Decisions), d.Len()
 		engine.evaluate(ctx, x, rows, func(row int, outputs []float64) {
 			p, class, err := m.decide(outputs, votes)
 			if err != nil {

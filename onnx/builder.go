@@ -3,6 +3,8 @@ package onnx
 import (
 	"slices"
 	"strconv"
+
+	"github.com/kernwright/kernwright/internal/seq"
 )
 
 // A value is the name of a tensor in a graph.
@@ -104,7 +106,7 @@ func (b *builder) indicator(comparison string, x, y value) value {
 
 // columns picks from the columns of x, of which there are width.
 func (b *builder) columns(x value, width int, picked []int) value {
-	if slices.Equal(picked, count(min(width, len(picked)+1))) {
+	if slices.Equal(picked, seq.Range(0, min(width, len(picked)+1))) {
 		return x
 	}
 	return b.along(1, "Gather", x, b.ints(picked...))
@@ -120,13 +122,4 @@ func (b *builder) flat(x value) value { return b.op("Squeeze", x, b.ints(1)) }
 func (b *builder) zeros(x value, columns int) value {
 	rows := b.node("", "Shape", []value{x}, intAttribute("end", 1))
 	return b.op("Expand", b.scalar(0), b.along(0, "Concat", rows, b.ints(columns)))
-}
-
-// count returns 0, 1, ..., n-1.
-func count(n int) []int {
-	numbers := make([]int, n)
-	for i := range numbers {
-		numbers[i] = i
-	}
-	return numbers
 }

@@ -10,6 +10,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/kernwright/kernwright/data"
+	"github.com/kernwright/kernwright/internal/seq"
 	"github.com/kernwright/kernwright/kernel"
 )
 
@@ -95,7 +96,7 @@ func Compare(ctx context.Context, a, b *data.Dataset, settings CompareSettings) 
 		}
 		first := len(weights)
 		weights = append(weights, own...)
-		live := slices.DeleteFunc(indices(first, len(weights)), func(i int) bool { return weights[i] == 0 })
+		live := slices.DeleteFunc(seq.Range(first, len(weights)), func(i int) bool { return weights[i] == 0 })
 		if n := settings.Sample; n > 0 && n < len(live) {
 			c.Notes = append(c.Notes, fmt.Sprintf("compared %d random rows of the %d in %s", n, len(live), d.Name()))
 			live = gather(live, rng.Perm(len(live))[:n])

@@ -9,6 +9,7 @@ import (
 
 	"github.com/kernwright/kernwright/data"
 	"github.com/kernwright/kernwright/internal/distil"
+	"github.com/kernwright/kernwright/internal/seq"
 	"github.com/kernwright/kernwright/kernel"
 	"github.com/kernwright/kernwright/model"
 )
@@ -55,7 +56,7 @@ func (c *compressor) pose(ctx context.Context) (*distil.Problem, error) {
 	}
 	// The given rows come first, and the last are held out: new ones, if there are any.
 	n := len(l.class)
-	train = append(train, indices(len(rows), n)...)
+	train = append(train, seq.Range(len(rows), n)...)
 	problem.Train.Rows, problem.Held.Rows = train, train
 	if held := min(n/16, 4000); held > 0 {
 		problem.Train.Rows, problem.Held.Rows = train[:n-held], train[n-held:]
@@ -78,7 +79,7 @@ func (c *compressor) pool(x *data.Matrix, train []int, dense bool) (distil.Units
 			}
 		}
 	}
-	order := indices(0, c.atoms)
+	order := seq.Range(0, c.atoms)
 	sort.SliceStable(order, func(i, j int) bool { return mass[order[i]] > mass[order[j]] })
 	u := distil.Units{Feature: e.Feature, Kernel: e.Kernel}
 	var rows []data.Row

@@ -10,6 +10,7 @@ import (
 
 	"github.com/kernwright/kernwright/data"
 	"github.com/kernwright/kernwright/internal/gram"
+	"github.com/kernwright/kernwright/internal/seq"
 	"github.com/kernwright/kernwright/model"
 )
 
@@ -56,10 +57,10 @@ func (c *compressor) splitRows(ctx context.Context, d *data.Dataset) (*rowSets, 
 			return nil, err
 		}
 	}
-	sets.fit = pickRows(all, order[held:min(len(order), held+enoughToFit)])
+	sets.fit = seq.Pick(all, order[held:min(len(order), held+enoughToFit)])
 	certified := source
 	if c.Certify == nil {
-		certified = pickRows(all, order[:held])
+		certified = seq.Pick(all, order[:held])
 	} else if err := c.checkUnseen(certified, sets.fit); err != nil {
 		return nil, err
 	}
@@ -164,14 +165,6 @@ func rowsOf(x *data.Matrix) []data.Row {
 		rows[i] = x.Row(i)
 	}
 	return rows
-}
-
-func pickRows(rows []data.Row, which []int) []data.Row {
-	picked := make([]data.Row, len(which))
-	for i, row := range which {
-		picked[i] = rows[row]
-	}
-	return picked
 }
 
 // A rowIndex finds rows again although a text file has rounded them. They are

@@ -7,6 +7,7 @@ import (
 	"math"
 
 	"github.com/kernwright/kernwright/data"
+	"github.com/kernwright/kernwright/internal/seq"
 	"github.com/kernwright/kernwright/model"
 )
 
@@ -90,7 +91,7 @@ func (c *compressor) lostClass(ctx context.Context, m *model.Model) (string, err
 		return "", nil
 	}
 	train := c.problem.Train
-	fitted, err := c.teacher.compare(ctx, p, train.X.Select(indices(0, min(len(c.rows.fit)+len(c.rows.atoms), 50_000))))
+	fitted, err := c.teacher.compare(ctx, p, train.X.Select(seq.Range(0, min(len(c.rows.fit)+len(c.rows.atoms), 50_000))))
 	if err != nil {
 		return "", err
 	}

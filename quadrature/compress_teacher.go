@@ -9,6 +9,7 @@ import (
 	"github.com/kernwright/kernwright/data"
 	"github.com/kernwright/kernwright/internal/distil"
 	"github.com/kernwright/kernwright/internal/fit"
+	"github.com/kernwright/kernwright/internal/seq"
 	"github.com/kernwright/kernwright/kernel"
 	"github.com/kernwright/kernwright/metric"
 	"github.com/kernwright/kernwright/model"
@@ -47,7 +48,7 @@ func newTeacher(ctx context.Context, parts model.Parts, x *data.Matrix, threads 
 	}
 	var margins []float64
 	scores := make([]float64, len(parts.Labels))
-	err = t.each(ctx, t.model, x, indices(0, min(n, 1000)), func(p model.Prediction) {
+	err = t.each(ctx, t.model, x, seq.Range(0, min(n, 1000)), func(p model.Prediction) {
 		margins = append(margins, 2*scores[t.score(scores, p)])
 	})
 	if err != nil {
@@ -121,7 +122,7 @@ func (t *teacher) extend(ctx context.Context, l *lesson, x *data.Matrix) error {
 	}
 	scores := make([]float64, len(t.parts.Labels))
 	l.Y = slices.Grow(l.Y, n*l.Outputs-len(l.Y))
-	return t.each(ctx, t.model, x, indices(len(l.class), n), func(p model.Prediction) {
+	return t.each(ctx, t.model, x, seq.Range(len(l.class), n), func(p model.Prediction) {
 		class := 0
 		if t.parts.Task == model.Classify {
 			class = t.score(scores, p)

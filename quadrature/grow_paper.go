@@ -6,6 +6,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/kernwright/kernwright/internal/seq"
 	"github.com/kernwright/kernwright/model"
 )
 
@@ -30,7 +31,7 @@ func (g *grower) byPaper(ctx context.Context) (*model.Model, error) {
 			return nil, err
 		}
 	}
-	m, r, err := g.paperFit(ctx, indices(0, g.problem.Data.Len()), atoms, 1)
+	m, r, err := g.paperFit(ctx, seq.Range(0, g.problem.Data.Len()), atoms, 1)
 	g.Path, g.Notes = r.Path, append(g.Notes, r.Notes...)
 	return m, err
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/kernwright/kernwright/data"
 	"github.com/kernwright/kernwright/internal/gram"
+	"github.com/kernwright/kernwright/internal/seq"
 	"github.com/kernwright/kernwright/kernel"
 )
 
@@ -151,7 +152,7 @@ type columns struct {
 
 func (p processor) newColumns(k kernel.Kernel, x *data.Matrix) *columns {
 	c := &columns{processor: p, x: x, diagonal: diagonalOf(k, x), space: gram.Measure(p.isa, k, x).Double(), kept: map[int][]float64{}}
-	for rows := range slices.Chunk(indices(0, len(c.diagonal)), c.space.PanelRows()) {
+	for rows := range slices.Chunk(seq.Range(0, len(c.diagonal)), c.space.PanelRows()) {
 		c.panels = append(c.panels, gram.Panel[float64]{})
 		c.space.Pack(&c.panels[len(c.panels)-1], x, rows)
 	}

@@ -13,6 +13,7 @@ import (
 
 	"github.com/kernwright/kernwright/data"
 	"github.com/kernwright/kernwright/internal/distil"
+	"github.com/kernwright/kernwright/internal/seq"
 	"github.com/kernwright/kernwright/kernel"
 	"github.com/kernwright/kernwright/model"
 )
@@ -127,7 +128,7 @@ func growByPaper(ctx context.Context, x *data.Matrix, y [][]float64, weights []f
 		s.progress = func(float64) {}
 	}
 	r := &paperRun{processor: p, paperSettings: s, rng: newRand(s.seed)}
-	rows := slices.DeleteFunc(indices(0, n), func(i int) bool { return weights != nil && weights[i] == 0 })
+	rows := slices.DeleteFunc(seq.Range(0, n), func(i int) bool { return weights != nil && weights[i] == 0 })
 	if len(rows) == 0 {
 		return model.Expansion{}, nil, nil, errors.New("no row has a weight above 0")
 	}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/kernwright/kernwright/internal/distil"
 	"github.com/kernwright/kernwright/internal/gram"
+	"github.com/kernwright/kernwright/internal/seq"
 	"github.com/kernwright/kernwright/model"
 )
 
@@ -103,10 +104,10 @@ func (r *paperRun) targetSize() (size float64) {
 // judged without a refit, and on other rows if there are enough.
 func (r *paperRun) chooseRadius(ctx context.Context, q quest, settings GreedySettings) (float64, error) {
 	n, atoms := len(r.shares), min(r.atoms, 512)
-	fitted, judged := n, indices(0, n)
+	fitted, judged := n, seq.Range(0, n)
 	if r.method == paperUKQ && n >= 1000 {
 		fitted = min(n/2, 2048)
-		judged = indices(fitted, 2*fitted)
+		judged = seq.Range(fitted, 2*fitted)
 	}
 	if settings.Rule == FullyCorrective {
 		atoms = min(atoms, 128)
@@ -150,7 +151,7 @@ func (r *paperRun) chooseRadius(ctx context.Context, q quest, settings GreedySet
 func (r *paperRun) unitaryQuest() (quest, error) {
 	q := quest{restate: func(v []float64) []float64 { return v }}
 	q.space = func(rows int) space {
-		x, shares, y := r.x.Select(indices(0, rows)), slices.Clone(r.shares[:rows]), grid[complex128](len(r.y), rows)
+		x, shares, y := r.x.Select(seq.Range(0, rows)), slices.Clone(r.shares[:rows]), grid[complex128](len(r.y), rows)
 		floats.Scale(1/floats.Sum(shares), shares)
 		for o := range y {
 			for i := range rows {

@@ -7,6 +7,8 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
+
+	"github.com/kernwright/kernwright/internal/seq"
 )
 
 // Resample draws atoms of mu with chances in proportion to the lengths of their
@@ -27,7 +29,7 @@ func Resample(mu *Measure, draws int, replace bool, seed uint64) (*Measure, erro
 // drawBySize returns at most n indices, with chances in proportion to the
 // sizes. It never draws one of size 0.
 func drawBySize(rng *rand.Rand, sizes []float64, n int, replace bool) []int {
-	live := slices.DeleteFunc(indices(0, len(sizes)), func(j int) bool { return sizes[j] == 0 })
+	live := slices.DeleteFunc(seq.Range(0, len(sizes)), func(j int) bool { return sizes[j] == 0 })
 	if len(live) == 0 {
 		return nil
 	}

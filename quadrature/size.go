@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/kernwright/kernwright/data"
+	"github.com/kernwright/kernwright/internal/seq"
 	"github.com/kernwright/kernwright/kernel"
 	"github.com/kernwright/kernwright/model"
 )
@@ -77,7 +78,7 @@ func sizesOf(ctx context.Context, threads int, expansions ...model.Expansion) ([
 	if apart*value < n*n*float64(len(sizes))*(1+value/float64(group)) {
 		group = 1
 	}
-	for outputs := range slices.Chunk(indices(0, len(sizes)), group) {
+	for outputs := range slices.Chunk(seq.Range(0, len(sizes)), group) {
 		norms, err := d.norms(ctx, p, k, x, outputs)
 		if err != nil {
 			return nil, err

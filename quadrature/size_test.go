@@ -5,13 +5,14 @@ import (
 	"math/rand/v2"
 	"testing"
 
+	"github.com/kernwright/kernwright/internal/seq"
 	"github.com/kernwright/kernwright/internal/testkit"
 	"github.com/kernwright/kernwright/model"
 )
 
 // randomExpansion has outputs that each use the given share of the atoms, some of which repeat.
 func randomExpansion(rng *rand.Rand, feature model.Feature, fill, share float64) model.Expansion {
-	rows := append(indices(0, 60), 3, 3, 7)
+	rows := append(seq.Range(0, 60), 3, 3, 7)
 	e := model.Expansion{Feature: feature, Kernel: testkit.Kernel("l2,rate=0.4,depth=1"), Atoms: testkit.Matrix(rng, 60, 40, fill).Select(rows)}
 	if feature.Neuron() {
 		e.Offsets = gather(Normal(60, 1)(rng), rows)

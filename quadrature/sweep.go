@@ -7,6 +7,7 @@ import (
 	"github.com/kernwright/kernwright/data"
 	"github.com/kernwright/kernwright/internal/gram"
 	"github.com/kernwright/kernwright/internal/par"
+	"github.com/kernwright/kernwright/internal/seq"
 	"github.com/kernwright/kernwright/internal/simd"
 	"github.com/kernwright/kernwright/kernel"
 )
@@ -67,7 +68,7 @@ func (s *sweeper) eachPanel(ctx context.Context, atoms atomSet, size int, visit 
 		t := s.tiles.Get()
 		defer s.tiles.Put(t)
 		from, to := p*size, min(n, (p+1)*size)
-		s.space.Pack(&t.panel, atoms.x, indices(from, to))
+		s.space.Pack(&t.panel, atoms.x, seq.Range(from, to))
 		if atoms.offsets != nil {
 			t.panel.Shift(atoms.offsets[from:to])
 		}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/kernwright/kernwright/data"
 	"github.com/kernwright/kernwright/internal/fit"
+	"github.com/kernwright/kernwright/internal/seq"
 	"github.com/kernwright/kernwright/kernel"
 )
 
@@ -62,7 +63,7 @@ func newTable(k kernel.Kernel, scale data.Scale, seed uint64, settling int, sets
 // spreadRows returns a sample of the first n rows that does not depend on their order.
 func spreadRows(x *data.Matrix, n int) []int {
 	const most = 4096
-	keys, order := make([]float64, n), indices(0, n)
+	keys, order := make([]float64, n), seq.Range(0, n)
 	for i := range keys {
 		for j, v := range x.Row(i).All() {
 			keys[i] += v * math.Sqrt(float64(j)+math.Pi)

@@ -13,6 +13,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/kernwright/kernwright/data"
+	"github.com/kernwright/kernwright/internal/seq"
 	"github.com/kernwright/kernwright/kernel"
 )
 
@@ -83,7 +84,7 @@ func thin(ctx context.Context, d *data.Dataset, settings ThinSettings, work floa
 	if err != nil {
 		return Coreset{}, err
 	}
-	live := slices.DeleteFunc(indices(0, d.Len()), func(i int) bool { return weights[i] == 0 })
+	live := slices.DeleteFunc(seq.Range(0, d.Len()), func(i int) bool { return weights[i] == 0 })
 	first, place := distinctRows(t.x, live)
 	th := &thinner{ThinSettings: settings, shares: sharesAt(len(first), gather(place, live), gather(weights, live)), rng: newRand(settings.Seed)}
 	if len(first) < d.Len() {
@@ -154,7 +155,7 @@ func (th *thinner) run(ctx context.Context, work float64) (c Coreset, err error)
 	if ctx.Err() != nil {
 		return c, ctx.Err()
 	}
-	order := indices(0, th.Points)
+	order := seq.Range(0, th.Points)
 	slices.SortFunc(order, func(a, b int) int { return cmp.Compare(h.members[a], h.members[b]) })
 	c.Rows, c.Weights = gather(pool, gather(h.members, order)), gather(h.weights, order)
 
@@ -183,7 +184,7 @@ func (th *thinner) run(ctx context.Context, work float64) (c Coreset, err error)
 // keepAll returns the table itself. Its norm serves only for RandomMMD, so past
 // the work allowed an estimate does.
 func (th *thinner) keepAll(ctx context.Context, work float64) (Coreset, error) {
-	all := indices(0, th.rows)
+	all := seq.Range(0, th.rows)
 	probes, weights := all, th.shares
 	if float64(th.rows)*float64(th.rows)*valueCost(th.x) > work {
 		probes, weights = drawBySize(th.rng, th.shares, 2048, true), nil

@@ -12,6 +12,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/kernwright/kernwright/data"
+	"github.com/kernwright/kernwright/internal/seq"
 	"github.com/kernwright/kernwright/internal/testkit"
 	"github.com/kernwright/kernwright/kernel"
 )
@@ -77,7 +78,7 @@ func TestThinReportsItsTrueDistance(t *testing.T) {
 	for at, spec := range []string{"gaussian,depth=3", "l1", "l2,depth=1", "poly,degree=2,offset=1", "linear"} {
 		// Rows repeat, as in a Markov chain, and some have no weight.
 		x, weights := testkit.Matrix(rng, 150, []int{2, 60}[at%2], []float64{1, 0.1}[at%2]), make([]float64, 300)
-		x = x.Select(slices.Concat(indices(0, 150), slices.Repeat(indices(0, 5), 30)))
+		x = x.Select(slices.Concat(seq.Range(0, 150), slices.Repeat(seq.Range(0, 5), 30)))
 		for i := range weights {
 			weights[i] = float64(rng.IntN(4))
 		}

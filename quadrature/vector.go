@@ -128,15 +128,6 @@ func grid[T any](rows, columns int) [][]T {
 	return g
 }
 
-// indices returns from, from+1, ..., to-1.
-func indices(from, to int) []int {
-	numbers := make([]int, to-from)
-	for i := range numbers {
-		numbers[i] = from + i
-	}
-	return numbers
-}
-
 // gather returns the elements of s at the given places.
 func gather[T any](s []T, at []int) []T {
 	picked := make([]T, len(at))

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/kernwright/kernwright/data"
+	"github.com/kernwright/kernwright/internal/seq"
 	"github.com/kernwright/kernwright/model"
 )
 
@@ -107,7 +108,7 @@ func (s *search) nest(ctx context.Context, held []model.Prediction) (*Outer, err
 func (s *search) replay(ctx context.Context, t *study, p point, held []model.Prediction) error {
 	for _, c := range t.chains {
 		if at := slices.Index(c.Points, p); at >= 0 {
-			if _, err := s.predict(ctx, pick(t.folds, c.Folds), c.Points[:at+1], held); err != nil {
+			if _, err := s.predict(ctx, seq.Pick(t.folds, c.Folds), c.Points[:at+1], held); err != nil {
 				return err
 			}
 		}

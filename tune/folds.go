@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/kernwright/kernwright/data"
+	"github.com/kernwright/kernwright/internal/seq"
 	"github.com/kernwright/kernwright/internal/split"
 	"github.com/kernwright/kernwright/model"
 )
@@ -40,9 +41,9 @@ func (s *search) deal(ctx context.Context, d *data.Dataset) error {
 	case s.Groups != nil && len(s.Groups) != d.Len():
 		return fmt.Errorf("%s has %d rows, but the groups are given for %d", d.Name(), d.Len(), len(s.Groups))
 	case s.FoldOf != nil:
-		dl.group, _ = split.Number(pick(s.FoldOf, origins)) // outer folds keep the user's whole
+		dl.group, _ = split.Number(seq.Pick(s.FoldOf, origins)) // outer folds keep the user's whole
 	case s.Groups != nil:
-		dl.group, _ = split.Number(pick(s.Groups, origins))
+		dl.group, _ = split.Number(seq.Pick(s.Groups, origins))
 	}
 
 	whole, err := dl.inner(all)
@@ -76,14 +77,14 @@ func (dl dealer) inner(rows []int) (folds []*fold, err error) {
 			return nil, err
 		}
 	default:
-		if of, _ = split.Number(pick(dl.group, rows)); slices.Max(of) == 0 {
+		if of, _ = split.Number(seq.Pick(dl.group, rows)); slices.Max(of) == 0 {
 			return nil, fmt.Errorf("%s: the fold file leaves a search only one fold; it must name two or more, and more than that with --outer-folds", dl.problem.Data.Name())
 		}
 	}
 	folds = make([]*fold, slices.Max(of)+1)
 	for f := range folds {
 		rest, scored := split.Rows(of, f)
-		if folds[f], err = dl.fold(pick(rows, rest), pick(rows, scored)); err != nil {
+		if folds[f], err = dl.fold(seq.Pick(rows, rest), seq.Pick(rows, scored)); err != nil {
 			return nil, err
 		}
 	}
@@ -104,13 +105,13 @@ func (dl dealer) assign(rows []int, folds int, flag string) ([]int, error) {
 	if dl.group == nil {
 		return split.Stratified(dl.strata(rows, folds), folds, p.Seed), nil
 	}
-	group, names := split.Number(pick(dl.group, rows))
+	group, names := split.Number(seq.Pick(dl.group, rows))
 	if len(names) < folds {
 		return nil, fmt.Errorf("%s: %d groups of rows cannot make %d folds; lower %s", p.Data.Name(), len(names), folds, flag)
 	}
 	class := make([]int, len(rows))
 	if dl.truth.class != nil {
-		class = pick(dl.truth.class, rows)
+		class = seq.Pick(dl.truth.class, rows)
 	}
 	return split.Grouped(class, group, folds, p.Seed), nil
 }
@@ -120,9 +121,9 @@ func (dl dealer) strata(rows []int, folds int) []int {
 	p, strata := dl.problem, make([]int, len(rows))
 	switch {
 	case dl.truth.class != nil:
-		return pick(dl.truth.class, rows)
+		return seq.Pick(dl.truth.class, rows)
 	case p.Task == model.Regress:
-		y := pick(p.Y, rows)
+		y := seq.Pick(p.Y, rows)
 		sorted, size := slices.Sorted(slices.Values(y)), max(folds, len(y)/10)
 		for i, v := range y {
 			rank, _ := slices.BinarySearch(sorted, v)

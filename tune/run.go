@@ -8,6 +8,7 @@ import (
 	"sync/atomic"
 
 	"github.com/kernwright/kernwright/internal/fit"
+	"github.com/kernwright/kernwright/internal/seq"
 )
 
 // runAll records the outcomes of the chains in t: those that the work folder has,
@@ -71,7 +72,7 @@ func (s *search) runTogether(ctx context.Context, t *study, chains []chain, comm
 	_ = s.pool.For(ctx, workers, func(int) { // its error is ctx's
 		for i := next.Add(1) - 1; int(i) < len(chains) && ctx.Err() == nil; i = next.Add(1) - 1 {
 			c := chains[i]
-			w := walk{search: s, view: common, budget: budget, folds: pick(t.folds, c.Folds)}
+			w := walk{search: s, view: common, budget: budget, folds: seq.Pick(t.folds, c.Folds)}
 			if common == nil {
 				w.view = s.viewOf(w.folds[0].encoding)
 			}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/kernwright/kernwright/internal/fit"
+	"github.com/kernwright/kernwright/internal/seq"
 	"github.com/kernwright/kernwright/metric"
 	"github.com/kernwright/kernwright/model"
 )
@@ -57,9 +58,9 @@ func (t truth) counts() []int {
 
 func (t truth) pick(rows []int) truth {
 	if t.class != nil {
-		t.class = pick(t.class, rows)
+		t.class = seq.Pick(t.class, rows)
 	} else {
-		t.y = pick(t.y, rows)
+		t.y = seq.Pick(t.y, rows)
 	}
 	return t
 }
@@ -87,12 +88,4 @@ func (t truth) evaluate(predictions []model.Prediction) (e *model.Evaluation, er
 	}
 	e.AUC = metric.PairAUC(k, t.positive, class, func(i, other int) float64 { return predictions[i].Decisions[metric.Pair(class[i], other, k)] })
 	return e, nil
-}
-
-func pick[T any](values []T, rows []int) []T {
-	picked := make([]T, len(rows))
-	for i, row := range rows {
-		picked[i] = values[row]
-	}
-	return picked
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/kernwright/kernwright/data"
 	"github.com/kernwright/kernwright/internal/fit"
+	"github.com/kernwright/kernwright/internal/seq"
 	"github.com/kernwright/kernwright/model"
 )
 
@@ -59,7 +60,7 @@ func (t *truth) match(target *data.Target) error {
 			number[i], t.unseen = len(t.labels)+len(t.unseen), append(t.unseen, label)
 		}
 	}
-	if t.class = pick(number, class); len(t.unseen) == len(found) {
+	if t.class = seq.Pick(number, class); len(t.unseen) == len(found) {
 		return fmt.Errorf("%s: no label in %q is one that a model can give: this one is %q, and those are such as %q", target.Dataset().Place(0), target.Name(), found[0], t.labels[0])
 	}
 	return nil

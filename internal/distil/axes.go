@@ -11,6 +11,7 @@ import (
 
 	"github.com/kernwright/kernwright/data"
 	"github.com/kernwright/kernwright/internal/gram"
+	"github.com/kernwright/kernwright/internal/seq"
 	"github.com/kernwright/kernwright/internal/simd"
 )
 
@@ -129,7 +130,7 @@ func (a *axes) reduce(ctx context.Context, f *fitter, x *data.Matrix, atoms bool
 	n, columns := x.Dims()
 	count, values := len(a.variances), make([]float64, n*a.columns())
 	err := f.threads.For(ctx, (n+piece-1)/piece, func(p int) {
-		rows := between(p*piece, min((p+1)*piece, n))
+		rows := seq.Range(p*piece, min((p+1)*piece, n))
 		along := a.products(a.centred(x, rows), a.vectors, columns)
 		for i, row := range rows {
 			z := values[row*a.columns():][:a.columns()]
@@ -168,13 +169,4 @@ func (a *axes) mobility(columns int) []float64 {
 		factors[k] = 1 / (max(v, 0)/mean + 0.1)
 	}
 	return factors
-}
-
-// between returns from, from+1, ..., to-1.
-func between(from, to int) []int {
-	numbers := make([]int, to-from)
-	for i := range numbers {
-		numbers[i] = from + i
-	}
-	return numbers
 }

@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/kernwright/kernwright/data"
+	"github.com/kernwright/kernwright/internal/seq"
 	"github.com/kernwright/kernwright/internal/testkit"
 	"github.com/kernwright/kernwright/model"
 )
@@ -155,7 +156,7 @@ func TestRidgeMatchesQR(t *testing.T) {
 
 func TestForwardSelectionMatchesBruteForce(t *testing.T) {
 	f, n := randomProblem(t, model.Section, "gaussian,rate=2", 60, 20)
-	pool := n.pick(append(between(0, 20), 3, 5)) // with twins
+	pool := n.pick(append(seq.Range(0, 20), 3, 5)) // with twins
 	chosen, path := f.moments(t.Context(), pool, f.Train).selectForward(t.Context(), 30)
 	if len(chosen) != 20 {
 		t.Fatalf("chose %v from 20 distinct units", chosen)
@@ -184,14 +185,14 @@ func TestMovingRecoversHiddenAtoms(t *testing.T) {
 			}
 			return x
 		}
-		s := Sample{Outputs: 1, Rows: between(0, rows)}
+		s := Sample{Outputs: 1, Rows: seq.Range(0, rows)}
 		var values []float64
 		for range rows {
 			x := lift(rng.NormFloat64(), rng.NormFloat64())
 			values, s.Y = append(values, x...), append(s.Y, 1+k.Eval(x, lift(1, 0))-2*k.Eval(x, lift(-0.5, 0.7))+k.Eval(x, lift(0, -1)))
 		}
 		s.X = testkit.Must(data.NewDense(rows, columns, values))
-		p := &Problem{Train: s, Held: s, Pool: Units{Kernel: testkit.Kernel("gaussian,rate=0.8"), Atoms: s.X.Select(between(0, 100))}}
+		p := &Problem{Train: s, Held: s, Pool: Units{Kernel: testkit.Kernel("gaussian,rate=0.8"), Atoms: s.X.Select(seq.Range(0, 100))}}
 		p.Train.Rows, p.Held.Rows = s.Rows[:1000], s.Rows[1000:]
 		r := testkit.Must(p.Fit(t.Context(), 6, 1, nil))
 		testkit.Near(t, "rate", r.Kernel.Rate(), 1.5, 1e-2)

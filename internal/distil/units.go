@@ -6,6 +6,7 @@ import (
 
 	"github.com/kernwright/kernwright/data"
 	"github.com/kernwright/kernwright/internal/gram"
+	"github.com/kernwright/kernwright/internal/seq"
 	"github.com/kernwright/kernwright/internal/simd"
 	"github.com/kernwright/kernwright/kernel"
 	"github.com/kernwright/kernwright/model"
@@ -48,7 +49,7 @@ func (u Units) pick(which []int) Units {
 }
 
 // first returns at most n of the units.
-func (u Units) first(n int) Units { return u.pick(between(0, min(n, u.count()))) }
+func (u Units) first(n int) Units { return u.pick(seq.Range(0, min(n, u.count()))) }
 
 // sharpened returns the units with their width divided by factor, if that can be done.
 func (u Units) sharpened(factor float64) Units {

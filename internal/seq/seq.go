@@ -1,0 +1,20 @@
+// Package seq makes lists of indices, and picks by them.
+package seq
+
+// Range returns from, from+1, ..., to-1.
+func Range(from, to int) []int {
+	numbers := make([]int, to-from)
+	for i := range numbers {
+		numbers[i] = from + i
+	}
+	return numbers
+}
+
+// Pick returns the values at the given indices, in their order.
+func Pick[T any](values []T, indices []int) []T {
+	picked := make([]T, len(indices))
+	for i, at := range indices {
+		picked[i] = values[at]
+	}
+	return picked
+}
