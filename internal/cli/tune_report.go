@@ -212,9 +212,7 @@ func (r tuneReport) summary(cells []tuneCell) (header []string, lines [][]string
 func (r tuneReport) write(t *table) {
 	grid := func(caption string, header []string, lines [][]string) {
 		t.row("%s", caption)
-		for _, line := range append([][]string{header}, lines...) {
-			t.row("%s", strings.Join(line, "\t"))
-		}
+		t.grid(header, lines)
 		t.row("")
 	}
 	caption, header, lines := r.byRate()
