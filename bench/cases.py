@@ -2,28 +2,51 @@
 
 import gzip
 import struct
+import subprocess
+import sys
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 
+HERE = Path(__file__).resolve().parent
 EPSILON = 0.001
 PIXELS = 28 * 28
 
 
 @dataclass(frozen=True)
 class Case:
-    """A Gaussian SVM at tolerance 0.001, with no scaling but pixels / 255."""
+    """An SVM at tolerance 0.001, with no scaling but pixels / 255."""
 
     name: str
     rows: int
     columns: int
-    rate: float
+    rate: float | None  # of the Gaussian kernel; None for the linear one
     cost: float
     regression: bool = False
+    recipe: str = ""  # of generated.py; none for public data
 
     @property
     def images(self) -> bool:
         return self.name.startswith("fashion")
 
+    @property
+    def sparse(self) -> bool:
+        return self.recipe == "documents"
+
+
+# Problems on which a solver made for large ones might lose to LIBSVM.
+AWKWARD = (
+    Case("small300", 300, 10, 0.1, 1, recipe="wave sides"),
+    Case("small2k", 2000, 10, 0.1, 1, recipe="wave sides"),
+    Case("small300_svr", 300, 10, 0.1, 1, regression=True, recipe="wave values"),
+    Case("small2k_svr", 2000, 10, 0.1, 1, regression=True, recipe="wave values"),
+    Case("imbalanced", 20000, 20, 0.05, 1, recipe="wave crests"),
+    Case("costly", 5000, 6, 0.1, 1000, recipe="wave sides"),
+    Case("costly_svr", 1000, 6, 0.1, 1000, regression=True, recipe="wave values"),
+    Case("linear", 8000, 30, None, 1, recipe="plane sides"),
+    Case("linear_svr", 2000, 20, None, 1, regression=True, recipe="plane values"),
+    Case("classes100", 10000, 20, 0.05, 10, recipe="clusters"),
+)
 
 CASES = {
     case.name: case
@@ -35,23 +58,28 @@ CASES = {
         Case("letter", 16000, 16, 1, 10),
         Case("fashion20k", 20000, PIXELS, 0.02, 10),
         Case("fashion60k", 60000, PIXELS, 0.02, 10),
+        Case("text", 20000, 50000, 1, 1, recipe="documents"),
+        Case("waves25k", 25000, 20, 0.05, 1, recipe="wave sides"),
+        Case("waves250k", 250000, 20, 0.05, 1, recipe="wave sides"),
+        *AWKWARD,
     )
 }
 
 
 def prepare(case: Case, data: Path, fashion: Path, work: Path) -> None:
     """Write work/train and work/test as LIBSVM text, and images as IDX too."""
-    if case.images:
+    if case.recipe:
+        # In a process of its own, since a child's peak memory starts from ours.
+        command = (sys.executable, HERE / "generated.py", case.name, work, str(case.rows))
+        subprocess.run(command, check=True)
+    elif case.images:
         _prepare_images(fashion / "train", case.rows, work / "train")
-        _prepare_images(fashion / "t10k", 10000, work / "test")
-        return
-    for part in ("train", "test"):
+        _prepare_images(fashion / "t10k", min(case.rows, 10000), work / "test")
+    else:
         plain = data / "bench" / case.name
-        if plain.exists():
-            text = plain.read_bytes()
-        else:
-            text = gzip.decompress(Path(f"{plain}.{part}.gz").read_bytes())
-        (work / part).write_bytes(text)
+        for part in ("train", "test"):
+            with plain.open("rb") if plain.exists() else gzip.open(f"{plain}.{part}.gz") as lines:
+                (work / part).write_bytes(b"".join(islice(lines, case.rows)))
 
 
 def _prepare_images(source: Path, rows: int, path: Path) -> None:
