@@ -33,6 +33,11 @@ class Case:
     def sparse(self) -> bool:
         return self.recipe == "documents"
 
+    @property
+    def bytes(self) -> int:
+        """The memory of dense training rows. Images are held twice: as bytes, and scaled."""
+        return (9 if self.images else 8) * self.rows * self.columns
+
 
 # Problems on which a solver made for large ones might lose to LIBSVM.
 AWKWARD = (
@@ -64,6 +69,9 @@ CASES = {
         *AWKWARD,
     )
 }
+
+DEFAULT_CASES = ["elevators", "pol", "letter", "fashion20k"]
+GROUPS = {"main": [*DEFAULT_CASES, "fashion60k"], "awkward": [case.name for case in AWKWARD]}
 
 
 def prepare(case: Case, data: Path, fashion: Path, work: Path) -> None:

@@ -1,7 +1,6 @@
 """One run of each contender on a prepared case."""
 
 import json
-import math
 import os
 import re
 import subprocess
@@ -10,20 +9,10 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
-from cases import EPSILON, Case
+from cases import EPSILON, HERE, Case
+from results import Run
 
-HERE = Path(__file__).resolve().parent
 CACHE_MB = 8000
-
-
-@dataclass(frozen=True)
-class Run:
-    """Seconds from parsed rows to a model, and to predictions; and the answers."""
-
-    fit: float
-    predict: float
-    score: float
-    objective: float | None = None
 
 
 @dataclass(frozen=True)
@@ -55,17 +44,26 @@ def kernwright_data(case: Case, path: Path) -> list[str]:
     return [str(path)]
 
 
-def kernwright_train(binary: Path, case: Case, work: Path, memory: int) -> Finished:
+def kernwright_train(binary: Path, case: Case, work: Path, memory: int, *flags: str) -> Finished:
     """Train work/model.kw."""
     task = ["regress", "--epsilon", str(EPSILON)] if case.regression else ["classify"]
+    kernel = f"gaussian,rate={case.rate}" if case.rate else "linear,rate=1"
     return execute(
         binary,
         "train",
         *kernwright_data(case, work / "train"),
-        *("--kernel", f"gaussian,rate={case.rate}", "--cost", str(case.cost)),
+        *("--kernel", kernel, "--cost", str(case.cost)),
         *("--task", *task, "--scale", "auto" if case.images else "none"),
         *("--memory", str(memory), "--json", "--quiet", "-o", work / "model.kw"),
+        *flags,
     )
+
+
+def kernwright_eval(binary: Path, case: Case, work: Path) -> tuple[float, float]:
+    """The seconds that work/model.kw takes to predict the test rows, and its score."""
+    test = kernwright_data(case, work / "test")
+    report = json.loads(execute(binary, "eval", work / "model.kw", *test, "--json").output)
+    return report["seconds"]["predict"], report["rmse" if case.regression else "accuracy"]
 
 
 def kernwright(binary: Path, case: Case, work: Path) -> Run:
@@ -73,31 +71,22 @@ def kernwright(binary: Path, case: Case, work: Path) -> Run:
     fit = json.loads(kernwright_train(binary, case, work, CACHE_MB << 20).output)
     if not fit["converged"]:
         sys.exit(f"{case.name}: kernwright did not converge")
-    test = kernwright_data(case, work / "test")
-    scores = json.loads(execute(binary, "eval", work / "model.kw", *test, "--json").output)
-    score = scores["rmse" if case.regression else "accuracy"]
-    return Run(fit["seconds"]["fit"], scores["seconds"]["predict"], score, fit["objective"])
+    return Run(fit["seconds"]["fit"], *kernwright_eval(binary, case, work), fit["objective"])
 
 
 def libsvm(case: Case, work: Path) -> Run:
-    """Time the commands, less a run that only reads the same file."""
-    svm_train, model = peer("svm-train"), work / "model.txt"
+    """Time fit and predict in a process of their own."""
+    worker = HERE / "libsvm_worker.py"
+    return Run(**json.loads(execute(sys.executable, worker, case.name, work).output))
 
-    def reading(path: Path) -> float:
-        # Every target lies within this tube, so the solver takes no step.
-        return execute(svm_train, "-q", "-s", "3", "-p", "1e30", path, os.devnull).seconds
 
-    task = ["-s", "3", "-p", str(EPSILON)] if case.regression else []
-    settings = ["-g", str(case.rate), "-c", str(case.cost), "-m", str(CACHE_MB)]
-    fit = execute(svm_train, *task, *settings, work / "train", model)
-    predict = execute(peer("svm-predict"), work / "test", model, os.devnull)
-    figure = float(re.findall(r"= ([-+.e\d]+)", predict.output)[0])
-    return Run(
-        fit.seconds - reading(work / "train"),
-        predict.seconds - reading(work / "test"),
-        math.sqrt(figure) if case.regression else figure / 100,
-        sum(map(float, re.findall(r"obj = (\S+),", fit.output))),
-    )
+def libsvm_objective(log: str) -> float:
+    """The sum of the objectives in what svm-train prints."""
+    return sum(map(float, re.findall(r"obj = (\S+),", log)))
+
+
+def same_objective(ours: float, theirs: float) -> bool:
+    return abs(ours / theirs - 1) <= 1e-4
 
 
 def onedal(dtype: str, case: Case, work: Path) -> Run:
@@ -109,3 +98,11 @@ def onedal(dtype: str, case: Case, work: Path) -> Run:
 def peer(program: str) -> Path:
     """The path of a program in the environment that runs the benchmark."""
     return Path(sys.executable).parent / program
+
+
+def peer_library(name: str) -> str:
+    """The path of a shared library in that environment."""
+    found = sorted(Path(sys.prefix, "lib").glob(f"{name}.[sd][oy]*"))  # .so or .dylib
+    if not found:
+        sys.exit(f"{name} is missing: use an environment made from bench/environment.yml")
+    return str(found[0])

@@ -3,6 +3,7 @@ channels:
   - conda-forge
 dependencies:
   - libsvm=337
+  - libopenblas
   - scikit-learn
   - scikit-learn-intelex=2025.11
   - onnxruntime=*=*cpu

@@ -10,21 +10,20 @@ from pathlib import Path
 
 import numpy as np
 from numpy.random import Generator
-from numpy.typing import NDArray
 from scipy.sparse import csr_matrix
 from sklearn.datasets import dump_svmlight_file
 from sklearn.feature_extraction.text import TfidfTransformer
 
+from arrays import Array
 from cases import CASES, Case
 
-Array = NDArray[np.float64]
 Problem = tuple[Array | csr_matrix, Array]
 
 TOPICS, TOPIC_WORDS, MEDIAN_WORDS = 40, 3000, 87
 
 
 def waves(rng: Generator, rows: int, columns: int) -> tuple[Array, Array]:
-    """Standard normal rows, and a sum of ten plane waves through them, of variance near 1."""
+    """Standard normal rows, and a sum of ten plane waves through them, of variance 1."""
     slopes = rng.normal(scale=1.2 / np.sqrt(columns), size=(columns, 10))
     phases = rng.uniform(0, 2 * np.pi, 10)
     x = rng.normal(size=(rows, columns))
@@ -104,7 +103,6 @@ def write(case: Case, folder: Path, rows: int) -> None:
     x, y = RECIPES[case.recipe](np.random.default_rng(1), rows + rows // 4, case.columns)
     folder.mkdir(parents=True, exist_ok=True)
     for name, part in (("train", slice(rows)), ("test", slice(rows, None))):
-        # Six decimals keep the files short, as real ones are.
         rounded = csr_matrix(x[part])
         rounded.data = rounded.data.round(6)
         dump_svmlight_file(rounded, y[part], str(folder / name), zero_based=False)

@@ -6,7 +6,8 @@ from collections.abc import Callable
 from pathlib import Path
 from statistics import median
 
-from contenders import HERE, execute
+from cases import HERE
+from contenders import execute
 
 COLUMNS = 20
 BLOCK_ROWS = 1000

@@ -3,44 +3,57 @@
 It installs nothing. docs/performance.md says what it needs.
 """
 
-import argparse
-import importlib.util
 import json
-import os
 import re
-import shutil
 import sys
-import tempfile
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from statistics import median
+from statistics import geometric_mean, median
 
-from cases import CASES, Case, prepare
-from contenders import HERE, Run, execute, kernwright, kernwright_train, libsvm, onedal, peer
+from cases import DEFAULT_CASES, GROUPS, HERE, Case
+from contenders import execute, kernwright, kernwright_train, libsvm, onedal, same_objective
+from harness import add_slow_option, build, chosen_cases, files, interleave, options, workspace
 from reading import show_reading
+from results import OURS, PHASES, Result, Run, load, save
 
-OURS = "Kernwright"
-DEFAULT_CASES = ["elevators", "pol", "letter", "fashion20k"]
-SLOW_SECONDS = 60
+PEERS: dict[str, tuple[str, Callable[[Case, Path], Run]]] = {
+    "onedal32": ("oneDAL float32", partial(onedal, "float32")),
+    "onedal64": ("oneDAL float64", partial(onedal, "float64")),
+    "libsvm": ("LIBSVM", libsvm),
+}
+TOO_LARGE_FOR_LIBSVM = ("kin40k", "fashion60k", "waves250k")
 
 
-def race(contenders: dict[str, Callable[[], Run]], repeats: int) -> dict[str, Run]:
-    """Interleave the runs and take medians. A very slow contender runs once."""
-    runs: dict[str, list[Run]] = {name: [] for name in contenders}
-    for _ in range(repeats):
-        for name, contender in contenders.items():
-            if not runs[name] or runs[name][0].fit < SLOW_SECONDS:
-                runs[name].append(contender())
-    return {
-        name: Run(
-            median(run.fit for run in each),
-            median(run.predict for run in each),
-            each[0].score,
-            each[0].objective,
+def runs_once(slow: float, name: str, first: dict[str, Run]) -> bool:
+    """Whether it is a peer that is slow, or twice as slow as the best peer in both phases."""
+    if name == OURS:
+        return False
+    peers = [run for other, run in first.items() if other != OURS]
+    return first[name].fit > slow or all(
+        first[name].seconds(phase) > 2 * min(run.seconds(phase) for run in peers)
+        for phase in PHASES
+    )
+
+
+def race(
+    binary: Path, case: Case, work: Path, peers: list[str], repeats: int, slow: float
+) -> Result:
+    """Interleave the runs and take medians."""
+    contenders: dict[str, Callable[[], Run]] = {OURS: partial(kernwright, binary, case, work)}
+    for name, peer in (PEERS[key] for key in peers):
+        contenders[name] = partial(peer, case, work)
+    medians = {
+        name: replace(
+            runs[0],
+            fit=median(run.fit for run in runs),
+            predict=median(run.predict for run in runs),
+            runs=len(runs),
         )
-        for name, each in runs.items()
+        for name, runs in interleave(contenders, repeats, partial(runs_once, slow)).items()
     }
+    return Result(case.rows, case.columns, medians, disagreements(case, medians))
 
 
 def disagreements(case: Case, results: dict[str, Run]) -> list[str]:
@@ -51,29 +64,32 @@ def disagreements(case: Case, results: dict[str, Run]) -> list[str]:
         share = 0.01 if name.startswith("oneDAL") else 0.001
         if abs(run.score - ours.score) > share * (ours.score if case.regression else 0.2):
             found.append(f"{case.name}: {name} scores {run.score}, and we {ours.score}")
-        if run.objective and ours.objective and abs(ours.objective / run.objective - 1) > 1e-4:
+        if run.objective and ours.objective and not same_objective(ours.objective, run.objective):
             found.append(f"{case.name}: {name} reaches {run.objective}, and we {ours.objective}")
     return found
 
 
-def show(case: Case, results: dict[str, Run]) -> None:
+def show(case: Case, result: Result) -> None:
     score = "RMSE" if case.regression else "accuracy"
-    print(f"\n{case.name:<18}{'fit s':>9}{'predict s':>11}{score:>10}{'objective':>14}")
-    for name, run in results.items():
+    print(f"\n{case.name:<18}{'fit s':>10}{'predict s':>11}{score:>10}{'objective':>16}{'runs':>6}")
+    for name, run in result.contenders.items():
         objective = f"{run.objective:.4f}" if run.objective else ""
-        print(f"  {name:<16}{run.fit:9.3f}{run.predict:11.3f}{run.score:10.5f}{objective:>14}")
-    ours, peers = results[OURS], [run for name, run in results.items() if name != OURS]
-    fit = min(run.fit for run in peers) / ours.fit
-    predict = min(run.predict for run in peers) / ours.predict
-    print(f"  {'best peer / ours':<16}{fit:8.1f}x{predict:10.1f}x")
+        seconds = f"{run.fit:10.4f}{run.predict:11.4f}"
+        print(f"  {name:<16}{seconds}{run.score:10.5f}{objective:>16}{run.runs:6}")
+    print(f"  {'best peer / ours':<16}{result.ratio('fit'):9.2f}x{result.ratio('predict'):10.2f}x")
+
+
+def show_mean(results: dict[str, Result]) -> None:
+    if all(name in results for name in GROUPS["main"]):
+        mean = geometric_mean(results[name].ratio("fit") for name in GROUPS["main"])
+        print(f"\ngeometric mean of the fit ratios of {', '.join(GROUPS['main'])}: {mean:.2f}x")
 
 
 def show_memory(binary: Path, case: Case, work: Path) -> None:
     """Train at a cap of a tenth of the float32 Gram matrix."""
-    # Images are held twice: as bytes, and scaled.
-    cap, data = 4 * case.rows**2 // 10, (9 if case.images else 8) * case.rows * case.columns
-    if cap < 10**7:
-        return  # the process alone is larger
+    cap, data = 4 * case.rows**2 // 10, case.bytes
+    if cap < 10**7 or case.sparse:
+        return  # the process alone is larger, or the data's size is not known
     run = kernwright_train(binary, case, work, cap)
     fit = json.loads(run.output)["seconds"]["fit"]
     print(
@@ -96,51 +112,42 @@ def show_depth_cost(repeats: int) -> None:
         print(f"  depth {depth}{median(each):8.2f} ns{median(each) / median(times['0']):7.2f}x")
 
 
-def check_needs(cases: list[Case], data: Path | None, fashion: Path) -> None:
-    if not shutil.which("go"):
-        sys.exit("go is not on the PATH")
-    if not peer("svm-train").exists() or not importlib.util.find_spec("sklearnex"):
-        sys.exit("run this with the python of an environment made from bench/environment.yml")
-    if any(case.images for case in cases) and not fashion.is_dir():
-        sys.exit(f"{fashion} is not there: install dataset-fashion-mnist, or pass --fashion")
-    if not all(case.images for case in cases) and not (data and (data / "bench").is_dir()):
-        sys.exit("set KERNWRIGHT_DATA, or pass --data, to a folder that holds bench/")
-
-
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--cases", nargs="*", choices=CASES, default=DEFAULT_CASES)
+    parser = options(__doc__, DEFAULT_CASES)
+    parser.add_argument(
+        "--peers",
+        nargs="+",
+        choices=PEERS,
+        help=f"default: all, but no libsvm on {', '.join(TOO_LARGE_FOR_LIBSVM)}",
+    )
+    add_slow_option(parser)
+    parser.add_argument("--json", type=Path, help="a file of results, which keeps its other cases")
+    parser.add_argument("--extras", nargs="+", choices=("memory", "depth"), default=[])
     parser.add_argument("--no-reading", action="store_true", help="leave out the readers")
-    parser.add_argument("--repeats", type=int, default=3)
-    parser.add_argument("--no-libsvm", action="store_true", help="it takes hours on fashion60k")
-    parser.add_argument("--data", type=Path, default=os.environ.get("KERNWRIGHT_DATA"))
-    parser.add_argument("--fashion", type=Path, default="/usr/share/datasets/fashion-mnist")
     args = parser.parse_args()
-    cases = [CASES[name] for name in args.cases]
-    check_needs(cases, args.data, args.fashion)
+    cases = chosen_cases(args)
 
-    wrong: list[str] = []
-    with tempfile.TemporaryDirectory() as folder:
-        work = Path(folder)
-        binary = work / "kernwright"
-        execute("go", "build", "-C", HERE.parent, "-o", binary, "./cmd/kernwright")
+    results = load(args.json) if args.json and args.json.exists() else {}
+    with workspace(args.keep) as folder:
+        binary = build("kernwright", folder)
         for case in cases:
-            prepare(case, args.data, args.fashion, work)
-            contenders: dict[str, Callable[[], Run]] = {
-                OURS: partial(kernwright, binary, case, work),
-                "oneDAL float32": partial(onedal, "float32", case, work),
-                "oneDAL float64": partial(onedal, "float64", case, work),
-            }
-            if not args.no_libsvm:
-                contenders["LIBSVM"] = partial(libsvm, case, work)
-            results = race(contenders, args.repeats)
-            show(case, results)
-            show_memory(binary, case, work)
+            work = files(case, args, folder)
+            peers = args.peers or [
+                key for key in PEERS if key != "libsvm" or case.name not in TOO_LARGE_FOR_LIBSVM
+            ]
+            results[case.name] = race(binary, case, work, peers, args.repeats, args.slow)
+            show(case, results[case.name])
+            if args.json:
+                save(args.json, results)
+            if "memory" in args.extras:
+                show_memory(binary, case, work)
             sys.stdout.flush()
-            wrong += disagreements(case, results)
+        show_mean(results)
         if not args.no_reading:
-            show_reading(binary, work, args.repeats)
-    show_depth_cost(args.repeats)
+            show_reading(binary, folder, args.repeats)
+    if "depth" in args.extras:
+        show_depth_cost(args.repeats)
+    wrong = [line for case in cases for line in results[case.name].disagreements]
     if wrong:
         sys.exit("\n".join(["The answers differ.", *wrong]))
     print("\nThe answers agree.")

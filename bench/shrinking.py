@@ -11,8 +11,8 @@ import numpy as np
 from sklearn.datasets import load_svmlight_files
 from sklearn.kernel_approximation import Nystroem
 
-from cases import CASES, Case, prepare
-from contenders import HERE, execute, kernwright_data, kernwright_train
+from cases import CASES, HERE, Case, prepare
+from contenders import execute, kernwright_data, kernwright_train
 from network import letter_network
 
 COMPRESSED = {"letter": 350, "fashion20k": 440, "elevators": 128, "pol": 120, "kin40k": 1000}
@@ -88,6 +88,7 @@ def grow(binary: Path, case: Case, atoms: int, work: Path) -> None:
     model = work / "grown.kw"
     flags = ("--task", "regress", "--atoms", str(atoms), "-o", str(model), "--quiet")
     run = execute(binary, "grow", work / "train", *flags)
+    assert case.rate is not None
     theirs, rate = nystroem(work, 4 * atoms, case.rate)
     print(
         f"grow {case.name}: {atoms} atoms in {run.seconds:.0f} s,"

@@ -9,7 +9,8 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from contenders import HERE, execute
+from cases import HERE
+from contenders import execute
 
 Table = NDArray[np.float64]
 

@@ -4,24 +4,28 @@ Kernwright does four depths, ten rates and five folds. oneDAL, which has no laye
 quarter of that. docs/performance.md says what it needs.
 """
 
-import argparse
 import json
 import os
 import sys
-import tempfile
 import time
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
+from statistics import median
 
 import numpy as np
 from sklearnex.svm import SVR
 
+from arrays import Array
 from cases import EPSILON
-from contenders import CACHE_MB, HERE, execute
-from onedal_worker import Array
+from contenders import CACHE_MB, execute
+from harness import add_slow_option, build, interleave, options, workspace
+from results import OURS
 
 # oneDAL may stop before it reaches the tolerance.
 AGREEMENT = 0.0003
+DTYPES = {"onedal32": "float32", "onedal64": "float64"}
 
 
 @dataclass(frozen=True)
@@ -33,19 +37,14 @@ class Column:
     seconds: float
 
 
-def kernwright(table: Array, folds: Array, rates: range) -> Column:
+def kernwright(binary: Path, work: Path, rates: range) -> Column:
     """Time the command by its own clock, which leaves out reading."""
-    with tempfile.TemporaryDirectory() as folder:
-        binary, rows, fold_file = (Path(folder) / name for name in ("kernwright", "rows", "folds"))
-        np.savetxt(rows, table, delimiter=",")
-        np.savetxt(fold_file, folds, "%d")
-        execute("go", "build", "-C", HERE.parent, "-o", binary, "./cmd/kernwright")
-        output = execute(
-            *(binary, "tune", rows, "--fold-file", fold_file, "--task", "regress"),
-            *("--depths", "0:3", f"--log2-rate={rates[0]}:{rates[-1]}", "--scale", "none"),
-            *("--cost", "1", "--epsilon", str(EPSILON), "--memory", str(CACHE_MB << 20)),
-            *("--json", "--quiet"),
-        ).output
+    output = execute(
+        *(binary, "tune", work / "table.csv", "--fold-file", work / "folds", "--task", "regress"),
+        *("--depths", "0:3", f"--log2-rate={rates[0]}:{rates[-1]}", "--scale", "none"),
+        *("--cost", "1", "--epsilon", str(EPSILON), "--memory", str(CACHE_MB << 20)),
+        *("--json", "--quiet"),
+    ).output
     result = json.loads(output)
     if not all(cell["converged"] for cell in result["cells"]):
         sys.exit("kernwright did not converge")
@@ -73,9 +72,10 @@ def onedal(table: Array, folds: Array, rates: range, dtype: str) -> Column:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = options(__doc__)
     parser.add_argument("--data", type=Path, default=os.environ.get("KERNWRIGHT_DATA"))
-    parser.add_argument("--rows", type=int, help="take only the first so many, for a quick try")
+    parser.add_argument("--peers", nargs="+", choices=DTYPES, default=DTYPES)
+    add_slow_option(parser)
     args = parser.parse_args()
     if not (args.data and (args.data / "paper").is_dir()):
         sys.exit("set KERNWRIGHT_DATA, or pass --data, to a folder that holds paper/")
@@ -83,17 +83,33 @@ def main() -> None:
     table = np.loadtxt(paper / "elevators.csv.gz", delimiter=",", skiprows=1, max_rows=args.rows)
     folds = np.loadtxt(paper / "elevators.folds", max_rows=args.rows)
 
-    ours = kernwright(table, folds, rates)
-    peers = {f"oneDAL {t}": onedal(table, folds, rates, t) for t in ("float32", "float64")}
-    columns = {"Kernwright": ours, **peers}
+    with workspace(args.keep) as work:
+        np.savetxt(work / "table.csv", table, delimiter=",")
+        np.savetxt(work / "folds", folds, "%d")
+        contenders: dict[str, Callable[[], Column]] = {
+            OURS: partial(kernwright, build("kernwright", work), work, rates),
+            **{
+                f"oneDAL {DTYPES[p]}": partial(onedal, table, folds, rates, DTYPES[p])
+                for p in args.peers
+            },
+        }
+        runs = interleave(
+            contenders, args.repeats, lambda name, r: name != OURS and r[name].seconds > args.slow
+        )
+    columns = {
+        name: replace(each[0], seconds=median(run.seconds for run in each))
+        for name, each in runs.items()
+    }
+    ours, *peers = columns.values()
     print(f"{'log2 rate':<10}", *(f"{name:>16}" for name in columns))
     for i, rate in enumerate(rates):
         print(f"{rate:<10}", *(f"{column.scores[i]:16.5f}" for column in columns.values()))
     print(f"{'fits':<10}", *(f"{column.fits:16}" for column in columns.values()))
     print(f"{'seconds':<10}", *(f"{column.seconds:16.1f}" for column in columns.values()))
-    print(f"best peer / ours: {min(peer.seconds for peer in peers.values()) / ours.seconds:.2f}x")
+    print(f"{'runs':<10}", *(f"{len(each):16}" for each in runs.values()))
+    print(f"best peer / ours: {min(peer.seconds for peer in peers) / ours.seconds:.2f}x")
 
-    worst = max(np.abs(np.subtract(peer.scores, ours.scores)).max() for peer in peers.values())
+    worst = max(np.abs(np.subtract(peer.scores, ours.scores)).max() for peer in peers)
     if worst > AGREEMENT:
         sys.exit(f"The answers differ, by up to {worst:.2g}.")
     print(f"The answers agree, within {worst:.2g}.")

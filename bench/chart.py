@@ -1,0 +1,104 @@
+"""Draw run.py's JSON as an SVG chart: how many times faster than the fastest peer."""
+
+import argparse
+import sys
+from html import escape
+from pathlib import Path
+
+from results import PHASES, Phase, Result, load
+
+TITLE = "Times faster than the fastest peer"
+WIDTH, TOP, PITCH, BAR = 760, 84, 38, 18
+LEFT: dict[Phase, int] = {"fit": 150, "predict": 460}
+LONGEST = 180  # leaves room for a label
+
+# The chart has its own ground, since a page's theme may differ from the system's.
+STYLE = """
+text { font: 13px system-ui, -apple-system, "Segoe UI", Helvetica, Arial, sans-serif }
+text { fill: #1f2328 } .note { fill: #59636e; font-size: 11.5px }
+.strong { font-weight: 600 } .title { font-size: 17px }
+.ground { fill: #fff; stroke: #d1d9e0 } .fit { fill: #0969da } .predict { fill: #bc4c00 }
+line { stroke: #59636e; stroke-dasharray: 3 3 }
+@media (prefers-color-scheme: dark) {
+  text { fill: #f0f6fc } .note { fill: #9ea7b3 } line { stroke: #9ea7b3 }
+  .ground { fill: #0d1117; stroke: #3d444d } .fit { fill: #4493f8 } .predict { fill: #f0883e }
+}
+"""
+
+
+def figure(result: Result, phase: Phase) -> str:
+    ratio = result.ratio(phase)
+    return f"{ratio:.{2 if ratio < 1 else 1}f}\N{MULTIPLICATION SIGN}"
+
+
+def peer_name(result: Result, phase: Phase) -> str:
+    """The fastest peer, without its precision."""
+    return escape(result.best_peer(phase).split()[0])
+
+
+def text(x: float, y: float, classes: str, content: str) -> str:
+    return f'<text x="{x:.1f}" y="{y:.1f}" class="{classes}">{content}</text>'
+
+
+def bars(results: list[Result], phase: Phase, unit: float) -> list[str]:
+    """One phase's column, with a line where the peer stands."""
+    left, bottom = LEFT[phase], TOP + PITCH * len(results) - 10
+    parts = [
+        text(left, TOP - 16, "strong", phase.title()),
+        f'<line x1="{left + unit:.1f}" x2="{left + unit:.1f}" y1="{TOP - 8}" y2="{bottom}"/>',
+    ]
+    for i, result in enumerate(results):
+        y, length = TOP + i * PITCH, unit * result.ratio(phase)
+        peer = f'<tspan class="note" dx="6" font-weight="400">{peer_name(result, phase)}</tspan>'
+        parts += [
+            f'<rect class="{phase}" x="{left}" y="{y}" width="{length:.1f}" height="{BAR}"/>',
+            text(left + max(length, unit) + 7, y + 13.5, "strong", figure(result, phase) + peer),
+        ]
+    return parts
+
+
+def describe(case: str, result: Result) -> str:
+    """One case in words, for those who cannot see the bars."""
+    phases = (f"{p} {figure(result, p)} against {peer_name(result, p)}" for p in PHASES)
+    return f"{escape(case)}: {', '.join(phases)}."
+
+
+def chart(results: dict[str, Result]) -> str:
+    height = TOP + PITCH * len(results) + 26
+    unit = LONGEST / max(1, *(result.ratio(p) for result in results.values() for p in PHASES))
+    parts = [
+        f'<svg xmlns="http://www.w3.org/2000/svg" width="{WIDTH}" height="{height}"'
+        f' viewBox="0 0 {WIDTH} {height}" role="img" aria-labelledby="title description">',
+        f'<title id="title">{TITLE}</title>',
+        f'<desc id="description">{" ".join(describe(*each) for each in results.items())}</desc>',
+        f"<style>{STYLE}</style>",
+        f'<rect class="ground" x=".5" y=".5" width="{WIDTH - 1}" height="{height - 1}" rx="8"/>',
+        text(20, 34, "strong title", TITLE),
+    ]
+    for i, (case, result) in enumerate(results.items()):
+        y, size = TOP + i * PITCH, f"{result.rows:,} \N{MULTIPLICATION SIGN} {result.columns:,}"
+        parts += [text(20, y + 7, "strong", escape(case)), text(20, y + 21, "note", size)]
+    for phase in PHASES:
+        parts += bars(list(results.values()), phase, unit)
+    note = "Each bar names that peer, and the dashed line is its speed. Sizes are rows by columns."
+    return "\n".join([*parts, text(20, height - 16, "note", note), "</svg>\n"])
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("json", type=Path)
+    parser.add_argument("svg", type=Path)
+    parser.add_argument("--cases", nargs="+", help="which to draw, in order (default: all)")
+    args = parser.parse_args()
+    results = load(args.json)
+    cases = args.cases or list(results)
+    if missing := [case for case in cases if case not in results]:
+        sys.exit(f"{args.json} has no result for {', '.join(missing)}")
+    for case in cases:
+        for disagreement in results[case].disagreements:
+            print(f"warning: {disagreement}", file=sys.stderr)
+    args.svg.write_text(chart({case: results[case] for case in cases}), encoding="utf-8")
+
+
+if __name__ == "__main__":
+    main()
