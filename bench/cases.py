@@ -47,7 +47,7 @@ AWKWARD = (
     Case("small2k_svr", 2000, 10, 0.1, 1, regression=True, recipe="wave values"),
     Case("imbalanced", 20000, 20, 0.05, 1, recipe="wave crests"),
     Case("costly", 5000, 6, 0.1, 1000, recipe="wave sides"),
-    Case("costly_svr", 1000, 6, 0.1, 1000, regression=True, recipe="wave values"),
+    Case("costly_svr", 500, 6, 0.1, 1000, regression=True, recipe="wave values"),
     Case("linear", 8000, 30, None, 1, recipe="plane sides"),
     Case("linear_svr", 2000, 20, None, 1, regression=True, recipe="plane values"),
     Case("classes100", 10000, 20, 0.05, 10, recipe="clusters"),
