@@ -1,9 +1,12 @@
 package model_test
 
 import (
+	"bytes"
 	"encoding/csv"
 	"os"
 	"path/filepath"
+	"reflect"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -13,27 +16,90 @@ import (
 	"github.com/kernwright/kernwright/model"
 )
 
-// Each folder of testdata has models as one format version wrote them, with
-// their data, and what "predict --decision" then gave. They must never be rewritten.
+// Each folder of testdata has models as one format version wrote them, with their
+// data. NAME.want is what "predict --decision" then gave, and NAME.probable what
+// "predict --probability" gave. They must never be rewritten.
+var (
+	plainFixtures = []string{
+		"v1/table.csv", "v1/classes.csv", "v1/numbers.csv", "v1/sparse.txt", "v1/dense.txt", "v1/constant.txt", "v1/images.idx",
+		"v1/marks.csv", "v1/precomputed.txt", "v1/certified-numbers.csv",
+		"v1/relu.csv", "v1/tanh.csv", "v1/sigmoid.csv", "v1/gaussian-derivative.csv", "v1/fourier.csv",
+	}
+	calibratedFixtures = []string{"v1/calibrated.csv", "v1/calibrated-numbers.csv", "v1/novelty.csv", "v1/per-class.csv", "v1/certified.csv"}
+)
+
+// openFixture returns the model and the rows of a data file, and the answers
+// that are recorded under the extension.
+func openFixture(t *testing.T, file, extension string) (*model.Model, *data.Dataset, [][]string) {
+	t.Helper()
+	path := filepath.Join("testdata", file)
+	stem := strings.TrimSuffix(path, filepath.Ext(path))
+	m, d := testkit.Must(model.LoadFile(stem+".kw")), testkit.Must(data.ReadFile(path, data.ReadOptions{}))
+	wants := testkit.Must(csv.NewReader(bytes.NewReader(testkit.Must(os.ReadFile(stem + extension)))).ReadAll())[1:]
+	if len(wants) != d.Len() {
+		t.Fatalf("%s: %d answers for %d rows", file, len(wants), d.Len())
+	}
+	return m, d, wants
+}
+
+func wantRecorded(t *testing.T, place string, got []float64, wants []string) {
+	t.Helper()
+	if len(got) != len(wants) {
+		t.Fatalf("%s: got %v, want %v", place, got, wants)
+	}
+	for o, want := range wants {
+		testkit.Near(t, place, got[o], testkit.Must(strconv.ParseFloat(want, 64)), 1e-5)
+	}
+}
+
 func TestEveryFormatVersionPredictsAsItDid(t *testing.T) {
-	for _, file := range []string{"v1/table.csv", "v1/classes.csv", "v1/numbers.csv", "v1/sparse.txt", "v1/dense.txt", "v1/constant.txt", "v1/images.idx"} {
-		path := filepath.Join("testdata", file)
-		stem := strings.TrimSuffix(path, filepath.Ext(path))
-		m, d := testkit.Must(model.LoadFile(stem+".kw")), testkit.Must(data.ReadFile(path, data.ReadOptions{}))
-		wants := testkit.Must(csv.NewReader(strings.NewReader(string(testkit.Must(os.ReadFile(stem + ".want"))))).ReadAll())[1:]
-		if len(wants) != d.Len() {
-			t.Fatalf("%s: %d answers for %d rows", file, len(wants), d.Len())
-		}
+	for _, file := range slices.Concat(plainFixtures, calibratedFixtures) {
+		m, d, wants := openFixture(t, file, ".want")
 		for i, p := range predict(t, m, d) {
-			if m.Parts().Task == model.Classify && p.Label != wants[i][0] {
+			if m.Parts().Task != model.Regress && p.Label != wants[i][0] {
 				t.Errorf("%s: %s, want %s", d.Place(i), p.Label, wants[i][0])
 			}
 			if len(wants[i]) == 2 {
 				p.Decisions = []float64{p.Value}
 			}
-			for o, want := range wants[i][1:] {
-				testkit.Near(t, d.Place(i), p.Decisions[o], testkit.Must(strconv.ParseFloat(want, 64)), 1e-5)
+			if len(wants[i]) > 1 {
+				wantRecorded(t, d.Place(i), p.Decisions, wants[i][1:])
 			}
+		}
+	}
+}
+
+func TestEveryFormatVersionKeepsItsProbabilities(t *testing.T) {
+	for _, file := range calibratedFixtures {
+		m, d, wants := openFixture(t, file, ".probable")
+		for i, p := range predict(t, testkit.Must(m.WithProbabilities()), d) {
+			if m.Parts().Task == model.Regress {
+				wantRecorded(t, d.Place(i), []float64{p.Value, p.Spread}, wants[i][:2])
+				continue
+			}
+			if p.Label != wants[i][0] {
+				t.Errorf("%s: %s, want %s", d.Place(i), p.Label, wants[i][0])
+			}
+			wantRecorded(t, d.Place(i), p.Probabilities, wants[i][1:])
+		}
+	}
+}
+
+func TestEveryFormatVersionKeepsItsCertificates(t *testing.T) {
+	for file, want := range map[string]*model.Certificate{
+		"v1/certified.kw": {Rows: 200, Confidence: 0.95, Disagreement: &model.Disagreement{
+			Disagreements: 6, DisagreementBound: 0.05834976037590933, Classes: []model.ClassDisagreement{
+				{Label: "west", Rows: 74, Disagreements: 1, DisagreementBound: 0.0625072265854788},
+				{Label: "in", Rows: 63, Disagreements: 2, DisagreementBound: 0.09658001129258698},
+				{Label: "east", Rows: 63, Disagreements: 3, DisagreementBound: 0.11849877635383643},
+			},
+		}},
+		"v1/certified-numbers.kw": {Rows: 200, Confidence: 0.95, Deviation: &model.Deviation{
+			RMSDeviation: 0.021680322459968888, Quantile: 0.95, QuantileBound: 0.044917107697959424,
+		}},
+	} {
+		if got := testkit.Must(model.LoadFile(filepath.Join("testdata", file))).Parts().Certificate; !reflect.DeepEqual(got, want) {
+			t.Errorf("%s: got %v, want %v", file, got, want)
 		}
 	}
 }
