@@ -96,7 +96,7 @@ func (e *Encoding) applyTableRulesToArray(d *Dataset) (*Matrix, []string, error)
 		for j, v := range d.array.view(i, &buffer).All() {
 			full[j] = v
 		}
-		return e.EncodeNumbers(dst, Row{Values: full})
+		return e.encodeNumbers(dst, Row{Values: full})
 	})
 	return x, nil, err
 }

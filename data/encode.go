@@ -8,24 +8,45 @@ import (
 	"strings"
 )
 
-// Encode encodes one raw row, whose cells follow [Encoding.Inputs], into dst.
-// It allocates only to grow dst. An unseen category counts as missing.
-func (e *Encoding) Encode(dst *Row, raw []Value) error {
-	if err := e.checkWidth(len(raw)); err != nil {
-		return err
+// An Encoder encodes one raw row at a time, for one goroutine at a time. A row
+// that it returns is sparse, and valid until the next call. It does not allocate,
+// except for a row with more entries than any before.
+type Encoder struct {
+	encoding *Encoding
+	row      Row
+}
+
+// NewEncoder returns an encoder for single rows. [Encoding.Apply] takes many at once.
+func (e *Encoding) NewEncoder() *Encoder {
+	entries := min(e.features, max(len(e.inputs), 1<<14))
+	return &Encoder{e, Row{Index: make([]int32, 0, entries), Values: make([]float64, 0, entries)}}
+}
+
+// Encode encodes a row whose cells follow [Encoding.Inputs]. An unseen category
+// counts as missing.
+func (c *Encoder) Encode(raw []Value) (Row, error) {
+	if err := c.encoding.checkWidth(len(raw)); err != nil {
+		return Row{}, err
 	}
-	dst.reset()
+	c.row.reset()
 	for j, v := range raw {
-		if err := e.encodeCell(dst, j, v, AutoDates); err != nil {
-			return err
+		if err := c.encoding.encodeCell(&c.row, j, v, AutoDates); err != nil {
+			return Row{}, err
 		}
 	}
-	return nil
+	return c.row, nil
 }
 
 // EncodeNumbers is Encode for a row of numbers. The row may be sparse if the
 // training rows were an array.
-func (e *Encoding) EncodeNumbers(dst *Row, raw Row) error {
+func (c *Encoder) EncodeNumbers(raw Row) (Row, error) {
+	if err := c.encoding.encodeNumbers(&c.row, raw); err != nil {
+		return Row{}, err
+	}
+	return c.row, nil
+}
+
+func (e *Encoding) encodeNumbers(dst *Row, raw Row) error {
 	a := e.rules.Array
 	var err error
 	switch {

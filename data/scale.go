@@ -1,6 +1,7 @@
 package data
 
 import (
+	"errors"
 	"math"
 
 	"github.com/kernwright/kernwright/internal/enum"
@@ -49,15 +50,16 @@ func (s Scaler) Invert(z float64) float64 { return z*s.Spread + s.Center }
 
 func (s Scaler) valid() bool { return finite(s.Center) && finite(s.Spread) && s.Spread > 0 }
 
-// Scaler fits a scaler to a target of numbers.
-func (t *Target) Scaler(scale Scale) (Scaler, error) {
+// FitScaler returns the scaler that a column of these values gets, such as a
+// regression's target. [AutoScale] standardises.
+func FitScaler(values []float64, scale Scale) (Scaler, error) {
 	var all summary
-	for _, v := range t.d.target.all() {
-		all.add(v.number, 1)
+	for _, v := range values {
+		all.add(v, 1)
 	}
 	s := all.scaler(scale)
 	if !s.valid() {
-		return s, t.d.errorf("target %q: its numbers are too large to scale", t.Name())
+		return s, errors.New("its numbers are too large to scale")
 	}
 	return s, nil
 }

@@ -17,7 +17,7 @@ type Predictor struct {
 	evaluate func(row data.Row, outputs []float64)
 
 	cells   []data.Value
-	row     data.Row
+	encoder *data.Encoder
 	outputs []float64
 	votes   *ballot
 }
@@ -25,11 +25,10 @@ type Predictor struct {
 // NewPredictor returns a predictor with buffers of its own.
 func (m *Model) NewPredictor() *Predictor {
 	inputs := m.parts.Encoding.Inputs()
-	entries := min(m.parts.Encoding.Features(), max(len(inputs), 1<<14))
 	return &Predictor{
 		model: m, inputs: inputs, evaluate: m.engine().forOneRow(),
 		cells:   make([]data.Value, len(inputs)),
-		row:     data.Row{Index: make([]int32, 0, entries), Values: make([]float64, 0, entries)},
+		encoder: m.parts.Encoding.NewEncoder(),
 		outputs: make([]float64, len(m.parts.Expansion.Outputs)),
 		votes:   m.newBallot(true),
 	}
@@ -38,7 +37,7 @@ func (m *Model) NewPredictor() *Predictor {
 // Predict takes a row of numbers by position: the training data's columns in
 // order, less the target and weights.
 func (p *Predictor) Predict(row []float64) (Prediction, error) {
-	return p.finish(p.model.parts.Encoding.EncodeNumbers(&p.row, data.Row{Values: row}))
+	return p.finish(p.encoder.EncodeNumbers(data.Row{Values: row}))
 }
 
 // PredictSparse takes the nonzero entries of a row, for a model that was not
@@ -47,12 +46,12 @@ func (p *Predictor) PredictSparse(positions []int32, values []float64) (Predicti
 	if positions == nil {
 		positions = []int32{}
 	}
-	return p.finish(p.model.parts.Encoding.EncodeNumbers(&p.row, data.Row{Index: positions, Values: values}))
+	return p.finish(p.encoder.EncodeNumbers(data.Row{Index: positions, Values: values}))
 }
 
 // PredictValues is Predict for a row that may have text and missing cells.
 func (p *Predictor) PredictValues(row []data.Value) (Prediction, error) {
-	return p.finish(p.model.parts.Encoding.Encode(&p.row, row))
+	return p.finish(p.encoder.Encode(row))
 }
 
 // PredictNamed takes a row by the names of its columns. Each column that the
@@ -70,12 +69,12 @@ func (p *Predictor) PredictNamed(row map[string]data.Value) (Prediction, error) 
 	return p.PredictValues(p.cells)
 }
 
-// finish predicts the row just encoded, unless that failed.
-func (p *Predictor) finish(encodeError error) (Prediction, error) {
+// finish predicts an encoded row, unless that failed.
+func (p *Predictor) finish(row data.Row, encodeError error) (Prediction, error) {
 	if encodeError != nil {
 		return Prediction{}, encodeError
 	}
-	p.evaluate(p.row, p.outputs)
+	p.evaluate(row, p.outputs)
 	prediction, _, err := p.model.decide(p.outputs, p.votes)
 	return prediction, err
 }

@@ -33,36 +33,20 @@ func newPlane(m *model.Model) *plane {
 		return nil
 	}
 	inputs := e.Inputs()
-	for j := 0; e.Inputs() == nil && j < e.Features(); j++ {
-		inputs = append(inputs, data.Input{Name: fmt.Sprint("feature ", j+1), Kind: "number"})
+	layout, _ := e.Array()
+	for j := range layout.Width {
+		scaler, _ := layout.Scaler(j)
+		inputs = append(inputs, data.Input{Name: fmt.Sprint("feature ", j+1), Kind: "number", Scaler: scaler})
 	}
 	p.predictor, p.raw = m.NewPredictor(), make([]float64, len(inputs))
 	for j, input := range inputs {
 		if input.Used() && input.Kind != "number" {
 			return nil
 		} else if input.Used() {
-			p.axes = append(p.axes, planeAxis{input.Name, j, scalerOf(e, len(inputs), j, len(p.axes))})
+			p.axes = append(p.axes, planeAxis{input.Name, j, input.Scaler})
 		}
 	}
 	return p
-}
-
-// scalerOf reads a feature's scaler off the encoding of two rows.
-func scalerOf(e *data.Encoding, inputs, position, feature int) data.Scaler {
-	encoded := func(x float64) float64 {
-		row, raw := data.Row{}, make([]float64, inputs)
-		raw[position] = x
-		_ = e.EncodeNumbers(&row, data.Row{Values: raw}) // a failure leaves nothing to draw
-		for k, v := range row.All() {
-			if k == feature {
-				return v
-			}
-		}
-		return 0
-	}
-	const far = 0x1p100 // beyond any centre
-	spread := far / (encoded(far) - encoded(0))
-	return data.Scaler{Center: -encoded(0) * spread, Spread: spread}
 }
 
 // at returns the predicted number, the decision value between two classes, or a class's index.
