@@ -19,7 +19,7 @@ var layers = [][]string{
 	{"internal/distil", "rkhs"},
 	{"internal/fit"},
 	{"model", "internal/gramrows"},
-	{"internal/gram", "internal/smo", "internal/split"},
+	{"internal/gram", "internal/pairs", "internal/smo", "internal/split"},
 	{"data", "data/parquet", "data/xlsx", "kernel", "metric"},
 	{"internal/atomicfile", "internal/enum", "internal/machine", "internal/npy", "internal/par", "internal/seq", "internal/simd", "internal/svmscale", "internal/tabular"},
 }

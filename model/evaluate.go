@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/kernwright/kernwright/data"
+	"github.com/kernwright/kernwright/internal/pairs"
 	"github.com/kernwright/kernwright/metric"
 )
 
@@ -121,7 +122,7 @@ func (m *Model) evaluateClasses(ctx context.Context, d *data.Dataset, target *da
 		}
 		for other := range k {
 			if other != truth[row] {
-				versus[row*k+other] = p.Decisions[metric.Pair(truth[row], other, k)]
+				versus[row*k+other] = p.Decisions[pairs.Index(truth[row], other, k)]
 			}
 		}
 	})
@@ -141,7 +142,7 @@ func (m *Model) evaluateClasses(ctx context.Context, d *data.Dataset, target *da
 	if e.F1 = e.Classification.MacroF1; positive >= 0 {
 		e.F1 = e.Classification.Classes[positive].F1
 	}
-	e.AUC = metric.PairAUC(k, positive, truth, func(row, other int) float64 { return versus[row*k+other] })
+	e.AUC = pairs.AUC(k, positive, truth, func(row, other int) float64 { return versus[row*k+other] })
 	if m.probable {
 		e.LogLoss = new(metric.LogLoss(likelihood))
 	}

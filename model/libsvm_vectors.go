@@ -5,8 +5,8 @@ import (
 	"strings"
 
 	"github.com/kernwright/kernwright/data"
+	"github.com/kernwright/kernwright/internal/pairs"
 	"github.com/kernwright/kernwright/kernel"
-	"github.com/kernwright/kernwright/metric"
 )
 
 // readRows reads the support vectors, which come class by class.
@@ -27,7 +27,7 @@ func (r *libsvmReader) readRows(p *Parts, rowsOf []int) {
 			}
 			for column, word := range words[:columns] {
 				if w, other := r.number(r.line, word), rival(class, column); w != 0 {
-					o := &p.Expansion.Outputs[metric.Pair(class, other, len(rowsOf))]
+					o := &p.Expansion.Outputs[pairs.Index(class, other, len(rowsOf))]
 					o.Atoms, o.Weights = append(o.Atoms, int32(len(atoms.ends))), append(o.Weights, w)
 				}
 			}

@@ -4,6 +4,8 @@ import (
 	"errors"
 	"math"
 	"slices"
+
+	"github.com/kernwright/kernwright/internal/pairs"
 )
 
 // WithProbabilities returns m with probabilities in each [Prediction]. A
@@ -12,9 +14,9 @@ func (m *Model) WithProbabilities() (*Model, error) {
 	if m.parts.Calibration == nil {
 		return nil, errors.New("the model is not calibrated, so it gives no probabilities; train it with --probability")
 	}
-	changed, sigmoids := *m, m.parts.Calibration.Sigmoids
+	changed := *m
 	changed.probable = true
-	changed.softmax = m.parts.PerClass && !slices.ContainsFunc(sigmoids, func(s PairSigmoid) bool { return s != PairSigmoid{A: sigmoids[0].A} })
+	changed.softmax = m.parts.PerClass && pairs.Softmax(m.parts.Calibration.Sigmoids)
 	return &changed, nil
 }
 

@@ -76,8 +76,8 @@ func (x *exporter) label(merits value, labels []string) {
 	x.output(Tensor{prediction, int64Type, 0}, x.op("Gather", x.ints(numbers...), class))
 }
 
-// pairs returns the classes of each decision value.
-func pairs(classes int) (first, second []int) {
+// pairClasses returns the classes of each decision value.
+func pairClasses(classes int) (first, second []int) {
 	for i := range classes {
 		for j := i + 1; j < classes; j++ {
 			first, second = append(first, i), append(second, j)
@@ -89,7 +89,7 @@ func pairs(classes int) (first, second []int) {
 // votes counts each class's wins. Class c starts with the c pairs in which it is
 // second, and a decision value above 0 moves a vote to its pair's first.
 func (b *builder) votes(decisions value, classes int) value {
-	first, second := pairs(classes)
+	first, second := pairClasses(classes)
 	moves, start := make([]data.Row, classes), make([]float64, classes)
 	for pair := range first {
 		to, from := &moves[first[pair]], &moves[second[pair]]

@@ -3,6 +3,7 @@ package onnx
 import (
 	"slices"
 
+	"github.com/kernwright/kernwright/internal/pairs"
 	"github.com/kernwright/kernwright/model"
 )
 
@@ -11,11 +12,11 @@ import (
 // probabilities returns those of a classifier's labels.
 func (b *builder) probabilities(outputs value, p *model.Parts) value {
 	k, sigmoids := len(p.Labels), p.Calibration.Sigmoids
-	if p.PerClass && !slices.ContainsFunc(sigmoids, func(s model.PairSigmoid) bool { return s != model.PairSigmoid{A: sigmoids[0].A} }) {
+	if p.PerClass && pairs.Softmax(sigmoids) {
 		return b.along(1, "Softmax", b.times(outputs, -sigmoids[0].A))
 	}
 	if p.PerClass {
-		first, second := pairs(k)
+		first, second := pairClasses(k)
 		outputs = b.op("Sub", b.columns(outputs, k, first), b.columns(outputs, k, second))
 	}
 	var slopes, shifts []float64
@@ -45,7 +46,7 @@ func (b *builder) andRest(p value, margin float64) value {
 // second, and returns the p that minimises p'Qp (Wu, Lin and Weng, JMLR 5, 2004).
 func (b *builder) couple(chances value, k int) value {
 	// With r_ij the chance that i beats j, Q has sum_j r_ji^2 on its diagonal and -r_ij r_ji off it.
-	first, second := pairs(k)
+	first, second := pairClasses(k)
 	wins, identity := slices.Repeat([]int{2 * len(first)}, k*k), make([]float64, k*k)
 	for pair := range first {
 		wins[first[pair]*k+second[pair]], wins[second[pair]*k+first[pair]] = pair, len(first)+pair

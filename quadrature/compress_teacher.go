@@ -9,9 +9,9 @@ import (
 	"github.com/kernwright/kernwright/data"
 	"github.com/kernwright/kernwright/internal/distil"
 	"github.com/kernwright/kernwright/internal/fit"
+	"github.com/kernwright/kernwright/internal/pairs"
 	"github.com/kernwright/kernwright/internal/seq"
 	"github.com/kernwright/kernwright/kernel"
-	"github.com/kernwright/kernwright/metric"
 	"github.com/kernwright/kernwright/model"
 )
 
@@ -185,7 +185,7 @@ func (t *teacher) recalibrate(ctx context.Context, parts model.Parts, x *data.Ma
 	eachPair := func(class int, visit func(pair int)) {
 		for other := range k {
 			if other != class {
-				visit(metric.Pair(class, other, k))
+				visit(pairs.Index(class, other, k))
 			}
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/kernwright/kernwright/internal/fit"
+	"github.com/kernwright/kernwright/internal/pairs"
 	"github.com/kernwright/kernwright/internal/seq"
 	"github.com/kernwright/kernwright/metric"
 	"github.com/kernwright/kernwright/model"
@@ -86,6 +87,6 @@ func (t truth) evaluate(predictions []model.Prediction) (e *model.Evaluation, er
 	if e.F1 = e.Classification.MacroF1; t.positive >= 0 {
 		e.F1 = e.Classification.Classes[t.positive].F1
 	}
-	e.AUC = metric.PairAUC(k, t.positive, class, func(i, other int) float64 { return predictions[i].Decisions[metric.Pair(class[i], other, k)] })
+	e.AUC = pairs.AUC(k, t.positive, class, func(i, other int) float64 { return predictions[i].Decisions[pairs.Index(class[i], other, k)] })
 	return e, nil
 }
