@@ -4,7 +4,7 @@ import (
 	"context"
 	"slices"
 
-	"github.com/kernwright/kernwright/metric"
+	"github.com/kernwright/kernwright/internal/pairs"
 	"github.com/kernwright/kernwright/model"
 )
 
@@ -62,7 +62,7 @@ func (t *terms) vote(predictions []model.Prediction) {
 		for _, c := range order {
 			votes := 0
 			for _, other := range order {
-				if other != c && (p.Decisions[metric.Pair(c, other, len(t.Labels))] > 0) == (c < other) {
+				if other != c && (p.Decisions[pairs.Index(c, other, len(t.Labels))] > 0) == (c < other) {
 					votes++
 				}
 			}
