@@ -6,8 +6,10 @@ import (
 	"slices"
 )
 
-// An ArrayLayout is the encoding of rows whose numbers go by position.
+// An ArrayLayout is the encoding of rows whose numbers go by position. Like
+// [Input] for a table, it serves to carry a model from or to another format.
 type ArrayLayout struct {
+	// Width is the number of columns.
 	Width int
 	// Indexed is set if rows may have columns past Width, as LIBSVM's may.
 	Indexed bool
@@ -27,9 +29,9 @@ func NewArrayEncoding(l ArrayLayout) (*Encoding, error) {
 	return newEncoding(rules{Scale: NoScale, Given: len(l.Scalers) > 0, Array: a})
 }
 
-// Array returns the layout, whose slices must not be changed, unless the
-// training rows were a table.
-func (e *Encoding) Array() (layout ArrayLayout, ok bool) {
+// Layout returns the encoding of an array, whose slices must not be changed. It
+// reports false if the training rows were a table, which has [Encoding.Inputs].
+func (e *Encoding) Layout() (layout ArrayLayout, ok bool) {
 	a := e.rules.Array
 	if a == nil {
 		return layout, false

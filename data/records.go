@@ -15,7 +15,8 @@ func (d *Dataset) Columns() (names []string) {
 }
 
 // WithColumns returns a table with more columns chosen, as if it had been read
-// with the WeightColumn, Ignore, Keep and Categorical of these options too.
+// with the WeightColumn, Ignore, Keep and Categorical of these options too. No
+// other option applies.
 func (d *Dataset) WithColumns(options ReadOptions) (*Dataset, error) {
 	changed := d.rebound(func(b *book) *book { return b })
 	if !d.targetGiven {

@@ -42,8 +42,9 @@ func (e *Encoding) Inputs() []Input {
 // Missing returns the cells that training was told stand for a missing value.
 func (e *Encoding) Missing() []string { return slices.Clone(e.rules.Missing) }
 
-// Spellings returns the texts that an input of categories or of booleans knows,
-// each with the index of its category, or with 0 or 1. Other texts count as missing.
+// Spellings returns the texts that one of [Encoding.Inputs] knows, for writing the
+// encoding in another format. Each maps to the index of its category, or for a
+// boolean to 0 or 1. Other texts count as missing.
 func (e *Encoding) Spellings(input int) map[string]int {
 	if input < 0 || input >= len(e.inputs) {
 		return nil

@@ -64,7 +64,8 @@ func (k Kernel) Slope() float64 {
 }
 
 // LogDivisor returns log c_n, where the kernel is the paper's tower of
-// exponentials divided by c_n. It is 0 without exponential layers.
+// exponentials divided by c_n. The paper's own value is thus exp(LogDivisor) times
+// that of [Kernel.Eval]. It is 0 without exponential layers.
 func (k Kernel) LogDivisor() float64 {
 	if k.layer != nil || k.depth == 0 {
 		return 0

@@ -40,7 +40,7 @@ type Evaluation struct {
 
 // Evaluate predicts the rows of d and scores the predictions. Rows without a
 // target or of weight 0 are left out, and each of the others counts once.
-func (m *Model) Evaluate(ctx context.Context, d *data.Dataset, options Options) (*Evaluation, error) {
+func (m *Model) Evaluate(ctx context.Context, d *data.Dataset, options PredictOptions) (*Evaluation, error) {
 	target, err := m.parts.Encoding.Target(d)
 	if err != nil {
 		return nil, err
@@ -57,7 +57,7 @@ func (m *Model) Evaluate(ctx context.Context, d *data.Dataset, options Options) 
 	return e, nil
 }
 
-func (m *Model) evaluateNumbers(ctx context.Context, d *data.Dataset, target *data.Target, options Options) (*Evaluation, error) {
+func (m *Model) evaluateNumbers(ctx context.Context, d *data.Dataset, target *data.Target, options PredictOptions) (*Evaluation, error) {
 	truth, err := target.Numbers()
 	if err != nil {
 		return nil, err
@@ -71,7 +71,7 @@ func (m *Model) evaluateNumbers(ctx context.Context, d *data.Dataset, target *da
 	return e, err
 }
 
-func (m *Model) timed(ctx context.Context, d *data.Dataset, options Options, visit func(row, class int, p Prediction)) (*Evaluation, error) {
+func (m *Model) timed(ctx context.Context, d *data.Dataset, options PredictOptions, visit func(row, class int, p Prediction)) (*Evaluation, error) {
 	start := time.Now()
 	options.Decisions = true // for the AUC
 	notes, err := m.each(ctx, d, options, visit)
@@ -105,7 +105,7 @@ func (m *Model) trueClasses(target *data.Target) (labels []string, truth []int, 
 	return labels, truth, nil
 }
 
-func (m *Model) evaluateClasses(ctx context.Context, d *data.Dataset, target *data.Target, options Options) (*Evaluation, error) {
+func (m *Model) evaluateClasses(ctx context.Context, d *data.Dataset, target *data.Target, options PredictOptions) (*Evaluation, error) {
 	labels, truth, err := m.trueClasses(target)
 	if err != nil {
 		return nil, err

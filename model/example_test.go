@@ -21,7 +21,7 @@ func ExampleModel_Evaluate() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	scores, err := m.Evaluate(context.Background(), rows, model.Options{})
+	scores, err := m.Evaluate(context.Background(), rows, model.PredictOptions{})
 	if err != nil {
 		log.Fatal(err)
 	}

@@ -43,7 +43,7 @@ func (e *Expansion) check(outputs, features int) error {
 	if columns != features || len(e.Outputs) != outputs {
 		return fmt.Errorf("%d outputs on %d features, where %d on %d are needed", len(e.Outputs), columns, outputs, features)
 	}
-	if !soundIf(e.Feature.Neuron(), e.Offsets, atoms) {
+	if !soundIf(e.Feature.IsNeuron(), e.Offsets, atoms) {
 		return errors.New("neurons need a finite offset each, and other features none")
 	}
 	for o, output := range e.Outputs {

@@ -30,5 +30,5 @@ func (f Feature) MarshalText() ([]byte, error) { return []byte(f.String()), nil 
 // UnmarshalText implements [encoding.TextUnmarshaler].
 func (f *Feature) UnmarshalText(text []byte) error { return featureNames.Read(f, text, "feature") }
 
-// Neuron reports whether the feature is an activation of a.x + offset.
-func (f Feature) Neuron() bool { return f > Section && f < Fourier }
+// IsNeuron reports whether the feature is an activation of a.x + offset.
+func (f Feature) IsNeuron() bool { return f > Section && f < Fourier }

@@ -28,7 +28,7 @@ func TestNeuronsAndWavesMatchTheirDefinitions(t *testing.T) {
 		testkit.WantError(t, err, "finite") // it has no offsets or sines yet
 		offsets := testkit.Rows(testkit.Matrix(rng, 1, 300, 1))[0]
 		for o := range e.Outputs {
-			if feature.Neuron() {
+			if feature.IsNeuron() {
 				e.Offsets = offsets
 			} else {
 				e.Outputs[o].Sines = offsets[:len(e.Outputs[o].Weights)]
@@ -42,7 +42,7 @@ func TestNeuronsAndWavesMatchTheirDefinitions(t *testing.T) {
 			for o, output := range e.Outputs {
 				scores[o] = output.Bias
 				for j, atom := range output.Atoms {
-					if z := dot.Eval(atoms.Row(int(atom)).Values, x.Row(i).Values); feature.Neuron() {
+					if z := dot.Eval(atoms.Row(int(atom)).Values, x.Row(i).Values); feature.IsNeuron() {
 						scores[o] += output.Weights[j] * activation(z+offsets[atom])
 					} else {
 						scores[o] += output.Weights[j]*math.Cos(z) + output.Sines[j]*math.Sin(z)

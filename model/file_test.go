@@ -118,7 +118,7 @@ func FuzzManifest(f *testing.F) {
 		if err != nil {
 			return
 		}
-		if predictions, _, err := m.Predict(t.Context(), d, model.Options{}); err == nil && len(predictions) != d.Len() {
+		if predictions, _, err := m.Predict(t.Context(), d, model.PredictOptions{}); err == nil && len(predictions) != d.Len() {
 			t.Errorf("%d predictions for %d rows", len(predictions), d.Len())
 		}
 	})

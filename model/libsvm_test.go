@@ -124,7 +124,7 @@ func FuzzLIBSVM(f *testing.F) {
 			}
 		}
 		if m, err = m.WithRange(strings.NewReader(ranges)); err == nil {
-			_, _, _ = m.Predict(t.Context(), d, model.Options{}) // which must not panic
+			_, _, _ = m.Predict(t.Context(), d, model.PredictOptions{}) // which must not panic
 		}
 	})
 }

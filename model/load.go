@@ -96,7 +96,7 @@ func load(a *archiveReader) (*Model, error) {
 	weights := a.sparse("weights", atoms)
 	biases, _ := readArray[float64](a, "bias", 1)
 	rows, _ := readArray[int64](a, "atom_rows", 1)
-	if e.Feature.Neuron() {
+	if e.Feature.IsNeuron() {
 		e.Offsets, _ = readArray[float64](a, "offsets", 1)
 	}
 	var sines []float64

@@ -19,8 +19,8 @@ import (
 type Task int
 
 const (
-	// Auto leaves the task for training to choose. No model has it.
-	Auto Task = iota
+	// AutoTask leaves the task for training to choose. No model has it.
+	AutoTask Task = iota
 	// Classify predicts a label.
 	Classify
 	// Regress predicts a number.
@@ -29,7 +29,7 @@ const (
 	Novelty
 )
 
-var taskNames = enum.Names[Task]{Auto: "auto", Classify: "classify", Regress: "regress", Novelty: "novelty"}
+var taskNames = enum.Names[Task]{AutoTask: "auto", Classify: "classify", Regress: "regress", Novelty: "novelty"}
 
 // String returns auto, classify, regress or novelty.
 func (t Task) String() string { return taskNames.Of(t) }

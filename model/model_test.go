@@ -31,7 +31,7 @@ func trained(t testing.TB, d *data.Dataset, spec string) *model.Model {
 
 func predict(t testing.TB, m *model.Model, d *data.Dataset) []model.Prediction {
 	t.Helper()
-	predictions, _, err := m.Predict(t.Context(), d, model.Options{Decisions: true})
+	predictions, _, err := m.Predict(t.Context(), d, model.PredictOptions{Decisions: true})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -138,7 +138,7 @@ func TestBadRows(t *testing.T) {
 	wantError("out of order")(q.PredictSparse([]int32{1, 0}, []float64{1, 1}))
 	wantError("no column names")(q.PredictNamed(nil))
 	wantError("overflows")(layered.NewPredictor().Predict([]float64{50}))
-	_, _, err := layered.Predict(t.Context(), read("x\n1\n50\n60\n"), model.Options{})
+	_, _, err := layered.Predict(t.Context(), read("x\n1\n50\n60\n"), model.PredictOptions{})
 	testkit.WantError(t, err, "test.csv:3: the kernel overflows")
 }
 
@@ -163,7 +163,7 @@ func TestEvaluate(t *testing.T) {
 	test := read("y,x\nno,0\nno,6.5\nno,4\nyes,6\nyes,9\nmaybe,1\n")
 	for positive, f1 := range map[string]float64{"yes": 0.8, "no": 4.0 / 6} {
 		chosen := testkit.Must(m.WithPositive(positive))
-		e := testkit.Must(chosen.Evaluate(t.Context(), test, model.Options{}))
+		e := testkit.Must(chosen.Evaluate(t.Context(), test, model.PredictOptions{}))
 		testkit.Near(t, "F1", e.F1, f1, 1e-15)
 		testkit.Near(t, "AUC", *e.AUC, 5.0/6, 1e-15)
 		if got := fmt.Sprint(e.Classification.Confusion); got != "[[2 1 0] [0 2 0] [1 0 0]]" || !strings.Contains(e.Notes[0], `"maybe"`) {
@@ -176,8 +176,8 @@ func TestEvaluate(t *testing.T) {
 		}
 	}
 	three := trained(t, read("x,y\n1,a\n5,b\n9,c\n"), "linear")
-	testkit.Near(t, "AUC of three pairs", *testkit.Must(three.Evaluate(t.Context(), read("x,y\n6,a\n5,b\n9,c\n"), model.Options{})).AUC, 2.0/3, 1e-15)
+	testkit.Near(t, "AUC of three pairs", *testkit.Must(three.Evaluate(t.Context(), read("x,y\n6,a\n5,b\n9,c\n"), model.PredictOptions{})).AUC, 2.0/3, 1e-15)
 
-	_, err := m.Evaluate(t.Context(), read("x,y\n1,0\n2,1\n"), model.Options{})
+	_, err := m.Evaluate(t.Context(), read("x,y\n1,0\n2,1\n"), model.PredictOptions{})
 	testkit.WantError(t, err, "test.csv:2: no label")
 }

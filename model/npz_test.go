@@ -66,7 +66,7 @@ func TestNetworkFromArrays(t *testing.T) {
 		if target := testkit.Must(m.Parts().Encoding.Target(d)); target.Name() != "kind" {
 			t.Errorf("the target is %q", target.Name())
 		}
-		_, _, err := m.Predict(t.Context(), read("a,b\n1,2\n3,\n"), model.Options{})
+		_, _, err := m.Predict(t.Context(), read("a,b\n1,2\n3,\n"), model.PredictOptions{})
 		testkit.WantError(t, err, `test.csv:3: column "b": the cell is missing`)
 	}
 }
@@ -109,7 +109,7 @@ func FuzzNPZ(f *testing.F) {
 	d := read("a,b\n1,2\n")
 	f.Fuzz(func(t *testing.T, name string, array []byte) {
 		if m, err := model.Load(network(map[string][]byte{name[:min(len(name), 100)]: array})); err == nil {
-			_, _, _ = m.Predict(t.Context(), d, model.Options{}) // which must not panic
+			_, _, _ = m.Predict(t.Context(), d, model.PredictOptions{}) // which must not panic
 		}
 	})
 }

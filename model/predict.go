@@ -37,8 +37,8 @@ type Prediction struct {
 	Spread float64
 }
 
-// Options control the prediction of a dataset. The zero value is a good default.
-type Options struct {
+// PredictOptions control the prediction of a dataset. The zero value is a good default.
+type PredictOptions struct {
 	// Threads is the number of threads. Zero means every core.
 	Threads int
 	// Decisions keeps each prediction's Decisions, which are otherwise nil.
@@ -50,7 +50,7 @@ type Options struct {
 
 // Predict predicts every row of d. The notes report what a user should know
 // about the rows.
-func (m *Model) Predict(ctx context.Context, d *data.Dataset, options Options) (predictions []Prediction, notes []string, err error) {
+func (m *Model) Predict(ctx context.Context, d *data.Dataset, options PredictOptions) (predictions []Prediction, notes []string, err error) {
 	predictions = make([]Prediction, d.Len())
 	notes, err = m.each(ctx, d, options, func(row, _ int, p Prediction) {
 		p.Probabilities = slices.Clone(p.Probabilities)
@@ -68,7 +68,7 @@ func (m *Model) Predict(ctx context.Context, d *data.Dataset, options Options) (
 
 // each calls visit, from any thread, with each row's class and prediction. The
 // slices are valid during the call.
-func (m *Model) each(ctx context.Context, d *data.Dataset, options Options, visit func(row, class int, p Prediction)) ([]string, error) {
+func (m *Model) each(ctx context.Context, d *data.Dataset, options PredictOptions, visit func(row, class int, p Prediction)) ([]string, error) {
 	x, notes, err := m.parts.Encoding.Apply(d)
 	if err != nil {
 		return nil, err

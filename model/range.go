@@ -21,7 +21,7 @@ func (m *Model) WithRange(file io.Reader) (*Model, error) {
 		return nil, err
 	}
 	p := m.parts
-	old, isArray := p.Encoding.Array()
+	old, isArray := p.Encoding.Layout()
 	switch {
 	case !isArray || !old.Indexed:
 		return nil, errors.New("a range file goes with a model of data in LIBSVM's format, which this is not; leave out --range")
@@ -131,7 +131,7 @@ func rangeOf(e *data.Encoding) (*svmscale.Range, error) {
 			add(j+1, input.Scaler)
 		}
 	}
-	switch a, _ := e.Array(); {
+	switch a, _ := e.Layout(); {
 	case len(a.Scalers) == 0:
 	case a.DropOthers && len(a.Index) > 0:
 		for i, j := range a.Index {
@@ -167,7 +167,7 @@ func checkRange(r *svmscale.Range) error {
 
 // libsvmIndex returns the function from a feature to its index in LIBSVM text.
 func libsvmIndex(e *data.Encoding) func(feature int) int {
-	if a, isArray := e.Array(); isArray {
+	if a, isArray := e.Layout(); isArray {
 		return func(feature int) int { return feature + a.FirstIndex }
 	}
 	var index []int

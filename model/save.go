@@ -63,7 +63,7 @@ func (m *Model) Write(w io.Writer) error {
 		weights[o], biases[o] = data.Row{Index: output.Atoms, Values: output.Weights}, output.Bias
 	}
 	a.addSparse("weights", weights)
-	if e.Feature.Neuron() {
+	if e.Feature.IsNeuron() {
 		addArray(a, "offsets", []int{count}, e.Offsets)
 	}
 	if e.Feature == Fourier {

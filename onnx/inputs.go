@@ -15,7 +15,7 @@ const maxWidth = 1 << 24
 
 // features declares the graph's inputs, and encodes them as e does.
 func (x *exporter) features(e *data.Encoding) (value, error) {
-	layout, isArray := e.Array()
+	layout, isArray := e.Layout()
 	switch {
 	case !isArray:
 		return x.table(e), nil

@@ -17,7 +17,7 @@ func randomParts(rng *rand.Rand, atoms *data.Matrix, feature string, outputs int
 	if e.Feature.UnmarshalText([]byte(feature)) != nil {
 		e.Feature, e.Kernel = model.Section, testkit.Kernel(feature)
 	}
-	for len(e.Offsets) < n && e.Feature.Neuron() {
+	for len(e.Offsets) < n && e.Feature.IsNeuron() {
 		e.Offsets = append(e.Offsets, rng.NormFloat64())
 	}
 	for range outputs {

@@ -81,7 +81,7 @@ func (c trial) check(t *testing.T, outputs [][][]string) {
 	if p.Calibration != nil {
 		m = testkit.Must(m.WithProbabilities())
 	}
-	predictions, _, err := m.Predict(t.Context(), c.rows, model.Options{Decisions: true})
+	predictions, _, err := m.Predict(t.Context(), c.rows, model.PredictOptions{Decisions: true})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -29,7 +29,7 @@ func WaveBound(ctx context.Context, mu, nu *Measure, tau, ratio float64) (float6
 	if err != nil || !(ratio >= 1) {
 		return 0, fmt.Errorf("tau must be finite and not 0, and the ratio at least 1, unlike %v and %v", tau, ratio)
 	}
-	mmd, err := MMD(ctx, Real(k), mu, nu)
+	mmd, err := MMD(ctx, RealKernel(k), mu, nu)
 	return math.Sqrt(ratio) * mmd, err
 }
 
@@ -37,7 +37,7 @@ func WaveBound(ctx context.Context, mu, nu *Measure, tau, ratio float64) (float6
 // the second, times the root of their inclusion constant (see [rkhs.Compare]). It
 // is +Inf unless the first kernel's space is known to lie in the second's.
 func InclusionBound(ctx context.Context, first, second kernel.Kernel, mu *Measure) (float64, error) {
-	norm, err := Norm(ctx, Real(second), mu)
+	norm, err := Norm(ctx, RealKernel(second), mu)
 	if err != nil || mu.Len() == 0 {
 		return 0, err
 	}

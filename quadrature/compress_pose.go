@@ -85,7 +85,7 @@ func (c *compressor) pool(x *data.Matrix, train []int, dense bool) (distil.Units
 	var rows []data.Row
 	for _, j := range order {
 		switch rows = append(rows, e.Atoms.Row(j)); {
-		case e.Feature.Neuron():
+		case e.Feature.IsNeuron():
 			u.Offsets = append(u.Offsets, e.Offsets[j])
 		case e.Feature == model.Fourier:
 			rows, u.Offsets = append(rows, e.Atoms.Row(j)), append(u.Offsets, 0, -math.Pi/2)

@@ -78,7 +78,7 @@ func (t *teacher) onEncodedRows(parts model.Parts) (*model.Model, error) {
 func (t *teacher) each(ctx context.Context, m *model.Model, x *data.Matrix, rows []int, visit func(model.Prediction)) error {
 	k := max(len(t.parts.Labels), 1)
 	for some := range slices.Chunk(rows, max(256, min(1<<13, 1<<22/(k*k)))) {
-		answers, _, err := m.Predict(ctx, data.FromMatrix(x.Select(some)), model.Options{Threads: t.threads, Decisions: true})
+		answers, _, err := m.Predict(ctx, data.FromMatrix(x.Select(some)), model.PredictOptions{Threads: t.threads, Decisions: true})
 		if err != nil {
 			return err
 		}

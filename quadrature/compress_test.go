@@ -57,7 +57,7 @@ func compressed(t *testing.T, full *model.Model, d *data.Dataset, s quadrature.S
 
 func answers(t *testing.T, m *model.Model, d *data.Dataset) []model.Prediction {
 	t.Helper()
-	p, _, err := m.Predict(t.Context(), d, model.Options{Decisions: true})
+	p, _, err := m.Predict(t.Context(), d, model.PredictOptions{Decisions: true})
 	return testkit.Must(p, err)
 }
 
@@ -182,7 +182,7 @@ func TestMaxLossKeepsARareClass(t *testing.T) {
 	full, test := trained(t, draw(3000), svm.Settings{Cost: 10}), draw(10000)
 	small, _ := compressed(t, full, draw(3000), quadrature.Settings{MaxLoss: 0.05}) // which a constant would meet
 	recall := func(m *model.Model) float64 {
-		return testkit.Must(m.Evaluate(t.Context(), test, model.Options{})).Classification.Classes[0].Recall
+		return testkit.Must(m.Evaluate(t.Context(), test, model.PredictOptions{})).Classification.Classes[0].Recall
 	}
 	if c := small.Parts().Certificate; full.Parts().Labels[0] != "rare" || recall(small) < recall(full)-0.15 || c.DisagreementBound > 0.05 || atomsOf(small) > 10 {
 		t.Errorf("%d atoms recall %v, and the full model %v: %v", atomsOf(small), recall(small), recall(full), c)
@@ -309,7 +309,7 @@ func TestCompressRefusals(t *testing.T) {
 		_, _, err := quadrature.Compress(t.Context(), full, c.d, c.s)
 		testkit.WantError(t, err, want)
 	}
-	if _, notes, _ := full.Predict(t.Context(), unscaled, model.Options{}); len(notes) != 1 || !strings.Contains(notes[0], "far from every atom") {
+	if _, notes, _ := full.Predict(t.Context(), unscaled, model.PredictOptions{}); len(notes) != 1 || !strings.Contains(notes[0], "far from every atom") {
 		t.Errorf("predicting unscaled rows gave the notes %q", notes)
 	}
 	if same, r := compressed(t, full, train, quadrature.Settings{Atoms: 1e6}); apart(t, full, same, train) != 0 || !says(r, "unchanged") {

@@ -114,7 +114,7 @@ type waveTarget struct {
 // A waveTerm is the Gaussian exp(-tau2 |v-v'|^2 / 2) in the kernel's mixture.
 type waveTerm struct{ logWeight, tau2 float64 }
 
-func (t *waveTarget) Kernel() Kernel       { return Real(t.kernel) }
+func (t *waveTarget) Kernel() Kernel       { return RealKernel(t.kernel) }
 func (t *waveTarget) SquaredNorm() float64 { return t.norm() }
 
 // logFactor returns the logarithm of the term's weight times (ell^2/a)^(dim/2).

@@ -18,7 +18,7 @@ func ExampleMMD() {
 	k, _ := kernel.Parse("gaussian,rate=0.5,depth=2")
 	mu, _ := quadrature.NewMeasure([][]float64{{0, 0}, {1, 0.5}, {-0.5, 2}}, []float64{1, -2, 0.5})
 	nu, _ := quadrature.NewMeasure([][]float64{{0.1, -0.1}, {1, 1}}, []float64{0.75, -1})
-	mmd, err := quadrature.MMD(context.Background(), quadrature.Real(k), mu, nu)
+	mmd, err := quadrature.MMD(context.Background(), quadrature.RealKernel(k), mu, nu)
 	if err != nil {
 		log.Fatal(err)
 	}

@@ -81,7 +81,7 @@ type GreedySettings struct {
 	Tolerance float64
 	// Slack widens the bound to a larger hull than the candidates' own. It promises
 	// that step j's best corner falls short of that hull's by at most
-	// Slack * D^2/(j+1) in the gap, with D as in [Result].
+	// Slack * D^2/(j+1) in the gap, with D as in [GreedyResult].
 	Slack float64
 
 	// Seed seeds the Proposal. Zero means 1.
@@ -120,8 +120,8 @@ type Step struct {
 	Bound float64
 }
 
-// A Result is a measure, and how [Greedy] came to it.
-type Result struct {
+// A GreedyResult is a measure, and how [Greedy] came to it.
+type GreedyResult struct {
 	// Measure has its atoms in the order in which they were chosen.
 	Measure *Measure
 	Status  Status
@@ -138,7 +138,7 @@ type Result struct {
 
 // Greedy builds a measure close to the target, one atom a step. Earlier steps do
 // not depend on the number of steps, so fewer give a prefix of the same points.
-func Greedy(ctx context.Context, target Target, settings GreedySettings) (*Result, error) {
+func Greedy(ctx context.Context, target Target, settings GreedySettings) (*GreedyResult, error) {
 	if target == nil || target.Kernel() == nil {
 		return nil, errors.New("a target with a kernel is needed")
 	}

@@ -79,7 +79,7 @@ func TestEachRuleTakesItsOwnBestAtom(t *testing.T) {
 	target, radius := testkit.Must(quadrature.MeasureTarget(t.Context(), k, mu)), 3.0
 	for _, rule := range rules {
 		for steps := 1; steps < 5; steps++ {
-			run := func(steps int) *quadrature.Result {
+			run := func(steps int) *quadrature.GreedyResult {
 				return testkit.Must(quadrature.Greedy(t.Context(), target, quadrature.GreedySettings{Rule: rule, Steps: steps, Candidates: candidates, Radius: radius}))
 			}
 			before, after := run(steps).Measure, run(steps+1)
@@ -137,13 +137,13 @@ func TestRatesOnFewCandidates(t *testing.T) {
 	}
 	mu := randomMeasure(rng, candidates[2:7], 1, false)
 	target := testkit.Must(quadrature.MeasureTarget(t.Context(), k, mu))
-	run := func(rule quadrature.Rule, steps int, room float64) *quadrature.Result {
+	run := func(rule quadrature.Rule, steps int, room float64) *quadrature.GreedyResult {
 		return testkit.Must(quadrature.Greedy(t.Context(), target, quadrature.GreedySettings{
 			Rule: rule, Steps: steps, Candidates: candidates, Radius: room * mu.TotalVariation(),
 		}))
 	}
 	// The error swings from step to step, so a slope compares the worst of two stretches.
-	slope := func(r *quadrature.Result) float64 {
+	slope := func(r *quadrature.GreedyResult) float64 {
 		worst := func(steps []quadrature.Step) (J float64) {
 			for _, step := range steps {
 				J = max(J, half(step.MMD))
@@ -228,7 +228,7 @@ func TestSlackAndTolerance(t *testing.T) {
 	rng, k := testkit.Rand(6), realKernel("gaussian")
 	mu := randomMeasure(rng, normalPoints(rng, 20, 2, 1), 1, false)
 	known := testkit.Must(quadrature.MeasureTarget(t.Context(), k, mu))
-	run := func(target quadrature.Target, s quadrature.GreedySettings) *quadrature.Result {
+	run := func(target quadrature.Target, s quadrature.GreedySettings) *quadrature.GreedyResult {
 		s.Rule, s.Radius = quadrature.FixedStep, mu.TotalVariation()
 		return testkit.Must(quadrature.Greedy(t.Context(), target, s))
 	}

@@ -62,7 +62,7 @@ func (g *grower) pose(d *data.Dataset) (err error) {
 		return err
 	case g.Feature != nil && (*g.Feature < model.Section || *g.Feature > model.Fourier):
 		return fmt.Errorf("unknown feature %v", *g.Feature)
-	case g.Task < model.Auto || g.Task > model.Novelty:
+	case g.Task < model.AutoTask || g.Task > model.Novelty:
 		return fmt.Errorf("unknown task %v", g.Task)
 	case g.Task == model.Novelty:
 		return errors.New("a grown model needs a target; for novelty, train a model and compress it")

@@ -54,7 +54,7 @@ func (g *grower) paperFit(ctx context.Context, rows []int, atoms int, share floa
 		floats.AddConst(-means[o], y[o])
 	}
 	s := paperSettings{
-		method: paperMethod(g.Method - UKQ), feature: g.feature, kernel: g.Kernel, atoms: atoms, rule: g.Step, candidates: g.Candidates,
+		method: paperMethod(g.Method - UKQ), feature: g.feature, kernel: g.Kernel, atoms: atoms, rule: g.Rule, candidates: g.Candidates,
 		width: g.ProposalWidth, radius: g.Radius, ridge: g.Ridge, noRefit: g.NoRefit, seed: g.Seed, threads: g.Threads, progress: g.next(share),
 	}
 	if g.parts.Task == model.Regress {

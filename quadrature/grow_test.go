@@ -26,7 +26,7 @@ func grown(t *testing.T, d *data.Dataset, s quadrature.Settings) (*model.Model, 
 
 func score(t *testing.T, m *model.Model, d *data.Dataset) float64 {
 	t.Helper()
-	e := testkit.Must(m.Evaluate(t.Context(), d, model.Options{}))
+	e := testkit.Must(m.Evaluate(t.Context(), d, model.PredictOptions{}))
 	if e.Regression != nil {
 		return e.Regression.RMSE
 	}

@@ -29,9 +29,9 @@ type Func func(a, b []float64) complex128
 // Eval calls f.
 func (f Func) Eval(a, b []float64) complex128 { return f(a, b) }
 
-// Real returns a hierarchical kernel as a [Kernel]. Large sums over it run on
+// RealKernel returns a hierarchical kernel as a [Kernel]. Large sums over it run on
 // vector instructions. Without a rate it is taken at rate 1.
-func Real(k kernel.Kernel) Kernel {
+func RealKernel(k kernel.Kernel) Kernel {
 	if k.Rate() == 0 {
 		k, _ = k.WithRate(1) // a valid rate
 	}
@@ -47,13 +47,13 @@ func (k realKernel) Eval(v, w []float64) complex128 {
 	return complex(k.Kernel.Eval(v, w), 0)
 }
 
-// Unitary returns the kernel that a feature induces on its points,
+// UnitaryKernel returns the kernel that a feature induces on its points,
 //
 //	U(v, w) = mean_i conj(phi(x_i; v)) phi(x_i; w).
 //
 // Under it the MMD of two measures is the root mean square difference of their
 // networks on the inputs x.
-func Unitary(phi Feature, x [][]float64) Kernel {
+func UnitaryKernel(phi Feature, x [][]float64) Kernel {
 	return Func(func(v, w []float64) (sum complex128) {
 		for _, row := range x {
 			sum += cmplx.Conj(phi.Eval(row, v)) * phi.Eval(row, w)

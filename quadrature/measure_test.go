@@ -45,7 +45,7 @@ func nearComplex(t *testing.T, what string, got, want complex128, tolerance floa
 	}
 }
 
-func realKernel(spec string) quadrature.Kernel { return quadrature.Real(testkit.Kernel(spec)) }
+func realKernel(spec string) quadrature.Kernel { return quadrature.RealKernel(testkit.Kernel(spec)) }
 
 // twisted is a kernel with complex values: a Gaussian times exp(i (v_0 - w_0)).
 func twisted(rate float64) quadrature.Kernel {
@@ -135,9 +135,9 @@ func TestMeasuresMatchTheReference(t *testing.T) {
 		var k quadrature.Kernel
 		switch spec := row.Kernel; spec.Family {
 		case "unitary_fourier":
-			k = quadrature.Unitary(quadrature.Wave{}, spec.Data)
+			k = quadrature.UnitaryKernel(quadrature.Wave{}, spec.Data)
 		case "unitary_ridge":
-			k = quadrature.Unitary(quadrature.Neuron(model.GaussianDerivative), spec.Data)
+			k = quadrature.UnitaryKernel(quadrature.Neuron(model.GaussianDerivative), spec.Data)
 		default:
 			k = realKernel(fmt.Sprintf("%s,depth=%d,rate=%v", spec.Family, spec.N, spec.Rate))
 		}
@@ -200,7 +200,7 @@ func TestBadMeasuresAreErrors(t *testing.T) {
 	testkit.WantError(t, distance(t.Context(), k, nil), "missing")
 	testkit.WantError(t, distance(t.Context(), k, randomMeasure(rng, mu.Points(), 2, false)), "components")
 	testkit.WantError(t, distance(t.Context(), k, randomMeasure(rng, normalPoints(rng, 2, 3, 1), 1, false)), "coordinates")
-	testkit.WantError(t, distance(t.Context(), quadrature.Unitary(quadrature.Neuron(model.ReLU), mu.Points()), other), "not finite")
+	testkit.WantError(t, distance(t.Context(), quadrature.UnitaryKernel(quadrature.Neuron(model.ReLU), mu.Points()), other), "not finite")
 	testkit.WantError(t, distance(t.Context(), realKernel("poly,degree=3,depth=3"), other), "not finite")
 	testkit.WantError(t, distance(cancelled, k, other), "canceled")
 }

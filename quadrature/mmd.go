@@ -38,7 +38,7 @@ func Norm(ctx context.Context, k Kernel, mu *Measure) (float64, error) {
 // MMD returns the maximum mean discrepancy, which is the [Norm] of mu - nu: the
 // most by which they differ on any function of norm 1 in the kernel's space.
 //
-// Rounding limits it to about 1e-8 of the total variation. A [Real] kernel of a
+// Rounding limits it to about 1e-8 of the total variation. A [RealKernel] of a
 // distance, without polynomial layers, keeps its digits for close atoms too.
 func MMD(ctx context.Context, k Kernel, mu, nu *Measure) (float64, error) {
 	if err := checkMeasures(k, mu, nu); err != nil {

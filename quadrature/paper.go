@@ -52,7 +52,7 @@ const maxRefitted = 1 << 15
 func (s paperSettings) check(columns int) error {
 	section, wave, base := s.feature == model.Section, s.feature == model.Fourier, s.kernel.Base()
 	switch {
-	case s.method != paperUKQ && s.feature.Neuron() && s.feature != model.GaussianDerivative:
+	case s.method != paperUKQ && s.feature.IsNeuron() && s.feature != model.GaussianDerivative:
 		return fmt.Errorf("ekq and sir have no closed form for %v neurons; pass --method ukq, or --feature gaussian-derivative", s.feature)
 	case s.method == paperSIR && (s.rule != nil || s.radius != 0):
 		return errors.New("sir takes no greedy steps, so --step and --radius do not apply; drop them, or pass --method ukq")

@@ -33,7 +33,7 @@ func (r *paperRun) fitRidge(ctx context.Context, k kernel.Kernel, slope float64)
 			f.points[i] = r.centred(i)
 		}
 	}
-	if r.feature.Neuron() {
+	if r.feature.IsNeuron() {
 		f.gram = grid[float64](n, n)
 		err = r.processor.threads.For(ctx, n, func(i int) {
 			for j := i; j < n; j++ {

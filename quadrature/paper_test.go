@@ -19,7 +19,7 @@ import (
 
 // expansionRMSE evaluates an expansion by the features' scalar definitions.
 func expansionRMSE(e model.Expansion, x *data.Matrix, y [][]float64, weights []float64) float64 {
-	phi := map[model.Feature]Feature{model.Section: Real(e.Kernel), model.Fourier: Wave{}}[e.Feature]
+	phi := map[model.Feature]Feature{model.Section: RealKernel(e.Kernel), model.Fourier: Wave{}}[e.Feature]
 	if phi == nil {
 		phi = Neuron(e.Feature)
 	}

@@ -32,7 +32,7 @@ func Frequencies(k kernel.Kernel, dim int) (Proposal, error) {
 	if !k.Base().ShiftInvariant() {
 		return nil, fmt.Errorf("%v is not a function of a distance, so it has no frequencies; use gaussian, l1 or l2", k.Base())
 	}
-	rate, standard := Real(k).(realKernel).Rate(), Normal(dim, 1)
+	rate, standard := RealKernel(k).(realKernel).Rate(), Normal(dim, 1)
 	return func(rng *rand.Rand) []float64 {
 		v, rate := standard(rng), rate*drawMultiple(k, rng)
 		switch k.Base() {

@@ -70,7 +70,7 @@ func (p processor) newSearch(settings GreedySettings, spaceFor func(dim int) spa
 func (s *search) fresh() bool { return s.Proposal != nil }
 
 // run takes the steps. After each it calls more, if that is not nil, and stops on false.
-func (s *search) run(ctx context.Context, more func() bool) (*Result, error) {
+func (s *search) run(ctx context.Context, more func() bool) (*GreedyResult, error) {
 	found, err := s.space.survey(ctx, s.points, true, nil)
 	if err != nil {
 		return nil, err
@@ -81,7 +81,7 @@ func (s *search) run(ctx context.Context, more func() bool) (*Result, error) {
 	s.clearEmbedded()
 	s.measureResidual()
 
-	r := &Result{Step: s.state()}
+	r := &GreedyResult{Step: s.state()}
 	r.Bound, r.Guarantee = math.Inf(1), noGuarantee
 	rounding := 1e-16 * r.Gap
 	for j := 1; j <= s.Steps; j++ {

@@ -82,8 +82,8 @@ type Settings struct {
 	// Ridge is the price of squared weights, beside the mean squared error.
 	// Zero picks it on held-out rows for Forward, and means 1e-5 otherwise.
 	Ridge float64
-	// Step is the greedy rule of UKQ and EKQ. Nil means the method's own.
-	Step *Rule
+	// Rule is the greedy rule of UKQ and EKQ. Nil means the method's own.
+	Rule *Rule
 	// ProposalWidth is the standard deviation of the candidates' parameters, for
 	// the paper's methods. Zero suits the data.
 	ProposalWidth float64
@@ -129,7 +129,7 @@ func (s Settings) Check() error {
 	if !methodNames.Has(s.Method) {
 		errs = append(errs, fmt.Errorf("unknown method %v", s.Method))
 	}
-	if s.Method == Forward && (s.Step != nil || s.ProposalWidth != 0 || s.Radius != 0 || s.NoRefit) {
+	if s.Method == Forward && (s.Rule != nil || s.ProposalWidth != 0 || s.Radius != 0 || s.NoRefit) {
 		errs = append(errs, errors.New("a step, a proposal's width, a radius and no refit are for the paper's methods; pass --method ukq, ekq or sir"))
 	}
 	if s.Method == Forward && s.Candidates > 2*maxAtoms {
@@ -216,6 +216,6 @@ func (m *meter) next(share float64) func(float64) {
 
 // predictions returns m's answers for d.
 func predictions(ctx context.Context, m *model.Model, d *data.Dataset, threads int) ([]model.Prediction, error) {
-	p, _, err := m.Predict(ctx, d, model.Options{Threads: threads})
+	p, _, err := m.Predict(ctx, d, model.PredictOptions{Threads: threads})
 	return p, err
 }

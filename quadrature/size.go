@@ -12,8 +12,8 @@ import (
 	"github.com/kernwright/kernwright/model"
 )
 
-// A Size is that of one output of an expansion, without its bias, as a measure.
-type Size struct {
+// Norms are those of one output of an expansion, without its bias, as a measure.
+type Norms struct {
 	// TotalVariation is the sum of the weights' sizes, after equal atoms merge.
 	TotalVariation float64
 	// KernelNorm is the measure's [Norm]. For sections it is under their kernel, and
@@ -23,13 +23,13 @@ type Size struct {
 	KernelNorm float64
 }
 
-// Sizes returns the size of each output of a model's expansion. Zero threads
-// means every core.
-func Sizes(ctx context.Context, m *model.Model, threads int) ([]Size, error) {
+// OutputNorms returns the norms of each output of a model's expansion. Zero
+// threads means every core.
+func OutputNorms(ctx context.Context, m *model.Model, threads int) ([]Norms, error) {
 	if m == nil {
 		return nil, errors.New("the model is nil")
 	}
-	return sizesOf(ctx, threads, m.Parts().Expansion)
+	return normsOf(ctx, threads, m.Parts().Expansion)
 }
 
 // expansionMMD returns the kernel norm of each output of a - b.
@@ -37,7 +37,7 @@ func expansionMMD(ctx context.Context, a, b model.Expansion, threads int) ([]flo
 	if a.Feature != b.Feature || len(a.Outputs) != len(b.Outputs) || a.Feature == model.Section && a.Kernel.String() != b.Kernel.String() {
 		return nil, errors.New("the expansions differ in their feature, kernel or number of outputs")
 	}
-	sizes, err := sizesOf(ctx, threads, a, b)
+	sizes, err := normsOf(ctx, threads, a, b)
 	distances := make([]float64, len(sizes))
 	for o, size := range sizes {
 		distances[o] = size.KernelNorm
@@ -45,8 +45,8 @@ func expansionMMD(ctx context.Context, a, b model.Expansion, threads int) ([]flo
 	return distances, err
 }
 
-// sizesOf measures the first expansion less any others.
-func sizesOf(ctx context.Context, threads int, expansions ...model.Expansion) ([]Size, error) {
+// normsOf measures the first expansion less any others.
+func normsOf(ctx context.Context, threads int, expansions ...model.Expansion) ([]Norms, error) {
 	p, err := newProcessor(threads)
 	if err != nil {
 		return nil, err
@@ -55,7 +55,7 @@ func sizesOf(ctx context.Context, threads int, expansions ...model.Expansion) ([
 	if expansions[0].Feature != model.Section {
 		k, _ = kernel.Kernel{}.WithRate(0.5) // a valid rate
 	}
-	sizes := make([]Size, len(expansions[0].Outputs))
+	sizes := make([]Norms, len(expansions[0].Outputs))
 	var apart float64 // the pairs of atoms, if each output is taken alone
 	scratch := grid[float64](2, len(d.points.rows))
 	for o := range sizes {
@@ -112,7 +112,7 @@ func newDifference(expansions []model.Expansion) *difference {
 		places := make([][2]int, n)
 		for j := range places {
 			row := e.Atoms.Row(j)
-			if e.Feature.Neuron() {
+			if e.Feature.IsNeuron() {
 				row = restated(row, 1)
 				row.Index, row.Values = append(row.Index, int32(d.columns)), append(row.Values, e.Offsets[j])
 			}
@@ -122,7 +122,7 @@ func newDifference(expansions []model.Expansion) *difference {
 		}
 		d.places = append(d.places, places)
 	}
-	if expansions[0].Feature.Neuron() {
+	if expansions[0].Feature.IsNeuron() {
 		d.columns++
 	}
 	return d

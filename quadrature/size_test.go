@@ -14,7 +14,7 @@ import (
 func randomExpansion(rng *rand.Rand, feature model.Feature, fill, share float64) model.Expansion {
 	rows := append(seq.Range(0, 60), 3, 3, 7)
 	e := model.Expansion{Feature: feature, Kernel: testkit.Kernel("l2,rate=0.4,depth=1"), Atoms: testkit.Matrix(rng, 60, 40, fill).Select(rows)}
-	if feature.Neuron() {
+	if feature.IsNeuron() {
 		e.Offsets = gather(Normal(60, 1)(rng), rows)
 	}
 	for range 5 {
@@ -40,7 +40,7 @@ func outputMeasure(e model.Expansion, o int) *Measure {
 	rows, output := testkit.Rows(e.Atoms), e.Outputs[o]
 	for j, atom := range output.Atoms {
 		v, w := rows[atom], complex(output.Weights[j], 0)
-		if e.Feature.Neuron() {
+		if e.Feature.IsNeuron() {
 			v = append(v, -e.Offsets[atom])
 		}
 		if e.Feature == model.Fourier {
@@ -61,11 +61,11 @@ func TestSizesMatchTheMeasures(t *testing.T) {
 	for _, feature := range []model.Feature{model.Section, model.Tanh, model.Fourier} {
 		for _, c := range []struct{ fill, share float64 }{{1, 1}, {0.1, 1}, {1, 0.1}, {0.1, 0.1}, {1, 0}} {
 			a, b := randomExpansion(rng, feature, c.fill, c.share), randomExpansion(rng, feature, 1, c.share)
-			k := Func(Real(a.Kernel).Eval)
+			k := Func(RealKernel(a.Kernel).Eval)
 			if feature != model.Section {
-				k = Real(testkit.Kernel("gaussian,rate=0.5")).Eval
+				k = RealKernel(testkit.Kernel("gaussian,rate=0.5")).Eval
 			}
-			sizes, distances := testkit.Must(sizesOf(t.Context(), 0, a)), testkit.Must(expansionMMD(t.Context(), a, b, 0))
+			sizes, distances := testkit.Must(normsOf(t.Context(), 0, a)), testkit.Must(expansionMMD(t.Context(), a, b, 0))
 			for o := range a.Outputs {
 				mu := outputMeasure(a, o)
 				testkit.Near(t, "total variation", sizes[o].TotalVariation, mu.TotalVariation(), 1e-11)
@@ -76,7 +76,7 @@ func TestSizesMatchTheMeasures(t *testing.T) {
 	}
 	e := randomExpansion(rng, model.Section, 1, 1)
 	e.Kernel = testkit.Kernel("sigmoid,rate=1")
-	if size := testkit.Must(sizesOf(t.Context(), 0, e))[0]; !math.IsNaN(size.KernelNorm) || size.TotalVariation == 0 {
+	if size := testkit.Must(normsOf(t.Context(), 0, e))[0]; !math.IsNaN(size.KernelNorm) || size.TotalVariation == 0 {
 		t.Errorf("a kernel that is not definite gave %+v", size)
 	}
 }

@@ -43,7 +43,7 @@ func (t *measureTarget) Embedding(v []float64) []complex128 { return t.measure.E
 func (t *measureTarget) SquaredNorm() float64               { return t.squaredNorm }
 
 // DataTarget returns the responses y at the inputs x, with a slice for each
-// component, as a target under the [Unitary] kernel of a feature. A measure's
+// component, as a target under the [UnitaryKernel] of a feature. A measure's
 // distance from it is the training RMSE of its network, so [Greedy] on it is greedy
 // least squares: the paper's UKQ. It keeps x, which must not change afterwards.
 func DataTarget[W float64 | complex128](phi Feature, x [][]float64, y ...[]W) (Target, error) {
@@ -63,7 +63,7 @@ type dataTarget struct {
 	y   [][]complex128
 }
 
-func (t *dataTarget) Kernel() Kernel { return Unitary(t.phi, t.x) }
+func (t *dataTarget) Kernel() Kernel { return UnitaryKernel(t.phi, t.x) }
 
 func (t *dataTarget) Embedding(v []float64) []complex128 {
 	conjugate := Func(func(v, x []float64) complex128 { return times(1/float64(len(t.x)), cmplx.Conj(t.phi.Eval(x, v))) })
@@ -114,7 +114,7 @@ func (p processor) newSpace(target Target, dim int) space {
 			d = sweptDesign{p.sections(phi.Kernel, denseRows(t.x)), func(points [][]float64) atomSet { return atomSet{x: denseRows(points)} }}
 		}
 	case Neuron:
-		if dim == len(t.x[0])+1 && model.Feature(phi).Neuron() {
+		if dim == len(t.x[0])+1 && model.Feature(phi).IsNeuron() {
 			d = sweptDesign{p.neurons(gram.Activation(phi), denseRows(t.x)), neuronsAt}
 		}
 	}

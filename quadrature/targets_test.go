@@ -180,7 +180,7 @@ func TestResampleHasItsPredictedError(t *testing.T) {
 func TestInequalities(t *testing.T) {
 	ctx := t.Context()
 	first, second := testkit.Kernel("gaussian,rate=1,depth=1"), testkit.Kernel("l1,rate=1,depth=1")
-	k := quadrature.Real(first)
+	k := quadrature.RealKernel(first)
 	atMost := func(what string, a, b float64) {
 		if !(a <= b*(1+1e-12)) || math.IsInf(b, 0) {
 			t.Errorf("%s: %g is not bounded by %g", what, a, b)
@@ -197,7 +197,7 @@ func TestInequalities(t *testing.T) {
 		atMost("uniform", quadrature.ValueBound(1, testkit.Must(quadrature.SamplingMMD(ctx, k, mu, 4))), quadrature.UniformBound(variation, 1, 1, 4))
 
 		// Waves have a root mean square of 1, which makes Barron's bound sampling's own error.
-		unitary := quadrature.Unitary(quadrature.Wave{}, x)
+		unitary := quadrature.UnitaryKernel(quadrature.Wave{}, x)
 		barron := quadrature.BarronBound(variation, 1, testkit.Must(quadrature.Norm(ctx, unitary, mu)), 4)
 		testkit.Near(t, "Barron's bound", barron, testkit.Must(quadrature.SamplingMMD(ctx, unitary, mu, 4)), 1e-7)
 

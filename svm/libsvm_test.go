@@ -39,7 +39,7 @@ func TestPublicData(t *testing.T) {
 			m, r := train(t, d, svm.Settings{Kernel: testkit.Kernel(fmt.Sprint("gaussian,rate=", c.rate)), Cost: c.cost, Epsilon: new(0.001), Scale: data.NoScale})
 			testkit.Near(t, "objective", r.Objective, c.objective, -1e-5*c.objective)
 			audit(t, m, d)
-			if e := testkit.Must(m.Evaluate(t.Context(), open(c.test), model.Options{})); e.Regression != nil {
+			if e := testkit.Must(m.Evaluate(t.Context(), open(c.test), model.PredictOptions{})); e.Regression != nil {
 				testkit.Near(t, "RMSE", e.Regression.RMSE, c.score, 2e-5)
 			} else {
 				testkit.Near(t, "accuracy", e.Classification.Accuracy, c.score, 3e-4)
@@ -76,7 +76,7 @@ func TestLayersAgainstLIBSVM(t *testing.T) {
 
 				run(t, folder, svmPredict, "gram", "model", "predictions")
 				theirs := testkit.Must(data.FromMatrix(x).WithTarget(readColumn(t, filepath.Join(folder, "predictions"))))
-				if e := testkit.Must(m.Evaluate(t.Context(), theirs, model.Options{})); classes == 0 {
+				if e := testkit.Must(m.Evaluate(t.Context(), theirs, model.PredictOptions{})); classes == 0 {
 					testkit.Near(t, "RMS difference", e.Regression.RMSE, 0, 1e-4)
 				} else {
 					testkit.Near(t, "agreement", e.Classification.Accuracy, 1, 0)

@@ -17,7 +17,7 @@ import (
 
 func predict(t *testing.T, m *model.Model, d *data.Dataset) []model.Prediction {
 	t.Helper()
-	predictions, _, err := m.Predict(t.Context(), d, model.Options{})
+	predictions, _, err := m.Predict(t.Context(), d, model.PredictOptions{})
 	if err != nil {
 		t.Fatal(err)
 	}

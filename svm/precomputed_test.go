@@ -28,7 +28,7 @@ func TestPrecomputedEqualsComputed(t *testing.T) {
 		y, gram := testkit.Must(testkit.Must(d.Target()).Numbers()), testkit.Gram(testkit.Kernel(c.base), x)
 		s := svm.Settings{Kernel: testkit.Kernel(c.base + c.layers), Scale: data.NoScale, Tolerance: 1e-7}
 		m, result := train(t, d, s)
-		want, _, _ := m.Predict(t.Context(), d, model.Options{Decisions: true})
+		want, _, _ := m.Predict(t.Context(), d, model.PredictOptions{Decisions: true})
 
 		path := filepath.Join(t.TempDir(), "gram")
 		writePrecomputed(t, path, y, gram)
@@ -40,7 +40,7 @@ func TestPrecomputedEqualsComputed(t *testing.T) {
 				s.Kernel = testkit.Kernel("precomputed" + c.layers)
 				m, r := train(t, given, s)
 				testkit.Near(t, "objective", r.Objective, result.Objective, 1e-8*math.Abs(result.Objective))
-				got, _, _ := testkit.Must(model.Load(file(t, m))).Predict(t.Context(), given, model.Options{Decisions: true})
+				got, _, _ := testkit.Must(model.Load(file(t, m))).Predict(t.Context(), given, model.PredictOptions{Decisions: true})
 				for i, w := range want {
 					testkit.Near(t, "value", got[i].Value, w.Value, 1e-5)
 					for o, decision := range w.Decisions {

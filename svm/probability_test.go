@@ -48,7 +48,7 @@ func TestProbabilitiesApproachTheTrueOnes(t *testing.T) {
 		}
 	}
 	testkit.Near(t, "mean error of a probability", distance, 0, 0.02)
-	testkit.Near(t, "log loss", *testkit.Must(m.Evaluate(t.Context(), d, model.Options{})).LogLoss, loss, 1e-12)
+	testkit.Near(t, "log loss", *testkit.Must(m.Evaluate(t.Context(), d, model.PredictOptions{})).LogLoss, loss, 1e-12)
 }
 
 func TestLaplaceScaleIsTheNoiseInTheUsersUnits(t *testing.T) {

@@ -16,7 +16,7 @@ type Settings struct {
 	// Kernel applies to the features after scaling. If it has no rate, the
 	// rate comes from the data.
 	Kernel kernel.Kernel
-	// Task is Auto for a guess between Classify and Regress. Novelty needs no
+	// Task is AutoTask for a guess between Classify and Regress. Novelty needs no
 	// target, and does not train on one.
 	Task model.Task
 	// Scale covers the features and a regression target.
@@ -80,7 +80,7 @@ func (s Settings) Check() error {
 			errs = append(errs, fmt.Errorf("the weight of class %q must be a positive finite number, not %v", label, w))
 		}
 	}
-	if s.Task < model.Auto || s.Task > model.Novelty {
+	if s.Task < model.AutoTask || s.Task > model.Novelty {
 		errs = append(errs, fmt.Errorf("unknown task %v", s.Task))
 	}
 	return errors.Join(errs...)

@@ -167,7 +167,7 @@ func TestPredictionsAreInTheUsersUnits(t *testing.T) {
 	for _, scale := range []data.Scale{data.AutoScale, data.MinMax} {
 		predict := func(d *data.Dataset, epsilon float64) []model.Prediction {
 			m, _ := train(t, d, svm.Settings{Scale: scale, Epsilon: &epsilon, Tolerance: 1e-8})
-			p, _, _ := m.Predict(t.Context(), d, model.Options{})
+			p, _, _ := m.Predict(t.Context(), d, model.PredictOptions{})
 			return p
 		}
 		want := predict(small, 0.05)
@@ -217,7 +217,7 @@ func TestSmallInputs(t *testing.T) {
 		d := testkit.Must(data.ReadFile("../testdata/libsvm/"+name+".txt", data.ReadOptions{}))
 		m, r := train(t, d, svm.Settings{Kernel: testkit.Kernel("gaussian,rate=1"), Cost: c.cost})
 		testkit.Near(t, name+": objective", r.Objective, c.objective, 1e-5)
-		e := testkit.Must(testkit.Must(model.Load(file(t, m))).Evaluate(t.Context(), d, model.Options{}))
+		e := testkit.Must(testkit.Must(model.Load(file(t, m))).Evaluate(t.Context(), d, model.PredictOptions{}))
 		if !slices.Equal(m.Parts().Labels, c.labels) || e.Classification.Accuracy != 1 && name != "dups" {
 			t.Errorf("%s: labels %v, accuracy %v", name, m.Parts().Labels, e.Classification.Accuracy)
 		}

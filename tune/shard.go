@@ -8,8 +8,8 @@ import (
 	"github.com/kernwright/kernwright/data"
 )
 
-// A Part says what a shard has done.
-type Part struct {
+// A ShardResult says what a shard has done.
+type ShardResult struct {
 	// Fits counts the shard's fits, of which Reused were in the work folder already.
 	Fits, Reused int
 	Notes        []string
@@ -19,13 +19,13 @@ type Part struct {
 // work folder. Shards may run at once, on any machines that share that folder. A
 // later [Search] with the same data and settings merges them, and does whatever
 // is missing. Shards give an axis without a range one wide, fixed grid.
-func SearchShard(ctx context.Context, d *data.Dataset, settings Settings, i, n int) (Part, error) {
+func SearchShard(ctx context.Context, d *data.Dataset, settings Settings, i, n int) (ShardResult, error) {
 	if i < 1 || i > n {
-		return Part{}, fmt.Errorf("there is no shard %d of %d", i, n)
+		return ShardResult{}, fmt.Errorf("there is no shard %d of %d", i, n)
 	}
 	s, err := begin(ctx, d, settings, true)
 	if err != nil {
-		return Part{}, err
+		return ShardResult{}, err
 	}
 	defer s.own.close()
 	running, stop := s.limited(ctx, s.SVM.TimeLimit)
@@ -41,13 +41,13 @@ func SearchShard(ctx context.Context, d *data.Dataset, settings Settings, i, n i
 	for _, t := range s.studies {
 		err := s.runAll(running, t, chains[t.index])
 		if errors.Is(err, errTimeLimit) {
-			return Part{}, fmt.Errorf("the time limit came before shard %d of %d was done; %s has its finished work, so run it again", i, n, s.Work)
+			return ShardResult{}, fmt.Errorf("the time limit came before shard %d of %d was done; %s has its finished work, so run it again", i, n, s.Work)
 		}
 		if err != nil {
-			return Part{}, err
+			return ShardResult{}, err
 		}
 	}
-	return Part{fits, s.reused, s.notes}, nil
+	return ShardResult{fits, s.reused, s.notes}, nil
 }
 
 // PrepareShards checks the data and the settings, and makes the work folder ready,

@@ -90,7 +90,7 @@ func separately(t *testing.T, s svm.Settings, c tune.Cell, metric tune.Metric, t
 	if err != nil {
 		t.Fatal(err)
 	}
-	e := testkit.Must(m.Evaluate(t.Context(), test, model.Options{}))
+	e := testkit.Must(m.Evaluate(t.Context(), test, model.PredictOptions{}))
 	if e.Regression != nil {
 		return map[tune.Metric]float64{tune.RMSE: e.Regression.RMSE, tune.MAE: e.Regression.MAE}[metric]
 	}
@@ -159,7 +159,7 @@ func TestValidationRowsAndTheRefittedModel(t *testing.T) {
 	for _, cell := range r.Cells {
 		testkit.Near(t, "cell", cell.Mean, separately(t, s.SVM, cell, tune.RMSE, d, test), 1e-5)
 	}
-	testkit.Near(t, "refitted", testkit.Must(m.Evaluate(t.Context(), test, model.Options{})).Regression.RMSE, r.Best.Mean, 1e-5)
+	testkit.Near(t, "refitted", testkit.Must(m.Evaluate(t.Context(), test, model.PredictOptions{})).Regression.RMSE, r.Best.Mean, 1e-5)
 }
 
 func TestWideValidationRowsShareTheDistances(t *testing.T) {

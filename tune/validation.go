@@ -75,6 +75,6 @@ func (v *validation) predict(ctx context.Context, session *fit.Session, solution
 	if err != nil {
 		return nil, err
 	}
-	predictions, _, err = m.Predict(ctx, v.rows, model.Options{Threads: threads, Decisions: true})
+	predictions, _, err = m.Predict(ctx, v.rows, model.PredictOptions{Threads: threads, Decisions: true})
 	return predictions, err
 }

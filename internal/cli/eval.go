@@ -37,7 +37,7 @@ func (a *app) runEval(ctx context.Context, args []string, f modelUse, probabilit
 		return err
 	}
 	update, finish := a.progress("predicting")
-	e, err := m.Evaluate(ctx, d, model.Options{Threads: int(a.threads), Progress: update})
+	e, err := m.Evaluate(ctx, d, model.PredictOptions{Threads: int(a.threads), Progress: update})
 	finish()
 	if err != nil {
 		return err

@@ -165,7 +165,7 @@ func (r *exportReport) forLIBSVM(m *model.Model) ([]exportFile, error) {
 	if p.Encoding.Inputs() != nil {
 		r.note("index j is the table's column j, less the target and weights; LIBSVM takes a missing cell for 0, so fill those first")
 	}
-	if layout, _ := p.Encoding.Array(); l.NeedsRange() && layout.Indexed && !layout.DropOthers {
+	if layout, _ := p.Encoding.Layout(); l.NeedsRange() && layout.Indexed && !layout.DropOthers {
 		r.note("svm-scale drops an index above %d, which training never saw, whereas predict counts it in distances", layout.FirstIndex+layout.Width-1)
 	}
 	const repeats, wayOut = "LIBSVM's format repeats a shared atom for each class but one", "--format onnx and the Go library keep each atom once"

@@ -48,8 +48,8 @@ gives it. The other methods are those of Sonoda's paper.`,
 		}, "kernel", "gaussian-derivative", "relu", "tanh", "sigmoid", "fourier")
 	option(command, "step", "rule", "the greedy rule of ukq and ekq: equal, fixed, herding, line-search, corrective, refit or forward",
 		func(name string) error {
-			s.Step = new(quadrature.Rule)
-			return s.Step.UnmarshalText([]byte(name))
+			s.Rule = new(quadrature.Rule)
+			return s.Rule.UnmarshalText([]byte(name))
 		}, "equal", "fixed", "herding", "line-search", "corrective", "refit", "forward")
 	option(command, "candidates", "count", "the number of candidates from which atoms are chosen", count(&s.Candidates))
 	option(command, "ridge", "number", "the price of squared weights (default: chosen on held-out rows, and 1e-5 for the paper's methods)", positive(&s.Ridge))

@@ -55,7 +55,7 @@ func (r *inspectReport) measure(ctx context.Context, m *model.Model, threads int
 			return nil
 		}
 	}
-	sizes, err := quadrature.Sizes(ctx, m, threads)
+	sizes, err := quadrature.OutputNorms(ctx, m, threads)
 	var variation, norm float64
 	for _, size := range sizes {
 		variation, norm = max(variation, size.TotalVariation), max(norm, size.KernelNorm)

@@ -33,7 +33,7 @@ func newPlane(m *model.Model) *plane {
 		return nil
 	}
 	inputs := e.Inputs()
-	layout, _ := e.Array()
+	layout, _ := e.Layout()
 	for j := range layout.Width {
 		scaler, _ := layout.Scaler(j)
 		inputs = append(inputs, data.Input{Name: fmt.Sprint("feature ", j+1), Kind: "number", Scaler: scaler})

@@ -132,7 +132,7 @@ func (p *predicting) run(ctx context.Context, emit func(answers) error) error {
 			return err
 		}
 		p.report.Seconds.Read += time.Since(start).Seconds()
-		options, after := model.Options{Threads: int(p.threads), Decisions: p.flags.decision}, source.share()
+		options, after := model.PredictOptions{Threads: int(p.threads), Decisions: p.flags.decision}, source.share()
 		if update != nil {
 			options.Progress = func(done float64) { update(before + done*(after-before)) }
 		}
@@ -148,7 +148,7 @@ func (p *predicting) run(ctx context.Context, emit func(answers) error) error {
 	return nil
 }
 
-func (p *predicting) batch(ctx context.Context, d *data.Dataset, options model.Options) (answers, error) {
+func (p *predicting) batch(ctx context.Context, d *data.Dataset, options model.PredictOptions) (answers, error) {
 	p.tell(d.Notes())
 	start := time.Now()
 	rows, notes, err := p.model.Predict(ctx, d, options)

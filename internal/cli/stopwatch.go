@@ -97,7 +97,7 @@ func (w *stopwatch) figures(ctx context.Context, m *model.Model) (f modelFigures
 		return f, nil
 	}
 	// Rows without labels, or with others than the model's, have no score.
-	if e, err := m.Evaluate(ctx, w.d, model.Options{Threads: w.threads}); err == nil && e.Regression != nil {
+	if e, err := m.Evaluate(ctx, w.d, model.PredictOptions{Threads: w.threads}); err == nil && e.Regression != nil {
 		f.RMSE = &e.Regression.RMSE
 	} else if err == nil {
 		f.Accuracy = &e.Classification.Accuracy
@@ -125,7 +125,7 @@ func (w *stopwatch) cost(ctx context.Context, m *model.Model) (*modelCost, error
 	}
 	rows, _ := w.x.Dims()
 	batch, err := fastest(rows, func() error {
-		_, _, err := m.Predict(ctx, data.FromMatrix(w.x), model.Options{Threads: w.threads})
+		_, _, err := m.Predict(ctx, data.FromMatrix(w.x), model.PredictOptions{Threads: w.threads})
 		return err
 	})
 	if err != nil {

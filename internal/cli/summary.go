@@ -50,7 +50,7 @@ func (s summary) atomKind() string {
 		rounded, _ := strconv.ParseFloat(fmt.Sprintf("%.4g", s.Kernel.Rate()), 64)
 		k, _ := s.Kernel.WithRate(rounded)
 		return k.String()
-	case s.Feature.Neuron():
+	case s.Feature.IsNeuron():
 		return s.Feature.String() + " neurons"
 	}
 	return "Fourier waves"

@@ -99,7 +99,7 @@ type Net struct {
 // Expansion returns the net, with its outputs multiplied by factor.
 func (n Net) Expansion(factor float64) model.Expansion {
 	e := model.Expansion{Feature: n.Feature, Kernel: n.Kernel, Atoms: n.Atoms}
-	if n.Feature.Neuron() {
+	if n.Feature.IsNeuron() {
 		e.Offsets = n.Offsets
 	}
 	for o, bias := range n.Bias {

@@ -92,7 +92,7 @@ func (p *predictor) load(path string) (err error) {
 func (p *predictor) run(ctx context.Context, w io.Writer, input *os.File) error {
 	text := p.header()
 	return eachBatch(ctx, input, p.threads, func(d *data.Dataset, y []float64) error {
-		predictions, _, err := p.model.Predict(ctx, d, model.Options{Threads: p.threads})
+		predictions, _, err := p.model.Predict(ctx, d, model.PredictOptions{Threads: p.threads})
 		if err != nil {
 			return failure("%w", err)
 		}

@@ -175,7 +175,7 @@ func (p *twoPasses) read(ctx context.Context, visit func(batch) error) error {
 		b := batch{d: d, y: y}
 		// Only rows without any feature have no encoding.
 		if e, _, err := data.FitEncoding(d, data.NoScale); err == nil {
-			layout, _ := e.Array()
+			layout, _ := e.Layout()
 			if b.x, _, err = e.Apply(d); err != nil {
 				return failure("%w", err)
 			}

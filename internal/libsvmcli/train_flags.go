@@ -155,7 +155,7 @@ func (f *trainFlags) rated(p *fit.Problem) (kernel.Kernel, error) {
 	case f.depth > 0 && !k.Base().ShiftInvariant():
 		return p.Rated(k)
 	}
-	layout, _ := p.Encoding.Array()
+	layout, _ := p.Encoding.Layout()
 	return k.WithRate(1 / float64(max(layout.FirstIndex+layout.Width-1, 1)) / k.Slope())
 }
 
