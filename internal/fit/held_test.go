@@ -34,7 +34,7 @@ func TestSharedDistancesPredictAsTheModelDoes(t *testing.T) {
 			x.Select(rows): testkit.Must(session.Predict(t.Context(), solution, rows)),
 			guests:         testkit.Must(session.PredictGuests(t.Context(), solution)),
 		} {
-			want, _, err := testkit.Must(solution.Model()).Predict(t.Context(), data.FromMatrix(d), model.Options{Decisions: true})
+			want, _, err := testkit.Must(solution.Model()).Predict(t.Context(), data.FromMatrix(d), model.PredictOptions{Decisions: true})
 			if err != nil || len(got) != len(want) {
 				t.Fatalf("%+v: %v, with %d of %d predictions", c, err, len(got), len(want))
 			}

@@ -21,7 +21,7 @@ type precomputed struct {
 func (p *Problem) findColumns(posed int) error {
 	column, stray := serials(p.X)
 	k, first := &precomputed{column: column}, 1
-	layout, _ := p.Encoding.Array()
+	layout, _ := p.Encoding.Layout()
 	switch _, columns := p.X.Dims(); {
 	case columns == posed && (column == nil || p.symmetric(column) != nil):
 		k.column, first = make([]int, p.Data.Len()), 0

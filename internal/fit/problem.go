@@ -62,7 +62,7 @@ func Pose(d *data.Dataset, s Settings, g Given) (*Problem, error) {
 	default:
 		p.Data, p.Origin, p.targetName, p.Notes = target.Dataset(), target.Origin, target.Name(), target.Notes()
 	}
-	if p.Task == model.Auto {
+	if p.Task == model.AutoTask {
 		p.guessTask(target)
 	}
 	if err := p.encode(g.Encoding); err != nil {

@@ -75,7 +75,7 @@ func TestTrialsEqualSeparateFits(t *testing.T) {
 						t.Fatal(err, last.Status)
 					}
 					testkit.Near(t, "objective", last.Objective, want.Objective, 1e-6*math.Abs(want.Objective))
-					predictions, _, _ := m.Predict(t.Context(), subset(x, y, held, true), model.Options{Decisions: true})
+					predictions, _, _ := m.Predict(t.Context(), subset(x, y, held, true), model.PredictOptions{Decisions: true})
 					samePredictions(t, testkit.Must(last.Held(t.Context())), predictions)
 				}
 			}

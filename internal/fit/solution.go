@@ -176,6 +176,6 @@ func (s *Solution) predict(ctx context.Context, rows []int) (predictions []model
 	if s.calibration != nil {
 		m, _ = m.WithProbabilities() // which needs only that
 	}
-	predictions, _, err = m.Predict(ctx, d, model.Options{Threads: s.threads, Decisions: true})
+	predictions, _, err = m.Predict(ctx, d, model.PredictOptions{Threads: s.threads, Decisions: true})
 	return predictions, err
 }
