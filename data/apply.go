@@ -116,7 +116,7 @@ func (e *Encoding) applyToArray(d *Dataset) (x *Matrix, notes []string, err erro
 		return nil, nil, d.errorf("with the model's features, these make more than %d columns", maxColumns)
 	case extra && a.DropOthers:
 		notes = append(notes, d.warning("has features outside the range file's %d to %d; they are dropped, as svm-scale drops them", a.FirstIndex, a.FirstIndex+a.Width-1))
-	case extra:
+	case extra && !a.Partial:
 		notes = append(notes, d.warning("has features outside training's %d to %d; they still add to distances", a.FirstIndex, a.FirstIndex+a.Width-1))
 	}
 

@@ -13,6 +13,8 @@ type ArrayLayout struct {
 	Width int
 	// Indexed is set if rows may have columns past Width, as LIBSVM's may.
 	Indexed bool
+	// Partial is set if those are to be expected, and get no warning.
+	Partial bool
 	// FirstIndex, 0 or 1, is the index that LIBSVM text gives to column 0.
 	FirstIndex int
 	// Scalers apply to the columns in Index, which rise, or to all if it is empty.
@@ -25,7 +27,7 @@ type ArrayLayout struct {
 // NewArrayEncoding returns the encoding of an array whose scaling was settled
 // elsewhere. It keeps the layout's slices, which must not change afterwards.
 func NewArrayEncoding(l ArrayLayout) (*Encoding, error) {
-	a := &arrayRule{Width: l.Width, Indexed: l.Indexed, FirstIndex: l.FirstIndex, Index: l.Index, Scalers: l.Scalers, DropOthers: l.DropOthers}
+	a := &arrayRule{Width: l.Width, Indexed: l.Indexed, Partial: l.Partial, FirstIndex: l.FirstIndex, Index: l.Index, Scalers: l.Scalers, DropOthers: l.DropOthers}
 	return newEncoding(rules{Scale: NoScale, Given: len(l.Scalers) > 0, Array: a})
 }
 
@@ -36,7 +38,7 @@ func (e *Encoding) Layout() (layout ArrayLayout, ok bool) {
 	if a == nil {
 		return layout, false
 	}
-	return ArrayLayout{a.Width, a.Indexed, a.FirstIndex, a.Index, a.Scalers, a.DropOthers}, true
+	return ArrayLayout{a.Width, a.Indexed, a.Partial, a.FirstIndex, a.Index, a.Scalers, a.DropOthers}, true
 }
 
 // Scaler returns the scaler of a column, which may be the identity, or false if
@@ -49,6 +51,7 @@ func (l ArrayLayout) Scaler(column int) (s Scaler, used bool) {
 type arrayRule struct {
 	Width      int      `json:"width"`
 	Indexed    bool     `json:"indexed,omitempty"`
+	Partial    bool     `json:"partial,omitempty"`
 	FirstIndex int      `json:"first_index"`
 	Index      []int32  `json:"index,omitempty"`
 	Scalers    []Scaler `json:"scalers,omitempty"`

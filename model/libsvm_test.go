@@ -64,6 +64,19 @@ func TestLIBSVMRoundTrip(t *testing.T) {
 	}
 }
 
+func TestOnlyAPrecomputedModelExpectsWiderRows(t *testing.T) {
+	const header = "svm_type epsilon_svr\nkernel_type %s\nnr_class 2\ntotal_sv 1\nrho 0\nSV\n3 %s\n"
+	for text, warnings := range map[string]int{fmt.Sprintf(header, "precomputed", "0:2"): 0, fmt.Sprintf(header, "linear", "0:0 2:1"): 1} {
+		imported := testkit.Must(loadText(text))
+		for _, m := range []*model.Model{imported, testkit.Must(model.Load(file(imported)))} {
+			p, notes, err := m.Predict(t.Context(), read("1 0:1 1:4 2:0.5 3:7\n"), model.PredictOptions{})
+			if err != nil || p[0].Value != 1.5 || len(notes) != warnings {
+				t.Errorf("%s: got %v, %q, %v", text, p, notes, err)
+			}
+		}
+	}
+}
+
 func TestLIBSVMDecisions(t *testing.T) {
 	// The kernel values are 4, 1, 1 and 0.25.
 	p := predict(t, testkit.Must(loadText(threeClasses)), read("1 0:2 1:4\n"))[0]

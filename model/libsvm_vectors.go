@@ -81,7 +81,9 @@ func (r *libsvmReader) readSerial(atoms *libsvmAtoms, pairs []string) {
 // store gives p its atoms, and the encoding that they imply.
 func (a *libsvmAtoms) store(p *Parts) error {
 	first, last := int32(1), int32(1)
-	if p.Expansion.Kernel.Base() == kernel.Precomputed {
+	// A precomputed row has a value for every training row, past the last support vector too.
+	precomputed := p.Expansion.Kernel.Base() == kernel.Precomputed
+	if precomputed {
 		first = 0 // rows start with their own serial number
 	}
 	for _, index := range a.index {
@@ -96,6 +98,6 @@ func (a *libsvmAtoms) store(p *Parts) error {
 		return err
 	}
 	p.Expansion.Atoms = atoms.Compact()
-	p.Encoding, err = data.NewArrayEncoding(data.ArrayLayout{Width: width, Indexed: true, FirstIndex: int(first)})
+	p.Encoding, err = data.NewArrayEncoding(data.ArrayLayout{Width: width, Indexed: true, Partial: precomputed, FirstIndex: int(first)})
 	return err
 }
