@@ -15,8 +15,9 @@ import (
 )
 
 // Write writes a file under a temporary name and then renames it to path. If
-// write fails or ctx ends, whatever was at path stays. A device or a pipe cannot
-// be replaced, and is written directly.
+// write fails or ctx ends, whatever was at path stays. A link stays, and its target
+// is written. A device, a pipe or an open descriptor such as /dev/fd/1 cannot be
+// replaced, and is written directly.
 func Write(ctx context.Context, path string, write func(io.Writer) error) error {
 	return writeFile(ctx, path, write, true)
 }
@@ -56,9 +57,12 @@ func Check(path string) error {
 	if info, err := os.Stat(path); err == nil && isStream(info) {
 		return nil // opening a pipe would wait for its reader, and closing it would end that
 	}
-	f, _, err := create(path)
+	f, final, err := create(path)
 	if err != nil {
 		return describe(path, err)
+	}
+	if final == "" {
+		return describe(path, f.Close())
 	}
 	return describe(path, errors.Join(f.Close(), os.Remove(f.Name())))
 }
@@ -67,26 +71,53 @@ func isStream(info fs.FileInfo) bool { return !info.IsDir() && !info.Mode().IsRe
 
 // create opens the file to write, and returns the name that it is to take, if any.
 func create(path string) (f *os.File, final string, err error) {
-	final, mode := path, fs.FileMode(0o666)
-	if info, err := os.Stat(path); err == nil {
-		if info.IsDir() {
-			return nil, "", errors.New("it is a folder")
-		}
-		if isStream(info) {
-			f, err = os.OpenFile(path, os.O_WRONLY, 0)
-			return f, "", err
-		}
-		// The new file takes the old one's permissions, and a link to it stays a link.
-		if mode = info.Mode().Perm(); mode&0o222 == 0 {
-			return nil, "", errors.New("the file is read-only")
-		}
-		if final, err = filepath.EvalSymlinks(path); err != nil {
-			return nil, "", err
-		}
+	mode := fs.FileMode(0o666)
+	switch info, err := os.Stat(path); {
+	case errors.Is(err, fs.ErrNotExist):
+	case err != nil: // such as a link that the system will not follow
+		return nil, "", err
+	case info.IsDir():
+		return nil, "", errors.New("it is a folder")
+	case isStream(info):
+		f, err = os.OpenFile(path, os.O_WRONLY, 0)
+		return f, "", err
+	default:
+		mode = info.Mode().Perm() // which the new file takes
 	}
-	temporary := filepath.Join(filepath.Dir(final), ".kernwright-"+rand.Text()[:10]+".tmp")
-	f, err = os.OpenFile(temporary, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
+	if f, final, err = follow(path); f != nil || err != nil {
+		return f, "", err
+	}
+	if mode&0o222 == 0 {
+		return nil, "", errors.New("the file is read-only")
+	}
+	folder, _ := filepath.Split(final)
+	f, err = os.OpenFile(folder+".kernwright-"+rand.Text()[:10]+".tmp", os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
 	return f, final, err
+}
+
+// follow goes along links to an open descriptor, or else to a name that need not
+// exist. It never cleans a path, which would misread ".." after a linked folder.
+func follow(path string) (descriptor *os.File, final string, err error) {
+	const mostLinks = 255
+	for range mostLinks {
+		if descriptor, err = openDescriptor(path); descriptor != nil || err != nil {
+			return descriptor, "", err
+		}
+		target, isLink := readLink(path)
+		if !isLink {
+			return nil, path, nil
+		}
+		path = target
+	}
+	return nil, "", errors.New("too many links")
+}
+
+func readLink(path string) (target string, isLink bool) {
+	target, err := os.Readlink(path)
+	if folder, _ := filepath.Split(path); !filepath.IsAbs(target) {
+		target = folder + target
+	}
+	return target, err == nil
 }
 
 // describe names the user's path in place of the temporary one.

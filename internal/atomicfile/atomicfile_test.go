@@ -56,6 +56,20 @@ func TestLinksAndPermissionsAreKept(t *testing.T) {
 	}
 }
 
+func TestADanglingLinkIsWrittenThrough(t *testing.T) {
+	t.Chdir(t.TempDir())
+	testkit.Must(0, errors.Join(os.MkdirAll("a/links", 0o755), os.Mkdir("a/files", 0o755)))
+	for link, target := range map[string]string{"short": "a/links", "a/links/first": "second", "a/links/second": "../files/out", "loop": "loop"} {
+		if err := os.Symlink(filepath.FromSlash(target), link); err != nil {
+			t.Skip("no symbolic links here")
+		}
+	}
+	testkit.Must(0, errors.Join(Check("short/first"), Write(t.Context(), "short/first", writes("new", succeed))))
+	wantOnly(t, "a/files/out", "new")
+	testkit.Must(os.Readlink("short/first"))
+	testkit.WantError(t, Write(t.Context(), "loop", writes("new", succeed)), "loop: cannot write")
+}
+
 func TestCheck(t *testing.T) {
 	folder := t.TempDir()
 	testkit.WantError(t, Check(folder), "is a folder")
