@@ -25,8 +25,7 @@ import (
 // the targets are the pairs' outputs, which are smooth and say more about each row.
 type teacher struct {
 	parts   model.Parts
-	plain   *data.Encoding // takes encoded rows as they are
-	model   *model.Model
+	model   *model.Model // takes encoded rows
 	threads int
 
 	byClass bool    // whether the targets are a softmax
@@ -37,10 +36,7 @@ type teacher struct {
 func newTeacher(ctx context.Context, parts model.Parts, x *data.Matrix, threads int) (t *teacher, err error) {
 	n, columns := x.Dims()
 	t = &teacher{parts: parts, threads: threads}
-	if t.plain, err = data.NewArrayEncoding(data.ArrayLayout{Width: columns}); err != nil {
-		return nil, err
-	}
-	if t.model, err = t.onEncodedRows(parts); err != nil || parts.Task != model.Classify {
+	if t.model, err = distil.OnEncodedRows(parts); err != nil || parts.Task != model.Classify {
 		return t, err
 	}
 	if t.byClass = !keepsPairs(parts, columns); !t.byClass {
@@ -67,11 +63,6 @@ func keepsPairs(p model.Parts, columns int) bool {
 		return !p.PerClass && len(p.Labels) <= 50
 	}
 	return !p.PerClass && len(p.Labels) <= 12 && (dot || columns > 64)
-}
-
-func (t *teacher) onEncodedRows(parts model.Parts) (*model.Model, error) {
-	parts.Encoding, parts.Calibration = t.plain, nil
-	return model.New(parts)
 }
 
 // each visits m's predictions for some rows of x, in order.
@@ -175,7 +166,7 @@ func (t *teacher) student(ctx context.Context, r *distil.Result, s distil.Sample
 // recalibrate fits each pair's sigmoid so that, on the rows of its two classes,
 // the small model's decision values give the full model's probabilities.
 func (t *teacher) recalibrate(ctx context.Context, parts model.Parts, x *data.Matrix, rows []int) ([]model.PairSigmoid, error) {
-	small, err := t.onEncodedRows(parts)
+	small, err := distil.OnEncodedRows(parts)
 	if err != nil {
 		return nil, err
 	}
@@ -213,7 +204,7 @@ func (t *teacher) recalibrate(ctx context.Context, parts model.Parts, x *data.Ma
 // compare counts how a small model differs from the full one on encoded rows
 // that fitting has seen, so its bounds are none.
 func (t *teacher) compare(ctx context.Context, parts model.Parts, x *data.Matrix) (*model.Certificate, error) {
-	small, err := t.onEncodedRows(parts)
+	small, err := distil.OnEncodedRows(parts)
 	if err != nil {
 		return nil, err
 	}

@@ -30,14 +30,11 @@ gives it. The other methods are those of Sonoda's paper.`,
 	}
 	flags, s := command.Flags(), &f.settings
 	addReadFlags(command, &f.read)
+	addEncodingFlags(command, &f.read, &s.Scale)
+	addClassFlags(command, &s.Positive, &s.Balanced, &s.ClassWeights)
 	f.add(command, "the number of atoms (default: chosen on held-out rows)")
-	flags.StringSliceVar(&f.read.Keep, "keep", nil, "`columns` to use although they look like identifiers or are constant")
-	flags.StringSliceVar(&f.read.Categorical, "categorical", nil, "`columns` whose values are categories, whatever they look like")
 	flags.StringVar(&f.read.WeightColumn, "weight-column", "", "the `column` that holds each row's weight")
-	flags.StringVar(&s.Positive, "positive", "", "the `label` that F1, AUC and --decision treat as positive (default: the rarer of two)")
 	option(command, "task", "task", "auto, classify or regress (default auto)", text(s.Task.UnmarshalText), "auto", "classify", "regress")
-	option(command, "scale", "scale", "auto, none, minmax or standard (default auto)", text(s.Scale.UnmarshalText), "auto", "none", "minmax", "standard")
-	option(command, "class-weight", "weights", "balanced, or LABEL=WEIGHT,...", classWeights(&s.Balanced, &s.ClassWeights), "balanced")
 	option(command, "kernel", "spec", "the kernel of sections and waves, as for train (default gaussian)", text(s.Kernel.UnmarshalText), "gaussian", "l1", "l2", "poly")
 
 	option(command, "method", "method", "forward, ukq, ekq or sir (default forward)", text(s.Method.UnmarshalText), "forward", "ukq", "ekq", "sir")

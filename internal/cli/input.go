@@ -38,6 +38,14 @@ func addReadFlags(command *cobra.Command, o *data.ReadOptions) {
 	option(command, "dates", "order", "how to read 01/02/2024: day-first or month-first (default: as other dates show)", text(o.Dates.UnmarshalText), "day-first", "month-first")
 }
 
+// addEncodingFlags adds the flags of a command that settles how columns become features.
+func addEncodingFlags(command *cobra.Command, o *data.ReadOptions, scale *data.Scale) {
+	flags := command.Flags()
+	flags.StringSliceVar(&o.Keep, "keep", nil, "`columns` to use although they look like identifiers or are constant")
+	flags.StringSliceVar(&o.Categorical, "categorical", nil, "`columns` whose values are categories, whatever they look like")
+	option(command, "scale", "scale", "auto, none, minmax or standard (default auto)", text(scale.UnmarshalText), "auto", "none", "minmax", "standard")
+}
+
 // mark reads one character, or its name, into a field of the options.
 func mark(dst *byte, o *data.ReadOptions) func(string) error {
 	names := map[string]byte{"comma": ',', "point": '.', "semicolon": ';', "tab": '\t', `\t`: '\t', "space": ' '}

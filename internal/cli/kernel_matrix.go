@@ -47,15 +47,13 @@ is its target, and the features are scaled; --no-target and --scale none undo th
 	}
 	f.add(command, 1, "SPEC", "DATA")
 	addReadFlags(command, &f.read)
+	addEncodingFlags(command, &f.read, &f.scale)
 	flags := command.Flags()
 	flags.StringVarP(&f.output, "output", "o", "-", "the `file` to write to")
 	flags.StringVar(&f.test, "test", "", "a `file` whose rows take the place of DATA's down the side")
 	flags.StringVar(&f.testLabels, "test-labels", "", "a `file` with the target of --test, if that holds features only")
 	flags.BoolVar(&f.noTarget, "no-target", false, "every column of a table is a feature")
-	flags.StringSliceVar(&f.read.Keep, "keep", nil, "`columns` to use although they look like identifiers or are constant")
-	flags.StringSliceVar(&f.read.Categorical, "categorical", nil, "`columns` whose numbers stand for categories")
 	flags.Uint64Var(&f.seed, "seed", 1, "seed of the sample from which a rate is chosen")
-	option(command, "scale", "scale", "auto, none, minmax or standard (default auto)", text(f.scale.UnmarshalText), "auto", "none", "minmax", "standard")
 	option(command, "format", "format", "npy, csv or libsvm (default: the output's extension, or csv on standard output)", func(s string) error {
 		if f.format = matrixFormats[s]; f.format == "" {
 			return errors.New("want npy, csv or libsvm")

@@ -9,6 +9,7 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"github.com/kernwright/kernwright/data"
+	"github.com/kernwright/kernwright/internal/distil"
 	"github.com/kernwright/kernwright/model"
 )
 
@@ -38,7 +39,6 @@ type modelFigures struct {
 type stopwatch struct {
 	d       *data.Dataset // may be nil
 	x       *data.Matrix
-	plain   *data.Encoding
 	threads int
 }
 
@@ -60,10 +60,7 @@ func newStopwatch(m *model.Model, d *data.Dataset, threads int) (w *stopwatch, e
 	for i := range rows {
 		rows[i] = i % n
 	}
-	if w.x, err = firstColumns(w.x.Select(rows), p.Encoding.Features()); err != nil {
-		return nil, err
-	}
-	w.plain, err = data.NewArrayEncoding(data.ArrayLayout{Width: p.Encoding.Features()})
+	w.x, err = firstColumns(w.x.Select(rows), p.Encoding.Features())
 	return w, err
 }
 
@@ -117,9 +114,7 @@ func (w *stopwatch) cost(ctx context.Context, m *model.Model) (*modelCost, error
 	if err := m.Write(&bytes); err != nil {
 		return nil, err
 	}
-	parts := m.Parts()
-	parts.Encoding = w.plain
-	m, err := model.New(parts)
+	m, err := distil.OnEncodedRows(m.Parts())
 	if err != nil {
 		return nil, err
 	}

@@ -52,18 +52,16 @@ With --task novelty there is none unless --target names it.`,
 // addTrainFlags adds the flags that say how to read a training file and what to fit to it.
 func addTrainFlags(command *cobra.Command, s *svm.Settings, read *data.ReadOptions) {
 	addReadFlags(command, read)
+	addEncodingFlags(command, read, &s.Scale)
+	addClassFlags(command, &s.Positive, &s.Balanced, &s.ClassWeights)
 	flags := command.Flags()
-	flags.StringSliceVar(&read.Keep, "keep", nil, "`columns` to use although they look like identifiers or are constant")
-	flags.StringSliceVar(&read.Categorical, "categorical", nil, "`columns` whose values are categories, whatever they look like")
 	flags.StringVar(&read.WeightColumn, "weight-column", "", "the `column` that multiplies each row's cost")
-	flags.StringVar(&s.Positive, "positive", "", "the `label` that F1, AUC and --decision treat as positive (default: the rarer of two)")
 	flags.BoolVar(&s.Probability, "probability", false, "calibrate the model on five inner folds, so that it can give probabilities")
 	flags.Uint64Var(&s.Seed, "seed", 1, "seed of the folds, and of the sample from which a rate is chosen")
 
 	option(command, "kernel", "spec", "NAME[,key=value...] with the keys rate, depth, layer, degree and offset (default gaussian)",
 		text(s.Kernel.UnmarshalText), "gaussian", "l1", "l2", "poly", "linear", "sigmoid", "precomputed")
 	option(command, "task", "task", "auto, classify, regress or novelty (default auto)", text(s.Task.UnmarshalText), "auto", "classify", "regress", "novelty")
-	option(command, "scale", "scale", "auto, none, minmax or standard (default auto)", text(s.Scale.UnmarshalText), "auto", "none", "minmax", "standard")
 	option(command, "cost", "number", "C, the price of a margin violation (default 1)", positive(&s.Cost))
 	option(command, "nu", "share", "the least share of the rows that are support vectors; replaces a classifier's cost or a regression's epsilon (for novelty, default 0.5)", positive(&s.Nu))
 	option(command, "tol", "number", "the KKT gap below which training has converged (default 0.001)", positive(&s.Tolerance))
@@ -72,8 +70,13 @@ func addTrainFlags(command *cobra.Command, s *svm.Settings, read *data.ReadOptio
 		s.Epsilon = &epsilon
 		return errors.Unwrap(err)
 	})
-	option(command, "class-weight", "weights", "balanced, or LABEL=WEIGHT,...", classWeights(&s.Balanced, &s.ClassWeights), "balanced")
 	option(command, "memory", "size", "a cap on memory beside the data, such as 2GiB (default: half of what there is)", byteCount(&s.Memory))
+}
+
+// addClassFlags adds the flags of a command that fits a classifier.
+func addClassFlags(command *cobra.Command, positive *string, balanced *bool, weights *map[string]float64) {
+	command.Flags().StringVar(positive, "positive", "", "the `label` that F1, AUC and --decision treat as positive (default: the rarer of two)")
+	option(command, "class-weight", "weights", "balanced, or LABEL=WEIGHT,...", classWeights(balanced, weights), "balanced")
 }
 
 func (a *app) runTrain(ctx context.Context, path string, f trainFlags) error {

@@ -11,23 +11,19 @@ import (
 
 // page is the report as HTML.
 func (r tuneReport) page() chart.Page {
-	var warnings, onDepth, others []string
+	var onDepth, others []string
 	for _, note := range r.Notes {
-		switch {
-		case strings.HasPrefix(note, "warning: "):
-			warnings = append(warnings, note)
-		case strings.HasPrefix(note, "depth "):
+		if strings.HasPrefix(note, "depth ") {
 			onDepth = append(onDepth, note)
-		default:
+		} else {
 			others = append(others, note)
 		}
 	}
 	p := chart.Page{
 		Title: "Tuning on " + filepath.Base(r.source), Facts: r.facts(),
-		Subtitle:  fmt.Sprintf("%d rows to %v; %s, in %.2f s", r.Rows, r.Task, countFits(r.Fits, r.Reused), r.Seconds.Search),
-		Sentences: append(warnings, "These flags train the best cell:"),
-		Code:      r.flags,
-		Sections:  []chart.Section{r.gridSection(), r.depthSection(onDepth)},
+		Subtitle: fmt.Sprintf("%d rows to %v; %s, in %.2f s", r.Rows, r.Task, countFits(r.Fits, r.Reused), r.Seconds.Search),
+		Code:     r.flags,
+		Sections: []chart.Section{r.gridSection(), r.depthSection(onDepth)},
 	}
 	if r.Outer != nil {
 		header, lines := r.summary(r.Outer.Folds)
@@ -35,9 +31,8 @@ func (r tuneReport) page() chart.Page {
 			Heading: "Outer folds", Tables: []chart.Table{{Caption: "What the search chose without each fold, and how that scores on it", Header: header, Rows: lines}},
 		})
 	}
-	if len(others) > 0 {
-		p.Sections = append(p.Sections, chart.Section{Heading: "Notes", Sentences: others})
-	}
+	p = withNotes(p, others)
+	p.Sentences = append(p.Sentences, "These flags train the best cell:")
 	return p
 }
 

@@ -10,15 +10,14 @@ import (
 // addUnlabelledFlags adds the flags of a command that takes every column as a feature.
 func addUnlabelledFlags(command *cobra.Command, o *data.ReadOptions, k *kernel.Kernel, scale *data.Scale) {
 	addReadFlags(command, o)
+	addEncodingFlags(command, o, scale)
 	flags := command.Flags()
 	flags.Lookup("target").Usage = "a `column` to leave out of the features, as --ignore does"
+	flags.Lookup("keep").Usage = "`columns` to use although they look like identifiers"
 	flags.Lookup("labels").Hidden = true
-	flags.StringSliceVar(&o.Keep, "keep", nil, "`columns` to use although they look like identifiers")
-	flags.StringSliceVar(&o.Categorical, "categorical", nil, "`columns` whose values are categories, whatever they look like")
 	flags.StringVar(&o.WeightColumn, "weight-column", "", "the `column` with each row's weight")
 	option(command, "kernel", "spec", "NAME[,key=value...] with the keys rate, depth, layer, degree and offset (default gaussian)",
 		text(k.UnmarshalText), "gaussian", "l1", "l2", "poly", "linear")
-	option(command, "scale", "scale", "auto, none, minmax or standard (default auto)", text(scale.UnmarshalText), "auto", "none", "minmax", "standard")
 }
 
 // unlabelled returns options under which the last column is a feature.
