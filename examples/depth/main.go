@@ -88,20 +88,22 @@ func (l lab) runAll(ctx context.Context, names []string) error {
 		names = experiments
 	}
 	for _, name := range names {
-		if _, err := l.run(ctx, name); !chosen && errors.Is(err, fs.ErrNotExist) {
+		e, err := l.load(name)
+		if !chosen && errors.Is(err, fs.ErrNotExist) {
 			log.Printf("skipping %s: %v", name, err)
-		} else if err != nil {
+			continue
+		}
+		if err == nil {
+			_, err = l.run(ctx, name, e)
+		}
+		if err != nil {
 			return fmt.Errorf("%s: %w", name, err)
 		}
 	}
 	return nil
 }
 
-func (l lab) run(ctx context.Context, name string) (tune.Result, error) {
-	e, err := l.load(name)
-	if err != nil {
-		return tune.Result{}, err
-	}
+func (l lab) run(ctx context.Context, name string, e setup) (tune.Result, error) {
 	s, paper := e.settings, published(e.grid)
 	s.SVM.Cost, s.SVM.Scale, s.SVM.Memory, s.NoRefit = 1, data.NoScale, l.memory*1e9, true
 	s.Log2Rate = &tune.Range{Low: paper[0].log2Rate + e.shift, High: paper[len(paper)-1].log2Rate + e.shift}

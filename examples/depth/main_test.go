@@ -20,7 +20,7 @@ func TestTheSmallTablesMatchScikitLearn(t *testing.T) {
 	}
 	l := lab{data: testkit.Data(t, "paper"), pictures: t.TempDir(), out: io.Discard}
 	for name, within := range map[string]float64{"moons": 0.2, "servo": 3e-4, "bodyfat": 3e-4, "pyrim": 3e-4, "triazines": 3e-4} {
-		r, worst := testkit.Must(l.run(t.Context(), name)), 0.0
+		r, worst := testkit.Must(l.run(t.Context(), name, testkit.Must(l.load(name)))), 0.0
 		for i, want := range published(name) {
 			c := r.Cells[i]
 			if c.Depth != want.depth || c.Rate != math.Exp2(want.log2Rate) || !c.Converged {
@@ -44,6 +44,10 @@ func TestWithoutDataItDrawsItsOwnMoons(t *testing.T) {
 	}
 	testkit.Must(png.Decode(bytes.NewReader(testkit.Must(os.ReadFile(filepath.Join(l.pictures, "moons.png"))))))
 	testkit.WantError(t, l.runAll(t.Context(), []string{"cifar10"}), "-cifar")
+
+	// Only missing data is a reason to skip an experiment.
+	l.pictures = filepath.Join(l.pictures, "absent")
+	testkit.WantError(t, l.runAll(t.Context(), nil), "moons.png: cannot write")
 }
 
 // Made-up batches: the class sets the brightness of the red plane.
@@ -60,7 +64,7 @@ func TestCIFARBatches(t *testing.T) {
 		name := strings.Replace(fmt.Sprintf("data_batch_%d.bin", i), "data_batch_0", "test_batch", 1)
 		testkit.Must(0, os.WriteFile(filepath.Join(l.cifar, name), batch, 0o600))
 	}
-	if r := testkit.Must(l.run(t.Context(), "cifar10")); len(r.Cells) != 48 || r.Best.Mean != 1 {
+	if r := testkit.Must(l.run(t.Context(), "cifar10", testkit.Must(l.load("cifar10")))); len(r.Cells) != 48 || r.Best.Mean != 1 {
 		t.Errorf("%d cells, with the best %+v", len(r.Cells), r.Best)
 	}
 }
