@@ -13,20 +13,25 @@ import (
 // names, or nil for any other path. The copy shares the original's position, which
 // on Linux a file opened by that path does not.
 func openDescriptor(path string) (*os.File, error) {
-	folder, name := filepath.Split(path)
-	descriptor, err := strconv.Atoi(name)
-	if err != nil || !holdsDescriptors(folder) {
+	original, named := descriptorOf(path)
+	if !named {
 		return nil, nil
 	}
-	if descriptor, err = syscall.Dup(descriptor); err != nil {
+	descriptor, err := syscall.Dup(original)
+	if err != nil {
 		return nil, err
 	}
 	syscall.CloseOnExec(descriptor)
 	return os.NewFile(uintptr(descriptor), path), nil
 }
 
-func holdsDescriptors(folder string) bool {
+func descriptorOf(path string) (descriptor int, named bool) {
+	folder, name := filepath.Split(path)
+	descriptor, err := strconv.Atoi(name)
+	if err != nil {
+		return 0, false
+	}
 	own, errOwn := filepath.EvalSymlinks("/dev/fd")
-	folder, err := filepath.EvalSymlinks(folder)
-	return errOwn == nil && err == nil && folder == own
+	folder, err = filepath.EvalSymlinks(folder)
+	return descriptor, errOwn == nil && err == nil && folder == own
 }
