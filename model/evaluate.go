@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/kernwright/kernwright/data"
+	"github.com/kernwright/kernwright/internal/pairs"
 	"github.com/kernwright/kernwright/metric"
 )
 
@@ -39,7 +40,7 @@ type Evaluation struct {
 
 // Evaluate predicts the rows of d and scores the predictions. Rows without a
 // target or of weight 0 are left out, and each of the others counts once.
-func (m *Model) Evaluate(ctx context.Context, d *data.Dataset, options Options) (*Evaluation, error) {
+func (m *Model) Evaluate(ctx context.Context, d *data.Dataset, options PredictOptions) (*Evaluation, error) {
 	target, err := m.parts.Encoding.Target(d)
 	if err != nil {
 		return nil, err
@@ -56,7 +57,7 @@ func (m *Model) Evaluate(ctx context.Context, d *data.Dataset, options Options) 
 	return e, nil
 }
 
-func (m *Model) evaluateNumbers(ctx context.Context, d *data.Dataset, target *data.Target, options Options) (*Evaluation, error) {
+func (m *Model) evaluateNumbers(ctx context.Context, d *data.Dataset, target *data.Target, options PredictOptions) (*Evaluation, error) {
 	truth, err := target.Numbers()
 	if err != nil {
 		return nil, err
@@ -70,7 +71,7 @@ func (m *Model) evaluateNumbers(ctx context.Context, d *data.Dataset, target *da
 	return e, err
 }
 
-func (m *Model) timed(ctx context.Context, d *data.Dataset, options Options, visit func(row, class int, p Prediction)) (*Evaluation, error) {
+func (m *Model) timed(ctx context.Context, d *data.Dataset, options PredictOptions, visit func(row, class int, p Prediction)) (*Evaluation, error) {
 	start := time.Now()
 	options.Decisions = true // for the AUC
 	notes, err := m.each(ctx, d, options, visit)
@@ -104,7 +105,7 @@ func (m *Model) trueClasses(target *data.Target) (labels []string, truth []int, 
 	return labels, truth, nil
 }
 
-func (m *Model) evaluateClasses(ctx context.Context, d *data.Dataset, target *data.Target, options Options) (*Evaluation, error) {
+func (m *Model) evaluateClasses(ctx context.Context, d *data.Dataset, target *data.Target, options PredictOptions) (*Evaluation, error) {
 	labels, truth, err := m.trueClasses(target)
 	if err != nil {
 		return nil, err
@@ -121,7 +122,7 @@ func (m *Model) evaluateClasses(ctx context.Context, d *data.Dataset, target *da
 		}
 		for other := range k {
 			if other != truth[row] {
-				versus[row*k+other] = p.Decisions[metric.Pair(truth[row], other, k)]
+				versus[row*k+other] = p.Decisions[pairs.Index(truth[row], other, k)]
 			}
 		}
 	})
@@ -141,7 +142,7 @@ func (m *Model) evaluateClasses(ctx context.Context, d *data.Dataset, target *da
 	if e.F1 = e.Classification.MacroF1; positive >= 0 {
 		e.F1 = e.Classification.Classes[positive].F1
 	}
-	e.AUC = metric.PairAUC(k, positive, truth, func(row, other int) float64 { return versus[row*k+other] })
+	e.AUC = pairs.AUC(k, positive, truth, func(row, other int) float64 { return versus[row*k+other] })
 	if m.probable {
 		e.LogLoss = new(metric.LogLoss(likelihood))
 	}

@@ -5,8 +5,8 @@ import (
 	"strings"
 
 	"github.com/kernwright/kernwright/data"
+	"github.com/kernwright/kernwright/internal/pairs"
 	"github.com/kernwright/kernwright/kernel"
-	"github.com/kernwright/kernwright/metric"
 )
 
 // readRows reads the support vectors, which come class by class.
@@ -27,7 +27,7 @@ func (r *libsvmReader) readRows(p *Parts, rowsOf []int) {
 			}
 			for column, word := range words[:columns] {
 				if w, other := r.number(r.line, word), rival(class, column); w != 0 {
-					o := &p.Expansion.Outputs[metric.Pair(class, other, len(rowsOf))]
+					o := &p.Expansion.Outputs[pairs.Index(class, other, len(rowsOf))]
 					o.Atoms, o.Weights = append(o.Atoms, int32(len(atoms.ends))), append(o.Weights, w)
 				}
 			}
@@ -81,7 +81,9 @@ func (r *libsvmReader) readSerial(atoms *libsvmAtoms, pairs []string) {
 // store gives p its atoms, and the encoding that they imply.
 func (a *libsvmAtoms) store(p *Parts) error {
 	first, last := int32(1), int32(1)
-	if p.Expansion.Kernel.Base() == kernel.Precomputed {
+	// A precomputed row has a value for every training row, past the last support vector too.
+	precomputed := p.Expansion.Kernel.Base() == kernel.Precomputed
+	if precomputed {
 		first = 0 // rows start with their own serial number
 	}
 	for _, index := range a.index {
@@ -96,6 +98,6 @@ func (a *libsvmAtoms) store(p *Parts) error {
 		return err
 	}
 	p.Expansion.Atoms = atoms.Compact()
-	p.Encoding, err = data.NewArrayEncoding(data.ArrayLayout{Width: width, Indexed: true, FirstIndex: int(first)})
+	p.Encoding, err = data.NewArrayEncoding(data.ArrayLayout{Width: width, Indexed: true, Partial: precomputed, FirstIndex: int(first)})
 	return err
 }

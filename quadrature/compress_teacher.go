@@ -9,9 +9,9 @@ import (
 	"github.com/kernwright/kernwright/data"
 	"github.com/kernwright/kernwright/internal/distil"
 	"github.com/kernwright/kernwright/internal/fit"
+	"github.com/kernwright/kernwright/internal/pairs"
 	"github.com/kernwright/kernwright/internal/seq"
 	"github.com/kernwright/kernwright/kernel"
-	"github.com/kernwright/kernwright/metric"
 	"github.com/kernwright/kernwright/model"
 )
 
@@ -25,8 +25,7 @@ import (
 // the targets are the pairs' outputs, which are smooth and say more about each row.
 type teacher struct {
 	parts   model.Parts
-	plain   *data.Encoding // takes encoded rows as they are
-	model   *model.Model
+	model   *model.Model // takes encoded rows
 	threads int
 
 	byClass bool    // whether the targets are a softmax
@@ -37,10 +36,7 @@ type teacher struct {
 func newTeacher(ctx context.Context, parts model.Parts, x *data.Matrix, threads int) (t *teacher, err error) {
 	n, columns := x.Dims()
 	t = &teacher{parts: parts, threads: threads}
-	if t.plain, err = data.NewArrayEncoding(data.ArrayLayout{Width: columns}); err != nil {
-		return nil, err
-	}
-	if t.model, err = t.onEncodedRows(parts); err != nil || parts.Task != model.Classify {
+	if t.model, err = distil.OnEncodedRows(parts); err != nil || parts.Task != model.Classify {
 		return t, err
 	}
 	if t.byClass = !keepsPairs(parts, columns); !t.byClass {
@@ -69,16 +65,11 @@ func keepsPairs(p model.Parts, columns int) bool {
 	return !p.PerClass && len(p.Labels) <= 12 && (dot || columns > 64)
 }
 
-func (t *teacher) onEncodedRows(parts model.Parts) (*model.Model, error) {
-	parts.Encoding, parts.Calibration = t.plain, nil
-	return model.New(parts)
-}
-
 // each visits m's predictions for some rows of x, in order.
 func (t *teacher) each(ctx context.Context, m *model.Model, x *data.Matrix, rows []int, visit func(model.Prediction)) error {
 	k := max(len(t.parts.Labels), 1)
 	for some := range slices.Chunk(rows, max(256, min(1<<13, 1<<22/(k*k)))) {
-		answers, _, err := m.Predict(ctx, data.FromMatrix(x.Select(some)), model.Options{Threads: t.threads, Decisions: true})
+		answers, _, err := m.Predict(ctx, data.FromMatrix(x.Select(some)), model.PredictOptions{Threads: t.threads, Decisions: true})
 		if err != nil {
 			return err
 		}
@@ -175,7 +166,7 @@ func (t *teacher) student(ctx context.Context, r *distil.Result, s distil.Sample
 // recalibrate fits each pair's sigmoid so that, on the rows of its two classes,
 // the small model's decision values give the full model's probabilities.
 func (t *teacher) recalibrate(ctx context.Context, parts model.Parts, x *data.Matrix, rows []int) ([]model.PairSigmoid, error) {
-	small, err := t.onEncodedRows(parts)
+	small, err := distil.OnEncodedRows(parts)
 	if err != nil {
 		return nil, err
 	}
@@ -185,7 +176,7 @@ func (t *teacher) recalibrate(ctx context.Context, parts model.Parts, x *data.Ma
 	eachPair := func(class int, visit func(pair int)) {
 		for other := range k {
 			if other != class {
-				visit(metric.Pair(class, other, k))
+				visit(pairs.Index(class, other, k))
 			}
 		}
 	}
@@ -213,7 +204,7 @@ func (t *teacher) recalibrate(ctx context.Context, parts model.Parts, x *data.Ma
 // compare counts how a small model differs from the full one on encoded rows
 // that fitting has seen, so its bounds are none.
 func (t *teacher) compare(ctx context.Context, parts model.Parts, x *data.Matrix) (*model.Certificate, error) {
-	small, err := t.onEncodedRows(parts)
+	small, err := distil.OnEncodedRows(parts)
 	if err != nil {
 		return nil, err
 	}

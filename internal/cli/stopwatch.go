@@ -9,6 +9,7 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"github.com/kernwright/kernwright/data"
+	"github.com/kernwright/kernwright/internal/distil"
 	"github.com/kernwright/kernwright/model"
 )
 
@@ -38,7 +39,6 @@ type modelFigures struct {
 type stopwatch struct {
 	d       *data.Dataset // may be nil
 	x       *data.Matrix
-	plain   *data.Encoding
 	threads int
 }
 
@@ -60,10 +60,7 @@ func newStopwatch(m *model.Model, d *data.Dataset, threads int) (w *stopwatch, e
 	for i := range rows {
 		rows[i] = i % n
 	}
-	if w.x, err = firstColumns(w.x.Select(rows), p.Encoding.Features()); err != nil {
-		return nil, err
-	}
-	w.plain, err = data.NewArrayEncoding(data.ArrayLayout{Width: p.Encoding.Features()})
+	w.x, err = firstColumns(w.x.Select(rows), p.Encoding.Features())
 	return w, err
 }
 
@@ -97,7 +94,7 @@ func (w *stopwatch) figures(ctx context.Context, m *model.Model) (f modelFigures
 		return f, nil
 	}
 	// Rows without labels, or with others than the model's, have no score.
-	if e, err := m.Evaluate(ctx, w.d, model.Options{Threads: w.threads}); err == nil && e.Regression != nil {
+	if e, err := m.Evaluate(ctx, w.d, model.PredictOptions{Threads: w.threads}); err == nil && e.Regression != nil {
 		f.RMSE = &e.Regression.RMSE
 	} else if err == nil {
 		f.Accuracy = &e.Classification.Accuracy
@@ -117,15 +114,13 @@ func (w *stopwatch) cost(ctx context.Context, m *model.Model) (*modelCost, error
 	if err := m.Write(&bytes); err != nil {
 		return nil, err
 	}
-	parts := m.Parts()
-	parts.Encoding = w.plain
-	m, err := model.New(parts)
+	m, err := distil.OnEncodedRows(m.Parts())
 	if err != nil {
 		return nil, err
 	}
 	rows, _ := w.x.Dims()
 	batch, err := fastest(rows, func() error {
-		_, _, err := m.Predict(ctx, data.FromMatrix(w.x), model.Options{Threads: w.threads})
+		_, _, err := m.Predict(ctx, data.FromMatrix(w.x), model.PredictOptions{Threads: w.threads})
 		return err
 	})
 	if err != nil {
