@@ -246,6 +246,13 @@ func TestChoose(t *testing.T) {
 	}
 }
 
+// The other tests take whatever is available, so this one fails a run that asked for more.
+func TestTheRequestedISAIsAvailable(t *testing.T) {
+	if _, err := Current(); err != nil {
+		t.Fatal(err)
+	}
+}
+
 // BenchmarkPairwise reports the float32 product's rate at the shape that training uses.
 func BenchmarkPairwise(b *testing.B) {
 	const lanes, sources, columns = 256, 96, 784

@@ -1,0 +1,36 @@
+//go:build !purego
+
+package simd
+
+import (
+	"reflect"
+	"runtime"
+	"strings"
+	"testing"
+)
+
+// The tables start from the twin, which would pass every other test in NEON's name.
+func TestNEONIsTheDefaultAndIsAssembly(t *testing.T) {
+	isa := Available()[0]
+	if isa.Name != "neon" {
+		t.Fatalf("the fastest instruction set is %s", isa.Name)
+	}
+	checkAssembly(t, isa.Single)
+	checkAssembly(t, isa.Double)
+}
+
+func checkAssembly[T Float](t *testing.T, o *Ops[T]) {
+	t.Helper()
+	routines := []any{
+		o.Exp2, o.Exp2m1, o.Polynomial, o.Saturate, o.Sqrt, o.Clamp, o.MultiplyDifference,
+		o.Accumulate, o.Shift, o.Gains, o.Find,
+	}
+	for m := range o.grouped {
+		routines = append(routines, o.grouped[m], o.single[m])
+	}
+	for _, f := range routines {
+		if name := runtime.FuncForPC(reflect.ValueOf(f).Pointer()).Name(); !strings.Contains(name, "NEON") {
+			t.Errorf("neon runs %s", name)
+		}
+	}
+}
