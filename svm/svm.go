@@ -38,7 +38,7 @@ type Result struct {
 	KKTGap float64
 	// Steps counts the pairs of variables moved.
 	Steps int
-	// ISA names the instruction set used: avx512, avx2 or go.
+	// ISA names the instruction set used: avx512, avx2, neon or go.
 	ISA string
 	// Notes report the choices that training made, which a user should see.
 	// Those that call for action start with "warning: ".

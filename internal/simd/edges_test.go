@@ -86,6 +86,22 @@ func testDegrees[T Float](t *testing.T, o *Ops[T]) {
 	}
 }
 
+func TestMultiplyDifferenceMatchesTheTwin(t *testing.T) {
+	everyPath(t, testDifference[float32], testDifference[float64])
+}
+
+func testDifference[T Float](t *testing.T, o *Ops[T]) {
+	const n = 3 * Strip
+	rng := rand.New(rand.NewPCG(8, 8))
+	x, a, b := guarded[T](t, rng, n, -1, 1), guarded[T](t, rng, n, -1, 1), guarded[T](t, rng, n, -1, 1)
+	want := slices.Clone(x)
+	o.MultiplyDifference(x, a, b)
+	twin[T]().MultiplyDifference(want, a, b)
+	if !slices.Equal(x, want) {
+		t.Errorf("got %v, want %v", x, want)
+	}
+}
+
 func TestSelectionAtEveryPlace(t *testing.T) {
 	everyPath(t, testPlaces[float32], testPlaces[float64])
 }

@@ -1,5 +1,5 @@
 // Package simd holds the hot loops: pairwise distances, kernel maps, gradient
-// updates and pair selection. Each exists in AVX-512 and AVX2 assembly and as a
+// updates and pair selection. Each exists in AVX-512, AVX2 and NEON assembly and as a
 // pure Go twin, in float32 and float64.
 //
 // Every vector's length is a multiple of [Strip], so no routine has a tail, and
