@@ -8,7 +8,11 @@ import "golang.org/x/sys/cpu"
 func assembly() []ISA {
 	var found []ISA
 	if cpu.X86.HasAVX512F && cpu.X86.HasAVX512DQ && cpu.X86.HasAVX512VL {
-		found = append(found, ISA{"avx512", opsAVX512Single(), opsAVX512Double()})
+		single := opsAVX512Single()
+		if !cpu.X86.HasAVX512VNNI {
+			single.grouped[Paired], single.single[Paired] = nil, nil
+		}
+		found = append(found, ISA{"avx512", single, opsAVX512Double()})
 	}
 	if cpu.X86.HasAVX2 && cpu.X86.HasFMA {
 		found = append(found, ISA{"avx2", opsAVX2Single(), opsAVX2Double()})

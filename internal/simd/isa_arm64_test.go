@@ -25,7 +25,7 @@ func checkAssembly[T Float](t *testing.T, o *Ops[T]) {
 		o.Exp2, o.Exp2m1, o.Polynomial, o.Saturate, o.Sqrt, o.Clamp, o.MultiplyDifference,
 		o.Accumulate, o.Shift, o.Gains, o.Find,
 	}
-	for m := range o.grouped {
+	for m := range Paired { // which NEON lacks, as it would gain nothing
 		routines = append(routines, o.grouped[m], o.single[m])
 	}
 	for _, f := range routines {

@@ -1,5 +1,7 @@
 package simd
 
+import "math"
+
 // A Metric is a sum over coordinates.
 type Metric int
 
@@ -8,7 +10,20 @@ const (
 	Dot      Metric = iota // sum of x*y
 	Squared                // sum of (x-y)^2
 	Absolute               // sum of |x-y|
+	// Paired is the sum of -2*x*y over integers, two to an element, as [Pair] packs
+	// them. It exists only where it is faster than Dot: see [Ops.Has].
+	Paired
+	metrics
 )
+
+// MaxPaired bounds the size of the integers, so that the sum over a block of columns fits an int32.
+const MaxPaired = 2047
+
+// Pair packs two integers in one element, which is not a number and may only be copied.
+func Pair(a, b int16) float32 { return math.Float32frombits(uint32(uint16(a)) | uint32(uint16(b))<<16) }
+
+// Has reports whether the routines include a metric. All but [Paired] are always there.
+func (o *Ops[T]) Has(m Metric) bool { return o.grouped[m] != nil }
 
 const (
 	// maxGroup is a multiple of every instruction set's group.

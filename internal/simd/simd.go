@@ -38,6 +38,12 @@ type Ops[T Float] struct {
 	// MultiplyDifference multiplies x by a - b.
 	MultiplyDifference func(x, a, b []T)
 
+	// Stream copies src to dst, past the processor's caches where it can, which spares
+	// reading dst first. dst must lie on a multiple of 64 bytes.
+	Stream func(dst, src []T)
+	// Fence makes what was streamed visible to other threads.
+	Fence func()
+
 	// Accumulate adds weights[j] * columns[j] to dst, in order of j.
 	Accumulate func(dst []float64, columns [][]T, weights []float64)
 
@@ -53,6 +59,6 @@ type Ops[T Float] struct {
 	// group is the number of sources that a routine in grouped takes. Those in
 	// single take one.
 	group           int
-	grouped, single [3]tileFunc[T]
+	grouped, single [metrics]tileFunc[T]
 	zeros           [maxGroup]T
 }

@@ -33,11 +33,61 @@ lane:
 	LEAQ   (DI)(BX*2), R8
 	ADDQ   BX, R8
 	MOVQ   AX, R9
-	XORQ   R10, R10
-	TESTQ  DX, DX
-	JLE    columnDone
 
-column:
+	// Two columns at a time, and then an odd one.
+	MOVQ DX, R10
+	JMP  test
+
+two:
+	VMOVUPS      (R9), Y12
+	VMOVUPS      32(R9), Y13
+	VBROADCASTSS (DI), Y14
+	VFMADD231PS  Y12, Y14, Y0
+	VFMADD231PS  Y13, Y14, Y1
+	VBROADCASTSS (DI)(BX*1), Y14
+	VFMADD231PS  Y12, Y14, Y2
+	VFMADD231PS  Y13, Y14, Y3
+	VBROADCASTSS (DI)(BX*2), Y14
+	VFMADD231PS  Y12, Y14, Y4
+	VFMADD231PS  Y13, Y14, Y5
+	VBROADCASTSS (R8), Y14
+	VFMADD231PS  Y12, Y14, Y6
+	VFMADD231PS  Y13, Y14, Y7
+	VBROADCASTSS (R8)(BX*1), Y14
+	VFMADD231PS  Y12, Y14, Y8
+	VFMADD231PS  Y13, Y14, Y9
+	VBROADCASTSS (R8)(BX*2), Y14
+	VFMADD231PS  Y12, Y14, Y10
+	VFMADD231PS  Y13, Y14, Y11
+	VMOVUPS      128(R9), Y12
+	VMOVUPS      160(R9), Y13
+	VBROADCASTSS 4(DI), Y14
+	VFMADD231PS  Y12, Y14, Y0
+	VFMADD231PS  Y13, Y14, Y1
+	VBROADCASTSS 4(DI)(BX*1), Y14
+	VFMADD231PS  Y12, Y14, Y2
+	VFMADD231PS  Y13, Y14, Y3
+	VBROADCASTSS 4(DI)(BX*2), Y14
+	VFMADD231PS  Y12, Y14, Y4
+	VFMADD231PS  Y13, Y14, Y5
+	VBROADCASTSS 4(R8), Y14
+	VFMADD231PS  Y12, Y14, Y6
+	VFMADD231PS  Y13, Y14, Y7
+	VBROADCASTSS 4(R8)(BX*1), Y14
+	VFMADD231PS  Y12, Y14, Y8
+	VFMADD231PS  Y13, Y14, Y9
+	VBROADCASTSS 4(R8)(BX*2), Y14
+	VFMADD231PS  Y12, Y14, Y10
+	VFMADD231PS  Y13, Y14, Y11
+	ADDQ         $0x00000100, R9
+	ADDQ         $0x08, DI
+	ADDQ         $0x08, R8
+
+test:
+	SUBQ         $0x02, R10
+	JGE          two
+	TESTQ        $0x00000001, R10
+	JZ           even
 	VMOVUPS      (R9), Y12
 	VMOVUPS      32(R9), Y13
 	VBROADCASTSS (DI), Y14
@@ -61,11 +111,8 @@ column:
 	ADDQ         $0x00000080, R9
 	ADDQ         $0x04, DI
 	ADDQ         $0x04, R8
-	ADDQ         $0x00000001, R10
-	CMPQ         R10, DX
-	JL           column
 
-columnDone:
+even:
 	MOVQ         dst+0(FP), DI
 	MOVQ         start+8(FP), R8
 	MOVQ         offset+24(FP), R9
@@ -162,11 +209,38 @@ lane:
 	VXORPS Y3, Y3, Y3
 	MOVQ   src+40(FP), DI
 	MOVQ   AX, R8
-	XORQ   R9, R9
-	TESTQ  DX, DX
-	JLE    columnDone
 
-column:
+	// Two columns at a time, and then an odd one.
+	MOVQ DX, R9
+	JMP  test
+
+two:
+	VMOVUPS      (R8), Y4
+	VMOVUPS      32(R8), Y5
+	VMOVUPS      64(R8), Y6
+	VMOVUPS      96(R8), Y7
+	VBROADCASTSS (DI), Y8
+	VFMADD231PS  Y4, Y8, Y0
+	VFMADD231PS  Y5, Y8, Y1
+	VFMADD231PS  Y6, Y8, Y2
+	VFMADD231PS  Y7, Y8, Y3
+	VMOVUPS      128(R8), Y4
+	VMOVUPS      160(R8), Y5
+	VMOVUPS      192(R8), Y6
+	VMOVUPS      224(R8), Y7
+	VBROADCASTSS 4(DI), Y8
+	VFMADD231PS  Y4, Y8, Y0
+	VFMADD231PS  Y5, Y8, Y1
+	VFMADD231PS  Y6, Y8, Y2
+	VFMADD231PS  Y7, Y8, Y3
+	ADDQ         $0x00000100, R8
+	ADDQ         $0x08, DI
+
+test:
+	SUBQ         $0x02, R9
+	JGE          two
+	TESTQ        $0x00000001, R9
+	JZ           even
 	VMOVUPS      (R8), Y4
 	VMOVUPS      32(R8), Y5
 	VMOVUPS      64(R8), Y6
@@ -178,11 +252,8 @@ column:
 	VFMADD231PS  Y7, Y8, Y3
 	ADDQ         $0x00000080, R8
 	ADDQ         $0x04, DI
-	ADDQ         $0x00000001, R9
-	CMPQ         R9, DX
-	JL           column
 
-columnDone:
+even:
 	MOVQ         dst+0(FP), DI
 	MOVQ         start+8(FP), R8
 	MOVQ         offset+24(FP), R9
@@ -250,11 +321,85 @@ lane:
 	LEAQ   (DI)(BX*2), R8
 	ADDQ   BX, R8
 	MOVQ   AX, R9
-	XORQ   R10, R10
-	TESTQ  DX, DX
-	JLE    columnDone
 
-column:
+	// Two columns at a time, and then an odd one.
+	MOVQ DX, R10
+	JMP  test
+
+two:
+	VMOVUPS      (R9), Y12
+	VMOVUPS      32(R9), Y13
+	VBROADCASTSS (DI), Y14
+	VSUBPS       Y12, Y14, Y15
+	VFMADD231PS  Y15, Y15, Y0
+	VSUBPS       Y13, Y14, Y14
+	VFMADD231PS  Y14, Y14, Y1
+	VBROADCASTSS (DI)(BX*1), Y14
+	VSUBPS       Y12, Y14, Y15
+	VFMADD231PS  Y15, Y15, Y2
+	VSUBPS       Y13, Y14, Y14
+	VFMADD231PS  Y14, Y14, Y3
+	VBROADCASTSS (DI)(BX*2), Y14
+	VSUBPS       Y12, Y14, Y15
+	VFMADD231PS  Y15, Y15, Y4
+	VSUBPS       Y13, Y14, Y14
+	VFMADD231PS  Y14, Y14, Y5
+	VBROADCASTSS (R8), Y14
+	VSUBPS       Y12, Y14, Y15
+	VFMADD231PS  Y15, Y15, Y6
+	VSUBPS       Y13, Y14, Y14
+	VFMADD231PS  Y14, Y14, Y7
+	VBROADCASTSS (R8)(BX*1), Y14
+	VSUBPS       Y12, Y14, Y15
+	VFMADD231PS  Y15, Y15, Y8
+	VSUBPS       Y13, Y14, Y14
+	VFMADD231PS  Y14, Y14, Y9
+	VBROADCASTSS (R8)(BX*2), Y14
+	VSUBPS       Y12, Y14, Y12
+	VFMADD231PS  Y12, Y12, Y10
+	VSUBPS       Y13, Y14, Y12
+	VFMADD231PS  Y12, Y12, Y11
+	VMOVUPS      128(R9), Y12
+	VMOVUPS      160(R9), Y13
+	VBROADCASTSS 4(DI), Y14
+	VSUBPS       Y12, Y14, Y15
+	VFMADD231PS  Y15, Y15, Y0
+	VSUBPS       Y13, Y14, Y14
+	VFMADD231PS  Y14, Y14, Y1
+	VBROADCASTSS 4(DI)(BX*1), Y14
+	VSUBPS       Y12, Y14, Y15
+	VFMADD231PS  Y15, Y15, Y2
+	VSUBPS       Y13, Y14, Y14
+	VFMADD231PS  Y14, Y14, Y3
+	VBROADCASTSS 4(DI)(BX*2), Y14
+	VSUBPS       Y12, Y14, Y15
+	VFMADD231PS  Y15, Y15, Y4
+	VSUBPS       Y13, Y14, Y14
+	VFMADD231PS  Y14, Y14, Y5
+	VBROADCASTSS 4(R8), Y14
+	VSUBPS       Y12, Y14, Y15
+	VFMADD231PS  Y15, Y15, Y6
+	VSUBPS       Y13, Y14, Y14
+	VFMADD231PS  Y14, Y14, Y7
+	VBROADCASTSS 4(R8)(BX*1), Y14
+	VSUBPS       Y12, Y14, Y15
+	VFMADD231PS  Y15, Y15, Y8
+	VSUBPS       Y13, Y14, Y14
+	VFMADD231PS  Y14, Y14, Y9
+	VBROADCASTSS 4(R8)(BX*2), Y14
+	VSUBPS       Y12, Y14, Y12
+	VFMADD231PS  Y12, Y12, Y10
+	VSUBPS       Y13, Y14, Y12
+	VFMADD231PS  Y12, Y12, Y11
+	ADDQ         $0x00000100, R9
+	ADDQ         $0x08, DI
+	ADDQ         $0x08, R8
+
+test:
+	SUBQ         $0x02, R10
+	JGE          two
+	TESTQ        $0x00000001, R10
+	JZ           even
 	VMOVUPS      (R9), Y12
 	VMOVUPS      32(R9), Y13
 	VBROADCASTSS (DI), Y14
@@ -290,11 +435,8 @@ column:
 	ADDQ         $0x00000080, R9
 	ADDQ         $0x04, DI
 	ADDQ         $0x04, R8
-	ADDQ         $0x00000001, R10
-	CMPQ         R10, DX
-	JL           column
 
-columnDone:
+even:
 	MOVQ         dst+0(FP), DI
 	MOVQ         start+8(FP), R8
 	MOVQ         offset+24(FP), R9
@@ -391,11 +533,46 @@ lane:
 	VXORPS Y3, Y3, Y3
 	MOVQ   src+40(FP), DI
 	MOVQ   AX, R8
-	XORQ   R9, R9
-	TESTQ  DX, DX
-	JLE    columnDone
 
-column:
+	// Two columns at a time, and then an odd one.
+	MOVQ DX, R9
+	JMP  test
+
+two:
+	VMOVUPS      (R8), Y4
+	VMOVUPS      32(R8), Y5
+	VMOVUPS      64(R8), Y6
+	VMOVUPS      96(R8), Y7
+	VBROADCASTSS (DI), Y8
+	VSUBPS       Y4, Y8, Y4
+	VFMADD231PS  Y4, Y4, Y0
+	VSUBPS       Y5, Y8, Y4
+	VFMADD231PS  Y4, Y4, Y1
+	VSUBPS       Y6, Y8, Y4
+	VFMADD231PS  Y4, Y4, Y2
+	VSUBPS       Y7, Y8, Y4
+	VFMADD231PS  Y4, Y4, Y3
+	VMOVUPS      128(R8), Y4
+	VMOVUPS      160(R8), Y5
+	VMOVUPS      192(R8), Y6
+	VMOVUPS      224(R8), Y7
+	VBROADCASTSS 4(DI), Y8
+	VSUBPS       Y4, Y8, Y4
+	VFMADD231PS  Y4, Y4, Y0
+	VSUBPS       Y5, Y8, Y4
+	VFMADD231PS  Y4, Y4, Y1
+	VSUBPS       Y6, Y8, Y4
+	VFMADD231PS  Y4, Y4, Y2
+	VSUBPS       Y7, Y8, Y4
+	VFMADD231PS  Y4, Y4, Y3
+	ADDQ         $0x00000100, R8
+	ADDQ         $0x08, DI
+
+test:
+	SUBQ         $0x02, R9
+	JGE          two
+	TESTQ        $0x00000001, R9
+	JZ           even
 	VMOVUPS      (R8), Y4
 	VMOVUPS      32(R8), Y5
 	VMOVUPS      64(R8), Y6
@@ -411,11 +588,8 @@ column:
 	VFMADD231PS  Y4, Y4, Y3
 	ADDQ         $0x00000080, R8
 	ADDQ         $0x04, DI
-	ADDQ         $0x00000001, R9
-	CMPQ         R9, DX
-	JL           column
 
-columnDone:
+even:
 	MOVQ         dst+0(FP), DI
 	MOVQ         start+8(FP), R8
 	MOVQ         offset+24(FP), R9
@@ -483,11 +657,109 @@ lane:
 	LEAQ   (DI)(BX*2), R8
 	ADDQ   BX, R8
 	MOVQ   AX, R9
-	XORQ   R10, R10
-	TESTQ  DX, DX
-	JLE    columnDone
 
-column:
+	// Two columns at a time, and then an odd one.
+	MOVQ DX, R10
+	JMP  test
+
+two:
+	VMOVUPS      (R9), Y12
+	VMOVUPS      32(R9), Y13
+	VBROADCASTSS (DI), Y14
+	VSUBPS       Y12, Y14, Y15
+	VANDPS       bits7fffffff7fffffffx8<>+0(SB), Y15, Y15
+	VADDPS       Y15, Y0, Y0
+	VSUBPS       Y13, Y14, Y14
+	VANDPS       bits7fffffff7fffffffx8<>+0(SB), Y14, Y14
+	VADDPS       Y14, Y1, Y1
+	VBROADCASTSS (DI)(BX*1), Y14
+	VSUBPS       Y12, Y14, Y15
+	VANDPS       bits7fffffff7fffffffx8<>+0(SB), Y15, Y15
+	VADDPS       Y15, Y2, Y2
+	VSUBPS       Y13, Y14, Y14
+	VANDPS       bits7fffffff7fffffffx8<>+0(SB), Y14, Y14
+	VADDPS       Y14, Y3, Y3
+	VBROADCASTSS (DI)(BX*2), Y14
+	VSUBPS       Y12, Y14, Y15
+	VANDPS       bits7fffffff7fffffffx8<>+0(SB), Y15, Y15
+	VADDPS       Y15, Y4, Y4
+	VSUBPS       Y13, Y14, Y14
+	VANDPS       bits7fffffff7fffffffx8<>+0(SB), Y14, Y14
+	VADDPS       Y14, Y5, Y5
+	VBROADCASTSS (R8), Y14
+	VSUBPS       Y12, Y14, Y15
+	VANDPS       bits7fffffff7fffffffx8<>+0(SB), Y15, Y15
+	VADDPS       Y15, Y6, Y6
+	VSUBPS       Y13, Y14, Y14
+	VANDPS       bits7fffffff7fffffffx8<>+0(SB), Y14, Y14
+	VADDPS       Y14, Y7, Y7
+	VBROADCASTSS (R8)(BX*1), Y14
+	VSUBPS       Y12, Y14, Y15
+	VANDPS       bits7fffffff7fffffffx8<>+0(SB), Y15, Y15
+	VADDPS       Y15, Y8, Y8
+	VSUBPS       Y13, Y14, Y14
+	VANDPS       bits7fffffff7fffffffx8<>+0(SB), Y14, Y14
+	VADDPS       Y14, Y9, Y9
+	VBROADCASTSS (R8)(BX*2), Y14
+	VSUBPS       Y12, Y14, Y12
+	VANDPS       bits7fffffff7fffffffx8<>+0(SB), Y12, Y12
+	VADDPS       Y12, Y10, Y10
+	VSUBPS       Y13, Y14, Y12
+	VANDPS       bits7fffffff7fffffffx8<>+0(SB), Y12, Y12
+	VADDPS       Y12, Y11, Y11
+	VMOVUPS      128(R9), Y12
+	VMOVUPS      160(R9), Y13
+	VBROADCASTSS 4(DI), Y14
+	VSUBPS       Y12, Y14, Y15
+	VANDPS       bits7fffffff7fffffffx8<>+0(SB), Y15, Y15
+	VADDPS       Y15, Y0, Y0
+	VSUBPS       Y13, Y14, Y14
+	VANDPS       bits7fffffff7fffffffx8<>+0(SB), Y14, Y14
+	VADDPS       Y14, Y1, Y1
+	VBROADCASTSS 4(DI)(BX*1), Y14
+	VSUBPS       Y12, Y14, Y15
+	VANDPS       bits7fffffff7fffffffx8<>+0(SB), Y15, Y15
+	VADDPS       Y15, Y2, Y2
+	VSUBPS       Y13, Y14, Y14
+	VANDPS       bits7fffffff7fffffffx8<>+0(SB), Y14, Y14
+	VADDPS       Y14, Y3, Y3
+	VBROADCASTSS 4(DI)(BX*2), Y14
+	VSUBPS       Y12, Y14, Y15
+	VANDPS       bits7fffffff7fffffffx8<>+0(SB), Y15, Y15
+	VADDPS       Y15, Y4, Y4
+	VSUBPS       Y13, Y14, Y14
+	VANDPS       bits7fffffff7fffffffx8<>+0(SB), Y14, Y14
+	VADDPS       Y14, Y5, Y5
+	VBROADCASTSS 4(R8), Y14
+	VSUBPS       Y12, Y14, Y15
+	VANDPS       bits7fffffff7fffffffx8<>+0(SB), Y15, Y15
+	VADDPS       Y15, Y6, Y6
+	VSUBPS       Y13, Y14, Y14
+	VANDPS       bits7fffffff7fffffffx8<>+0(SB), Y14, Y14
+	VADDPS       Y14, Y7, Y7
+	VBROADCASTSS 4(R8)(BX*1), Y14
+	VSUBPS       Y12, Y14, Y15
+	VANDPS       bits7fffffff7fffffffx8<>+0(SB), Y15, Y15
+	VADDPS       Y15, Y8, Y8
+	VSUBPS       Y13, Y14, Y14
+	VANDPS       bits7fffffff7fffffffx8<>+0(SB), Y14, Y14
+	VADDPS       Y14, Y9, Y9
+	VBROADCASTSS 4(R8)(BX*2), Y14
+	VSUBPS       Y12, Y14, Y12
+	VANDPS       bits7fffffff7fffffffx8<>+0(SB), Y12, Y12
+	VADDPS       Y12, Y10, Y10
+	VSUBPS       Y13, Y14, Y12
+	VANDPS       bits7fffffff7fffffffx8<>+0(SB), Y12, Y12
+	VADDPS       Y12, Y11, Y11
+	ADDQ         $0x00000100, R9
+	ADDQ         $0x08, DI
+	ADDQ         $0x08, R8
+
+test:
+	SUBQ         $0x02, R10
+	JGE          two
+	TESTQ        $0x00000001, R10
+	JZ           even
 	VMOVUPS      (R9), Y12
 	VMOVUPS      32(R9), Y13
 	VBROADCASTSS (DI), Y14
@@ -535,11 +807,8 @@ column:
 	ADDQ         $0x00000080, R9
 	ADDQ         $0x04, DI
 	ADDQ         $0x04, R8
-	ADDQ         $0x00000001, R10
-	CMPQ         R10, DX
-	JL           column
 
-columnDone:
+even:
 	MOVQ         dst+0(FP), DI
 	MOVQ         start+8(FP), R8
 	MOVQ         offset+24(FP), R9
@@ -646,11 +915,54 @@ lane:
 	VXORPS Y3, Y3, Y3
 	MOVQ   src+40(FP), DI
 	MOVQ   AX, R8
-	XORQ   R9, R9
-	TESTQ  DX, DX
-	JLE    columnDone
 
-column:
+	// Two columns at a time, and then an odd one.
+	MOVQ DX, R9
+	JMP  test
+
+two:
+	VMOVUPS      (R8), Y4
+	VMOVUPS      32(R8), Y5
+	VMOVUPS      64(R8), Y6
+	VMOVUPS      96(R8), Y7
+	VBROADCASTSS (DI), Y8
+	VSUBPS       Y4, Y8, Y4
+	VANDPS       bits7fffffff7fffffffx8<>+0(SB), Y4, Y4
+	VADDPS       Y4, Y0, Y0
+	VSUBPS       Y5, Y8, Y4
+	VANDPS       bits7fffffff7fffffffx8<>+0(SB), Y4, Y4
+	VADDPS       Y4, Y1, Y1
+	VSUBPS       Y6, Y8, Y4
+	VANDPS       bits7fffffff7fffffffx8<>+0(SB), Y4, Y4
+	VADDPS       Y4, Y2, Y2
+	VSUBPS       Y7, Y8, Y4
+	VANDPS       bits7fffffff7fffffffx8<>+0(SB), Y4, Y4
+	VADDPS       Y4, Y3, Y3
+	VMOVUPS      128(R8), Y4
+	VMOVUPS      160(R8), Y5
+	VMOVUPS      192(R8), Y6
+	VMOVUPS      224(R8), Y7
+	VBROADCASTSS 4(DI), Y8
+	VSUBPS       Y4, Y8, Y4
+	VANDPS       bits7fffffff7fffffffx8<>+0(SB), Y4, Y4
+	VADDPS       Y4, Y0, Y0
+	VSUBPS       Y5, Y8, Y4
+	VANDPS       bits7fffffff7fffffffx8<>+0(SB), Y4, Y4
+	VADDPS       Y4, Y1, Y1
+	VSUBPS       Y6, Y8, Y4
+	VANDPS       bits7fffffff7fffffffx8<>+0(SB), Y4, Y4
+	VADDPS       Y4, Y2, Y2
+	VSUBPS       Y7, Y8, Y4
+	VANDPS       bits7fffffff7fffffffx8<>+0(SB), Y4, Y4
+	VADDPS       Y4, Y3, Y3
+	ADDQ         $0x00000100, R8
+	ADDQ         $0x08, DI
+
+test:
+	SUBQ         $0x02, R9
+	JGE          two
+	TESTQ        $0x00000001, R9
+	JZ           even
 	VMOVUPS      (R8), Y4
 	VMOVUPS      32(R8), Y5
 	VMOVUPS      64(R8), Y6
@@ -670,11 +982,381 @@ column:
 	VADDPS       Y4, Y3, Y3
 	ADDQ         $0x00000080, R8
 	ADDQ         $0x04, DI
-	ADDQ         $0x00000001, R9
-	CMPQ         R9, DX
-	JL           column
 
-columnDone:
+even:
+	MOVQ         dst+0(FP), DI
+	MOVQ         start+8(FP), R8
+	MOVQ         offset+24(FP), R9
+	MOVQ         lanes+48(FP), R10
+	SHLQ         $0x02, R10
+	MOVQ         startStride+16(FP), R10
+	SHLQ         $0x02, R10
+	VBROADCASTSS (R9), Y4
+	VADDPS       (R8)(SI*4), Y4, Y5
+	VADDPS       Y5, Y0, Y0
+	VMOVUPS      Y0, (DI)(SI*4)
+	VADDPS       32(R8)(SI*4), Y4, Y0
+	VADDPS       Y0, Y1, Y1
+	VMOVUPS      Y1, 32(DI)(SI*4)
+	VADDPS       64(R8)(SI*4), Y4, Y0
+	VADDPS       Y0, Y2, Y2
+	VMOVUPS      Y2, 64(DI)(SI*4)
+	VADDPS       96(R8)(SI*4), Y4, Y0
+	VADDPS       Y0, Y3, Y3
+	VMOVUPS      Y3, 96(DI)(SI*4)
+
+	// At the end of a strip, skip its other columns.
+	ADDQ   $0x00000080, AX
+	LEAQ   32(SI), DI
+	TESTQ  $0x0000001f, DI
+	JNZ    sameStrip
+	IMUL3Q $0x00000020, BX, DI
+	LEAQ   -128(AX)(DI*1), AX
+
+sameStrip:
+	ADDQ $0x00000020, SI
+	CMPQ SI, CX
+	JL   lane
+
+laneDone:
+	VZEROUPPER
+	RET
+
+// func pairedGroupAVX2Single(dst *float32, start *float32, startStride int, offset *float32, panel *float32, src *float32, lanes int, columns int, depth int)
+// Requires: AVX, AVX2
+TEXT ·pairedGroupAVX2Single(SB), NOSPLIT, $0-72
+	MOVQ  panel+32(FP), AX
+	MOVQ  lanes+48(FP), CX
+	MOVQ  depth+64(FP), DX
+	MOVQ  columns+56(FP), BX
+	SHLQ  $0x02, BX
+	XORQ  SI, SI
+	TESTQ CX, CX
+	JLE   laneDone
+
+lane:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	VXORPS Y8, Y8, Y8
+	VXORPS Y9, Y9, Y9
+	VXORPS Y10, Y10, Y10
+	VXORPS Y11, Y11, Y11
+	MOVQ   src+40(FP), DI
+	LEAQ   (DI)(BX*2), R8
+	ADDQ   BX, R8
+	MOVQ   AX, R9
+
+	// Two columns at a time, and then an odd one.
+	MOVQ DX, R10
+	JMP  test
+
+two:
+	VMOVUPS      (R9), Y12
+	VMOVUPS      32(R9), Y13
+	VBROADCASTSS (DI), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y0, Y0
+	VPMADDWD     Y13, Y14, Y14
+	VPADDD       Y14, Y1, Y1
+	VBROADCASTSS (DI)(BX*1), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y2, Y2
+	VPMADDWD     Y13, Y14, Y14
+	VPADDD       Y14, Y3, Y3
+	VBROADCASTSS (DI)(BX*2), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y4, Y4
+	VPMADDWD     Y13, Y14, Y14
+	VPADDD       Y14, Y5, Y5
+	VBROADCASTSS (R8), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y6, Y6
+	VPMADDWD     Y13, Y14, Y14
+	VPADDD       Y14, Y7, Y7
+	VBROADCASTSS (R8)(BX*1), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y8, Y8
+	VPMADDWD     Y13, Y14, Y14
+	VPADDD       Y14, Y9, Y9
+	VBROADCASTSS (R8)(BX*2), Y14
+	VPMADDWD     Y12, Y14, Y12
+	VPADDD       Y12, Y10, Y10
+	VPMADDWD     Y13, Y14, Y12
+	VPADDD       Y12, Y11, Y11
+	VMOVUPS      128(R9), Y12
+	VMOVUPS      160(R9), Y13
+	VBROADCASTSS 4(DI), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y0, Y0
+	VPMADDWD     Y13, Y14, Y14
+	VPADDD       Y14, Y1, Y1
+	VBROADCASTSS 4(DI)(BX*1), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y2, Y2
+	VPMADDWD     Y13, Y14, Y14
+	VPADDD       Y14, Y3, Y3
+	VBROADCASTSS 4(DI)(BX*2), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y4, Y4
+	VPMADDWD     Y13, Y14, Y14
+	VPADDD       Y14, Y5, Y5
+	VBROADCASTSS 4(R8), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y6, Y6
+	VPMADDWD     Y13, Y14, Y14
+	VPADDD       Y14, Y7, Y7
+	VBROADCASTSS 4(R8)(BX*1), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y8, Y8
+	VPMADDWD     Y13, Y14, Y14
+	VPADDD       Y14, Y9, Y9
+	VBROADCASTSS 4(R8)(BX*2), Y14
+	VPMADDWD     Y12, Y14, Y12
+	VPADDD       Y12, Y10, Y10
+	VPMADDWD     Y13, Y14, Y12
+	VPADDD       Y12, Y11, Y11
+	ADDQ         $0x00000100, R9
+	ADDQ         $0x08, DI
+	ADDQ         $0x08, R8
+
+test:
+	SUBQ         $0x02, R10
+	JGE          two
+	TESTQ        $0x00000001, R10
+	JZ           even
+	VMOVUPS      (R9), Y12
+	VMOVUPS      32(R9), Y13
+	VBROADCASTSS (DI), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y0, Y0
+	VPMADDWD     Y13, Y14, Y14
+	VPADDD       Y14, Y1, Y1
+	VBROADCASTSS (DI)(BX*1), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y2, Y2
+	VPMADDWD     Y13, Y14, Y14
+	VPADDD       Y14, Y3, Y3
+	VBROADCASTSS (DI)(BX*2), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y4, Y4
+	VPMADDWD     Y13, Y14, Y14
+	VPADDD       Y14, Y5, Y5
+	VBROADCASTSS (R8), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y6, Y6
+	VPMADDWD     Y13, Y14, Y14
+	VPADDD       Y14, Y7, Y7
+	VBROADCASTSS (R8)(BX*1), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y8, Y8
+	VPMADDWD     Y13, Y14, Y14
+	VPADDD       Y14, Y9, Y9
+	VBROADCASTSS (R8)(BX*2), Y14
+	VPMADDWD     Y12, Y14, Y12
+	VPADDD       Y12, Y10, Y10
+	VPMADDWD     Y13, Y14, Y12
+	VPADDD       Y12, Y11, Y11
+	ADDQ         $0x00000080, R9
+	ADDQ         $0x04, DI
+	ADDQ         $0x04, R8
+
+even:
+	VBROADCASTSS bitsc0000000x1<>+0(SB), Y12
+	VCVTDQ2PS    Y0, Y0
+	VMULPS       Y12, Y0, Y0
+	VCVTDQ2PS    Y1, Y1
+	VMULPS       Y12, Y1, Y1
+	VCVTDQ2PS    Y2, Y2
+	VMULPS       Y12, Y2, Y2
+	VCVTDQ2PS    Y3, Y3
+	VMULPS       Y12, Y3, Y3
+	VCVTDQ2PS    Y4, Y4
+	VMULPS       Y12, Y4, Y4
+	VCVTDQ2PS    Y5, Y5
+	VMULPS       Y12, Y5, Y5
+	VCVTDQ2PS    Y6, Y6
+	VMULPS       Y12, Y6, Y6
+	VCVTDQ2PS    Y7, Y7
+	VMULPS       Y12, Y7, Y7
+	VCVTDQ2PS    Y8, Y8
+	VMULPS       Y12, Y8, Y8
+	VCVTDQ2PS    Y9, Y9
+	VMULPS       Y12, Y9, Y9
+	VCVTDQ2PS    Y10, Y10
+	VMULPS       Y12, Y10, Y10
+	VCVTDQ2PS    Y11, Y11
+	VMULPS       Y12, Y11, Y11
+	MOVQ         dst+0(FP), DI
+	MOVQ         start+8(FP), R8
+	MOVQ         offset+24(FP), R9
+	MOVQ         lanes+48(FP), R10
+	SHLQ         $0x02, R10
+	MOVQ         startStride+16(FP), R11
+	SHLQ         $0x02, R11
+	VBROADCASTSS (R9), Y12
+	VADDPS       (R8)(SI*4), Y12, Y13
+	VADDPS       Y13, Y0, Y0
+	VMOVUPS      Y0, (DI)(SI*4)
+	VADDPS       32(R8)(SI*4), Y12, Y0
+	VADDPS       Y0, Y1, Y1
+	VMOVUPS      Y1, 32(DI)(SI*4)
+	ADDQ         R10, DI
+	ADDQ         R11, R8
+	VBROADCASTSS 4(R9), Y0
+	VADDPS       (R8)(SI*4), Y0, Y1
+	VADDPS       Y1, Y2, Y2
+	VMOVUPS      Y2, (DI)(SI*4)
+	VADDPS       32(R8)(SI*4), Y0, Y0
+	VADDPS       Y0, Y3, Y3
+	VMOVUPS      Y3, 32(DI)(SI*4)
+	ADDQ         R10, DI
+	ADDQ         R11, R8
+	VBROADCASTSS 8(R9), Y0
+	VADDPS       (R8)(SI*4), Y0, Y1
+	VADDPS       Y1, Y4, Y4
+	VMOVUPS      Y4, (DI)(SI*4)
+	VADDPS       32(R8)(SI*4), Y0, Y0
+	VADDPS       Y0, Y5, Y5
+	VMOVUPS      Y5, 32(DI)(SI*4)
+	ADDQ         R10, DI
+	ADDQ         R11, R8
+	VBROADCASTSS 12(R9), Y0
+	VADDPS       (R8)(SI*4), Y0, Y1
+	VADDPS       Y1, Y6, Y6
+	VMOVUPS      Y6, (DI)(SI*4)
+	VADDPS       32(R8)(SI*4), Y0, Y0
+	VADDPS       Y0, Y7, Y7
+	VMOVUPS      Y7, 32(DI)(SI*4)
+	ADDQ         R10, DI
+	ADDQ         R11, R8
+	VBROADCASTSS 16(R9), Y0
+	VADDPS       (R8)(SI*4), Y0, Y1
+	VADDPS       Y1, Y8, Y8
+	VMOVUPS      Y8, (DI)(SI*4)
+	VADDPS       32(R8)(SI*4), Y0, Y0
+	VADDPS       Y0, Y9, Y9
+	VMOVUPS      Y9, 32(DI)(SI*4)
+	ADDQ         R10, DI
+	ADDQ         R11, R8
+	VBROADCASTSS 20(R9), Y0
+	VADDPS       (R8)(SI*4), Y0, Y1
+	VADDPS       Y1, Y10, Y10
+	VMOVUPS      Y10, (DI)(SI*4)
+	VADDPS       32(R8)(SI*4), Y0, Y0
+	VADDPS       Y0, Y11, Y11
+	VMOVUPS      Y11, 32(DI)(SI*4)
+
+	// At the end of a strip, skip its other columns.
+	ADDQ   $0x00000040, AX
+	LEAQ   16(SI), DI
+	TESTQ  $0x0000001f, DI
+	JNZ    sameStrip
+	IMUL3Q $0x00000020, BX, DI
+	LEAQ   -128(AX)(DI*1), AX
+
+sameStrip:
+	ADDQ $0x00000010, SI
+	CMPQ SI, CX
+	JL   lane
+
+laneDone:
+	VZEROUPPER
+	RET
+
+DATA bitsc0000000x1<>+0(SB)/8, $0x00000000c0000000
+GLOBL bitsc0000000x1<>(SB), RODATA|NOPTR, $8
+
+// func pairedRowAVX2Single(dst *float32, start *float32, startStride int, offset *float32, panel *float32, src *float32, lanes int, columns int, depth int)
+// Requires: AVX, AVX2
+TEXT ·pairedRowAVX2Single(SB), NOSPLIT, $0-72
+	MOVQ  panel+32(FP), AX
+	MOVQ  lanes+48(FP), CX
+	MOVQ  depth+64(FP), DX
+	MOVQ  columns+56(FP), BX
+	SHLQ  $0x02, BX
+	XORQ  SI, SI
+	TESTQ CX, CX
+	JLE   laneDone
+
+lane:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	MOVQ   src+40(FP), DI
+	MOVQ   AX, R8
+
+	// Two columns at a time, and then an odd one.
+	MOVQ DX, R9
+	JMP  test
+
+two:
+	VMOVUPS      (R8), Y4
+	VMOVUPS      32(R8), Y5
+	VMOVUPS      64(R8), Y6
+	VMOVUPS      96(R8), Y7
+	VBROADCASTSS (DI), Y8
+	VPMADDWD     Y4, Y8, Y4
+	VPADDD       Y4, Y0, Y0
+	VPMADDWD     Y5, Y8, Y4
+	VPADDD       Y4, Y1, Y1
+	VPMADDWD     Y6, Y8, Y4
+	VPADDD       Y4, Y2, Y2
+	VPMADDWD     Y7, Y8, Y4
+	VPADDD       Y4, Y3, Y3
+	VMOVUPS      128(R8), Y4
+	VMOVUPS      160(R8), Y5
+	VMOVUPS      192(R8), Y6
+	VMOVUPS      224(R8), Y7
+	VBROADCASTSS 4(DI), Y8
+	VPMADDWD     Y4, Y8, Y4
+	VPADDD       Y4, Y0, Y0
+	VPMADDWD     Y5, Y8, Y4
+	VPADDD       Y4, Y1, Y1
+	VPMADDWD     Y6, Y8, Y4
+	VPADDD       Y4, Y2, Y2
+	VPMADDWD     Y7, Y8, Y4
+	VPADDD       Y4, Y3, Y3
+	ADDQ         $0x00000100, R8
+	ADDQ         $0x08, DI
+
+test:
+	SUBQ         $0x02, R9
+	JGE          two
+	TESTQ        $0x00000001, R9
+	JZ           even
+	VMOVUPS      (R8), Y4
+	VMOVUPS      32(R8), Y5
+	VMOVUPS      64(R8), Y6
+	VMOVUPS      96(R8), Y7
+	VBROADCASTSS (DI), Y8
+	VPMADDWD     Y4, Y8, Y4
+	VPADDD       Y4, Y0, Y0
+	VPMADDWD     Y5, Y8, Y4
+	VPADDD       Y4, Y1, Y1
+	VPMADDWD     Y6, Y8, Y4
+	VPADDD       Y4, Y2, Y2
+	VPMADDWD     Y7, Y8, Y4
+	VPADDD       Y4, Y3, Y3
+	ADDQ         $0x00000080, R8
+	ADDQ         $0x04, DI
+
+even:
+	VBROADCASTSS bitsc0000000x1<>+0(SB), Y4
+	VCVTDQ2PS    Y0, Y0
+	VMULPS       Y4, Y0, Y0
+	VCVTDQ2PS    Y1, Y1
+	VMULPS       Y4, Y1, Y1
+	VCVTDQ2PS    Y2, Y2
+	VMULPS       Y4, Y2, Y2
+	VCVTDQ2PS    Y3, Y3
+	VMULPS       Y4, Y3, Y3
 	MOVQ         dst+0(FP), DI
 	MOVQ         start+8(FP), R8
 	MOVQ         offset+24(FP), R9
@@ -763,32 +1445,27 @@ next:
 	VSUBPS       Y8, Y7, Y8
 	VSUBPS       Y8, Y3, Y3
 	VPSLLD       $0x17, Y7, Y7
-	VBROADCASTSS bits377fe5fex1<>+0(SB), Y8
+	VBROADCASTSS bits3920b5afx1<>+0(SB), Y8
 	VMOVAPS      Y8, Y9
 	VMOVAPS      Y8, Y10
 	VMOVAPS      Y8, Y11
 	VMOVAPS      Y8, Y8
-	VBROADCASTSS bits39218489x1<>+0(SB), Y12
+	VBROADCASTSS bits3aaf8417x1<>+0(SB), Y12
 	VFMADD213PS  Y12, Y0, Y9
 	VFMADD213PS  Y12, Y1, Y10
 	VFMADD213PS  Y12, Y2, Y11
 	VFMADD213PS  Y12, Y3, Y8
-	VBROADCASTSS bits3aaec3ffx1<>+0(SB), Y12
+	VBROADCASTSS bits3c1d96f0x1<>+0(SB), Y12
 	VFMADD213PS  Y12, Y0, Y9
 	VFMADD213PS  Y12, Y1, Y10
 	VFMADD213PS  Y12, Y2, Y11
 	VFMADD213PS  Y12, Y3, Y8
-	VBROADCASTSS bits3c1d955bx1<>+0(SB), Y12
+	VBROADCASTSS bits3d6357bex1<>+0(SB), Y12
 	VFMADD213PS  Y12, Y0, Y9
 	VFMADD213PS  Y12, Y1, Y10
 	VFMADD213PS  Y12, Y2, Y11
 	VFMADD213PS  Y12, Y3, Y8
-	VBROADCASTSS bits3d635847x1<>+0(SB), Y12
-	VFMADD213PS  Y12, Y0, Y9
-	VFMADD213PS  Y12, Y1, Y10
-	VFMADD213PS  Y12, Y2, Y11
-	VFMADD213PS  Y12, Y3, Y8
-	VBROADCASTSS bits3e75fdf0x1<>+0(SB), Y12
+	VBROADCASTSS bits3e75fdeex1<>+0(SB), Y12
 	VFMADD213PS  Y12, Y0, Y9
 	VFMADD213PS  Y12, Y1, Y10
 	VFMADD213PS  Y12, Y2, Y11
@@ -798,14 +1475,15 @@ next:
 	VFMADD213PS  Y12, Y1, Y10
 	VFMADD213PS  Y12, Y2, Y11
 	VFMADD213PS  Y12, Y3, Y8
-	VMULPS       Y0, Y9, Y9
-	VFMADD213PS  Y4, Y4, Y9
-	VMULPS       Y1, Y10, Y10
-	VFMADD213PS  Y5, Y5, Y10
-	VMULPS       Y2, Y11, Y11
-	VFMADD213PS  Y6, Y6, Y11
-	VMULPS       Y3, Y8, Y8
-	VFMADD213PS  Y7, Y7, Y8
+	VBROADCASTSS bits3f800000x1<>+0(SB), Y12
+	VFMADD213PS  Y12, Y0, Y9
+	VMULPS       Y4, Y9, Y9
+	VFMADD213PS  Y12, Y1, Y10
+	VMULPS       Y5, Y10, Y10
+	VFMADD213PS  Y12, Y2, Y11
+	VMULPS       Y6, Y11, Y11
+	VFMADD213PS  Y12, Y3, Y8
+	VMULPS       Y7, Y8, Y8
 	VMOVUPS      Y9, (AX)(DX*4)
 	VMOVUPS      Y10, 32(AX)(DX*4)
 	VMOVUPS      Y11, 64(AX)(DX*4)
@@ -827,26 +1505,26 @@ GLOBL bits43000000x1<>(SB), RODATA|NOPTR, $8
 DATA bits4b40007fx1<>+0(SB)/8, $0x000000004b40007f
 GLOBL bits4b40007fx1<>(SB), RODATA|NOPTR, $8
 
-DATA bits377fe5fex1<>+0(SB)/8, $0x00000000377fe5fe
-GLOBL bits377fe5fex1<>(SB), RODATA|NOPTR, $8
+DATA bits3920b5afx1<>+0(SB)/8, $0x000000003920b5af
+GLOBL bits3920b5afx1<>(SB), RODATA|NOPTR, $8
 
-DATA bits39218489x1<>+0(SB)/8, $0x0000000039218489
-GLOBL bits39218489x1<>(SB), RODATA|NOPTR, $8
+DATA bits3aaf8417x1<>+0(SB)/8, $0x000000003aaf8417
+GLOBL bits3aaf8417x1<>(SB), RODATA|NOPTR, $8
 
-DATA bits3aaec3ffx1<>+0(SB)/8, $0x000000003aaec3ff
-GLOBL bits3aaec3ffx1<>(SB), RODATA|NOPTR, $8
+DATA bits3c1d96f0x1<>+0(SB)/8, $0x000000003c1d96f0
+GLOBL bits3c1d96f0x1<>(SB), RODATA|NOPTR, $8
 
-DATA bits3c1d955bx1<>+0(SB)/8, $0x000000003c1d955b
-GLOBL bits3c1d955bx1<>(SB), RODATA|NOPTR, $8
+DATA bits3d6357bex1<>+0(SB)/8, $0x000000003d6357be
+GLOBL bits3d6357bex1<>(SB), RODATA|NOPTR, $8
 
-DATA bits3d635847x1<>+0(SB)/8, $0x000000003d635847
-GLOBL bits3d635847x1<>(SB), RODATA|NOPTR, $8
-
-DATA bits3e75fdf0x1<>+0(SB)/8, $0x000000003e75fdf0
-GLOBL bits3e75fdf0x1<>(SB), RODATA|NOPTR, $8
+DATA bits3e75fdeex1<>+0(SB)/8, $0x000000003e75fdee
+GLOBL bits3e75fdeex1<>(SB), RODATA|NOPTR, $8
 
 DATA bits3f317218x1<>+0(SB)/8, $0x000000003f317218
 GLOBL bits3f317218x1<>(SB), RODATA|NOPTR, $8
+
+DATA bits3f800000x1<>+0(SB)/8, $0x000000003f800000
+GLOBL bits3f800000x1<>(SB), RODATA|NOPTR, $8
 
 // func exp2m1AVX2Single(x []float32, scale float32)
 // Requires: AVX, AVX2, FMA3
@@ -933,22 +1611,19 @@ next:
 	VFMADD213PS  Y12, Y1, Y10
 	VFMADD213PS  Y12, Y2, Y11
 	VFMADD213PS  Y12, Y3, Y8
+	VBROADCASTSS bits3f800000x1<>+0(SB), Y12
 	VMULPS       Y0, Y9, Y9
-	VBROADCASTSS bits3f800000x1<>+0(SB), Y0
-	VSUBPS       Y0, Y4, Y0
+	VSUBPS       Y12, Y4, Y0
 	VFMADD213PS  Y0, Y4, Y9
 	VMULPS       Y1, Y10, Y10
-	VBROADCASTSS bits3f800000x1<>+0(SB), Y0
-	VSUBPS       Y0, Y5, Y0
-	VFMADD213PS  Y0, Y5, Y10
+	VSUBPS       Y12, Y5, Y1
+	VFMADD213PS  Y1, Y5, Y10
 	VMULPS       Y2, Y11, Y11
-	VBROADCASTSS bits3f800000x1<>+0(SB), Y0
-	VSUBPS       Y0, Y6, Y0
-	VFMADD213PS  Y0, Y6, Y11
+	VSUBPS       Y12, Y6, Y2
+	VFMADD213PS  Y2, Y6, Y11
 	VMULPS       Y3, Y8, Y8
-	VBROADCASTSS bits3f800000x1<>+0(SB), Y0
-	VSUBPS       Y0, Y7, Y0
-	VFMADD213PS  Y0, Y7, Y8
+	VSUBPS       Y12, Y7, Y3
+	VFMADD213PS  Y3, Y7, Y8
 	VMOVUPS      Y9, (AX)(DX*4)
 	VMOVUPS      Y10, 32(AX)(DX*4)
 	VMOVUPS      Y11, 64(AX)(DX*4)
@@ -964,8 +1639,23 @@ nextDone:
 DATA bits42fe0000x1<>+0(SB)/8, $0x0000000042fe0000
 GLOBL bits42fe0000x1<>(SB), RODATA|NOPTR, $8
 
-DATA bits3f800000x1<>+0(SB)/8, $0x000000003f800000
-GLOBL bits3f800000x1<>(SB), RODATA|NOPTR, $8
+DATA bits377fe5fex1<>+0(SB)/8, $0x00000000377fe5fe
+GLOBL bits377fe5fex1<>(SB), RODATA|NOPTR, $8
+
+DATA bits39218489x1<>+0(SB)/8, $0x0000000039218489
+GLOBL bits39218489x1<>(SB), RODATA|NOPTR, $8
+
+DATA bits3aaec3ffx1<>+0(SB)/8, $0x000000003aaec3ff
+GLOBL bits3aaec3ffx1<>(SB), RODATA|NOPTR, $8
+
+DATA bits3c1d955bx1<>+0(SB)/8, $0x000000003c1d955b
+GLOBL bits3c1d955bx1<>(SB), RODATA|NOPTR, $8
+
+DATA bits3d635847x1<>+0(SB)/8, $0x000000003d635847
+GLOBL bits3d635847x1<>(SB), RODATA|NOPTR, $8
+
+DATA bits3e75fdf0x1<>+0(SB)/8, $0x000000003e75fdf0
+GLOBL bits3e75fdf0x1<>(SB), RODATA|NOPTR, $8
 
 // func polynomialAVX2Single(x []float32, coefficients []float32)
 // Requires: AVX, FMA3
@@ -1153,6 +1843,33 @@ next:
 	ADDQ    $0x00000020, SI
 	CMPQ    SI, BX
 	JL      next
+
+nextDone:
+	VZEROUPPER
+	RET
+
+// func streamAVX2Single(dst []float32, src []float32)
+// Requires: AVX
+TEXT ·streamAVX2Single(SB), NOSPLIT, $0-48
+	MOVQ  dst_base+0(FP), AX
+	MOVQ  src_base+24(FP), CX
+	MOVQ  dst_len+8(FP), DX
+	XORQ  BX, BX
+	TESTQ DX, DX
+	JLE   nextDone
+
+next:
+	VMOVUPS  (CX)(BX*4), Y0
+	VMOVNTPS Y0, (AX)(BX*4)
+	VMOVUPS  32(CX)(BX*4), Y0
+	VMOVNTPS Y0, 32(AX)(BX*4)
+	VMOVUPS  64(CX)(BX*4), Y0
+	VMOVNTPS Y0, 64(AX)(BX*4)
+	VMOVUPS  96(CX)(BX*4), Y0
+	VMOVNTPS Y0, 96(AX)(BX*4)
+	ADDQ     $0x00000020, BX
+	CMPQ     BX, DX
+	JL       next
 
 nextDone:
 	VZEROUPPER
@@ -1346,9 +2063,6 @@ nextDone:
 	VZEROUPPER
 	RET
 
-DATA bitsc0000000x1<>+0(SB)/8, $0x00000000c0000000
-GLOBL bitsc0000000x1<>(SB), RODATA|NOPTR, $8
-
 // func findAVX2Single(x []float32, value float32) (index int)
 // Requires: AVX
 TEXT ·findAVX2Single(SB), NOSPLIT, $0-40
@@ -1410,11 +2124,61 @@ lane:
 	LEAQ   (DI)(BX*2), R8
 	ADDQ   BX, R8
 	MOVQ   AX, R9
-	XORQ   R10, R10
-	TESTQ  DX, DX
-	JLE    columnDone
 
-column:
+	// Two columns at a time, and then an odd one.
+	MOVQ DX, R10
+	JMP  test
+
+two:
+	VMOVUPD      (R9), Y12
+	VMOVUPD      32(R9), Y13
+	VBROADCASTSD (DI), Y14
+	VFMADD231PD  Y12, Y14, Y0
+	VFMADD231PD  Y13, Y14, Y1
+	VBROADCASTSD (DI)(BX*1), Y14
+	VFMADD231PD  Y12, Y14, Y2
+	VFMADD231PD  Y13, Y14, Y3
+	VBROADCASTSD (DI)(BX*2), Y14
+	VFMADD231PD  Y12, Y14, Y4
+	VFMADD231PD  Y13, Y14, Y5
+	VBROADCASTSD (R8), Y14
+	VFMADD231PD  Y12, Y14, Y6
+	VFMADD231PD  Y13, Y14, Y7
+	VBROADCASTSD (R8)(BX*1), Y14
+	VFMADD231PD  Y12, Y14, Y8
+	VFMADD231PD  Y13, Y14, Y9
+	VBROADCASTSD (R8)(BX*2), Y14
+	VFMADD231PD  Y12, Y14, Y10
+	VFMADD231PD  Y13, Y14, Y11
+	VMOVUPD      256(R9), Y12
+	VMOVUPD      288(R9), Y13
+	VBROADCASTSD 8(DI), Y14
+	VFMADD231PD  Y12, Y14, Y0
+	VFMADD231PD  Y13, Y14, Y1
+	VBROADCASTSD 8(DI)(BX*1), Y14
+	VFMADD231PD  Y12, Y14, Y2
+	VFMADD231PD  Y13, Y14, Y3
+	VBROADCASTSD 8(DI)(BX*2), Y14
+	VFMADD231PD  Y12, Y14, Y4
+	VFMADD231PD  Y13, Y14, Y5
+	VBROADCASTSD 8(R8), Y14
+	VFMADD231PD  Y12, Y14, Y6
+	VFMADD231PD  Y13, Y14, Y7
+	VBROADCASTSD 8(R8)(BX*1), Y14
+	VFMADD231PD  Y12, Y14, Y8
+	VFMADD231PD  Y13, Y14, Y9
+	VBROADCASTSD 8(R8)(BX*2), Y14
+	VFMADD231PD  Y12, Y14, Y10
+	VFMADD231PD  Y13, Y14, Y11
+	ADDQ         $0x00000200, R9
+	ADDQ         $0x10, DI
+	ADDQ         $0x10, R8
+
+test:
+	SUBQ         $0x02, R10
+	JGE          two
+	TESTQ        $0x00000001, R10
+	JZ           even
 	VMOVUPD      (R9), Y12
 	VMOVUPD      32(R9), Y13
 	VBROADCASTSD (DI), Y14
@@ -1438,11 +2202,8 @@ column:
 	ADDQ         $0x00000100, R9
 	ADDQ         $0x08, DI
 	ADDQ         $0x08, R8
-	ADDQ         $0x00000001, R10
-	CMPQ         R10, DX
-	JL           column
 
-columnDone:
+even:
 	MOVQ         dst+0(FP), DI
 	MOVQ         start+8(FP), R8
 	MOVQ         offset+24(FP), R9
@@ -1539,11 +2300,38 @@ lane:
 	VXORPS Y3, Y3, Y3
 	MOVQ   src+40(FP), DI
 	MOVQ   AX, R8
-	XORQ   R9, R9
-	TESTQ  DX, DX
-	JLE    columnDone
 
-column:
+	// Two columns at a time, and then an odd one.
+	MOVQ DX, R9
+	JMP  test
+
+two:
+	VMOVUPD      (R8), Y4
+	VMOVUPD      32(R8), Y5
+	VMOVUPD      64(R8), Y6
+	VMOVUPD      96(R8), Y7
+	VBROADCASTSD (DI), Y8
+	VFMADD231PD  Y4, Y8, Y0
+	VFMADD231PD  Y5, Y8, Y1
+	VFMADD231PD  Y6, Y8, Y2
+	VFMADD231PD  Y7, Y8, Y3
+	VMOVUPD      256(R8), Y4
+	VMOVUPD      288(R8), Y5
+	VMOVUPD      320(R8), Y6
+	VMOVUPD      352(R8), Y7
+	VBROADCASTSD 8(DI), Y8
+	VFMADD231PD  Y4, Y8, Y0
+	VFMADD231PD  Y5, Y8, Y1
+	VFMADD231PD  Y6, Y8, Y2
+	VFMADD231PD  Y7, Y8, Y3
+	ADDQ         $0x00000200, R8
+	ADDQ         $0x10, DI
+
+test:
+	SUBQ         $0x02, R9
+	JGE          two
+	TESTQ        $0x00000001, R9
+	JZ           even
 	VMOVUPD      (R8), Y4
 	VMOVUPD      32(R8), Y5
 	VMOVUPD      64(R8), Y6
@@ -1555,11 +2343,8 @@ column:
 	VFMADD231PD  Y7, Y8, Y3
 	ADDQ         $0x00000100, R8
 	ADDQ         $0x08, DI
-	ADDQ         $0x00000001, R9
-	CMPQ         R9, DX
-	JL           column
 
-columnDone:
+even:
 	MOVQ         dst+0(FP), DI
 	MOVQ         start+8(FP), R8
 	MOVQ         offset+24(FP), R9
@@ -1627,11 +2412,85 @@ lane:
 	LEAQ   (DI)(BX*2), R8
 	ADDQ   BX, R8
 	MOVQ   AX, R9
-	XORQ   R10, R10
-	TESTQ  DX, DX
-	JLE    columnDone
 
-column:
+	// Two columns at a time, and then an odd one.
+	MOVQ DX, R10
+	JMP  test
+
+two:
+	VMOVUPD      (R9), Y12
+	VMOVUPD      32(R9), Y13
+	VBROADCASTSD (DI), Y14
+	VSUBPD       Y12, Y14, Y15
+	VFMADD231PD  Y15, Y15, Y0
+	VSUBPD       Y13, Y14, Y14
+	VFMADD231PD  Y14, Y14, Y1
+	VBROADCASTSD (DI)(BX*1), Y14
+	VSUBPD       Y12, Y14, Y15
+	VFMADD231PD  Y15, Y15, Y2
+	VSUBPD       Y13, Y14, Y14
+	VFMADD231PD  Y14, Y14, Y3
+	VBROADCASTSD (DI)(BX*2), Y14
+	VSUBPD       Y12, Y14, Y15
+	VFMADD231PD  Y15, Y15, Y4
+	VSUBPD       Y13, Y14, Y14
+	VFMADD231PD  Y14, Y14, Y5
+	VBROADCASTSD (R8), Y14
+	VSUBPD       Y12, Y14, Y15
+	VFMADD231PD  Y15, Y15, Y6
+	VSUBPD       Y13, Y14, Y14
+	VFMADD231PD  Y14, Y14, Y7
+	VBROADCASTSD (R8)(BX*1), Y14
+	VSUBPD       Y12, Y14, Y15
+	VFMADD231PD  Y15, Y15, Y8
+	VSUBPD       Y13, Y14, Y14
+	VFMADD231PD  Y14, Y14, Y9
+	VBROADCASTSD (R8)(BX*2), Y14
+	VSUBPD       Y12, Y14, Y12
+	VFMADD231PD  Y12, Y12, Y10
+	VSUBPD       Y13, Y14, Y12
+	VFMADD231PD  Y12, Y12, Y11
+	VMOVUPD      256(R9), Y12
+	VMOVUPD      288(R9), Y13
+	VBROADCASTSD 8(DI), Y14
+	VSUBPD       Y12, Y14, Y15
+	VFMADD231PD  Y15, Y15, Y0
+	VSUBPD       Y13, Y14, Y14
+	VFMADD231PD  Y14, Y14, Y1
+	VBROADCASTSD 8(DI)(BX*1), Y14
+	VSUBPD       Y12, Y14, Y15
+	VFMADD231PD  Y15, Y15, Y2
+	VSUBPD       Y13, Y14, Y14
+	VFMADD231PD  Y14, Y14, Y3
+	VBROADCASTSD 8(DI)(BX*2), Y14
+	VSUBPD       Y12, Y14, Y15
+	VFMADD231PD  Y15, Y15, Y4
+	VSUBPD       Y13, Y14, Y14
+	VFMADD231PD  Y14, Y14, Y5
+	VBROADCASTSD 8(R8), Y14
+	VSUBPD       Y12, Y14, Y15
+	VFMADD231PD  Y15, Y15, Y6
+	VSUBPD       Y13, Y14, Y14
+	VFMADD231PD  Y14, Y14, Y7
+	VBROADCASTSD 8(R8)(BX*1), Y14
+	VSUBPD       Y12, Y14, Y15
+	VFMADD231PD  Y15, Y15, Y8
+	VSUBPD       Y13, Y14, Y14
+	VFMADD231PD  Y14, Y14, Y9
+	VBROADCASTSD 8(R8)(BX*2), Y14
+	VSUBPD       Y12, Y14, Y12
+	VFMADD231PD  Y12, Y12, Y10
+	VSUBPD       Y13, Y14, Y12
+	VFMADD231PD  Y12, Y12, Y11
+	ADDQ         $0x00000200, R9
+	ADDQ         $0x10, DI
+	ADDQ         $0x10, R8
+
+test:
+	SUBQ         $0x02, R10
+	JGE          two
+	TESTQ        $0x00000001, R10
+	JZ           even
 	VMOVUPD      (R9), Y12
 	VMOVUPD      32(R9), Y13
 	VBROADCASTSD (DI), Y14
@@ -1667,11 +2526,8 @@ column:
 	ADDQ         $0x00000100, R9
 	ADDQ         $0x08, DI
 	ADDQ         $0x08, R8
-	ADDQ         $0x00000001, R10
-	CMPQ         R10, DX
-	JL           column
 
-columnDone:
+even:
 	MOVQ         dst+0(FP), DI
 	MOVQ         start+8(FP), R8
 	MOVQ         offset+24(FP), R9
@@ -1768,11 +2624,46 @@ lane:
 	VXORPS Y3, Y3, Y3
 	MOVQ   src+40(FP), DI
 	MOVQ   AX, R8
-	XORQ   R9, R9
-	TESTQ  DX, DX
-	JLE    columnDone
 
-column:
+	// Two columns at a time, and then an odd one.
+	MOVQ DX, R9
+	JMP  test
+
+two:
+	VMOVUPD      (R8), Y4
+	VMOVUPD      32(R8), Y5
+	VMOVUPD      64(R8), Y6
+	VMOVUPD      96(R8), Y7
+	VBROADCASTSD (DI), Y8
+	VSUBPD       Y4, Y8, Y4
+	VFMADD231PD  Y4, Y4, Y0
+	VSUBPD       Y5, Y8, Y4
+	VFMADD231PD  Y4, Y4, Y1
+	VSUBPD       Y6, Y8, Y4
+	VFMADD231PD  Y4, Y4, Y2
+	VSUBPD       Y7, Y8, Y4
+	VFMADD231PD  Y4, Y4, Y3
+	VMOVUPD      256(R8), Y4
+	VMOVUPD      288(R8), Y5
+	VMOVUPD      320(R8), Y6
+	VMOVUPD      352(R8), Y7
+	VBROADCASTSD 8(DI), Y8
+	VSUBPD       Y4, Y8, Y4
+	VFMADD231PD  Y4, Y4, Y0
+	VSUBPD       Y5, Y8, Y4
+	VFMADD231PD  Y4, Y4, Y1
+	VSUBPD       Y6, Y8, Y4
+	VFMADD231PD  Y4, Y4, Y2
+	VSUBPD       Y7, Y8, Y4
+	VFMADD231PD  Y4, Y4, Y3
+	ADDQ         $0x00000200, R8
+	ADDQ         $0x10, DI
+
+test:
+	SUBQ         $0x02, R9
+	JGE          two
+	TESTQ        $0x00000001, R9
+	JZ           even
 	VMOVUPD      (R8), Y4
 	VMOVUPD      32(R8), Y5
 	VMOVUPD      64(R8), Y6
@@ -1788,11 +2679,8 @@ column:
 	VFMADD231PD  Y4, Y4, Y3
 	ADDQ         $0x00000100, R8
 	ADDQ         $0x08, DI
-	ADDQ         $0x00000001, R9
-	CMPQ         R9, DX
-	JL           column
 
-columnDone:
+even:
 	MOVQ         dst+0(FP), DI
 	MOVQ         start+8(FP), R8
 	MOVQ         offset+24(FP), R9
@@ -1860,11 +2748,109 @@ lane:
 	LEAQ   (DI)(BX*2), R8
 	ADDQ   BX, R8
 	MOVQ   AX, R9
-	XORQ   R10, R10
-	TESTQ  DX, DX
-	JLE    columnDone
 
-column:
+	// Two columns at a time, and then an odd one.
+	MOVQ DX, R10
+	JMP  test
+
+two:
+	VMOVUPD      (R9), Y12
+	VMOVUPD      32(R9), Y13
+	VBROADCASTSD (DI), Y14
+	VSUBPD       Y12, Y14, Y15
+	VANDPS       bits7fffffffffffffffx8<>+0(SB), Y15, Y15
+	VADDPD       Y15, Y0, Y0
+	VSUBPD       Y13, Y14, Y14
+	VANDPS       bits7fffffffffffffffx8<>+0(SB), Y14, Y14
+	VADDPD       Y14, Y1, Y1
+	VBROADCASTSD (DI)(BX*1), Y14
+	VSUBPD       Y12, Y14, Y15
+	VANDPS       bits7fffffffffffffffx8<>+0(SB), Y15, Y15
+	VADDPD       Y15, Y2, Y2
+	VSUBPD       Y13, Y14, Y14
+	VANDPS       bits7fffffffffffffffx8<>+0(SB), Y14, Y14
+	VADDPD       Y14, Y3, Y3
+	VBROADCASTSD (DI)(BX*2), Y14
+	VSUBPD       Y12, Y14, Y15
+	VANDPS       bits7fffffffffffffffx8<>+0(SB), Y15, Y15
+	VADDPD       Y15, Y4, Y4
+	VSUBPD       Y13, Y14, Y14
+	VANDPS       bits7fffffffffffffffx8<>+0(SB), Y14, Y14
+	VADDPD       Y14, Y5, Y5
+	VBROADCASTSD (R8), Y14
+	VSUBPD       Y12, Y14, Y15
+	VANDPS       bits7fffffffffffffffx8<>+0(SB), Y15, Y15
+	VADDPD       Y15, Y6, Y6
+	VSUBPD       Y13, Y14, Y14
+	VANDPS       bits7fffffffffffffffx8<>+0(SB), Y14, Y14
+	VADDPD       Y14, Y7, Y7
+	VBROADCASTSD (R8)(BX*1), Y14
+	VSUBPD       Y12, Y14, Y15
+	VANDPS       bits7fffffffffffffffx8<>+0(SB), Y15, Y15
+	VADDPD       Y15, Y8, Y8
+	VSUBPD       Y13, Y14, Y14
+	VANDPS       bits7fffffffffffffffx8<>+0(SB), Y14, Y14
+	VADDPD       Y14, Y9, Y9
+	VBROADCASTSD (R8)(BX*2), Y14
+	VSUBPD       Y12, Y14, Y12
+	VANDPS       bits7fffffffffffffffx8<>+0(SB), Y12, Y12
+	VADDPD       Y12, Y10, Y10
+	VSUBPD       Y13, Y14, Y12
+	VANDPS       bits7fffffffffffffffx8<>+0(SB), Y12, Y12
+	VADDPD       Y12, Y11, Y11
+	VMOVUPD      256(R9), Y12
+	VMOVUPD      288(R9), Y13
+	VBROADCASTSD 8(DI), Y14
+	VSUBPD       Y12, Y14, Y15
+	VANDPS       bits7fffffffffffffffx8<>+0(SB), Y15, Y15
+	VADDPD       Y15, Y0, Y0
+	VSUBPD       Y13, Y14, Y14
+	VANDPS       bits7fffffffffffffffx8<>+0(SB), Y14, Y14
+	VADDPD       Y14, Y1, Y1
+	VBROADCASTSD 8(DI)(BX*1), Y14
+	VSUBPD       Y12, Y14, Y15
+	VANDPS       bits7fffffffffffffffx8<>+0(SB), Y15, Y15
+	VADDPD       Y15, Y2, Y2
+	VSUBPD       Y13, Y14, Y14
+	VANDPS       bits7fffffffffffffffx8<>+0(SB), Y14, Y14
+	VADDPD       Y14, Y3, Y3
+	VBROADCASTSD 8(DI)(BX*2), Y14
+	VSUBPD       Y12, Y14, Y15
+	VANDPS       bits7fffffffffffffffx8<>+0(SB), Y15, Y15
+	VADDPD       Y15, Y4, Y4
+	VSUBPD       Y13, Y14, Y14
+	VANDPS       bits7fffffffffffffffx8<>+0(SB), Y14, Y14
+	VADDPD       Y14, Y5, Y5
+	VBROADCASTSD 8(R8), Y14
+	VSUBPD       Y12, Y14, Y15
+	VANDPS       bits7fffffffffffffffx8<>+0(SB), Y15, Y15
+	VADDPD       Y15, Y6, Y6
+	VSUBPD       Y13, Y14, Y14
+	VANDPS       bits7fffffffffffffffx8<>+0(SB), Y14, Y14
+	VADDPD       Y14, Y7, Y7
+	VBROADCASTSD 8(R8)(BX*1), Y14
+	VSUBPD       Y12, Y14, Y15
+	VANDPS       bits7fffffffffffffffx8<>+0(SB), Y15, Y15
+	VADDPD       Y15, Y8, Y8
+	VSUBPD       Y13, Y14, Y14
+	VANDPS       bits7fffffffffffffffx8<>+0(SB), Y14, Y14
+	VADDPD       Y14, Y9, Y9
+	VBROADCASTSD 8(R8)(BX*2), Y14
+	VSUBPD       Y12, Y14, Y12
+	VANDPS       bits7fffffffffffffffx8<>+0(SB), Y12, Y12
+	VADDPD       Y12, Y10, Y10
+	VSUBPD       Y13, Y14, Y12
+	VANDPS       bits7fffffffffffffffx8<>+0(SB), Y12, Y12
+	VADDPD       Y12, Y11, Y11
+	ADDQ         $0x00000200, R9
+	ADDQ         $0x10, DI
+	ADDQ         $0x10, R8
+
+test:
+	SUBQ         $0x02, R10
+	JGE          two
+	TESTQ        $0x00000001, R10
+	JZ           even
 	VMOVUPD      (R9), Y12
 	VMOVUPD      32(R9), Y13
 	VBROADCASTSD (DI), Y14
@@ -1912,11 +2898,8 @@ column:
 	ADDQ         $0x00000100, R9
 	ADDQ         $0x08, DI
 	ADDQ         $0x08, R8
-	ADDQ         $0x00000001, R10
-	CMPQ         R10, DX
-	JL           column
 
-columnDone:
+even:
 	MOVQ         dst+0(FP), DI
 	MOVQ         start+8(FP), R8
 	MOVQ         offset+24(FP), R9
@@ -2023,11 +3006,54 @@ lane:
 	VXORPS Y3, Y3, Y3
 	MOVQ   src+40(FP), DI
 	MOVQ   AX, R8
-	XORQ   R9, R9
-	TESTQ  DX, DX
-	JLE    columnDone
 
-column:
+	// Two columns at a time, and then an odd one.
+	MOVQ DX, R9
+	JMP  test
+
+two:
+	VMOVUPD      (R8), Y4
+	VMOVUPD      32(R8), Y5
+	VMOVUPD      64(R8), Y6
+	VMOVUPD      96(R8), Y7
+	VBROADCASTSD (DI), Y8
+	VSUBPD       Y4, Y8, Y4
+	VANDPS       bits7fffffffffffffffx8<>+0(SB), Y4, Y4
+	VADDPD       Y4, Y0, Y0
+	VSUBPD       Y5, Y8, Y4
+	VANDPS       bits7fffffffffffffffx8<>+0(SB), Y4, Y4
+	VADDPD       Y4, Y1, Y1
+	VSUBPD       Y6, Y8, Y4
+	VANDPS       bits7fffffffffffffffx8<>+0(SB), Y4, Y4
+	VADDPD       Y4, Y2, Y2
+	VSUBPD       Y7, Y8, Y4
+	VANDPS       bits7fffffffffffffffx8<>+0(SB), Y4, Y4
+	VADDPD       Y4, Y3, Y3
+	VMOVUPD      256(R8), Y4
+	VMOVUPD      288(R8), Y5
+	VMOVUPD      320(R8), Y6
+	VMOVUPD      352(R8), Y7
+	VBROADCASTSD 8(DI), Y8
+	VSUBPD       Y4, Y8, Y4
+	VANDPS       bits7fffffffffffffffx8<>+0(SB), Y4, Y4
+	VADDPD       Y4, Y0, Y0
+	VSUBPD       Y5, Y8, Y4
+	VANDPS       bits7fffffffffffffffx8<>+0(SB), Y4, Y4
+	VADDPD       Y4, Y1, Y1
+	VSUBPD       Y6, Y8, Y4
+	VANDPS       bits7fffffffffffffffx8<>+0(SB), Y4, Y4
+	VADDPD       Y4, Y2, Y2
+	VSUBPD       Y7, Y8, Y4
+	VANDPS       bits7fffffffffffffffx8<>+0(SB), Y4, Y4
+	VADDPD       Y4, Y3, Y3
+	ADDQ         $0x00000200, R8
+	ADDQ         $0x10, DI
+
+test:
+	SUBQ         $0x02, R9
+	JGE          two
+	TESTQ        $0x00000001, R9
+	JZ           even
 	VMOVUPD      (R8), Y4
 	VMOVUPD      32(R8), Y5
 	VMOVUPD      64(R8), Y6
@@ -2047,11 +3073,8 @@ column:
 	VADDPD       Y4, Y3, Y3
 	ADDQ         $0x00000100, R8
 	ADDQ         $0x08, DI
-	ADDQ         $0x00000001, R9
-	CMPQ         R9, DX
-	JL           column
 
-columnDone:
+even:
 	MOVQ         dst+0(FP), DI
 	MOVQ         start+8(FP), R8
 	MOVQ         offset+24(FP), R9
@@ -2205,14 +3228,15 @@ next:
 	VFMADD213PD  Y12, Y1, Y10
 	VFMADD213PD  Y12, Y2, Y11
 	VFMADD213PD  Y12, Y3, Y8
-	VMULPD       Y0, Y9, Y9
-	VFMADD213PD  Y4, Y4, Y9
-	VMULPD       Y1, Y10, Y10
-	VFMADD213PD  Y5, Y5, Y10
-	VMULPD       Y2, Y11, Y11
-	VFMADD213PD  Y6, Y6, Y11
-	VMULPD       Y3, Y8, Y8
-	VFMADD213PD  Y7, Y7, Y8
+	VBROADCASTSD bits3ff0000000000000x1<>+0(SB), Y12
+	VFMADD213PD  Y12, Y0, Y9
+	VMULPD       Y4, Y9, Y9
+	VFMADD213PD  Y12, Y1, Y10
+	VMULPD       Y5, Y10, Y10
+	VFMADD213PD  Y12, Y2, Y11
+	VMULPD       Y6, Y11, Y11
+	VFMADD213PD  Y12, Y3, Y8
+	VMULPD       Y7, Y8, Y8
 	VMOVUPD      Y9, (AX)(DX*8)
 	VMOVUPD      Y10, 32(AX)(DX*8)
 	VMOVUPD      Y11, 64(AX)(DX*8)
@@ -2272,6 +3296,9 @@ GLOBL bits3fcebfbdff82c58ex1<>(SB), RODATA|NOPTR, $8
 
 DATA bits3fe62e42fefa39efx1<>+0(SB)/8, $0x3fe62e42fefa39ef
 GLOBL bits3fe62e42fefa39efx1<>(SB), RODATA|NOPTR, $8
+
+DATA bits3ff0000000000000x1<>+0(SB)/8, $0x3ff0000000000000
+GLOBL bits3ff0000000000000x1<>(SB), RODATA|NOPTR, $8
 
 // func exp2m1AVX2Double(x []float64, scale float64)
 // Requires: AVX, AVX2, FMA3
@@ -2388,22 +3415,19 @@ next:
 	VFMADD213PD  Y12, Y1, Y10
 	VFMADD213PD  Y12, Y2, Y11
 	VFMADD213PD  Y12, Y3, Y8
+	VBROADCASTSD bits3ff0000000000000x1<>+0(SB), Y12
 	VMULPD       Y0, Y9, Y9
-	VBROADCASTSD bits3ff0000000000000x1<>+0(SB), Y0
-	VSUBPD       Y0, Y4, Y0
+	VSUBPD       Y12, Y4, Y0
 	VFMADD213PD  Y0, Y4, Y9
 	VMULPD       Y1, Y10, Y10
-	VBROADCASTSD bits3ff0000000000000x1<>+0(SB), Y0
-	VSUBPD       Y0, Y5, Y0
-	VFMADD213PD  Y0, Y5, Y10
+	VSUBPD       Y12, Y5, Y1
+	VFMADD213PD  Y1, Y5, Y10
 	VMULPD       Y2, Y11, Y11
-	VBROADCASTSD bits3ff0000000000000x1<>+0(SB), Y0
-	VSUBPD       Y0, Y6, Y0
-	VFMADD213PD  Y0, Y6, Y11
+	VSUBPD       Y12, Y6, Y2
+	VFMADD213PD  Y2, Y6, Y11
 	VMULPD       Y3, Y8, Y8
-	VBROADCASTSD bits3ff0000000000000x1<>+0(SB), Y0
-	VSUBPD       Y0, Y7, Y0
-	VFMADD213PD  Y0, Y7, Y8
+	VSUBPD       Y12, Y7, Y3
+	VFMADD213PD  Y3, Y7, Y8
 	VMOVUPD      Y9, (AX)(DX*8)
 	VMOVUPD      Y10, 32(AX)(DX*8)
 	VMOVUPD      Y11, 64(AX)(DX*8)
@@ -2418,9 +3442,6 @@ nextDone:
 
 DATA bits408ff80000000000x1<>+0(SB)/8, $0x408ff80000000000
 GLOBL bits408ff80000000000x1<>(SB), RODATA|NOPTR, $8
-
-DATA bits3ff0000000000000x1<>+0(SB)/8, $0x3ff0000000000000
-GLOBL bits3ff0000000000000x1<>(SB), RODATA|NOPTR, $8
 
 // func polynomialAVX2Double(x []float64, coefficients []float64)
 // Requires: AVX, FMA3
@@ -2608,6 +3629,33 @@ next:
 	ADDQ    $0x00000010, SI
 	CMPQ    SI, BX
 	JL      next
+
+nextDone:
+	VZEROUPPER
+	RET
+
+// func streamAVX2Double(dst []float64, src []float64)
+// Requires: AVX
+TEXT ·streamAVX2Double(SB), NOSPLIT, $0-48
+	MOVQ  dst_base+0(FP), AX
+	MOVQ  src_base+24(FP), CX
+	MOVQ  dst_len+8(FP), DX
+	XORQ  BX, BX
+	TESTQ DX, DX
+	JLE   nextDone
+
+next:
+	VMOVUPD  (CX)(BX*8), Y0
+	VMOVNTPS Y0, (AX)(BX*8)
+	VMOVUPD  32(CX)(BX*8), Y0
+	VMOVNTPS Y0, 32(AX)(BX*8)
+	VMOVUPD  64(CX)(BX*8), Y0
+	VMOVNTPS Y0, 64(AX)(BX*8)
+	VMOVUPD  96(CX)(BX*8), Y0
+	VMOVNTPS Y0, 96(AX)(BX*8)
+	ADDQ     $0x00000010, BX
+	CMPQ     BX, DX
+	JL       next
 
 nextDone:
 	VZEROUPPER
@@ -2867,11 +3915,99 @@ lane:
 	LEAQ   (R9)(BX*2), R10
 	ADDQ   BX, R10
 	MOVQ   AX, R11
-	XORQ   R12, R12
-	TESTQ  DX, DX
-	JLE    columnDone
 
-column:
+	// Two columns at a time, and then an odd one.
+	MOVQ DX, R12
+	JMP  test
+
+two:
+	VMOVUPS      (R11), Z24
+	VMOVUPS      64(R11), Z25
+	VBROADCASTSS (DI), Z26
+	VFMADD231PS  Z24, Z26, Z0
+	VFMADD231PS  Z25, Z26, Z1
+	VBROADCASTSS (DI)(BX*1), Z26
+	VFMADD231PS  Z24, Z26, Z2
+	VFMADD231PS  Z25, Z26, Z3
+	VBROADCASTSS (DI)(BX*2), Z26
+	VFMADD231PS  Z24, Z26, Z4
+	VFMADD231PS  Z25, Z26, Z5
+	VBROADCASTSS (R8), Z26
+	VFMADD231PS  Z24, Z26, Z6
+	VFMADD231PS  Z25, Z26, Z7
+	VBROADCASTSS (R8)(BX*1), Z26
+	VFMADD231PS  Z24, Z26, Z8
+	VFMADD231PS  Z25, Z26, Z9
+	VBROADCASTSS (R8)(BX*2), Z26
+	VFMADD231PS  Z24, Z26, Z10
+	VFMADD231PS  Z25, Z26, Z11
+	VBROADCASTSS (R9), Z26
+	VFMADD231PS  Z24, Z26, Z12
+	VFMADD231PS  Z25, Z26, Z13
+	VBROADCASTSS (R9)(BX*1), Z26
+	VFMADD231PS  Z24, Z26, Z14
+	VFMADD231PS  Z25, Z26, Z15
+	VBROADCASTSS (R9)(BX*2), Z26
+	VFMADD231PS  Z24, Z26, Z16
+	VFMADD231PS  Z25, Z26, Z17
+	VBROADCASTSS (R10), Z26
+	VFMADD231PS  Z24, Z26, Z18
+	VFMADD231PS  Z25, Z26, Z19
+	VBROADCASTSS (R10)(BX*1), Z26
+	VFMADD231PS  Z24, Z26, Z20
+	VFMADD231PS  Z25, Z26, Z21
+	VBROADCASTSS (R10)(BX*2), Z26
+	VFMADD231PS  Z24, Z26, Z22
+	VFMADD231PS  Z25, Z26, Z23
+	VMOVUPS      128(R11), Z24
+	VMOVUPS      192(R11), Z25
+	VBROADCASTSS 4(DI), Z26
+	VFMADD231PS  Z24, Z26, Z0
+	VFMADD231PS  Z25, Z26, Z1
+	VBROADCASTSS 4(DI)(BX*1), Z26
+	VFMADD231PS  Z24, Z26, Z2
+	VFMADD231PS  Z25, Z26, Z3
+	VBROADCASTSS 4(DI)(BX*2), Z26
+	VFMADD231PS  Z24, Z26, Z4
+	VFMADD231PS  Z25, Z26, Z5
+	VBROADCASTSS 4(R8), Z26
+	VFMADD231PS  Z24, Z26, Z6
+	VFMADD231PS  Z25, Z26, Z7
+	VBROADCASTSS 4(R8)(BX*1), Z26
+	VFMADD231PS  Z24, Z26, Z8
+	VFMADD231PS  Z25, Z26, Z9
+	VBROADCASTSS 4(R8)(BX*2), Z26
+	VFMADD231PS  Z24, Z26, Z10
+	VFMADD231PS  Z25, Z26, Z11
+	VBROADCASTSS 4(R9), Z26
+	VFMADD231PS  Z24, Z26, Z12
+	VFMADD231PS  Z25, Z26, Z13
+	VBROADCASTSS 4(R9)(BX*1), Z26
+	VFMADD231PS  Z24, Z26, Z14
+	VFMADD231PS  Z25, Z26, Z15
+	VBROADCASTSS 4(R9)(BX*2), Z26
+	VFMADD231PS  Z24, Z26, Z16
+	VFMADD231PS  Z25, Z26, Z17
+	VBROADCASTSS 4(R10), Z26
+	VFMADD231PS  Z24, Z26, Z18
+	VFMADD231PS  Z25, Z26, Z19
+	VBROADCASTSS 4(R10)(BX*1), Z26
+	VFMADD231PS  Z24, Z26, Z20
+	VFMADD231PS  Z25, Z26, Z21
+	VBROADCASTSS 4(R10)(BX*2), Z26
+	VFMADD231PS  Z24, Z26, Z22
+	VFMADD231PS  Z25, Z26, Z23
+	ADDQ         $0x00000100, R11
+	ADDQ         $0x08, DI
+	ADDQ         $0x08, R8
+	ADDQ         $0x08, R9
+	ADDQ         $0x08, R10
+
+test:
+	SUBQ         $0x02, R12
+	JGE          two
+	TESTQ        $0x00000001, R12
+	JZ           even
 	VMOVUPS      (R11), Z24
 	VMOVUPS      64(R11), Z25
 	VBROADCASTSS (DI), Z26
@@ -2915,11 +4051,8 @@ column:
 	ADDQ         $0x04, R8
 	ADDQ         $0x04, R9
 	ADDQ         $0x04, R10
-	ADDQ         $0x00000001, R12
-	CMPQ         R12, DX
-	JL           column
 
-columnDone:
+even:
 	MOVQ         dst+0(FP), DI
 	MOVQ         start+8(FP), R8
 	MOVQ         offset+24(FP), R9
@@ -3068,11 +4201,30 @@ lane:
 	VXORPS Z1, Z1, Z1
 	MOVQ   src+40(FP), DI
 	MOVQ   AX, R8
-	XORQ   R9, R9
-	TESTQ  DX, DX
-	JLE    columnDone
 
-column:
+	// Two columns at a time, and then an odd one.
+	MOVQ DX, R9
+	JMP  test
+
+two:
+	VMOVUPS      (R8), Z2
+	VMOVUPS      64(R8), Z3
+	VBROADCASTSS (DI), Z4
+	VFMADD231PS  Z2, Z4, Z0
+	VFMADD231PS  Z3, Z4, Z1
+	VMOVUPS      128(R8), Z2
+	VMOVUPS      192(R8), Z3
+	VBROADCASTSS 4(DI), Z4
+	VFMADD231PS  Z2, Z4, Z0
+	VFMADD231PS  Z3, Z4, Z1
+	ADDQ         $0x00000100, R8
+	ADDQ         $0x08, DI
+
+test:
+	SUBQ         $0x02, R9
+	JGE          two
+	TESTQ        $0x00000001, R9
+	JZ           even
 	VMOVUPS      (R8), Z2
 	VMOVUPS      64(R8), Z3
 	VBROADCASTSS (DI), Z4
@@ -3080,11 +4232,8 @@ column:
 	VFMADD231PS  Z3, Z4, Z1
 	ADDQ         $0x00000080, R8
 	ADDQ         $0x04, DI
-	ADDQ         $0x00000001, R9
-	CMPQ         R9, DX
-	JL           column
 
-columnDone:
+even:
 	MOVQ         dst+0(FP), DI
 	MOVQ         start+8(FP), R8
 	MOVQ         offset+24(FP), R9
@@ -3162,11 +4311,147 @@ lane:
 	LEAQ   (R9)(BX*2), R10
 	ADDQ   BX, R10
 	MOVQ   AX, R11
-	XORQ   R12, R12
-	TESTQ  DX, DX
-	JLE    columnDone
 
-column:
+	// Two columns at a time, and then an odd one.
+	MOVQ DX, R12
+	JMP  test
+
+two:
+	VMOVUPS      (R11), Z24
+	VMOVUPS      64(R11), Z25
+	VBROADCASTSS (DI), Z26
+	VSUBPS       Z24, Z26, Z27
+	VFMADD231PS  Z27, Z27, Z0
+	VSUBPS       Z25, Z26, Z26
+	VFMADD231PS  Z26, Z26, Z1
+	VBROADCASTSS (DI)(BX*1), Z26
+	VSUBPS       Z24, Z26, Z27
+	VFMADD231PS  Z27, Z27, Z2
+	VSUBPS       Z25, Z26, Z26
+	VFMADD231PS  Z26, Z26, Z3
+	VBROADCASTSS (DI)(BX*2), Z26
+	VSUBPS       Z24, Z26, Z27
+	VFMADD231PS  Z27, Z27, Z4
+	VSUBPS       Z25, Z26, Z26
+	VFMADD231PS  Z26, Z26, Z5
+	VBROADCASTSS (R8), Z26
+	VSUBPS       Z24, Z26, Z27
+	VFMADD231PS  Z27, Z27, Z6
+	VSUBPS       Z25, Z26, Z26
+	VFMADD231PS  Z26, Z26, Z7
+	VBROADCASTSS (R8)(BX*1), Z26
+	VSUBPS       Z24, Z26, Z27
+	VFMADD231PS  Z27, Z27, Z8
+	VSUBPS       Z25, Z26, Z26
+	VFMADD231PS  Z26, Z26, Z9
+	VBROADCASTSS (R8)(BX*2), Z26
+	VSUBPS       Z24, Z26, Z27
+	VFMADD231PS  Z27, Z27, Z10
+	VSUBPS       Z25, Z26, Z26
+	VFMADD231PS  Z26, Z26, Z11
+	VBROADCASTSS (R9), Z26
+	VSUBPS       Z24, Z26, Z27
+	VFMADD231PS  Z27, Z27, Z12
+	VSUBPS       Z25, Z26, Z26
+	VFMADD231PS  Z26, Z26, Z13
+	VBROADCASTSS (R9)(BX*1), Z26
+	VSUBPS       Z24, Z26, Z27
+	VFMADD231PS  Z27, Z27, Z14
+	VSUBPS       Z25, Z26, Z26
+	VFMADD231PS  Z26, Z26, Z15
+	VBROADCASTSS (R9)(BX*2), Z26
+	VSUBPS       Z24, Z26, Z27
+	VFMADD231PS  Z27, Z27, Z16
+	VSUBPS       Z25, Z26, Z26
+	VFMADD231PS  Z26, Z26, Z17
+	VBROADCASTSS (R10), Z26
+	VSUBPS       Z24, Z26, Z27
+	VFMADD231PS  Z27, Z27, Z18
+	VSUBPS       Z25, Z26, Z26
+	VFMADD231PS  Z26, Z26, Z19
+	VBROADCASTSS (R10)(BX*1), Z26
+	VSUBPS       Z24, Z26, Z27
+	VFMADD231PS  Z27, Z27, Z20
+	VSUBPS       Z25, Z26, Z26
+	VFMADD231PS  Z26, Z26, Z21
+	VBROADCASTSS (R10)(BX*2), Z26
+	VSUBPS       Z24, Z26, Z24
+	VFMADD231PS  Z24, Z24, Z22
+	VSUBPS       Z25, Z26, Z24
+	VFMADD231PS  Z24, Z24, Z23
+	VMOVUPS      128(R11), Z24
+	VMOVUPS      192(R11), Z25
+	VBROADCASTSS 4(DI), Z26
+	VSUBPS       Z24, Z26, Z27
+	VFMADD231PS  Z27, Z27, Z0
+	VSUBPS       Z25, Z26, Z26
+	VFMADD231PS  Z26, Z26, Z1
+	VBROADCASTSS 4(DI)(BX*1), Z26
+	VSUBPS       Z24, Z26, Z27
+	VFMADD231PS  Z27, Z27, Z2
+	VSUBPS       Z25, Z26, Z26
+	VFMADD231PS  Z26, Z26, Z3
+	VBROADCASTSS 4(DI)(BX*2), Z26
+	VSUBPS       Z24, Z26, Z27
+	VFMADD231PS  Z27, Z27, Z4
+	VSUBPS       Z25, Z26, Z26
+	VFMADD231PS  Z26, Z26, Z5
+	VBROADCASTSS 4(R8), Z26
+	VSUBPS       Z24, Z26, Z27
+	VFMADD231PS  Z27, Z27, Z6
+	VSUBPS       Z25, Z26, Z26
+	VFMADD231PS  Z26, Z26, Z7
+	VBROADCASTSS 4(R8)(BX*1), Z26
+	VSUBPS       Z24, Z26, Z27
+	VFMADD231PS  Z27, Z27, Z8
+	VSUBPS       Z25, Z26, Z26
+	VFMADD231PS  Z26, Z26, Z9
+	VBROADCASTSS 4(R8)(BX*2), Z26
+	VSUBPS       Z24, Z26, Z27
+	VFMADD231PS  Z27, Z27, Z10
+	VSUBPS       Z25, Z26, Z26
+	VFMADD231PS  Z26, Z26, Z11
+	VBROADCASTSS 4(R9), Z26
+	VSUBPS       Z24, Z26, Z27
+	VFMADD231PS  Z27, Z27, Z12
+	VSUBPS       Z25, Z26, Z26
+	VFMADD231PS  Z26, Z26, Z13
+	VBROADCASTSS 4(R9)(BX*1), Z26
+	VSUBPS       Z24, Z26, Z27
+	VFMADD231PS  Z27, Z27, Z14
+	VSUBPS       Z25, Z26, Z26
+	VFMADD231PS  Z26, Z26, Z15
+	VBROADCASTSS 4(R9)(BX*2), Z26
+	VSUBPS       Z24, Z26, Z27
+	VFMADD231PS  Z27, Z27, Z16
+	VSUBPS       Z25, Z26, Z26
+	VFMADD231PS  Z26, Z26, Z17
+	VBROADCASTSS 4(R10), Z26
+	VSUBPS       Z24, Z26, Z27
+	VFMADD231PS  Z27, Z27, Z18
+	VSUBPS       Z25, Z26, Z26
+	VFMADD231PS  Z26, Z26, Z19
+	VBROADCASTSS 4(R10)(BX*1), Z26
+	VSUBPS       Z24, Z26, Z27
+	VFMADD231PS  Z27, Z27, Z20
+	VSUBPS       Z25, Z26, Z26
+	VFMADD231PS  Z26, Z26, Z21
+	VBROADCASTSS 4(R10)(BX*2), Z26
+	VSUBPS       Z24, Z26, Z24
+	VFMADD231PS  Z24, Z24, Z22
+	VSUBPS       Z25, Z26, Z24
+	VFMADD231PS  Z24, Z24, Z23
+	ADDQ         $0x00000100, R11
+	ADDQ         $0x08, DI
+	ADDQ         $0x08, R8
+	ADDQ         $0x08, R9
+	ADDQ         $0x08, R10
+
+test:
+	SUBQ         $0x02, R12
+	JGE          two
+	TESTQ        $0x00000001, R12
+	JZ           even
 	VMOVUPS      (R11), Z24
 	VMOVUPS      64(R11), Z25
 	VBROADCASTSS (DI), Z26
@@ -3234,11 +4519,8 @@ column:
 	ADDQ         $0x04, R8
 	ADDQ         $0x04, R9
 	ADDQ         $0x04, R10
-	ADDQ         $0x00000001, R12
-	CMPQ         R12, DX
-	JL           column
 
-columnDone:
+even:
 	MOVQ         dst+0(FP), DI
 	MOVQ         start+8(FP), R8
 	MOVQ         offset+24(FP), R9
@@ -3387,11 +4669,34 @@ lane:
 	VXORPS Z1, Z1, Z1
 	MOVQ   src+40(FP), DI
 	MOVQ   AX, R8
-	XORQ   R9, R9
-	TESTQ  DX, DX
-	JLE    columnDone
 
-column:
+	// Two columns at a time, and then an odd one.
+	MOVQ DX, R9
+	JMP  test
+
+two:
+	VMOVUPS      (R8), Z2
+	VMOVUPS      64(R8), Z3
+	VBROADCASTSS (DI), Z4
+	VSUBPS       Z2, Z4, Z2
+	VFMADD231PS  Z2, Z2, Z0
+	VSUBPS       Z3, Z4, Z2
+	VFMADD231PS  Z2, Z2, Z1
+	VMOVUPS      128(R8), Z2
+	VMOVUPS      192(R8), Z3
+	VBROADCASTSS 4(DI), Z4
+	VSUBPS       Z2, Z4, Z2
+	VFMADD231PS  Z2, Z2, Z0
+	VSUBPS       Z3, Z4, Z2
+	VFMADD231PS  Z2, Z2, Z1
+	ADDQ         $0x00000100, R8
+	ADDQ         $0x08, DI
+
+test:
+	SUBQ         $0x02, R9
+	JGE          two
+	TESTQ        $0x00000001, R9
+	JZ           even
 	VMOVUPS      (R8), Z2
 	VMOVUPS      64(R8), Z3
 	VBROADCASTSS (DI), Z4
@@ -3401,11 +4706,8 @@ column:
 	VFMADD231PS  Z2, Z2, Z1
 	ADDQ         $0x00000080, R8
 	ADDQ         $0x04, DI
-	ADDQ         $0x00000001, R9
-	CMPQ         R9, DX
-	JL           column
 
-columnDone:
+even:
 	MOVQ         dst+0(FP), DI
 	MOVQ         start+8(FP), R8
 	MOVQ         offset+24(FP), R9
@@ -3483,11 +4785,195 @@ lane:
 	LEAQ   (R9)(BX*2), R10
 	ADDQ   BX, R10
 	MOVQ   AX, R11
-	XORQ   R12, R12
-	TESTQ  DX, DX
-	JLE    columnDone
 
-column:
+	// Two columns at a time, and then an odd one.
+	MOVQ DX, R12
+	JMP  test
+
+two:
+	VMOVUPS      (R11), Z24
+	VMOVUPS      64(R11), Z25
+	VBROADCASTSS (DI), Z26
+	VSUBPS       Z24, Z26, Z27
+	VANDPS       bits7fffffff7fffffffx8<>+0(SB), Z27, Z27
+	VADDPS       Z27, Z0, Z0
+	VSUBPS       Z25, Z26, Z26
+	VANDPS       bits7fffffff7fffffffx8<>+0(SB), Z26, Z26
+	VADDPS       Z26, Z1, Z1
+	VBROADCASTSS (DI)(BX*1), Z26
+	VSUBPS       Z24, Z26, Z27
+	VANDPS       bits7fffffff7fffffffx8<>+0(SB), Z27, Z27
+	VADDPS       Z27, Z2, Z2
+	VSUBPS       Z25, Z26, Z26
+	VANDPS       bits7fffffff7fffffffx8<>+0(SB), Z26, Z26
+	VADDPS       Z26, Z3, Z3
+	VBROADCASTSS (DI)(BX*2), Z26
+	VSUBPS       Z24, Z26, Z27
+	VANDPS       bits7fffffff7fffffffx8<>+0(SB), Z27, Z27
+	VADDPS       Z27, Z4, Z4
+	VSUBPS       Z25, Z26, Z26
+	VANDPS       bits7fffffff7fffffffx8<>+0(SB), Z26, Z26
+	VADDPS       Z26, Z5, Z5
+	VBROADCASTSS (R8), Z26
+	VSUBPS       Z24, Z26, Z27
+	VANDPS       bits7fffffff7fffffffx8<>+0(SB), Z27, Z27
+	VADDPS       Z27, Z6, Z6
+	VSUBPS       Z25, Z26, Z26
+	VANDPS       bits7fffffff7fffffffx8<>+0(SB), Z26, Z26
+	VADDPS       Z26, Z7, Z7
+	VBROADCASTSS (R8)(BX*1), Z26
+	VSUBPS       Z24, Z26, Z27
+	VANDPS       bits7fffffff7fffffffx8<>+0(SB), Z27, Z27
+	VADDPS       Z27, Z8, Z8
+	VSUBPS       Z25, Z26, Z26
+	VANDPS       bits7fffffff7fffffffx8<>+0(SB), Z26, Z26
+	VADDPS       Z26, Z9, Z9
+	VBROADCASTSS (R8)(BX*2), Z26
+	VSUBPS       Z24, Z26, Z27
+	VANDPS       bits7fffffff7fffffffx8<>+0(SB), Z27, Z27
+	VADDPS       Z27, Z10, Z10
+	VSUBPS       Z25, Z26, Z26
+	VANDPS       bits7fffffff7fffffffx8<>+0(SB), Z26, Z26
+	VADDPS       Z26, Z11, Z11
+	VBROADCASTSS (R9), Z26
+	VSUBPS       Z24, Z26, Z27
+	VANDPS       bits7fffffff7fffffffx8<>+0(SB), Z27, Z27
+	VADDPS       Z27, Z12, Z12
+	VSUBPS       Z25, Z26, Z26
+	VANDPS       bits7fffffff7fffffffx8<>+0(SB), Z26, Z26
+	VADDPS       Z26, Z13, Z13
+	VBROADCASTSS (R9)(BX*1), Z26
+	VSUBPS       Z24, Z26, Z27
+	VANDPS       bits7fffffff7fffffffx8<>+0(SB), Z27, Z27
+	VADDPS       Z27, Z14, Z14
+	VSUBPS       Z25, Z26, Z26
+	VANDPS       bits7fffffff7fffffffx8<>+0(SB), Z26, Z26
+	VADDPS       Z26, Z15, Z15
+	VBROADCASTSS (R9)(BX*2), Z26
+	VSUBPS       Z24, Z26, Z27
+	VANDPS       bits7fffffff7fffffffx8<>+0(SB), Z27, Z27
+	VADDPS       Z27, Z16, Z16
+	VSUBPS       Z25, Z26, Z26
+	VANDPS       bits7fffffff7fffffffx8<>+0(SB), Z26, Z26
+	VADDPS       Z26, Z17, Z17
+	VBROADCASTSS (R10), Z26
+	VSUBPS       Z24, Z26, Z27
+	VANDPS       bits7fffffff7fffffffx8<>+0(SB), Z27, Z27
+	VADDPS       Z27, Z18, Z18
+	VSUBPS       Z25, Z26, Z26
+	VANDPS       bits7fffffff7fffffffx8<>+0(SB), Z26, Z26
+	VADDPS       Z26, Z19, Z19
+	VBROADCASTSS (R10)(BX*1), Z26
+	VSUBPS       Z24, Z26, Z27
+	VANDPS       bits7fffffff7fffffffx8<>+0(SB), Z27, Z27
+	VADDPS       Z27, Z20, Z20
+	VSUBPS       Z25, Z26, Z26
+	VANDPS       bits7fffffff7fffffffx8<>+0(SB), Z26, Z26
+	VADDPS       Z26, Z21, Z21
+	VBROADCASTSS (R10)(BX*2), Z26
+	VSUBPS       Z24, Z26, Z24
+	VANDPS       bits7fffffff7fffffffx8<>+0(SB), Z24, Z24
+	VADDPS       Z24, Z22, Z22
+	VSUBPS       Z25, Z26, Z24
+	VANDPS       bits7fffffff7fffffffx8<>+0(SB), Z24, Z24
+	VADDPS       Z24, Z23, Z23
+	VMOVUPS      128(R11), Z24
+	VMOVUPS      192(R11), Z25
+	VBROADCASTSS 4(DI), Z26
+	VSUBPS       Z24, Z26, Z27
+	VANDPS       bits7fffffff7fffffffx8<>+0(SB), Z27, Z27
+	VADDPS       Z27, Z0, Z0
+	VSUBPS       Z25, Z26, Z26
+	VANDPS       bits7fffffff7fffffffx8<>+0(SB), Z26, Z26
+	VADDPS       Z26, Z1, Z1
+	VBROADCASTSS 4(DI)(BX*1), Z26
+	VSUBPS       Z24, Z26, Z27
+	VANDPS       bits7fffffff7fffffffx8<>+0(SB), Z27, Z27
+	VADDPS       Z27, Z2, Z2
+	VSUBPS       Z25, Z26, Z26
+	VANDPS       bits7fffffff7fffffffx8<>+0(SB), Z26, Z26
+	VADDPS       Z26, Z3, Z3
+	VBROADCASTSS 4(DI)(BX*2), Z26
+	VSUBPS       Z24, Z26, Z27
+	VANDPS       bits7fffffff7fffffffx8<>+0(SB), Z27, Z27
+	VADDPS       Z27, Z4, Z4
+	VSUBPS       Z25, Z26, Z26
+	VANDPS       bits7fffffff7fffffffx8<>+0(SB), Z26, Z26
+	VADDPS       Z26, Z5, Z5
+	VBROADCASTSS 4(R8), Z26
+	VSUBPS       Z24, Z26, Z27
+	VANDPS       bits7fffffff7fffffffx8<>+0(SB), Z27, Z27
+	VADDPS       Z27, Z6, Z6
+	VSUBPS       Z25, Z26, Z26
+	VANDPS       bits7fffffff7fffffffx8<>+0(SB), Z26, Z26
+	VADDPS       Z26, Z7, Z7
+	VBROADCASTSS 4(R8)(BX*1), Z26
+	VSUBPS       Z24, Z26, Z27
+	VANDPS       bits7fffffff7fffffffx8<>+0(SB), Z27, Z27
+	VADDPS       Z27, Z8, Z8
+	VSUBPS       Z25, Z26, Z26
+	VANDPS       bits7fffffff7fffffffx8<>+0(SB), Z26, Z26
+	VADDPS       Z26, Z9, Z9
+	VBROADCASTSS 4(R8)(BX*2), Z26
+	VSUBPS       Z24, Z26, Z27
+	VANDPS       bits7fffffff7fffffffx8<>+0(SB), Z27, Z27
+	VADDPS       Z27, Z10, Z10
+	VSUBPS       Z25, Z26, Z26
+	VANDPS       bits7fffffff7fffffffx8<>+0(SB), Z26, Z26
+	VADDPS       Z26, Z11, Z11
+	VBROADCASTSS 4(R9), Z26
+	VSUBPS       Z24, Z26, Z27
+	VANDPS       bits7fffffff7fffffffx8<>+0(SB), Z27, Z27
+	VADDPS       Z27, Z12, Z12
+	VSUBPS       Z25, Z26, Z26
+	VANDPS       bits7fffffff7fffffffx8<>+0(SB), Z26, Z26
+	VADDPS       Z26, Z13, Z13
+	VBROADCASTSS 4(R9)(BX*1), Z26
+	VSUBPS       Z24, Z26, Z27
+	VANDPS       bits7fffffff7fffffffx8<>+0(SB), Z27, Z27
+	VADDPS       Z27, Z14, Z14
+	VSUBPS       Z25, Z26, Z26
+	VANDPS       bits7fffffff7fffffffx8<>+0(SB), Z26, Z26
+	VADDPS       Z26, Z15, Z15
+	VBROADCASTSS 4(R9)(BX*2), Z26
+	VSUBPS       Z24, Z26, Z27
+	VANDPS       bits7fffffff7fffffffx8<>+0(SB), Z27, Z27
+	VADDPS       Z27, Z16, Z16
+	VSUBPS       Z25, Z26, Z26
+	VANDPS       bits7fffffff7fffffffx8<>+0(SB), Z26, Z26
+	VADDPS       Z26, Z17, Z17
+	VBROADCASTSS 4(R10), Z26
+	VSUBPS       Z24, Z26, Z27
+	VANDPS       bits7fffffff7fffffffx8<>+0(SB), Z27, Z27
+	VADDPS       Z27, Z18, Z18
+	VSUBPS       Z25, Z26, Z26
+	VANDPS       bits7fffffff7fffffffx8<>+0(SB), Z26, Z26
+	VADDPS       Z26, Z19, Z19
+	VBROADCASTSS 4(R10)(BX*1), Z26
+	VSUBPS       Z24, Z26, Z27
+	VANDPS       bits7fffffff7fffffffx8<>+0(SB), Z27, Z27
+	VADDPS       Z27, Z20, Z20
+	VSUBPS       Z25, Z26, Z26
+	VANDPS       bits7fffffff7fffffffx8<>+0(SB), Z26, Z26
+	VADDPS       Z26, Z21, Z21
+	VBROADCASTSS 4(R10)(BX*2), Z26
+	VSUBPS       Z24, Z26, Z24
+	VANDPS       bits7fffffff7fffffffx8<>+0(SB), Z24, Z24
+	VADDPS       Z24, Z22, Z22
+	VSUBPS       Z25, Z26, Z24
+	VANDPS       bits7fffffff7fffffffx8<>+0(SB), Z24, Z24
+	VADDPS       Z24, Z23, Z23
+	ADDQ         $0x00000100, R11
+	ADDQ         $0x08, DI
+	ADDQ         $0x08, R8
+	ADDQ         $0x08, R9
+	ADDQ         $0x08, R10
+
+test:
+	SUBQ         $0x02, R12
+	JGE          two
+	TESTQ        $0x00000001, R12
+	JZ           even
 	VMOVUPS      (R11), Z24
 	VMOVUPS      64(R11), Z25
 	VBROADCASTSS (DI), Z26
@@ -3579,11 +5065,8 @@ column:
 	ADDQ         $0x04, R8
 	ADDQ         $0x04, R9
 	ADDQ         $0x04, R10
-	ADDQ         $0x00000001, R12
-	CMPQ         R12, DX
-	JL           column
 
-columnDone:
+even:
 	MOVQ         dst+0(FP), DI
 	MOVQ         start+8(FP), R8
 	MOVQ         offset+24(FP), R9
@@ -3732,11 +5215,38 @@ lane:
 	VXORPS Z1, Z1, Z1
 	MOVQ   src+40(FP), DI
 	MOVQ   AX, R8
-	XORQ   R9, R9
-	TESTQ  DX, DX
-	JLE    columnDone
 
-column:
+	// Two columns at a time, and then an odd one.
+	MOVQ DX, R9
+	JMP  test
+
+two:
+	VMOVUPS      (R8), Z2
+	VMOVUPS      64(R8), Z3
+	VBROADCASTSS (DI), Z4
+	VSUBPS       Z2, Z4, Z2
+	VANDPS       bits7fffffff7fffffffx8<>+0(SB), Z2, Z2
+	VADDPS       Z2, Z0, Z0
+	VSUBPS       Z3, Z4, Z2
+	VANDPS       bits7fffffff7fffffffx8<>+0(SB), Z2, Z2
+	VADDPS       Z2, Z1, Z1
+	VMOVUPS      128(R8), Z2
+	VMOVUPS      192(R8), Z3
+	VBROADCASTSS 4(DI), Z4
+	VSUBPS       Z2, Z4, Z2
+	VANDPS       bits7fffffff7fffffffx8<>+0(SB), Z2, Z2
+	VADDPS       Z2, Z0, Z0
+	VSUBPS       Z3, Z4, Z2
+	VANDPS       bits7fffffff7fffffffx8<>+0(SB), Z2, Z2
+	VADDPS       Z2, Z1, Z1
+	ADDQ         $0x00000100, R8
+	ADDQ         $0x08, DI
+
+test:
+	SUBQ         $0x02, R9
+	JGE          two
+	TESTQ        $0x00000001, R9
+	JZ           even
 	VMOVUPS      (R8), Z2
 	VMOVUPS      64(R8), Z3
 	VBROADCASTSS (DI), Z4
@@ -3748,11 +5258,458 @@ column:
 	VADDPS       Z2, Z1, Z1
 	ADDQ         $0x00000080, R8
 	ADDQ         $0x04, DI
-	ADDQ         $0x00000001, R9
-	CMPQ         R9, DX
-	JL           column
 
-columnDone:
+even:
+	MOVQ         dst+0(FP), DI
+	MOVQ         start+8(FP), R8
+	MOVQ         offset+24(FP), R9
+	MOVQ         lanes+48(FP), R10
+	SHLQ         $0x02, R10
+	MOVQ         startStride+16(FP), R10
+	SHLQ         $0x02, R10
+	VBROADCASTSS (R9), Z2
+	VADDPS       (R8)(SI*4), Z2, Z3
+	VADDPS       Z3, Z0, Z0
+	VMOVUPS      Z0, (DI)(SI*4)
+	VADDPS       64(R8)(SI*4), Z2, Z0
+	VADDPS       Z0, Z1, Z1
+	VMOVUPS      Z1, 64(DI)(SI*4)
+
+	// At the end of a strip, skip its other columns.
+	ADDQ   $0x00000080, AX
+	LEAQ   32(SI), DI
+	TESTQ  $0x0000001f, DI
+	JNZ    sameStrip
+	IMUL3Q $0x00000020, BX, DI
+	LEAQ   -128(AX)(DI*1), AX
+
+sameStrip:
+	ADDQ $0x00000020, SI
+	CMPQ SI, CX
+	JL   lane
+
+laneDone:
+	VZEROUPPER
+	RET
+
+// func pairedGroupAVX512Single(dst *float32, start *float32, startStride int, offset *float32, panel *float32, src *float32, lanes int, columns int, depth int)
+// Requires: AVX, AVX512DQ, AVX512F, AVX512VNNI
+TEXT ·pairedGroupAVX512Single(SB), NOSPLIT, $0-72
+	MOVQ  panel+32(FP), AX
+	MOVQ  lanes+48(FP), CX
+	MOVQ  depth+64(FP), DX
+	MOVQ  columns+56(FP), BX
+	SHLQ  $0x02, BX
+	XORQ  SI, SI
+	TESTQ CX, CX
+	JLE   laneDone
+
+lane:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	VXORPS Z8, Z8, Z8
+	VXORPS Z9, Z9, Z9
+	VXORPS Z10, Z10, Z10
+	VXORPS Z11, Z11, Z11
+	VXORPS Z12, Z12, Z12
+	VXORPS Z13, Z13, Z13
+	VXORPS Z14, Z14, Z14
+	VXORPS Z15, Z15, Z15
+	VXORPS Z16, Z16, Z16
+	VXORPS Z17, Z17, Z17
+	VXORPS Z18, Z18, Z18
+	VXORPS Z19, Z19, Z19
+	VXORPS Z20, Z20, Z20
+	VXORPS Z21, Z21, Z21
+	VXORPS Z22, Z22, Z22
+	VXORPS Z23, Z23, Z23
+	MOVQ   src+40(FP), DI
+	LEAQ   (DI)(BX*2), R8
+	ADDQ   BX, R8
+	LEAQ   (R8)(BX*2), R9
+	ADDQ   BX, R9
+	LEAQ   (R9)(BX*2), R10
+	ADDQ   BX, R10
+	MOVQ   AX, R11
+
+	// Two columns at a time, and then an odd one.
+	MOVQ DX, R12
+	JMP  test
+
+two:
+	VMOVUPS      (R11), Z24
+	VMOVUPS      64(R11), Z25
+	VBROADCASTSS (DI), Z26
+	VPDPWSSD     Z24, Z26, Z0
+	VPDPWSSD     Z25, Z26, Z1
+	VBROADCASTSS (DI)(BX*1), Z26
+	VPDPWSSD     Z24, Z26, Z2
+	VPDPWSSD     Z25, Z26, Z3
+	VBROADCASTSS (DI)(BX*2), Z26
+	VPDPWSSD     Z24, Z26, Z4
+	VPDPWSSD     Z25, Z26, Z5
+	VBROADCASTSS (R8), Z26
+	VPDPWSSD     Z24, Z26, Z6
+	VPDPWSSD     Z25, Z26, Z7
+	VBROADCASTSS (R8)(BX*1), Z26
+	VPDPWSSD     Z24, Z26, Z8
+	VPDPWSSD     Z25, Z26, Z9
+	VBROADCASTSS (R8)(BX*2), Z26
+	VPDPWSSD     Z24, Z26, Z10
+	VPDPWSSD     Z25, Z26, Z11
+	VBROADCASTSS (R9), Z26
+	VPDPWSSD     Z24, Z26, Z12
+	VPDPWSSD     Z25, Z26, Z13
+	VBROADCASTSS (R9)(BX*1), Z26
+	VPDPWSSD     Z24, Z26, Z14
+	VPDPWSSD     Z25, Z26, Z15
+	VBROADCASTSS (R9)(BX*2), Z26
+	VPDPWSSD     Z24, Z26, Z16
+	VPDPWSSD     Z25, Z26, Z17
+	VBROADCASTSS (R10), Z26
+	VPDPWSSD     Z24, Z26, Z18
+	VPDPWSSD     Z25, Z26, Z19
+	VBROADCASTSS (R10)(BX*1), Z26
+	VPDPWSSD     Z24, Z26, Z20
+	VPDPWSSD     Z25, Z26, Z21
+	VBROADCASTSS (R10)(BX*2), Z26
+	VPDPWSSD     Z24, Z26, Z22
+	VPDPWSSD     Z25, Z26, Z23
+	VMOVUPS      128(R11), Z24
+	VMOVUPS      192(R11), Z25
+	VBROADCASTSS 4(DI), Z26
+	VPDPWSSD     Z24, Z26, Z0
+	VPDPWSSD     Z25, Z26, Z1
+	VBROADCASTSS 4(DI)(BX*1), Z26
+	VPDPWSSD     Z24, Z26, Z2
+	VPDPWSSD     Z25, Z26, Z3
+	VBROADCASTSS 4(DI)(BX*2), Z26
+	VPDPWSSD     Z24, Z26, Z4
+	VPDPWSSD     Z25, Z26, Z5
+	VBROADCASTSS 4(R8), Z26
+	VPDPWSSD     Z24, Z26, Z6
+	VPDPWSSD     Z25, Z26, Z7
+	VBROADCASTSS 4(R8)(BX*1), Z26
+	VPDPWSSD     Z24, Z26, Z8
+	VPDPWSSD     Z25, Z26, Z9
+	VBROADCASTSS 4(R8)(BX*2), Z26
+	VPDPWSSD     Z24, Z26, Z10
+	VPDPWSSD     Z25, Z26, Z11
+	VBROADCASTSS 4(R9), Z26
+	VPDPWSSD     Z24, Z26, Z12
+	VPDPWSSD     Z25, Z26, Z13
+	VBROADCASTSS 4(R9)(BX*1), Z26
+	VPDPWSSD     Z24, Z26, Z14
+	VPDPWSSD     Z25, Z26, Z15
+	VBROADCASTSS 4(R9)(BX*2), Z26
+	VPDPWSSD     Z24, Z26, Z16
+	VPDPWSSD     Z25, Z26, Z17
+	VBROADCASTSS 4(R10), Z26
+	VPDPWSSD     Z24, Z26, Z18
+	VPDPWSSD     Z25, Z26, Z19
+	VBROADCASTSS 4(R10)(BX*1), Z26
+	VPDPWSSD     Z24, Z26, Z20
+	VPDPWSSD     Z25, Z26, Z21
+	VBROADCASTSS 4(R10)(BX*2), Z26
+	VPDPWSSD     Z24, Z26, Z22
+	VPDPWSSD     Z25, Z26, Z23
+	ADDQ         $0x00000100, R11
+	ADDQ         $0x08, DI
+	ADDQ         $0x08, R8
+	ADDQ         $0x08, R9
+	ADDQ         $0x08, R10
+
+test:
+	SUBQ         $0x02, R12
+	JGE          two
+	TESTQ        $0x00000001, R12
+	JZ           even
+	VMOVUPS      (R11), Z24
+	VMOVUPS      64(R11), Z25
+	VBROADCASTSS (DI), Z26
+	VPDPWSSD     Z24, Z26, Z0
+	VPDPWSSD     Z25, Z26, Z1
+	VBROADCASTSS (DI)(BX*1), Z26
+	VPDPWSSD     Z24, Z26, Z2
+	VPDPWSSD     Z25, Z26, Z3
+	VBROADCASTSS (DI)(BX*2), Z26
+	VPDPWSSD     Z24, Z26, Z4
+	VPDPWSSD     Z25, Z26, Z5
+	VBROADCASTSS (R8), Z26
+	VPDPWSSD     Z24, Z26, Z6
+	VPDPWSSD     Z25, Z26, Z7
+	VBROADCASTSS (R8)(BX*1), Z26
+	VPDPWSSD     Z24, Z26, Z8
+	VPDPWSSD     Z25, Z26, Z9
+	VBROADCASTSS (R8)(BX*2), Z26
+	VPDPWSSD     Z24, Z26, Z10
+	VPDPWSSD     Z25, Z26, Z11
+	VBROADCASTSS (R9), Z26
+	VPDPWSSD     Z24, Z26, Z12
+	VPDPWSSD     Z25, Z26, Z13
+	VBROADCASTSS (R9)(BX*1), Z26
+	VPDPWSSD     Z24, Z26, Z14
+	VPDPWSSD     Z25, Z26, Z15
+	VBROADCASTSS (R9)(BX*2), Z26
+	VPDPWSSD     Z24, Z26, Z16
+	VPDPWSSD     Z25, Z26, Z17
+	VBROADCASTSS (R10), Z26
+	VPDPWSSD     Z24, Z26, Z18
+	VPDPWSSD     Z25, Z26, Z19
+	VBROADCASTSS (R10)(BX*1), Z26
+	VPDPWSSD     Z24, Z26, Z20
+	VPDPWSSD     Z25, Z26, Z21
+	VBROADCASTSS (R10)(BX*2), Z26
+	VPDPWSSD     Z24, Z26, Z22
+	VPDPWSSD     Z25, Z26, Z23
+	ADDQ         $0x00000080, R11
+	ADDQ         $0x04, DI
+	ADDQ         $0x04, R8
+	ADDQ         $0x04, R9
+	ADDQ         $0x04, R10
+
+even:
+	VBROADCASTSS bitsc0000000x1<>+0(SB), Z24
+	VCVTDQ2PS    Z0, Z0
+	VMULPS       Z24, Z0, Z0
+	VCVTDQ2PS    Z1, Z1
+	VMULPS       Z24, Z1, Z1
+	VCVTDQ2PS    Z2, Z2
+	VMULPS       Z24, Z2, Z2
+	VCVTDQ2PS    Z3, Z3
+	VMULPS       Z24, Z3, Z3
+	VCVTDQ2PS    Z4, Z4
+	VMULPS       Z24, Z4, Z4
+	VCVTDQ2PS    Z5, Z5
+	VMULPS       Z24, Z5, Z5
+	VCVTDQ2PS    Z6, Z6
+	VMULPS       Z24, Z6, Z6
+	VCVTDQ2PS    Z7, Z7
+	VMULPS       Z24, Z7, Z7
+	VCVTDQ2PS    Z8, Z8
+	VMULPS       Z24, Z8, Z8
+	VCVTDQ2PS    Z9, Z9
+	VMULPS       Z24, Z9, Z9
+	VCVTDQ2PS    Z10, Z10
+	VMULPS       Z24, Z10, Z10
+	VCVTDQ2PS    Z11, Z11
+	VMULPS       Z24, Z11, Z11
+	VCVTDQ2PS    Z12, Z12
+	VMULPS       Z24, Z12, Z12
+	VCVTDQ2PS    Z13, Z13
+	VMULPS       Z24, Z13, Z13
+	VCVTDQ2PS    Z14, Z14
+	VMULPS       Z24, Z14, Z14
+	VCVTDQ2PS    Z15, Z15
+	VMULPS       Z24, Z15, Z15
+	VCVTDQ2PS    Z16, Z16
+	VMULPS       Z24, Z16, Z16
+	VCVTDQ2PS    Z17, Z17
+	VMULPS       Z24, Z17, Z17
+	VCVTDQ2PS    Z18, Z18
+	VMULPS       Z24, Z18, Z18
+	VCVTDQ2PS    Z19, Z19
+	VMULPS       Z24, Z19, Z19
+	VCVTDQ2PS    Z20, Z20
+	VMULPS       Z24, Z20, Z20
+	VCVTDQ2PS    Z21, Z21
+	VMULPS       Z24, Z21, Z21
+	VCVTDQ2PS    Z22, Z22
+	VMULPS       Z24, Z22, Z22
+	VCVTDQ2PS    Z23, Z23
+	VMULPS       Z24, Z23, Z23
+	MOVQ         dst+0(FP), DI
+	MOVQ         start+8(FP), R8
+	MOVQ         offset+24(FP), R9
+	MOVQ         lanes+48(FP), R10
+	SHLQ         $0x02, R10
+	MOVQ         startStride+16(FP), R11
+	SHLQ         $0x02, R11
+	VBROADCASTSS (R9), Z24
+	VADDPS       (R8)(SI*4), Z24, Z25
+	VADDPS       Z25, Z0, Z0
+	VMOVUPS      Z0, (DI)(SI*4)
+	VADDPS       64(R8)(SI*4), Z24, Z0
+	VADDPS       Z0, Z1, Z1
+	VMOVUPS      Z1, 64(DI)(SI*4)
+	ADDQ         R10, DI
+	ADDQ         R11, R8
+	VBROADCASTSS 4(R9), Z0
+	VADDPS       (R8)(SI*4), Z0, Z1
+	VADDPS       Z1, Z2, Z2
+	VMOVUPS      Z2, (DI)(SI*4)
+	VADDPS       64(R8)(SI*4), Z0, Z0
+	VADDPS       Z0, Z3, Z3
+	VMOVUPS      Z3, 64(DI)(SI*4)
+	ADDQ         R10, DI
+	ADDQ         R11, R8
+	VBROADCASTSS 8(R9), Z0
+	VADDPS       (R8)(SI*4), Z0, Z1
+	VADDPS       Z1, Z4, Z4
+	VMOVUPS      Z4, (DI)(SI*4)
+	VADDPS       64(R8)(SI*4), Z0, Z0
+	VADDPS       Z0, Z5, Z5
+	VMOVUPS      Z5, 64(DI)(SI*4)
+	ADDQ         R10, DI
+	ADDQ         R11, R8
+	VBROADCASTSS 12(R9), Z0
+	VADDPS       (R8)(SI*4), Z0, Z1
+	VADDPS       Z1, Z6, Z6
+	VMOVUPS      Z6, (DI)(SI*4)
+	VADDPS       64(R8)(SI*4), Z0, Z0
+	VADDPS       Z0, Z7, Z7
+	VMOVUPS      Z7, 64(DI)(SI*4)
+	ADDQ         R10, DI
+	ADDQ         R11, R8
+	VBROADCASTSS 16(R9), Z0
+	VADDPS       (R8)(SI*4), Z0, Z1
+	VADDPS       Z1, Z8, Z8
+	VMOVUPS      Z8, (DI)(SI*4)
+	VADDPS       64(R8)(SI*4), Z0, Z0
+	VADDPS       Z0, Z9, Z9
+	VMOVUPS      Z9, 64(DI)(SI*4)
+	ADDQ         R10, DI
+	ADDQ         R11, R8
+	VBROADCASTSS 20(R9), Z0
+	VADDPS       (R8)(SI*4), Z0, Z1
+	VADDPS       Z1, Z10, Z10
+	VMOVUPS      Z10, (DI)(SI*4)
+	VADDPS       64(R8)(SI*4), Z0, Z0
+	VADDPS       Z0, Z11, Z11
+	VMOVUPS      Z11, 64(DI)(SI*4)
+	ADDQ         R10, DI
+	ADDQ         R11, R8
+	VBROADCASTSS 24(R9), Z0
+	VADDPS       (R8)(SI*4), Z0, Z1
+	VADDPS       Z1, Z12, Z12
+	VMOVUPS      Z12, (DI)(SI*4)
+	VADDPS       64(R8)(SI*4), Z0, Z0
+	VADDPS       Z0, Z13, Z13
+	VMOVUPS      Z13, 64(DI)(SI*4)
+	ADDQ         R10, DI
+	ADDQ         R11, R8
+	VBROADCASTSS 28(R9), Z0
+	VADDPS       (R8)(SI*4), Z0, Z1
+	VADDPS       Z1, Z14, Z14
+	VMOVUPS      Z14, (DI)(SI*4)
+	VADDPS       64(R8)(SI*4), Z0, Z0
+	VADDPS       Z0, Z15, Z15
+	VMOVUPS      Z15, 64(DI)(SI*4)
+	ADDQ         R10, DI
+	ADDQ         R11, R8
+	VBROADCASTSS 32(R9), Z0
+	VADDPS       (R8)(SI*4), Z0, Z1
+	VADDPS       Z1, Z16, Z16
+	VMOVUPS      Z16, (DI)(SI*4)
+	VADDPS       64(R8)(SI*4), Z0, Z0
+	VADDPS       Z0, Z17, Z17
+	VMOVUPS      Z17, 64(DI)(SI*4)
+	ADDQ         R10, DI
+	ADDQ         R11, R8
+	VBROADCASTSS 36(R9), Z0
+	VADDPS       (R8)(SI*4), Z0, Z1
+	VADDPS       Z1, Z18, Z18
+	VMOVUPS      Z18, (DI)(SI*4)
+	VADDPS       64(R8)(SI*4), Z0, Z0
+	VADDPS       Z0, Z19, Z19
+	VMOVUPS      Z19, 64(DI)(SI*4)
+	ADDQ         R10, DI
+	ADDQ         R11, R8
+	VBROADCASTSS 40(R9), Z0
+	VADDPS       (R8)(SI*4), Z0, Z1
+	VADDPS       Z1, Z20, Z20
+	VMOVUPS      Z20, (DI)(SI*4)
+	VADDPS       64(R8)(SI*4), Z0, Z0
+	VADDPS       Z0, Z21, Z21
+	VMOVUPS      Z21, 64(DI)(SI*4)
+	ADDQ         R10, DI
+	ADDQ         R11, R8
+	VBROADCASTSS 44(R9), Z0
+	VADDPS       (R8)(SI*4), Z0, Z1
+	VADDPS       Z1, Z22, Z22
+	VMOVUPS      Z22, (DI)(SI*4)
+	VADDPS       64(R8)(SI*4), Z0, Z0
+	VADDPS       Z0, Z23, Z23
+	VMOVUPS      Z23, 64(DI)(SI*4)
+
+	// At the end of a strip, skip its other columns.
+	ADDQ   $0x00000080, AX
+	LEAQ   32(SI), DI
+	TESTQ  $0x0000001f, DI
+	JNZ    sameStrip
+	IMUL3Q $0x00000020, BX, DI
+	LEAQ   -128(AX)(DI*1), AX
+
+sameStrip:
+	ADDQ $0x00000020, SI
+	CMPQ SI, CX
+	JL   lane
+
+laneDone:
+	VZEROUPPER
+	RET
+
+// func pairedRowAVX512Single(dst *float32, start *float32, startStride int, offset *float32, panel *float32, src *float32, lanes int, columns int, depth int)
+// Requires: AVX, AVX512DQ, AVX512F, AVX512VNNI
+TEXT ·pairedRowAVX512Single(SB), NOSPLIT, $0-72
+	MOVQ  panel+32(FP), AX
+	MOVQ  lanes+48(FP), CX
+	MOVQ  depth+64(FP), DX
+	MOVQ  columns+56(FP), BX
+	SHLQ  $0x02, BX
+	XORQ  SI, SI
+	TESTQ CX, CX
+	JLE   laneDone
+
+lane:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	MOVQ   src+40(FP), DI
+	MOVQ   AX, R8
+
+	// Two columns at a time, and then an odd one.
+	MOVQ DX, R9
+	JMP  test
+
+two:
+	VMOVUPS      (R8), Z2
+	VMOVUPS      64(R8), Z3
+	VBROADCASTSS (DI), Z4
+	VPDPWSSD     Z2, Z4, Z0
+	VPDPWSSD     Z3, Z4, Z1
+	VMOVUPS      128(R8), Z2
+	VMOVUPS      192(R8), Z3
+	VBROADCASTSS 4(DI), Z4
+	VPDPWSSD     Z2, Z4, Z0
+	VPDPWSSD     Z3, Z4, Z1
+	ADDQ         $0x00000100, R8
+	ADDQ         $0x08, DI
+
+test:
+	SUBQ         $0x02, R9
+	JGE          two
+	TESTQ        $0x00000001, R9
+	JZ           even
+	VMOVUPS      (R8), Z2
+	VMOVUPS      64(R8), Z3
+	VBROADCASTSS (DI), Z4
+	VPDPWSSD     Z2, Z4, Z0
+	VPDPWSSD     Z3, Z4, Z1
+	ADDQ         $0x00000080, R8
+	ADDQ         $0x04, DI
+
+even:
+	VBROADCASTSS bitsc0000000x1<>+0(SB), Z2
+	VCVTDQ2PS    Z0, Z0
+	VMULPS       Z2, Z0, Z0
+	VCVTDQ2PS    Z1, Z1
+	VMULPS       Z2, Z1, Z1
 	MOVQ         dst+0(FP), DI
 	MOVQ         start+8(FP), R8
 	MOVQ         offset+24(FP), R9
@@ -3819,31 +5776,29 @@ next:
 	VSUBPS       Z4, Z3, Z4
 	VSUBPS       Z4, Z1, Z1
 	VPSLLD       $0x17, Z3, Z3
-	VBROADCASTSS bits377fe5fex1<>+0(SB), Z4
+	VBROADCASTSS bits3920b5afx1<>+0(SB), Z4
 	VMOVAPS      Z4, Z5
 	VMOVAPS      Z4, Z4
-	VBROADCASTSS bits39218489x1<>+0(SB), Z6
+	VBROADCASTSS bits3aaf8417x1<>+0(SB), Z6
 	VFMADD213PS  Z6, Z0, Z5
 	VFMADD213PS  Z6, Z1, Z4
-	VBROADCASTSS bits3aaec3ffx1<>+0(SB), Z6
+	VBROADCASTSS bits3c1d96f0x1<>+0(SB), Z6
 	VFMADD213PS  Z6, Z0, Z5
 	VFMADD213PS  Z6, Z1, Z4
-	VBROADCASTSS bits3c1d955bx1<>+0(SB), Z6
+	VBROADCASTSS bits3d6357bex1<>+0(SB), Z6
 	VFMADD213PS  Z6, Z0, Z5
 	VFMADD213PS  Z6, Z1, Z4
-	VBROADCASTSS bits3d635847x1<>+0(SB), Z6
-	VFMADD213PS  Z6, Z0, Z5
-	VFMADD213PS  Z6, Z1, Z4
-	VBROADCASTSS bits3e75fdf0x1<>+0(SB), Z6
+	VBROADCASTSS bits3e75fdeex1<>+0(SB), Z6
 	VFMADD213PS  Z6, Z0, Z5
 	VFMADD213PS  Z6, Z1, Z4
 	VBROADCASTSS bits3f317218x1<>+0(SB), Z6
 	VFMADD213PS  Z6, Z0, Z5
 	VFMADD213PS  Z6, Z1, Z4
-	VMULPS       Z0, Z5, Z5
-	VFMADD213PS  Z2, Z2, Z5
-	VMULPS       Z1, Z4, Z4
-	VFMADD213PS  Z3, Z3, Z4
+	VBROADCASTSS bits3f800000x1<>+0(SB), Z6
+	VFMADD213PS  Z6, Z0, Z5
+	VMULPS       Z2, Z5, Z5
+	VFMADD213PS  Z6, Z1, Z4
+	VMULPS       Z3, Z4, Z4
 	VMOVUPS      Z5, (AX)(DX*4)
 	VMOVUPS      Z4, 64(AX)(DX*4)
 	ADDQ         $0x00000020, DX
@@ -3909,14 +5864,13 @@ next:
 	VBROADCASTSS bits3f317218x1<>+0(SB), Z6
 	VFMADD213PS  Z6, Z0, Z5
 	VFMADD213PS  Z6, Z1, Z4
+	VBROADCASTSS bits3f800000x1<>+0(SB), Z6
 	VMULPS       Z0, Z5, Z5
-	VBROADCASTSS bits3f800000x1<>+0(SB), Z0
-	VSUBPS       Z0, Z2, Z0
+	VSUBPS       Z6, Z2, Z0
 	VFMADD213PS  Z0, Z2, Z5
 	VMULPS       Z1, Z4, Z4
-	VBROADCASTSS bits3f800000x1<>+0(SB), Z0
-	VSUBPS       Z0, Z3, Z0
-	VFMADD213PS  Z0, Z3, Z4
+	VSUBPS       Z6, Z3, Z1
+	VFMADD213PS  Z1, Z3, Z4
 	VMOVUPS      Z5, (AX)(DX*4)
 	VMOVUPS      Z4, 64(AX)(DX*4)
 	ADDQ         $0x00000020, DX
@@ -4076,6 +6030,29 @@ next:
 	ADDQ    $0x00000020, SI
 	CMPQ    SI, BX
 	JL      next
+
+nextDone:
+	VZEROUPPER
+	RET
+
+// func streamAVX512Single(dst []float32, src []float32)
+// Requires: AVX, AVX512F
+TEXT ·streamAVX512Single(SB), NOSPLIT, $0-48
+	MOVQ  dst_base+0(FP), AX
+	MOVQ  src_base+24(FP), CX
+	MOVQ  dst_len+8(FP), DX
+	XORQ  BX, BX
+	TESTQ DX, DX
+	JLE   nextDone
+
+next:
+	VMOVUPS  (CX)(BX*4), Z0
+	VMOVNTPS Z0, (AX)(BX*4)
+	VMOVUPS  64(CX)(BX*4), Z0
+	VMOVNTPS Z0, 64(AX)(BX*4)
+	ADDQ     $0x00000020, BX
+	CMPQ     BX, DX
+	JL       next
 
 nextDone:
 	VZEROUPPER
@@ -4330,11 +6307,99 @@ lane:
 	LEAQ   (R9)(BX*2), R10
 	ADDQ   BX, R10
 	MOVQ   AX, R11
-	XORQ   R12, R12
-	TESTQ  DX, DX
-	JLE    columnDone
 
-column:
+	// Two columns at a time, and then an odd one.
+	MOVQ DX, R12
+	JMP  test
+
+two:
+	VMOVUPD      (R11), Z24
+	VMOVUPD      64(R11), Z25
+	VBROADCASTSD (DI), Z26
+	VFMADD231PD  Z24, Z26, Z0
+	VFMADD231PD  Z25, Z26, Z1
+	VBROADCASTSD (DI)(BX*1), Z26
+	VFMADD231PD  Z24, Z26, Z2
+	VFMADD231PD  Z25, Z26, Z3
+	VBROADCASTSD (DI)(BX*2), Z26
+	VFMADD231PD  Z24, Z26, Z4
+	VFMADD231PD  Z25, Z26, Z5
+	VBROADCASTSD (R8), Z26
+	VFMADD231PD  Z24, Z26, Z6
+	VFMADD231PD  Z25, Z26, Z7
+	VBROADCASTSD (R8)(BX*1), Z26
+	VFMADD231PD  Z24, Z26, Z8
+	VFMADD231PD  Z25, Z26, Z9
+	VBROADCASTSD (R8)(BX*2), Z26
+	VFMADD231PD  Z24, Z26, Z10
+	VFMADD231PD  Z25, Z26, Z11
+	VBROADCASTSD (R9), Z26
+	VFMADD231PD  Z24, Z26, Z12
+	VFMADD231PD  Z25, Z26, Z13
+	VBROADCASTSD (R9)(BX*1), Z26
+	VFMADD231PD  Z24, Z26, Z14
+	VFMADD231PD  Z25, Z26, Z15
+	VBROADCASTSD (R9)(BX*2), Z26
+	VFMADD231PD  Z24, Z26, Z16
+	VFMADD231PD  Z25, Z26, Z17
+	VBROADCASTSD (R10), Z26
+	VFMADD231PD  Z24, Z26, Z18
+	VFMADD231PD  Z25, Z26, Z19
+	VBROADCASTSD (R10)(BX*1), Z26
+	VFMADD231PD  Z24, Z26, Z20
+	VFMADD231PD  Z25, Z26, Z21
+	VBROADCASTSD (R10)(BX*2), Z26
+	VFMADD231PD  Z24, Z26, Z22
+	VFMADD231PD  Z25, Z26, Z23
+	VMOVUPD      256(R11), Z24
+	VMOVUPD      320(R11), Z25
+	VBROADCASTSD 8(DI), Z26
+	VFMADD231PD  Z24, Z26, Z0
+	VFMADD231PD  Z25, Z26, Z1
+	VBROADCASTSD 8(DI)(BX*1), Z26
+	VFMADD231PD  Z24, Z26, Z2
+	VFMADD231PD  Z25, Z26, Z3
+	VBROADCASTSD 8(DI)(BX*2), Z26
+	VFMADD231PD  Z24, Z26, Z4
+	VFMADD231PD  Z25, Z26, Z5
+	VBROADCASTSD 8(R8), Z26
+	VFMADD231PD  Z24, Z26, Z6
+	VFMADD231PD  Z25, Z26, Z7
+	VBROADCASTSD 8(R8)(BX*1), Z26
+	VFMADD231PD  Z24, Z26, Z8
+	VFMADD231PD  Z25, Z26, Z9
+	VBROADCASTSD 8(R8)(BX*2), Z26
+	VFMADD231PD  Z24, Z26, Z10
+	VFMADD231PD  Z25, Z26, Z11
+	VBROADCASTSD 8(R9), Z26
+	VFMADD231PD  Z24, Z26, Z12
+	VFMADD231PD  Z25, Z26, Z13
+	VBROADCASTSD 8(R9)(BX*1), Z26
+	VFMADD231PD  Z24, Z26, Z14
+	VFMADD231PD  Z25, Z26, Z15
+	VBROADCASTSD 8(R9)(BX*2), Z26
+	VFMADD231PD  Z24, Z26, Z16
+	VFMADD231PD  Z25, Z26, Z17
+	VBROADCASTSD 8(R10), Z26
+	VFMADD231PD  Z24, Z26, Z18
+	VFMADD231PD  Z25, Z26, Z19
+	VBROADCASTSD 8(R10)(BX*1), Z26
+	VFMADD231PD  Z24, Z26, Z20
+	VFMADD231PD  Z25, Z26, Z21
+	VBROADCASTSD 8(R10)(BX*2), Z26
+	VFMADD231PD  Z24, Z26, Z22
+	VFMADD231PD  Z25, Z26, Z23
+	ADDQ         $0x00000200, R11
+	ADDQ         $0x10, DI
+	ADDQ         $0x10, R8
+	ADDQ         $0x10, R9
+	ADDQ         $0x10, R10
+
+test:
+	SUBQ         $0x02, R12
+	JGE          two
+	TESTQ        $0x00000001, R12
+	JZ           even
 	VMOVUPD      (R11), Z24
 	VMOVUPD      64(R11), Z25
 	VBROADCASTSD (DI), Z26
@@ -4378,11 +6443,8 @@ column:
 	ADDQ         $0x08, R8
 	ADDQ         $0x08, R9
 	ADDQ         $0x08, R10
-	ADDQ         $0x00000001, R12
-	CMPQ         R12, DX
-	JL           column
 
-columnDone:
+even:
 	MOVQ         dst+0(FP), DI
 	MOVQ         start+8(FP), R8
 	MOVQ         offset+24(FP), R9
@@ -4533,11 +6595,38 @@ lane:
 	VXORPS Z3, Z3, Z3
 	MOVQ   src+40(FP), DI
 	MOVQ   AX, R8
-	XORQ   R9, R9
-	TESTQ  DX, DX
-	JLE    columnDone
 
-column:
+	// Two columns at a time, and then an odd one.
+	MOVQ DX, R9
+	JMP  test
+
+two:
+	VMOVUPD      (R8), Z4
+	VMOVUPD      64(R8), Z5
+	VMOVUPD      128(R8), Z6
+	VMOVUPD      192(R8), Z7
+	VBROADCASTSD (DI), Z8
+	VFMADD231PD  Z4, Z8, Z0
+	VFMADD231PD  Z5, Z8, Z1
+	VFMADD231PD  Z6, Z8, Z2
+	VFMADD231PD  Z7, Z8, Z3
+	VMOVUPD      256(R8), Z4
+	VMOVUPD      320(R8), Z5
+	VMOVUPD      384(R8), Z6
+	VMOVUPD      448(R8), Z7
+	VBROADCASTSD 8(DI), Z8
+	VFMADD231PD  Z4, Z8, Z0
+	VFMADD231PD  Z5, Z8, Z1
+	VFMADD231PD  Z6, Z8, Z2
+	VFMADD231PD  Z7, Z8, Z3
+	ADDQ         $0x00000200, R8
+	ADDQ         $0x10, DI
+
+test:
+	SUBQ         $0x02, R9
+	JGE          two
+	TESTQ        $0x00000001, R9
+	JZ           even
 	VMOVUPD      (R8), Z4
 	VMOVUPD      64(R8), Z5
 	VMOVUPD      128(R8), Z6
@@ -4549,11 +6638,8 @@ column:
 	VFMADD231PD  Z7, Z8, Z3
 	ADDQ         $0x00000100, R8
 	ADDQ         $0x08, DI
-	ADDQ         $0x00000001, R9
-	CMPQ         R9, DX
-	JL           column
 
-columnDone:
+even:
 	MOVQ         dst+0(FP), DI
 	MOVQ         start+8(FP), R8
 	MOVQ         offset+24(FP), R9
@@ -4637,11 +6723,147 @@ lane:
 	LEAQ   (R9)(BX*2), R10
 	ADDQ   BX, R10
 	MOVQ   AX, R11
-	XORQ   R12, R12
-	TESTQ  DX, DX
-	JLE    columnDone
 
-column:
+	// Two columns at a time, and then an odd one.
+	MOVQ DX, R12
+	JMP  test
+
+two:
+	VMOVUPD      (R11), Z24
+	VMOVUPD      64(R11), Z25
+	VBROADCASTSD (DI), Z26
+	VSUBPD       Z24, Z26, Z27
+	VFMADD231PD  Z27, Z27, Z0
+	VSUBPD       Z25, Z26, Z26
+	VFMADD231PD  Z26, Z26, Z1
+	VBROADCASTSD (DI)(BX*1), Z26
+	VSUBPD       Z24, Z26, Z27
+	VFMADD231PD  Z27, Z27, Z2
+	VSUBPD       Z25, Z26, Z26
+	VFMADD231PD  Z26, Z26, Z3
+	VBROADCASTSD (DI)(BX*2), Z26
+	VSUBPD       Z24, Z26, Z27
+	VFMADD231PD  Z27, Z27, Z4
+	VSUBPD       Z25, Z26, Z26
+	VFMADD231PD  Z26, Z26, Z5
+	VBROADCASTSD (R8), Z26
+	VSUBPD       Z24, Z26, Z27
+	VFMADD231PD  Z27, Z27, Z6
+	VSUBPD       Z25, Z26, Z26
+	VFMADD231PD  Z26, Z26, Z7
+	VBROADCASTSD (R8)(BX*1), Z26
+	VSUBPD       Z24, Z26, Z27
+	VFMADD231PD  Z27, Z27, Z8
+	VSUBPD       Z25, Z26, Z26
+	VFMADD231PD  Z26, Z26, Z9
+	VBROADCASTSD (R8)(BX*2), Z26
+	VSUBPD       Z24, Z26, Z27
+	VFMADD231PD  Z27, Z27, Z10
+	VSUBPD       Z25, Z26, Z26
+	VFMADD231PD  Z26, Z26, Z11
+	VBROADCASTSD (R9), Z26
+	VSUBPD       Z24, Z26, Z27
+	VFMADD231PD  Z27, Z27, Z12
+	VSUBPD       Z25, Z26, Z26
+	VFMADD231PD  Z26, Z26, Z13
+	VBROADCASTSD (R9)(BX*1), Z26
+	VSUBPD       Z24, Z26, Z27
+	VFMADD231PD  Z27, Z27, Z14
+	VSUBPD       Z25, Z26, Z26
+	VFMADD231PD  Z26, Z26, Z15
+	VBROADCASTSD (R9)(BX*2), Z26
+	VSUBPD       Z24, Z26, Z27
+	VFMADD231PD  Z27, Z27, Z16
+	VSUBPD       Z25, Z26, Z26
+	VFMADD231PD  Z26, Z26, Z17
+	VBROADCASTSD (R10), Z26
+	VSUBPD       Z24, Z26, Z27
+	VFMADD231PD  Z27, Z27, Z18
+	VSUBPD       Z25, Z26, Z26
+	VFMADD231PD  Z26, Z26, Z19
+	VBROADCASTSD (R10)(BX*1), Z26
+	VSUBPD       Z24, Z26, Z27
+	VFMADD231PD  Z27, Z27, Z20
+	VSUBPD       Z25, Z26, Z26
+	VFMADD231PD  Z26, Z26, Z21
+	VBROADCASTSD (R10)(BX*2), Z26
+	VSUBPD       Z24, Z26, Z24
+	VFMADD231PD  Z24, Z24, Z22
+	VSUBPD       Z25, Z26, Z24
+	VFMADD231PD  Z24, Z24, Z23
+	VMOVUPD      256(R11), Z24
+	VMOVUPD      320(R11), Z25
+	VBROADCASTSD 8(DI), Z26
+	VSUBPD       Z24, Z26, Z27
+	VFMADD231PD  Z27, Z27, Z0
+	VSUBPD       Z25, Z26, Z26
+	VFMADD231PD  Z26, Z26, Z1
+	VBROADCASTSD 8(DI)(BX*1), Z26
+	VSUBPD       Z24, Z26, Z27
+	VFMADD231PD  Z27, Z27, Z2
+	VSUBPD       Z25, Z26, Z26
+	VFMADD231PD  Z26, Z26, Z3
+	VBROADCASTSD 8(DI)(BX*2), Z26
+	VSUBPD       Z24, Z26, Z27
+	VFMADD231PD  Z27, Z27, Z4
+	VSUBPD       Z25, Z26, Z26
+	VFMADD231PD  Z26, Z26, Z5
+	VBROADCASTSD 8(R8), Z26
+	VSUBPD       Z24, Z26, Z27
+	VFMADD231PD  Z27, Z27, Z6
+	VSUBPD       Z25, Z26, Z26
+	VFMADD231PD  Z26, Z26, Z7
+	VBROADCASTSD 8(R8)(BX*1), Z26
+	VSUBPD       Z24, Z26, Z27
+	VFMADD231PD  Z27, Z27, Z8
+	VSUBPD       Z25, Z26, Z26
+	VFMADD231PD  Z26, Z26, Z9
+	VBROADCASTSD 8(R8)(BX*2), Z26
+	VSUBPD       Z24, Z26, Z27
+	VFMADD231PD  Z27, Z27, Z10
+	VSUBPD       Z25, Z26, Z26
+	VFMADD231PD  Z26, Z26, Z11
+	VBROADCASTSD 8(R9), Z26
+	VSUBPD       Z24, Z26, Z27
+	VFMADD231PD  Z27, Z27, Z12
+	VSUBPD       Z25, Z26, Z26
+	VFMADD231PD  Z26, Z26, Z13
+	VBROADCASTSD 8(R9)(BX*1), Z26
+	VSUBPD       Z24, Z26, Z27
+	VFMADD231PD  Z27, Z27, Z14
+	VSUBPD       Z25, Z26, Z26
+	VFMADD231PD  Z26, Z26, Z15
+	VBROADCASTSD 8(R9)(BX*2), Z26
+	VSUBPD       Z24, Z26, Z27
+	VFMADD231PD  Z27, Z27, Z16
+	VSUBPD       Z25, Z26, Z26
+	VFMADD231PD  Z26, Z26, Z17
+	VBROADCASTSD 8(R10), Z26
+	VSUBPD       Z24, Z26, Z27
+	VFMADD231PD  Z27, Z27, Z18
+	VSUBPD       Z25, Z26, Z26
+	VFMADD231PD  Z26, Z26, Z19
+	VBROADCASTSD 8(R10)(BX*1), Z26
+	VSUBPD       Z24, Z26, Z27
+	VFMADD231PD  Z27, Z27, Z20
+	VSUBPD       Z25, Z26, Z26
+	VFMADD231PD  Z26, Z26, Z21
+	VBROADCASTSD 8(R10)(BX*2), Z26
+	VSUBPD       Z24, Z26, Z24
+	VFMADD231PD  Z24, Z24, Z22
+	VSUBPD       Z25, Z26, Z24
+	VFMADD231PD  Z24, Z24, Z23
+	ADDQ         $0x00000200, R11
+	ADDQ         $0x10, DI
+	ADDQ         $0x10, R8
+	ADDQ         $0x10, R9
+	ADDQ         $0x10, R10
+
+test:
+	SUBQ         $0x02, R12
+	JGE          two
+	TESTQ        $0x00000001, R12
+	JZ           even
 	VMOVUPD      (R11), Z24
 	VMOVUPD      64(R11), Z25
 	VBROADCASTSD (DI), Z26
@@ -4709,11 +6931,8 @@ column:
 	ADDQ         $0x08, R8
 	ADDQ         $0x08, R9
 	ADDQ         $0x08, R10
-	ADDQ         $0x00000001, R12
-	CMPQ         R12, DX
-	JL           column
 
-columnDone:
+even:
 	MOVQ         dst+0(FP), DI
 	MOVQ         start+8(FP), R8
 	MOVQ         offset+24(FP), R9
@@ -4864,11 +7083,46 @@ lane:
 	VXORPS Z3, Z3, Z3
 	MOVQ   src+40(FP), DI
 	MOVQ   AX, R8
-	XORQ   R9, R9
-	TESTQ  DX, DX
-	JLE    columnDone
 
-column:
+	// Two columns at a time, and then an odd one.
+	MOVQ DX, R9
+	JMP  test
+
+two:
+	VMOVUPD      (R8), Z4
+	VMOVUPD      64(R8), Z5
+	VMOVUPD      128(R8), Z6
+	VMOVUPD      192(R8), Z7
+	VBROADCASTSD (DI), Z8
+	VSUBPD       Z4, Z8, Z4
+	VFMADD231PD  Z4, Z4, Z0
+	VSUBPD       Z5, Z8, Z4
+	VFMADD231PD  Z4, Z4, Z1
+	VSUBPD       Z6, Z8, Z4
+	VFMADD231PD  Z4, Z4, Z2
+	VSUBPD       Z7, Z8, Z4
+	VFMADD231PD  Z4, Z4, Z3
+	VMOVUPD      256(R8), Z4
+	VMOVUPD      320(R8), Z5
+	VMOVUPD      384(R8), Z6
+	VMOVUPD      448(R8), Z7
+	VBROADCASTSD 8(DI), Z8
+	VSUBPD       Z4, Z8, Z4
+	VFMADD231PD  Z4, Z4, Z0
+	VSUBPD       Z5, Z8, Z4
+	VFMADD231PD  Z4, Z4, Z1
+	VSUBPD       Z6, Z8, Z4
+	VFMADD231PD  Z4, Z4, Z2
+	VSUBPD       Z7, Z8, Z4
+	VFMADD231PD  Z4, Z4, Z3
+	ADDQ         $0x00000200, R8
+	ADDQ         $0x10, DI
+
+test:
+	SUBQ         $0x02, R9
+	JGE          two
+	TESTQ        $0x00000001, R9
+	JZ           even
 	VMOVUPD      (R8), Z4
 	VMOVUPD      64(R8), Z5
 	VMOVUPD      128(R8), Z6
@@ -4884,11 +7138,8 @@ column:
 	VFMADD231PD  Z4, Z4, Z3
 	ADDQ         $0x00000100, R8
 	ADDQ         $0x08, DI
-	ADDQ         $0x00000001, R9
-	CMPQ         R9, DX
-	JL           column
 
-columnDone:
+even:
 	MOVQ         dst+0(FP), DI
 	MOVQ         start+8(FP), R8
 	MOVQ         offset+24(FP), R9
@@ -4972,11 +7223,195 @@ lane:
 	LEAQ   (R9)(BX*2), R10
 	ADDQ   BX, R10
 	MOVQ   AX, R11
-	XORQ   R12, R12
-	TESTQ  DX, DX
-	JLE    columnDone
 
-column:
+	// Two columns at a time, and then an odd one.
+	MOVQ DX, R12
+	JMP  test
+
+two:
+	VMOVUPD      (R11), Z24
+	VMOVUPD      64(R11), Z25
+	VBROADCASTSD (DI), Z26
+	VSUBPD       Z24, Z26, Z27
+	VANDPS       bits7fffffffffffffffx8<>+0(SB), Z27, Z27
+	VADDPD       Z27, Z0, Z0
+	VSUBPD       Z25, Z26, Z26
+	VANDPS       bits7fffffffffffffffx8<>+0(SB), Z26, Z26
+	VADDPD       Z26, Z1, Z1
+	VBROADCASTSD (DI)(BX*1), Z26
+	VSUBPD       Z24, Z26, Z27
+	VANDPS       bits7fffffffffffffffx8<>+0(SB), Z27, Z27
+	VADDPD       Z27, Z2, Z2
+	VSUBPD       Z25, Z26, Z26
+	VANDPS       bits7fffffffffffffffx8<>+0(SB), Z26, Z26
+	VADDPD       Z26, Z3, Z3
+	VBROADCASTSD (DI)(BX*2), Z26
+	VSUBPD       Z24, Z26, Z27
+	VANDPS       bits7fffffffffffffffx8<>+0(SB), Z27, Z27
+	VADDPD       Z27, Z4, Z4
+	VSUBPD       Z25, Z26, Z26
+	VANDPS       bits7fffffffffffffffx8<>+0(SB), Z26, Z26
+	VADDPD       Z26, Z5, Z5
+	VBROADCASTSD (R8), Z26
+	VSUBPD       Z24, Z26, Z27
+	VANDPS       bits7fffffffffffffffx8<>+0(SB), Z27, Z27
+	VADDPD       Z27, Z6, Z6
+	VSUBPD       Z25, Z26, Z26
+	VANDPS       bits7fffffffffffffffx8<>+0(SB), Z26, Z26
+	VADDPD       Z26, Z7, Z7
+	VBROADCASTSD (R8)(BX*1), Z26
+	VSUBPD       Z24, Z26, Z27
+	VANDPS       bits7fffffffffffffffx8<>+0(SB), Z27, Z27
+	VADDPD       Z27, Z8, Z8
+	VSUBPD       Z25, Z26, Z26
+	VANDPS       bits7fffffffffffffffx8<>+0(SB), Z26, Z26
+	VADDPD       Z26, Z9, Z9
+	VBROADCASTSD (R8)(BX*2), Z26
+	VSUBPD       Z24, Z26, Z27
+	VANDPS       bits7fffffffffffffffx8<>+0(SB), Z27, Z27
+	VADDPD       Z27, Z10, Z10
+	VSUBPD       Z25, Z26, Z26
+	VANDPS       bits7fffffffffffffffx8<>+0(SB), Z26, Z26
+	VADDPD       Z26, Z11, Z11
+	VBROADCASTSD (R9), Z26
+	VSUBPD       Z24, Z26, Z27
+	VANDPS       bits7fffffffffffffffx8<>+0(SB), Z27, Z27
+	VADDPD       Z27, Z12, Z12
+	VSUBPD       Z25, Z26, Z26
+	VANDPS       bits7fffffffffffffffx8<>+0(SB), Z26, Z26
+	VADDPD       Z26, Z13, Z13
+	VBROADCASTSD (R9)(BX*1), Z26
+	VSUBPD       Z24, Z26, Z27
+	VANDPS       bits7fffffffffffffffx8<>+0(SB), Z27, Z27
+	VADDPD       Z27, Z14, Z14
+	VSUBPD       Z25, Z26, Z26
+	VANDPS       bits7fffffffffffffffx8<>+0(SB), Z26, Z26
+	VADDPD       Z26, Z15, Z15
+	VBROADCASTSD (R9)(BX*2), Z26
+	VSUBPD       Z24, Z26, Z27
+	VANDPS       bits7fffffffffffffffx8<>+0(SB), Z27, Z27
+	VADDPD       Z27, Z16, Z16
+	VSUBPD       Z25, Z26, Z26
+	VANDPS       bits7fffffffffffffffx8<>+0(SB), Z26, Z26
+	VADDPD       Z26, Z17, Z17
+	VBROADCASTSD (R10), Z26
+	VSUBPD       Z24, Z26, Z27
+	VANDPS       bits7fffffffffffffffx8<>+0(SB), Z27, Z27
+	VADDPD       Z27, Z18, Z18
+	VSUBPD       Z25, Z26, Z26
+	VANDPS       bits7fffffffffffffffx8<>+0(SB), Z26, Z26
+	VADDPD       Z26, Z19, Z19
+	VBROADCASTSD (R10)(BX*1), Z26
+	VSUBPD       Z24, Z26, Z27
+	VANDPS       bits7fffffffffffffffx8<>+0(SB), Z27, Z27
+	VADDPD       Z27, Z20, Z20
+	VSUBPD       Z25, Z26, Z26
+	VANDPS       bits7fffffffffffffffx8<>+0(SB), Z26, Z26
+	VADDPD       Z26, Z21, Z21
+	VBROADCASTSD (R10)(BX*2), Z26
+	VSUBPD       Z24, Z26, Z24
+	VANDPS       bits7fffffffffffffffx8<>+0(SB), Z24, Z24
+	VADDPD       Z24, Z22, Z22
+	VSUBPD       Z25, Z26, Z24
+	VANDPS       bits7fffffffffffffffx8<>+0(SB), Z24, Z24
+	VADDPD       Z24, Z23, Z23
+	VMOVUPD      256(R11), Z24
+	VMOVUPD      320(R11), Z25
+	VBROADCASTSD 8(DI), Z26
+	VSUBPD       Z24, Z26, Z27
+	VANDPS       bits7fffffffffffffffx8<>+0(SB), Z27, Z27
+	VADDPD       Z27, Z0, Z0
+	VSUBPD       Z25, Z26, Z26
+	VANDPS       bits7fffffffffffffffx8<>+0(SB), Z26, Z26
+	VADDPD       Z26, Z1, Z1
+	VBROADCASTSD 8(DI)(BX*1), Z26
+	VSUBPD       Z24, Z26, Z27
+	VANDPS       bits7fffffffffffffffx8<>+0(SB), Z27, Z27
+	VADDPD       Z27, Z2, Z2
+	VSUBPD       Z25, Z26, Z26
+	VANDPS       bits7fffffffffffffffx8<>+0(SB), Z26, Z26
+	VADDPD       Z26, Z3, Z3
+	VBROADCASTSD 8(DI)(BX*2), Z26
+	VSUBPD       Z24, Z26, Z27
+	VANDPS       bits7fffffffffffffffx8<>+0(SB), Z27, Z27
+	VADDPD       Z27, Z4, Z4
+	VSUBPD       Z25, Z26, Z26
+	VANDPS       bits7fffffffffffffffx8<>+0(SB), Z26, Z26
+	VADDPD       Z26, Z5, Z5
+	VBROADCASTSD 8(R8), Z26
+	VSUBPD       Z24, Z26, Z27
+	VANDPS       bits7fffffffffffffffx8<>+0(SB), Z27, Z27
+	VADDPD       Z27, Z6, Z6
+	VSUBPD       Z25, Z26, Z26
+	VANDPS       bits7fffffffffffffffx8<>+0(SB), Z26, Z26
+	VADDPD       Z26, Z7, Z7
+	VBROADCASTSD 8(R8)(BX*1), Z26
+	VSUBPD       Z24, Z26, Z27
+	VANDPS       bits7fffffffffffffffx8<>+0(SB), Z27, Z27
+	VADDPD       Z27, Z8, Z8
+	VSUBPD       Z25, Z26, Z26
+	VANDPS       bits7fffffffffffffffx8<>+0(SB), Z26, Z26
+	VADDPD       Z26, Z9, Z9
+	VBROADCASTSD 8(R8)(BX*2), Z26
+	VSUBPD       Z24, Z26, Z27
+	VANDPS       bits7fffffffffffffffx8<>+0(SB), Z27, Z27
+	VADDPD       Z27, Z10, Z10
+	VSUBPD       Z25, Z26, Z26
+	VANDPS       bits7fffffffffffffffx8<>+0(SB), Z26, Z26
+	VADDPD       Z26, Z11, Z11
+	VBROADCASTSD 8(R9), Z26
+	VSUBPD       Z24, Z26, Z27
+	VANDPS       bits7fffffffffffffffx8<>+0(SB), Z27, Z27
+	VADDPD       Z27, Z12, Z12
+	VSUBPD       Z25, Z26, Z26
+	VANDPS       bits7fffffffffffffffx8<>+0(SB), Z26, Z26
+	VADDPD       Z26, Z13, Z13
+	VBROADCASTSD 8(R9)(BX*1), Z26
+	VSUBPD       Z24, Z26, Z27
+	VANDPS       bits7fffffffffffffffx8<>+0(SB), Z27, Z27
+	VADDPD       Z27, Z14, Z14
+	VSUBPD       Z25, Z26, Z26
+	VANDPS       bits7fffffffffffffffx8<>+0(SB), Z26, Z26
+	VADDPD       Z26, Z15, Z15
+	VBROADCASTSD 8(R9)(BX*2), Z26
+	VSUBPD       Z24, Z26, Z27
+	VANDPS       bits7fffffffffffffffx8<>+0(SB), Z27, Z27
+	VADDPD       Z27, Z16, Z16
+	VSUBPD       Z25, Z26, Z26
+	VANDPS       bits7fffffffffffffffx8<>+0(SB), Z26, Z26
+	VADDPD       Z26, Z17, Z17
+	VBROADCASTSD 8(R10), Z26
+	VSUBPD       Z24, Z26, Z27
+	VANDPS       bits7fffffffffffffffx8<>+0(SB), Z27, Z27
+	VADDPD       Z27, Z18, Z18
+	VSUBPD       Z25, Z26, Z26
+	VANDPS       bits7fffffffffffffffx8<>+0(SB), Z26, Z26
+	VADDPD       Z26, Z19, Z19
+	VBROADCASTSD 8(R10)(BX*1), Z26
+	VSUBPD       Z24, Z26, Z27
+	VANDPS       bits7fffffffffffffffx8<>+0(SB), Z27, Z27
+	VADDPD       Z27, Z20, Z20
+	VSUBPD       Z25, Z26, Z26
+	VANDPS       bits7fffffffffffffffx8<>+0(SB), Z26, Z26
+	VADDPD       Z26, Z21, Z21
+	VBROADCASTSD 8(R10)(BX*2), Z26
+	VSUBPD       Z24, Z26, Z24
+	VANDPS       bits7fffffffffffffffx8<>+0(SB), Z24, Z24
+	VADDPD       Z24, Z22, Z22
+	VSUBPD       Z25, Z26, Z24
+	VANDPS       bits7fffffffffffffffx8<>+0(SB), Z24, Z24
+	VADDPD       Z24, Z23, Z23
+	ADDQ         $0x00000200, R11
+	ADDQ         $0x10, DI
+	ADDQ         $0x10, R8
+	ADDQ         $0x10, R9
+	ADDQ         $0x10, R10
+
+test:
+	SUBQ         $0x02, R12
+	JGE          two
+	TESTQ        $0x00000001, R12
+	JZ           even
 	VMOVUPD      (R11), Z24
 	VMOVUPD      64(R11), Z25
 	VBROADCASTSD (DI), Z26
@@ -5068,11 +7503,8 @@ column:
 	ADDQ         $0x08, R8
 	ADDQ         $0x08, R9
 	ADDQ         $0x08, R10
-	ADDQ         $0x00000001, R12
-	CMPQ         R12, DX
-	JL           column
 
-columnDone:
+even:
 	MOVQ         dst+0(FP), DI
 	MOVQ         start+8(FP), R8
 	MOVQ         offset+24(FP), R9
@@ -5223,11 +7655,54 @@ lane:
 	VXORPS Z3, Z3, Z3
 	MOVQ   src+40(FP), DI
 	MOVQ   AX, R8
-	XORQ   R9, R9
-	TESTQ  DX, DX
-	JLE    columnDone
 
-column:
+	// Two columns at a time, and then an odd one.
+	MOVQ DX, R9
+	JMP  test
+
+two:
+	VMOVUPD      (R8), Z4
+	VMOVUPD      64(R8), Z5
+	VMOVUPD      128(R8), Z6
+	VMOVUPD      192(R8), Z7
+	VBROADCASTSD (DI), Z8
+	VSUBPD       Z4, Z8, Z4
+	VANDPS       bits7fffffffffffffffx8<>+0(SB), Z4, Z4
+	VADDPD       Z4, Z0, Z0
+	VSUBPD       Z5, Z8, Z4
+	VANDPS       bits7fffffffffffffffx8<>+0(SB), Z4, Z4
+	VADDPD       Z4, Z1, Z1
+	VSUBPD       Z6, Z8, Z4
+	VANDPS       bits7fffffffffffffffx8<>+0(SB), Z4, Z4
+	VADDPD       Z4, Z2, Z2
+	VSUBPD       Z7, Z8, Z4
+	VANDPS       bits7fffffffffffffffx8<>+0(SB), Z4, Z4
+	VADDPD       Z4, Z3, Z3
+	VMOVUPD      256(R8), Z4
+	VMOVUPD      320(R8), Z5
+	VMOVUPD      384(R8), Z6
+	VMOVUPD      448(R8), Z7
+	VBROADCASTSD 8(DI), Z8
+	VSUBPD       Z4, Z8, Z4
+	VANDPS       bits7fffffffffffffffx8<>+0(SB), Z4, Z4
+	VADDPD       Z4, Z0, Z0
+	VSUBPD       Z5, Z8, Z4
+	VANDPS       bits7fffffffffffffffx8<>+0(SB), Z4, Z4
+	VADDPD       Z4, Z1, Z1
+	VSUBPD       Z6, Z8, Z4
+	VANDPS       bits7fffffffffffffffx8<>+0(SB), Z4, Z4
+	VADDPD       Z4, Z2, Z2
+	VSUBPD       Z7, Z8, Z4
+	VANDPS       bits7fffffffffffffffx8<>+0(SB), Z4, Z4
+	VADDPD       Z4, Z3, Z3
+	ADDQ         $0x00000200, R8
+	ADDQ         $0x10, DI
+
+test:
+	SUBQ         $0x02, R9
+	JGE          two
+	TESTQ        $0x00000001, R9
+	JZ           even
 	VMOVUPD      (R8), Z4
 	VMOVUPD      64(R8), Z5
 	VMOVUPD      128(R8), Z6
@@ -5247,11 +7722,8 @@ column:
 	VADDPD       Z4, Z3, Z3
 	ADDQ         $0x00000100, R8
 	ADDQ         $0x08, DI
-	ADDQ         $0x00000001, R9
-	CMPQ         R9, DX
-	JL           column
 
-columnDone:
+even:
 	MOVQ         dst+0(FP), DI
 	MOVQ         start+8(FP), R8
 	MOVQ         offset+24(FP), R9
@@ -5405,14 +7877,15 @@ next:
 	VFMADD213PD  Z12, Z1, Z10
 	VFMADD213PD  Z12, Z2, Z11
 	VFMADD213PD  Z12, Z3, Z8
-	VMULPD       Z0, Z9, Z9
-	VFMADD213PD  Z4, Z4, Z9
-	VMULPD       Z1, Z10, Z10
-	VFMADD213PD  Z5, Z5, Z10
-	VMULPD       Z2, Z11, Z11
-	VFMADD213PD  Z6, Z6, Z11
-	VMULPD       Z3, Z8, Z8
-	VFMADD213PD  Z7, Z7, Z8
+	VBROADCASTSD bits3ff0000000000000x1<>+0(SB), Z12
+	VFMADD213PD  Z12, Z0, Z9
+	VMULPD       Z4, Z9, Z9
+	VFMADD213PD  Z12, Z1, Z10
+	VMULPD       Z5, Z10, Z10
+	VFMADD213PD  Z12, Z2, Z11
+	VMULPD       Z6, Z11, Z11
+	VFMADD213PD  Z12, Z3, Z8
+	VMULPD       Z7, Z8, Z8
 	VMOVUPD      Z9, (AX)(DX*8)
 	VMOVUPD      Z10, 64(AX)(DX*8)
 	VMOVUPD      Z11, 128(AX)(DX*8)
@@ -5540,22 +8013,19 @@ next:
 	VFMADD213PD  Z12, Z1, Z10
 	VFMADD213PD  Z12, Z2, Z11
 	VFMADD213PD  Z12, Z3, Z8
+	VBROADCASTSD bits3ff0000000000000x1<>+0(SB), Z12
 	VMULPD       Z0, Z9, Z9
-	VBROADCASTSD bits3ff0000000000000x1<>+0(SB), Z0
-	VSUBPD       Z0, Z4, Z0
+	VSUBPD       Z12, Z4, Z0
 	VFMADD213PD  Z0, Z4, Z9
 	VMULPD       Z1, Z10, Z10
-	VBROADCASTSD bits3ff0000000000000x1<>+0(SB), Z0
-	VSUBPD       Z0, Z5, Z0
-	VFMADD213PD  Z0, Z5, Z10
+	VSUBPD       Z12, Z5, Z1
+	VFMADD213PD  Z1, Z5, Z10
 	VMULPD       Z2, Z11, Z11
-	VBROADCASTSD bits3ff0000000000000x1<>+0(SB), Z0
-	VSUBPD       Z0, Z6, Z0
-	VFMADD213PD  Z0, Z6, Z11
+	VSUBPD       Z12, Z6, Z2
+	VFMADD213PD  Z2, Z6, Z11
 	VMULPD       Z3, Z8, Z8
-	VBROADCASTSD bits3ff0000000000000x1<>+0(SB), Z0
-	VSUBPD       Z0, Z7, Z0
-	VFMADD213PD  Z0, Z7, Z8
+	VSUBPD       Z12, Z7, Z3
+	VFMADD213PD  Z3, Z7, Z8
 	VMOVUPD      Z9, (AX)(DX*8)
 	VMOVUPD      Z10, 64(AX)(DX*8)
 	VMOVUPD      Z11, 128(AX)(DX*8)
@@ -5756,6 +8226,33 @@ nextDone:
 	VZEROUPPER
 	RET
 
+// func streamAVX512Double(dst []float64, src []float64)
+// Requires: AVX, AVX512F
+TEXT ·streamAVX512Double(SB), NOSPLIT, $0-48
+	MOVQ  dst_base+0(FP), AX
+	MOVQ  src_base+24(FP), CX
+	MOVQ  dst_len+8(FP), DX
+	XORQ  BX, BX
+	TESTQ DX, DX
+	JLE   nextDone
+
+next:
+	VMOVUPD  (CX)(BX*8), Z0
+	VMOVNTPS Z0, (AX)(BX*8)
+	VMOVUPD  64(CX)(BX*8), Z0
+	VMOVNTPS Z0, 64(AX)(BX*8)
+	VMOVUPD  128(CX)(BX*8), Z0
+	VMOVNTPS Z0, 128(AX)(BX*8)
+	VMOVUPD  192(CX)(BX*8), Z0
+	VMOVNTPS Z0, 192(AX)(BX*8)
+	ADDQ     $0x00000020, BX
+	CMPQ     BX, DX
+	JL       next
+
+nextDone:
+	VZEROUPPER
+	RET
+
 // func accumulateAVX512Double(dst []float64, columns [][]float64, weights []float64)
 // Requires: AVX, AVX512F
 TEXT ·accumulateAVX512Double(SB), NOSPLIT, $0-72
@@ -5948,4 +8445,10 @@ nextDone:
 	MOVQ $-1, AX
 	MOVQ AX, index+32(FP)
 	VZEROUPPER
+	RET
+
+// func fence()
+// Requires: MMX+
+TEXT ·fence(SB), NOSPLIT, $0
+	SFENCE
 	RET

@@ -267,3 +267,46 @@ func BenchmarkPairwise(b *testing.B) {
 		})
 	}
 }
+
+func TestPairedIsExact(t *testing.T) {
+	for _, isa := range Available() {
+		if !isa.Single.Has(Paired) {
+			continue
+		}
+		rng := rand.New(rand.NewPCG(9, 9))
+		for _, columns := range []int{1, 7, 128, 129, 392} {
+			for _, sources := range []int{1, 6, 13, 25} {
+				testPaired(t, isa.Single, columns, sources, func() int16 { return int16(rng.IntN(257) - 128) }, 0)
+				testPaired(t, isa.Single, columns, sources, func() int16 { return -MaxPaired }, 4*0x1p-24)
+			}
+		}
+	}
+}
+
+func testPaired(t *testing.T, o *Ops[float32], columns, sources int, draw func() int16, tolerance float64) {
+	t.Helper()
+	const lanes = 2 * Strip
+	rows, panel, src := make([][]int16, lanes+sources), make([]float32, lanes*columns), make([]float32, sources*columns)
+	terms := make([]float32, len(rows))
+	for i := range rows {
+		terms[i] = float32(i)
+		for k := range columns {
+			a, b := draw(), draw()
+			if rows[i] = append(rows[i], a, b); i < lanes {
+				panel[PanelIndex(i, columns)+k*Strip] = Pair(a, b)
+			} else {
+				src[(i-lanes)*columns+k] = Pair(a, b)
+			}
+		}
+	}
+	dst := make([]float32, lanes*sources)
+	o.Pairwise(dst, Paired, panel, terms[:lanes], src, terms[lanes:], columns)
+	for at, got := range dst {
+		i, j := at%lanes, lanes+at/lanes
+		want := float64(i + j)
+		for k, v := range rows[i] {
+			want -= 2 * float64(v) * float64(rows[j][k])
+		}
+		near(t, "paired metric", got, want, tolerance*math.Abs(want))
+	}
+}

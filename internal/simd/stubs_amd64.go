@@ -23,6 +23,12 @@ func absoluteGroupAVX2Single(dst *float32, start *float32, startStride int, offs
 func absoluteRowAVX2Single(dst *float32, start *float32, startStride int, offset *float32, panel *float32, src *float32, lanes int, columns int, depth int)
 
 //go:noescape
+func pairedGroupAVX2Single(dst *float32, start *float32, startStride int, offset *float32, panel *float32, src *float32, lanes int, columns int, depth int)
+
+//go:noescape
+func pairedRowAVX2Single(dst *float32, start *float32, startStride int, offset *float32, panel *float32, src *float32, lanes int, columns int, depth int)
+
+//go:noescape
 func exp2AVX2Single(x []float32, scale float32)
 
 //go:noescape
@@ -42,6 +48,9 @@ func clampAVX2Single(x []float32, low float32, high float32)
 
 //go:noescape
 func multiplyDifferenceAVX2Single(x []float32, a []float32, b []float32)
+
+//go:noescape
+func streamAVX2Single(dst []float32, src []float32)
 
 //go:noescape
 func accumulateAVX2Single(dst []float64, columns [][]float32, weights []float64)
@@ -95,6 +104,9 @@ func clampAVX2Double(x []float64, low float64, high float64)
 func multiplyDifferenceAVX2Double(x []float64, a []float64, b []float64)
 
 //go:noescape
+func streamAVX2Double(dst []float64, src []float64)
+
+//go:noescape
 func accumulateAVX2Double(dst []float64, columns [][]float64, weights []float64)
 
 //go:noescape
@@ -125,6 +137,12 @@ func absoluteGroupAVX512Single(dst *float32, start *float32, startStride int, of
 func absoluteRowAVX512Single(dst *float32, start *float32, startStride int, offset *float32, panel *float32, src *float32, lanes int, columns int, depth int)
 
 //go:noescape
+func pairedGroupAVX512Single(dst *float32, start *float32, startStride int, offset *float32, panel *float32, src *float32, lanes int, columns int, depth int)
+
+//go:noescape
+func pairedRowAVX512Single(dst *float32, start *float32, startStride int, offset *float32, panel *float32, src *float32, lanes int, columns int, depth int)
+
+//go:noescape
 func exp2AVX512Single(x []float32, scale float32)
 
 //go:noescape
@@ -144,6 +162,9 @@ func clampAVX512Single(x []float32, low float32, high float32)
 
 //go:noescape
 func multiplyDifferenceAVX512Single(x []float32, a []float32, b []float32)
+
+//go:noescape
+func streamAVX512Single(dst []float32, src []float32)
 
 //go:noescape
 func accumulateAVX512Single(dst []float64, columns [][]float32, weights []float64)
@@ -197,6 +218,9 @@ func clampAVX512Double(x []float64, low float64, high float64)
 func multiplyDifferenceAVX512Double(x []float64, a []float64, b []float64)
 
 //go:noescape
+func streamAVX512Double(dst []float64, src []float64)
+
+//go:noescape
 func accumulateAVX512Double(dst []float64, columns [][]float64, weights []float64)
 
 //go:noescape
@@ -207,3 +231,5 @@ func gainsAVX512Double(dst []float64, down []float64, diagonal []float64, row []
 
 //go:noescape
 func findAVX512Double(x []float64, value float64) (index int)
+
+func fence()

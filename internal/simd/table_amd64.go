@@ -13,13 +13,15 @@ func opsAVX2Single() *Ops[float32] {
 		Sqrt:               sqrtAVX2Single,
 		Clamp:              clampAVX2Single,
 		MultiplyDifference: multiplyDifferenceAVX2Single,
+		Stream:             streamAVX2Single,
+		Fence:              fence,
 		Accumulate:         accumulateAVX2Single,
 		Shift:              shiftAVX2Single,
 		Gains:              gainsAVX2Single,
 		Find:               findAVX2Single,
 		group:              6,
-		grouped:            [3]tileFunc[float32]{Dot: dotGroupAVX2Single, Squared: squaredGroupAVX2Single, Absolute: absoluteGroupAVX2Single},
-		single:             [3]tileFunc[float32]{Dot: dotRowAVX2Single, Squared: squaredRowAVX2Single, Absolute: absoluteRowAVX2Single},
+		grouped:            [metrics]tileFunc[float32]{Dot: dotGroupAVX2Single, Squared: squaredGroupAVX2Single, Absolute: absoluteGroupAVX2Single, Paired: pairedGroupAVX2Single},
+		single:             [metrics]tileFunc[float32]{Dot: dotRowAVX2Single, Squared: squaredRowAVX2Single, Absolute: absoluteRowAVX2Single, Paired: pairedRowAVX2Single},
 	}
 }
 
@@ -32,13 +34,15 @@ func opsAVX2Double() *Ops[float64] {
 		Sqrt:               sqrtAVX2Double,
 		Clamp:              clampAVX2Double,
 		MultiplyDifference: multiplyDifferenceAVX2Double,
+		Stream:             streamAVX2Double,
+		Fence:              fence,
 		Accumulate:         accumulateAVX2Double,
 		Shift:              shiftAVX2Double,
 		Gains:              gainsAVX2Double,
 		Find:               findAVX2Double,
 		group:              6,
-		grouped:            [3]tileFunc[float64]{Dot: dotGroupAVX2Double, Squared: squaredGroupAVX2Double, Absolute: absoluteGroupAVX2Double},
-		single:             [3]tileFunc[float64]{Dot: dotRowAVX2Double, Squared: squaredRowAVX2Double, Absolute: absoluteRowAVX2Double},
+		grouped:            [metrics]tileFunc[float64]{Dot: dotGroupAVX2Double, Squared: squaredGroupAVX2Double, Absolute: absoluteGroupAVX2Double},
+		single:             [metrics]tileFunc[float64]{Dot: dotRowAVX2Double, Squared: squaredRowAVX2Double, Absolute: absoluteRowAVX2Double},
 	}
 }
 
@@ -51,13 +55,15 @@ func opsAVX512Single() *Ops[float32] {
 		Sqrt:               sqrtAVX512Single,
 		Clamp:              clampAVX512Single,
 		MultiplyDifference: multiplyDifferenceAVX512Single,
+		Stream:             streamAVX512Single,
+		Fence:              fence,
 		Accumulate:         accumulateAVX512Single,
 		Shift:              shiftAVX512Single,
 		Gains:              gainsAVX512Single,
 		Find:               findAVX512Single,
 		group:              12,
-		grouped:            [3]tileFunc[float32]{Dot: dotGroupAVX512Single, Squared: squaredGroupAVX512Single, Absolute: absoluteGroupAVX512Single},
-		single:             [3]tileFunc[float32]{Dot: dotRowAVX512Single, Squared: squaredRowAVX512Single, Absolute: absoluteRowAVX512Single},
+		grouped:            [metrics]tileFunc[float32]{Dot: dotGroupAVX512Single, Squared: squaredGroupAVX512Single, Absolute: absoluteGroupAVX512Single, Paired: pairedGroupAVX512Single},
+		single:             [metrics]tileFunc[float32]{Dot: dotRowAVX512Single, Squared: squaredRowAVX512Single, Absolute: absoluteRowAVX512Single, Paired: pairedRowAVX512Single},
 	}
 }
 
@@ -70,12 +76,14 @@ func opsAVX512Double() *Ops[float64] {
 		Sqrt:               sqrtAVX512Double,
 		Clamp:              clampAVX512Double,
 		MultiplyDifference: multiplyDifferenceAVX512Double,
+		Stream:             streamAVX512Double,
+		Fence:              fence,
 		Accumulate:         accumulateAVX512Double,
 		Shift:              shiftAVX512Double,
 		Gains:              gainsAVX512Double,
 		Find:               findAVX512Double,
 		group:              12,
-		grouped:            [3]tileFunc[float64]{Dot: dotGroupAVX512Double, Squared: squaredGroupAVX512Double, Absolute: absoluteGroupAVX512Double},
-		single:             [3]tileFunc[float64]{Dot: dotRowAVX512Double, Squared: squaredRowAVX512Double, Absolute: absoluteRowAVX512Double},
+		grouped:            [metrics]tileFunc[float64]{Dot: dotGroupAVX512Double, Squared: squaredGroupAVX512Double, Absolute: absoluteGroupAVX512Double},
+		single:             [metrics]tileFunc[float64]{Dot: dotRowAVX512Double, Squared: squaredRowAVX512Double, Absolute: absoluteRowAVX512Double},
 	}
 }

@@ -8,10 +8,11 @@ import (
 
 // twin returns the routines in pure Go.
 func twin[T Float]() *Ops[T] {
-	tiles := [3]tileFunc[T]{Dot: tileOf(dotQuad[T]), Squared: tileOf(squaredQuad[T]), Absolute: tileOf(absoluteQuad[T])}
+	tiles := [metrics]tileFunc[T]{Dot: tileOf(dotQuad[T]), Squared: tileOf(squaredQuad[T]), Absolute: tileOf(absoluteQuad[T])}
 	return &Ops[T]{
 		Exp2: exp2[T], Exp2m1: exp2m1[T], Polynomial: polynomial[T], Saturate: saturate[T], Sqrt: sqrt[T],
 		Clamp: clamp[T], MultiplyDifference: multiplyDifference[T],
+		Stream: func(dst, src []T) { copy(dst, src) }, Fence: func() {},
 		Accumulate: accumulate[T], Shift: shift[T], Gains: gains[T], Find: slices.Index[[]T],
 		group: 1, grouped: tiles, single: tiles,
 	}

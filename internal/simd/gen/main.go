@@ -24,7 +24,7 @@ var table = flag.String("table", "table_amd64.go", "file for the Go tables of ro
 func main() {
 	ConstraintExpr("!purego")
 	for _, t := range targets {
-		for _, m := range metrics {
+		for _, m := range pick(t, append(metrics, paired), metrics) {
 			t.pairwise(m, "Group", t.group, 2)
 			t.pairwise(m, "Row", 1, t.unroll())
 		}
@@ -35,11 +35,13 @@ func main() {
 		t.sqrt()
 		t.clamp()
 		t.multiplyDifference()
+		t.stream()
 		t.accumulate()
 		t.shift()
 		t.gains()
 		t.find()
 	}
+	fence()
 	Generate()
 	if err := writeTable(*table, targets); err != nil {
 		log.Fatal(err)

@@ -32,22 +32,30 @@ func (t target) copies(c vec, n int) []vec {
 	return p
 }
 
-// exp2 emits 2^(scale*x), less one if minusOne. With n the nearest integer
-// and f the rest, that is 2^n*p + 2^n, where p = 2^f - 1 is a Taylor series.
-func (t target) exp2(name string, minusOne bool) {
-	t.begin(name, "func(x []T, scale T)")
-	bias, mantissa := pick(t, 127.0, 1023.0), pick(t, 23, 52)
-
-	ceiling := bias + 1 // where 2^n is +Inf
-	if minusOne {
-		ceiling = bias
+// series returns the coefficients of 2^f for |f| <= 1/2, from the constant up.
+func (t target) series(minusOne bool) []float64 {
+	if t.single() && !minusOne {
+		// The minimax fit with 2^0 = 1. Its relative error is 3e-9.
+		return []float64{1, 0.693147182, 0.240226477, 0.0555035993, 0.00961850584, 0.00133908063, 0.000153264715}
 	}
-
 	// The first term left out is below half a unit in the last place.
 	taylor := make([]float64, pick(t, 7, 13)+1)
 	taylor[0] = 1
 	for k := 1; k < len(taylor); k++ {
 		taylor[k] = taylor[k-1] * math.Ln2 / float64(k)
+	}
+	return taylor
+}
+
+// exp2 emits 2^(scale*x), less one if minusOne. With n the nearest integer and f
+// the rest, that is 2^n * 2^f, or 2^n * (2^f - 1) + (2^n - 1).
+func (t target) exp2(name string, minusOne bool) {
+	t.begin(name, "func(x []T, scale T)")
+	bias, mantissa, series := pick(t, 127.0, 1023.0), pick(t, 23, 52), t.series(minusOne)
+
+	ceiling := bias + 1 // where 2^n is +Inf
+	if minusOne {
+		ceiling = bias
 	}
 
 	t.transform(func(f []vec) []vec {
@@ -71,21 +79,23 @@ func (t target) exp2(name string, minusOne bool) {
 			pick(t, VPSLLD, VPSLLQ)(U8(mantissa), power[v], power[v])
 		}
 
-		p := t.copies(t.constant(taylor[len(taylor)-1]), len(f))
-		for k := len(taylor) - 2; k > 0; k-- {
-			c := t.constant(taylor[k])
+		p := t.copies(t.constant(series[len(series)-1]), len(f))
+		for k := len(series) - 2; k > 0; k-- {
+			c := t.constant(series[k])
 			for v := range f {
 				t.horner(c, f[v], p[v])
 			}
 		}
+		one := t.constant(1)
 		for v := range f {
-			t.mul(f[v], p[v], p[v])
-			addend := power[v]
-			if minusOne {
-				addend = t.constant(1)
-				t.sub(addend, power[v], addend)
+			if !minusOne {
+				t.horner(one, f[v], p[v])
+				t.mul(power[v], p[v], p[v])
+				continue
 			}
-			t.horner(addend, power[v], p[v])
+			t.mul(f[v], p[v], p[v])
+			t.sub(one, power[v], f[v])
+			t.horner(f[v], power[v], p[v])
 		}
 		return p
 	})

@@ -1,6 +1,8 @@
 package main
 
 import (
+	"slices"
+
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
@@ -10,16 +12,29 @@ import (
 type metric struct {
 	name string
 	term func(t target, x, y, sum vec)
+	// whole says that the sums are int32, and count -2 times.
+	whole bool
 }
 
+// paired takes each float32 for two int16. In AVX-512 it needs VNNI.
+var paired = metric{name: "paired", whole: true, term: func(t target, x, y, sum vec) {
+	if t.avx512() {
+		VPDPWSSD(x, y, sum)
+		return
+	}
+	products := t.vec()
+	VPMADDWD(x, y, products)
+	VPADDD(products, sum, sum)
+}}
+
 var metrics = []metric{
-	{"dot", func(t target, x, y, sum vec) { t.addProduct(x, y, sum) }},
-	{"squared", func(t target, x, y, sum vec) {
+	{name: "dot", term: func(t target, x, y, sum vec) { t.addProduct(x, y, sum) }},
+	{name: "squared", term: func(t target, x, y, sum vec) {
 		d := t.vec()
 		t.sub(x, y, d)
 		t.addProduct(d, d, sum)
 	}},
-	{"absolute", func(t target, x, y, sum vec) {
+	{name: "absolute", term: func(t target, x, y, sum vec) {
 		// The mask stays in memory because AVX2 has no register to spare.
 		mask := literal(pick[uint64](t, 0x7fffffff7fffffff, 0x7fffffffffffffff), 8)
 		d := t.vec()
@@ -53,26 +68,47 @@ func (t target) pairwise(m metric, shape string, rows, width int) {
 			sources = append(sources, next)
 		}
 		cursor := clone(panel)
-		loop("column", depth, 1, func(reg.Register) {
-			x := t.vecs(width)
-			for v := range x {
-				t.move(Mem{Base: cursor, Disp: v * t.vector}, x[v])
-			}
-			for r := range sums {
-				address := Mem{Base: sources[r/3]}
-				if r%3 > 0 {
-					address = address.Idx(srcStride, uint8(r%3))
-				}
-				y := t.broadcast(address)
+		columns := func(n int) {
+			for k := range n {
+				x := t.vecs(width)
 				for v := range x {
-					m.term(t, x[v], y, sums[r][v])
+					t.move(Mem{Base: cursor, Disp: k*stripBytes + v*t.vector}, x[v])
+				}
+				for r := range sums {
+					address := Mem{Base: sources[r/3], Disp: k * t.element}
+					if r%3 > 0 {
+						address = address.Idx(srcStride, uint8(r%3))
+					}
+					y := t.broadcast(address)
+					for v := range x {
+						m.term(t, x[v], y, sums[r][v])
+					}
 				}
 			}
-			ADDQ(U32(stripBytes), cursor)
+			ADDQ(U32(n*stripBytes), cursor)
 			for _, s := range sources {
-				ADDQ(U8(t.element), s)
+				ADDQ(U8(n*t.element), s)
 			}
-		})
+		}
+		Comment("Two columns at a time, and then an odd one.")
+		left := clone(depth)
+		JMP(LabelRef("test"))
+		Label("two")
+		columns(2)
+		Label("test")
+		SUBQ(U8(2), left)
+		JGE(LabelRef("two"))
+		TESTQ(U32(1), left)
+		JZ(LabelRef("even"))
+		columns(1)
+		Label("even")
+		if m.whole {
+			minusTwo := t.constant(-2)
+			for _, sum := range slices.Concat(sums...) {
+				VCVTDQ2PS(sum, sum)
+				t.mul(minusTwo, sum, sum)
+			}
+		}
 		t.storeSums(sums, lane)
 
 		Comment("At the end of a strip, skip its other columns.")

@@ -8,6 +8,25 @@ import (
 	"github.com/mmcloughlin/avo/reg"
 )
 
+func (t target) stream() {
+	t.begin("stream", "func(dst, src []T)")
+	dst, src := base("dst"), base("src")
+	loop("next", length("dst"), t.unroll()*t.lanes(), func(i reg.Register) {
+		for v := range t.unroll() {
+			x := t.vec()
+			t.move(t.at(src, i, v), x)
+			VMOVNTPS(x, t.at(dst, i, v))
+		}
+	})
+	end()
+}
+
+func fence() {
+	TEXT("fence", NOSPLIT, "func()")
+	SFENCE()
+	RET()
+}
+
 // accumulate keeps a strip of float64 sums in registers across all columns.
 func (t target) accumulate() {
 	t.begin("accumulate", "func(dst []float64, columns [][]T, weights []float64)")

@@ -22,13 +22,15 @@ func ops{{.Suffix}}() *Ops[{{.Number}}] {
 		Sqrt: sqrt{{.Suffix}},
 		Clamp: clamp{{.Suffix}},
 		MultiplyDifference: multiplyDifference{{.Suffix}},
+		Stream: stream{{.Suffix}},
+		Fence: fence,
 		Accumulate: accumulate{{.Suffix}},
 		Shift: shift{{.Suffix}},
 		Gains: gains{{.Suffix}},
 		Find: find{{.Suffix}},
 		group: {{.Group}},
-		grouped: [3]tileFunc[{{.Number}}]{Dot: dotGroup{{.Suffix}}, Squared: squaredGroup{{.Suffix}}, Absolute: absoluteGroup{{.Suffix}}},
-		single: [3]tileFunc[{{.Number}}]{Dot: dotRow{{.Suffix}}, Squared: squaredRow{{.Suffix}}, Absolute: absoluteRow{{.Suffix}}},
+		grouped: [metrics]tileFunc[{{.Number}}]{Dot: dotGroup{{.Suffix}}, Squared: squaredGroup{{.Suffix}}, Absolute: absoluteGroup{{.Suffix}}{{if .Single}}, Paired: pairedGroup{{.Suffix}}{{end}}},
+		single: [metrics]tileFunc[{{.Number}}]{Dot: dotRow{{.Suffix}}, Squared: squaredRow{{.Suffix}}, Absolute: absoluteRow{{.Suffix}}{{if .Single}}, Paired: pairedRow{{.Suffix}}{{end}}},
 	}
 }
 {{end}}`))
@@ -38,10 +40,11 @@ func writeTable(path string, targets []target) error {
 	type entry struct {
 		Suffix, Number string
 		Group          int
+		Single         bool
 	}
 	entries := make([]entry, len(targets))
 	for i, t := range targets {
-		entries[i] = entry{t.suffix(), t.number(), t.group}
+		entries[i] = entry{t.suffix(), t.number(), t.group, t.single()}
 	}
 	var text bytes.Buffer
 	if err := tableTemplate.Execute(&text, entries); err != nil {
