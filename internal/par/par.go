@@ -11,7 +11,9 @@ import (
 
 // A Pool is a budget of threads, one of which is its caller's.
 type Pool struct {
-	idle atomic.Int64
+	threads int
+	idle    atomic.Int64
+	crew    crew
 }
 
 // New returns a pool of the given size, or of every core if that is not positive.
@@ -19,18 +21,22 @@ func New(threads int) *Pool {
 	if threads <= 0 {
 		threads = runtime.GOMAXPROCS(0)
 	}
-	p := new(Pool)
+	p := &Pool{threads: threads}
+	p.crew.jobs = make(chan func(), min(threads, 1024))
 	p.idle.Store(int64(threads - 1))
 	return p
 }
+
+// Threads returns the size of the pool.
+func (p *Pool) Threads() int { return p.threads }
 
 // For calls body(0), ..., body(n-1), starting them in that order. It starts no
 // more once ctx is done, and then returns ctx's error.
 func (p *Pool) For(ctx context.Context, n int, body func(i int)) error {
 	var (
-		next, done atomic.Int64
-		helpers    sync.WaitGroup
-		work       func()
+		next, done, helping atomic.Int64
+		helpers             sync.WaitGroup
+		work                func()
 	)
 	work = func() {
 		for ctx.Err() == nil {
@@ -38,8 +44,10 @@ func (p *Pool) For(ctx context.Context, n int, body func(i int)) error {
 			if i >= n {
 				break
 			}
-			if i+1 < n && p.borrow() {
-				helpers.Go(work)
+			if i+1 < n && takeOne(&p.idle) {
+				helpers.Add(1)
+				helping.Add(1)
+				p.crew.start(func() { work(); helping.Add(-1); helpers.Done() })
 			}
 			body(i)
 			done.Add(1)
@@ -47,17 +55,15 @@ func (p *Pool) For(ctx context.Context, n int, body func(i int)) error {
 		p.idle.Add(1)
 	}
 	work()
-	helpers.Wait() // meanwhile, others may use the caller's thread
+	// Meanwhile, others may use the caller's thread.
+	if helping.Load() > 0 && !spinUntil(func() bool { return helping.Load() == 0 }) {
+		helpers.Wait()
+	}
 	p.idle.Add(-1)
 	if int(done.Load()) < n {
 		return ctx.Err()
 	}
 	return nil
-}
-
-func (p *Pool) borrow() bool {
-	idle := p.idle.Load()
-	return idle > 0 && p.idle.CompareAndSwap(idle, idle-1)
 }
 
 // A FreeList recycles buffers among threads. Unlike a sync.Pool it keeps them
