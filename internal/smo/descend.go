@@ -17,6 +17,7 @@ type descent[T simd.Float] struct {
 	maxSteps  int
 
 	active  []int         // the rows whose residual is kept up to date
+	sample  []int         // of the active rows, for estimates
 	sets    [2]workingSet // one for each side
 	tile    tile[T]
 	product []float64
@@ -30,7 +31,10 @@ const (
 	epochShare, epochMoves = 1.0 / 8, 16
 	// A working set is solved until its gap has fallen to this share, or to the
 	// second if it holds every active row.
-	setShare, wholeShare = 0.2, 1e-4
+	setShare, wholeShare = 0.15, 1e-4
+	// Each variable that has moved by then costs a kernel column, however far it goes.
+	// So those alone go on, to this share.
+	polishShare = 0.04
 )
 
 var (
@@ -74,10 +78,9 @@ func largest(x []float64) float64 { return max(slices.Max(x), -slices.Min(x)) }
 // An epoch starts on all rows, and sets aside those that are far from moving.
 // The guess may be wrong, so once the others have made headway, it ends.
 func (d *descent[T]) epoch(ctx context.Context) (err error) {
-	d.active = d.all
+	d.activate(d.all)
 	var (
 		base, baseResidual []float64 // the last point whose residual is whole
-		spare              []int
 		goal               = d.tolerance
 		budget             int // columns to multiply before the guess is checked
 	)
@@ -93,13 +96,12 @@ func (d *descent[T]) epoch(ctx context.Context) (err error) {
 		if d.Progress != nil {
 			d.Progress(g.width())
 		}
-		spare = d.contenders(spare[:0], d.active, g, 0)
-		if len(spare) <= int(shrinkAt*float64(len(d.active))) && len(d.all) > 2*setSize(len(d.all)) {
+		if contenders := d.fewerRows(g); contenders != nil {
 			if base == nil {
 				base, baseResidual = slices.Clone(d.b), slices.Clone(d.r)
 				goal, budget = max(goal, epochShare*g.width()), epochMoves*len(d.all)
 			}
-			d.active, spare = spare, nil
+			d.activate(contenders)
 			d.k.Restrict(d.active)
 		}
 		var moved int
@@ -111,6 +113,28 @@ func (d *descent[T]) epoch(ctx context.Context) (err error) {
 		return err
 	}
 	return errors.Join(err, d.restore(ctx, base, baseResidual))
+}
+
+func (d *descent[T]) activate(rows []int) {
+	const sampled = 256
+	d.active, d.sample = rows, make([]int, min(len(rows), sampled))
+	for j := range d.sample {
+		d.sample[j] = rows[j*len(rows)/len(d.sample)]
+	}
+}
+
+// fewerRows returns the active rows that contend, or nil if too few would be set aside.
+func (d *descent[T]) fewerRows(g gap) []int {
+	if len(d.all) <= 2*setSize(len(d.all)) {
+		return nil
+	}
+	var contenders []int
+	for _, rows := range [][]int{d.sample, d.active} {
+		if contenders = d.contenders(contenders[:0], rows, g, 0); len(contenders) > int(shrinkAt*float64(len(rows))) {
+			return nil
+		}
+	}
+	return contenders
 }
 
 // grace is how long the solver may go on after its context ends, to keep the
@@ -136,7 +160,7 @@ func (d *descent[T]) restore(ctx context.Context, base, baseResidual []float64) 
 
 // setSize grows with the rows, so that the working set's own cost stays a small
 // part of a round's.
-func setSize(rows int) int { return simd.Pad(min(max(rows/16, 128), 1024)) }
+func setSize(rows int) int { return simd.Pad(min(max(rows/24, 128), 1024)) }
 
 // Footprint bounds the bytes that solving a problem of the given rows takes.
 func Footprint(rows int) int64 {
@@ -148,23 +172,24 @@ func Footprint(rows int) int64 {
 // round solves one working set, and returns the number of variables that moved.
 // On an error it changes nothing.
 func (d *descent[T]) round(ctx context.Context, g gap) (int, error) {
-	sides, share := d.sides(d.active), wholeShare
-	if size := setSize(len(d.all)); len(d.active) > 2*size {
+	sides, share, size := d.sides(d.active), wholeShare, setSize(len(d.all))
+	if len(d.active) > 2*size {
+		var err error
+		if sides, err = d.neighbourhood(ctx, g, size); err != nil {
+			return 0, err
+		}
 		share = setShare
-		if d.Split > 0 {
-			size /= 2
-		}
-		for side, rows := range sides {
-			if len(rows) > 0 {
-				sides[side] = d.sets[side].choose(d.state, rows, size, g[side])
-			}
-		}
 	}
 	t := &d.tile
 	if err := t.load(ctx, d.state, d.k, sides, g); err != nil {
 		return 0, err
 	}
-	steps := t.solve(d.Problem, max(share, 0.9*d.tolerance/g.width()))
+	enough := 0.9 * d.tolerance / g.width()
+	steps := t.solve(max(share, enough))
+	if share > polishShare {
+		t.freezeUnmoved(d.state)
+		steps += t.solve(max(polishShare, enough/2))
+	}
 	columns, weights := t.moves(d.state)
 	if len(columns) == 0 || d.steps > d.maxSteps {
 		return 0, errStalled

@@ -6,7 +6,15 @@ import (
 )
 
 // ends are the largest up and the smallest down among some rows.
-type ends struct{ top, bottom float64 }
+type ends struct {
+	top, bottom       float64
+	topRow, bottomRow int // -1 if no row can move that way
+}
+
+// rows returns the rows at the ends, each once.
+func (e ends) rows() []int {
+	return slices.DeleteFunc(slices.Compact([]int{e.topRow, e.bottomRow}), func(i int) bool { return i < 0 })
+}
 
 func (e ends) width() float64 { return e.top - e.bottom }
 
@@ -46,23 +54,23 @@ func (s *state) gap(rows []int) (g gap) {
 	width := g.width()
 	for side, e := range g {
 		if more := (width - e.width()) / 2; more > 0 && !math.IsInf(more, 0) {
-			g[side] = ends{e.top + more, e.bottom - more}
+			g[side].top, g[side].bottom = e.top+more, e.bottom-more
 		}
 	}
 	return g
 }
 
 func (s *state) ends(rows []int) ends {
-	top, bottom := math.Inf(-1), math.Inf(1)
+	e := ends{math.Inf(-1), math.Inf(1), -1, -1}
 	for _, i := range rows {
-		if up := s.up(i); up > top {
-			top = up
+		if up := s.up(i); up > e.top {
+			e.top, e.topRow = up, i
 		}
-		if down := s.down(i); down < bottom {
-			bottom = down
+		if down := s.down(i); down < e.bottom {
+			e.bottom, e.bottomRow = down, i
 		}
 	}
-	return ends{top, bottom}
+	return e
 }
 
 // contenders appends those of the rows that are in some violating pair, or

@@ -31,16 +31,12 @@ func (l *leaders) offer(row int, score float64) {
 	l.floor = l.heap[0].score
 }
 
-// sorted returns the leaders, strongest first. It ends the contest.
-func (l *leaders) sorted() []leader {
-	h := l.heap
-	heapify(h)
-	for end := len(h) - 1; end > 0; end-- {
-		last := h[end]
-		h[end] = h[0]
-		sink(h[:end], 0, last)
+// appendRows appends the leaders' rows, in no order.
+func (l *leaders) appendRows(dst []int) []int {
+	for _, x := range l.heap {
+		dst = append(dst, x.row)
 	}
-	return h
+	return dst
 }
 
 func heapify(h []leader) {

@@ -14,7 +14,7 @@
 // rise less the smallest down_i that can fall. The solver has converged when
 // that gap, over all rows, is below the tolerance, as in LIBSVM.
 //
-// Each round takes a working set of the worst violators, solves it in the
+// Each round takes a working set around the worst violator, solves it in the
 // processor's cache by second-order pair selection (Fan, Chen and Lin, JMLR 6,
 // 2005), and updates the residual for the variables that moved.
 package smo

@@ -286,7 +286,8 @@ func TestLeaders(t *testing.T) {
 			}
 		}
 		slices.SortStableFunc(want, func(a, b leader) int { return int(b.score - a.score) })
-		if got := l.sorted(); !slices.Equal(got, want[:min(size, len(want))]) {
+		best := leaders{heap: want[:min(size, len(want))]}
+		if got := slices.Sorted(slices.Values(l.appendRows(nil))); !slices.Equal(got, slices.Sorted(slices.Values(best.appendRows(nil)))) {
 			t.Fatalf("the %d leaders are %v, of %v", size, got, want)
 		}
 	}

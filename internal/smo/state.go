@@ -33,19 +33,23 @@ func newState(p *Problem) *state {
 	return s
 }
 
-func (s *state) set(i int, b float64) { s.b[i], s.edges[i] = b, s.edgeAt(i, b) }
+func (s *state) set(i int, b float64) { s.b[i], s.edges[i] = b, s.boundsOf(i).edge(b, s.Epsilon) }
 
-func (p *Problem) edgeAt(i int, b float64) edge {
-	e := edge{-p.Epsilon, p.Epsilon}
+type bounds struct{ lower, upper float64 }
+
+func (p *Problem) boundsOf(i int) bounds { return bounds{p.Lower[i], p.Upper[i]} }
+
+func (limits bounds) edge(b, epsilon float64) edge {
+	e := edge{-epsilon, epsilon}
 	if b > 0 {
 		e.down = e.up
 	} else if b < 0 {
 		e.up = e.down
 	}
-	if b >= p.Upper[i] {
+	if b >= limits.upper {
 		e.up = math.Inf(-1)
 	}
-	if b <= p.Lower[i] {
+	if b <= limits.lower {
 		e.down = math.Inf(1)
 	}
 	return e

@@ -1,52 +1,84 @@
 package smo
 
-// A workingSet picks the variables of each round.
+import (
+	"context"
+	"math"
+	"slices"
+)
+
+// A workingSet picks one side's variables for each round.
+//
+// Where rows are alike, the slow part of the error is local: weight has to pass
+// between neighbours, which only a set that holds them all can arrange. So a set is
+// the neighbourhood of the worst violator, the seed. Where no row is much nearer to
+// the seed than another, it comes down to the worst violators.
 type workingSet struct {
-	rows, previous []int
-	taken          []bool
-	rising         leaders
-	falling        leaders
+	rows     []int
+	contests [2]leaders // to rise, and to fall
 }
 
-// choose returns at most size of the active rows: the worst violators at both
-// ends of the gap, and the newest free rows of the last set, without which
-// successive rounds undo each other's work.
-func (w *workingSet) choose(s *state, active []int, size int, e ends) []int {
-	if w.taken == nil {
-		w.taken = make([]bool, len(s.b))
-	}
-	// A free row is never set aside, so these are all active.
-	kept := w.previous[:0]
-	for _, i := range w.rows {
-		if s.free(i) && len(kept) < size/2 {
-			kept, w.taken[i] = append(kept, i), true
-		}
-	}
-
-	fresh := size - len(kept)
-	w.rising.reset(fresh, e.bottom)
-	w.falling.reset(fresh, -e.top)
-	for _, i := range active {
-		if up := s.up(i); up > w.rising.floor && !w.taken[i] {
-			w.rising.offer(i, up)
-		}
-		if down := -s.down(i); down > w.falling.floor && !w.taken[i] {
-			w.falling.offer(i, down)
-		}
-	}
-
-	w.rows, w.previous = w.rows[:0], kept
-	ends := [2][]leader{w.rising.sorted(), w.falling.sorted()}
-	for rank := range fresh {
-		for _, end := range ends {
-			if rank < len(end) && len(w.rows) < fresh && !w.taken[end[rank].row] {
-				w.rows, w.taken[end[rank].row] = append(w.rows, end[rank].row), true
+// neighbourhood returns at most size of the active rows, by side. They include
+// the two ends of each side's gap.
+func (d *descent[T]) neighbourhood(ctx context.Context, g gap, size int) (sides [2][]int, err error) {
+	sides = d.sides(d.active)
+	var (
+		biases [2]float64
+		seed   int
+		worst  = math.Inf(-1)
+	)
+	for side := range sides {
+		biases[side] = d.bias(d.sides(d.sample)[side], g[side])
+		for _, i := range g[side].rows() {
+			if v := max(d.up(i)-biases[side], biases[side]-d.down(i)); v > worst {
+				seed, worst = i, v
 			}
 		}
 	}
-	w.rows = append(w.rows, kept...)
-	for _, i := range w.rows {
-		w.taken[i] = false
+	likeness := d.product[:len(d.active)]
+	if err := d.k.Multiply(ctx, likeness, []int{seed}, []float64{1}); err != nil {
+		return sides, err
 	}
+	at, _ := slices.BinarySearch(d.active, seed)
+	self := likeness[at]
+	if d.Split > 0 {
+		size /= 2
+	}
+	for side, rows := range sides {
+		sides[side] = d.sets[side].choose(d.state, rows, likeness, self, g[side], biases[side], size)
+		likeness = likeness[len(rows):]
+	}
+	return sides, nil
+}
+
+// choose takes half of its rows among those that would rise at the given bias, and
+// half among those that would fall. With k a row's kernel value for the seed, and
+// self the seed's own, it ranks them by violation * (k / (self - k))^2.
+func (w *workingSet) choose(s *state, rows []int, likeness []float64, self float64, e ends, bias float64, size int) []int {
+	for way := range w.contests {
+		w.contests[way].reset(size/2-1, 0)
+	}
+	// A free row that is content now will not be once its neighbours move.
+	least := e.width() / 20
+	for at, i := range rows {
+		// Which way a row leans is a toss-up, so that is an index and not a branch.
+		violations := [2]float64{s.up(i) - bias, bias - s.down(i)}
+		way := count(violations[1] > violations[0])
+		// The tiny term keeps rows of no likeness in the order of their violations.
+		odds := likeness[at] / (math.Abs(self-likeness[at]) + 1e-50)
+		score := (violations[way] + least) * (odds*odds + 1e-100)
+		if count(score > w.contests[way].floor)&count(violations[way] >= 0) != 0 && i != e.topRow && i != e.bottomRow {
+			w.contests[way].offer(i, score)
+		}
+	}
+	w.rows = w.contests[1].appendRows(w.contests[0].appendRows(append(w.rows[:0], e.rows()...)))
+	slices.Sort(w.rows)
 	return w.rows
+}
+
+// count compiles to no branch.
+func count(holds bool) int {
+	if holds {
+		return 1
+	}
+	return 0
 }
