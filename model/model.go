@@ -8,10 +8,10 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"sync"
 
 	"github.com/kernwright/kernwright/data"
 	"github.com/kernwright/kernwright/internal/enum"
+	"github.com/kernwright/kernwright/internal/par"
 	"github.com/kernwright/kernwright/internal/simd"
 )
 
@@ -105,7 +105,7 @@ type Training struct {
 // A Model is immutable, and safe for concurrent use.
 type Model struct {
 	parts  Parts
-	engine func() engine // made on first use
+	engine func(*par.Pool) engine
 
 	probable bool // predictions have probabilities
 	softmax  bool // and they need no coupling
@@ -122,7 +122,7 @@ func New(parts Parts) (*Model, error) {
 		return nil, err
 	}
 	m := &Model{parts: parts}
-	m.engine = sync.OnceValue(func() engine { return newEngine(isa, &m.parts.Expansion, parts.Training.Tolerance) })
+	m.engine = lazyEngine(isa, &m.parts.Expansion, parts.Training.Tolerance)
 	return m, nil
 }
 

@@ -12,6 +12,7 @@ import (
 	"github.com/kernwright/kernwright/data"
 	"github.com/kernwright/kernwright/internal/par"
 	"github.com/kernwright/kernwright/internal/seq"
+	"github.com/kernwright/kernwright/internal/simd"
 )
 
 // A Prediction is a model's answer for one row.
@@ -74,13 +75,14 @@ func (m *Model) each(ctx context.Context, d *data.Dataset, options PredictOption
 		return nil, err
 	}
 	var (
-		engine    = m.engine()
-		size      = engine.chunkRows()
+		pool      = par.New(options.Threads)
+		engine    = m.engine(pool)
+		size      = evenChunks(d.Len(), engine.chunkRows(), pool.Threads())
 		mu        sync.Mutex
 		done      int
 		firstLost = d.Len()
 	)
-	_ = par.New(options.Threads).For(ctx, (d.Len()+size-1)/size, func(chunk int) {
+	_ = pool.For(ctx, (d.Len()+size-1)/size, func(chunk int) {
 		rows, votes, lost := seq.Range(chunk*size, min((chunk+1)*size, d.Len())), m.newBallot(options.Decisions), d.Len()
 		engine.evaluate(ctx, x, rows, func(row int, outputs []float64) {
 			p, class, err := m.decide(outputs, votes)
@@ -103,6 +105,12 @@ func (m *Model) each(ctx context.Context, d *data.Dataset, options PredictOption
 		return nil, fmt.Errorf("%s: %w", d.Place(firstLost), errOverflow)
 	}
 	return append(notes, m.strayNotes(d, x)...), nil
+}
+
+// evenChunks returns a size of at most so many rows, which gives each thread as many chunks.
+func evenChunks(rows, most, threads int) int {
+	chunks := (rows + most*threads - 1) / (most * threads) * threads
+	return min(most, simd.Pad((rows+chunks-1)/chunks))
 }
 
 var errOverflow = errors.New("the kernel overflows on this row, which is much longer than the training rows; check its units")

@@ -8,9 +8,10 @@ import (
 )
 
 // A Predictor predicts one raw row at a time, for one goroutine at a time. It
-// starts no goroutine and does not allocate, except to grow its buffers for a
-// sparse row with more entries than any before. A prediction's slices are
-// valid until the next call.
+// starts no goroutine and does not allocate, except to grow its buffers: for a sparse
+// row with more entries than any before, or for the first row with values in between
+// those of a model trained on whole numbers, such as pixels. A prediction's slices
+// are valid until the next call.
 type Predictor struct {
 	model    *Model
 	inputs   []data.Input
@@ -26,7 +27,7 @@ type Predictor struct {
 func (m *Model) NewPredictor() *Predictor {
 	inputs := m.parts.Encoding.Inputs()
 	return &Predictor{
-		model: m, inputs: inputs, evaluate: m.engine().forOneRow(),
+		model: m, inputs: inputs, evaluate: m.engine(nil).forOneRow(),
 		cells:   make([]data.Value, len(inputs)),
 		encoder: m.parts.Encoding.NewEncoder(),
 		outputs: make([]float64, len(m.parts.Expansion.Outputs)),

@@ -8,6 +8,7 @@ import (
 	"sync/atomic"
 
 	"github.com/kernwright/kernwright/internal/fit"
+	"github.com/kernwright/kernwright/internal/gram"
 	"github.com/kernwright/kernwright/internal/seq"
 )
 
@@ -70,6 +71,9 @@ func (s *search) runTogether(ctx context.Context, t *study, chains []chain, comm
 		mu   sync.Mutex
 	)
 	_ = s.pool.For(ctx, workers, func(int) { // its error is ctx's
+		budget := budget
+		budget.Slabs = new(gram.Slabs)
+		defer budget.Slabs.Close()
 		for i := next.Add(1) - 1; int(i) < len(chains) && ctx.Err() == nil; i = next.Add(1) - 1 {
 			c := chains[i]
 			w := walk{search: s, view: common, budget: budget, folds: seq.Pick(t.folds, c.Folds)}

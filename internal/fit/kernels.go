@@ -1,6 +1,7 @@
 package fit
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"runtime"
@@ -23,6 +24,8 @@ type Budget struct {
 	Pool *par.Pool
 	// Once says that there will be one trial, so that no value need outlive its dual.
 	Once bool
+	// Slabs, if it is not nil, hands memory from one session on to the next.
+	Slabs *gram.Slabs
 	// Shared, if it is not nil, comes from the same problem.
 	Shared *Shared
 }
@@ -63,10 +66,10 @@ func (p *Problem) Open(k kernel.Kernel, b Budget) (*Session, error) {
 	if err != nil {
 		return nil, err
 	}
-	s.cache, s.shared = gram.NewCache(g, memory), b.Shared
+	s.cache, s.shared = gram.NewCache(g, memory, b.Slabs), b.Shared
 	s.double = gram.NewStore(g, g.Double(), p.groups, s.cache, s.pool)
 	if space, rounding := g.Single(); space != nil {
-		s.single, s.bounds.Rounding = gram.NewStore(g, space, b.Shared.groups(p), s.cache, s.pool), rounding
+		s.single, s.bounds.Rounding = gram.NewStore(g, cmp.Or(g.Lattice(), space), b.Shared.groups(p), s.cache, s.pool), rounding
 		if s.single.Reserve(); !b.Once {
 			s.single.Keep()
 		}

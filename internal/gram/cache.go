@@ -3,28 +3,7 @@ package gram
 import (
 	"slices"
 	"sync"
-	"unsafe"
-
-	"github.com/kernwright/kernwright/internal/simd"
 )
-
-// A page holds one source's kernel values for one panel.
-type page = *byte
-
-func pageBytes(sparse bool) int {
-	if sparse {
-		return 8 << 10
-	}
-	return 1 << 10
-}
-
-func sizeOf[T simd.Float]() int { return int(unsafe.Sizeof(T(0))) }
-
-func pageValues[T simd.Float](p page, n int) []T { return unsafe.Slice((*T)(unsafe.Pointer(p)), n) }
-
-func pageValue[T simd.Float](p page, lane int32) T {
-	return *(*T)(unsafe.Add(unsafe.Pointer(p), uintptr(lane)*unsafe.Sizeof(T(0))))
-}
 
 // An entry is one source's kernel values for one segment of rows.
 type entry struct {
@@ -48,26 +27,27 @@ type Cache struct {
 	mu        sync.Mutex
 	unspent   int64
 	pageBytes int
+	source    *Slabs
 	slabs     [][]byte
-	fresh     []byte // the part of the last slab that is not yet in pages
 	free      []page
 	list      entry // list.newer is the oldest entry, and list.older the newest
 }
 
 // NewCache returns a cache of the given size for kernel values among g's rows.
-// Close releases it.
-func NewCache(g *Geometry, bytes int64) *Cache {
-	c := &Cache{size: bytes, unspent: bytes, pageBytes: pageBytes(g.x.Sparse())}
+// It draws on the source, which may be nil. Close releases it.
+func NewCache(g *Geometry, bytes int64, source *Slabs) *Cache {
+	source.trim(bytes)
+	c := &Cache{source: source, size: bytes, unspent: bytes, pageBytes: pageBytes(g.x.Sparse())}
 	c.list.older, c.list.newer = &c.list, &c.list
 	return c
 }
 
-// Close returns the memory to the system.
+// Close gives the memory back.
 func (c *Cache) Close() {
 	for _, slab := range c.slabs {
-		freeSlab(slab)
+		c.source.give(slab)
 	}
-	c.slabs, c.fresh, c.free = nil, nil, nil
+	c.slabs, c.free = nil, nil
 }
 
 // reserve sets bytes aside for a panel, if that leaves half as much again.
@@ -78,7 +58,15 @@ func (c *Cache) reserve(bytes int64) bool {
 		return false
 	}
 	c.unspent -= bytes
+	c.source.trim(c.unspent)
 	return true
+}
+
+// memory returns the slabs, which hold the pages of all entries so far.
+func (c *Cache) memory() [][]byte {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.slabs
 }
 
 // find pins and returns a source's entry, or returns nil if there is none ready.
@@ -115,7 +103,8 @@ func (c *Cache) create(s *shelf, source, pages int) *entry {
 		c.discard(oldest)
 	}
 	keep := len(c.free) - pages
-	e := &entry{shelf: s, source: source, pins: 1, pages: append([]page(nil), c.free[keep:]...)}
+	e := &entry{shelf: s, source: source, pins: 1, pages: slices.Clone(c.free[keep:])}
+	slices.Sort(e.pages) // for the processor to prefetch
 	c.free = c.free[:keep]
 	if s.entries == nil {
 		s.entries = map[int]*entry{}
@@ -124,25 +113,23 @@ func (c *Cache) create(s *shelf, source, pages int) *entry {
 	return e
 }
 
-// grow adds a page to the free list, if the budget allows.
+// grow adds a slab's pages to the free list, if the budget allows.
 func (c *Cache) grow() bool {
-	const (
-		slabBytes   = 16 << 20
-		bookkeeping = 32 // a page's share of the entries and lists, and of their garbage
-	)
-	if len(c.fresh) == 0 {
-		cost := int64(c.pageBytes + bookkeeping)
-		pages := min(c.unspent/cost, int64(slabBytes/c.pageBytes))
-		if pages <= 0 {
-			return false
-		}
-		if c.fresh = newSlab(int(pages) * c.pageBytes); c.fresh == nil {
-			c.unspent = 0
-			return false
-		}
-		c.slabs, c.unspent = append(c.slabs, c.fresh), c.unspent-pages*cost
+	const bookkeeping = 32 // a page's share of the entries and lists, and of their garbage
+	cost := int64(c.pageBytes + bookkeeping)
+	pages := int(min(c.unspent/cost, int64(slabBytes/c.pageBytes)))
+	if pages <= 0 || len(c.slabs) == mostSlabs {
+		return false
 	}
-	c.free, c.fresh = append(c.free, &c.fresh[0]), c.fresh[c.pageBytes:]
+	slab := c.source.take(pages * c.pageBytes)
+	if slab == nil {
+		c.unspent = 0
+		return false
+	}
+	for at := pages - 1; at >= 0; at-- { // as they are taken from the end
+		c.free = append(c.free, page(len(c.slabs))*unitsInSlab+page(at*c.pageBytes/pageUnit))
+	}
+	c.slabs, c.unspent = append(c.slabs, slab), c.unspent-int64(pages)*cost
 	return true
 }
 

@@ -49,7 +49,7 @@ func NewDistances(isa simd.ISA, k kernel.Kernel, x *data.Matrix, order []int) *D
 	if !(g.radius > 1e-200 && g.radius < 1e200) {
 		return nil
 	}
-	g.scale, g.radius = math.Pow(g.radius, -1/g.power()), 1
+	g.scale, g.radius, g.lattice = math.Pow(g.radius, -1/g.power()), 1, nil
 	return &Distances{unit: *g, order: order, tables: map[bool]*table{}}
 }
 
@@ -156,10 +156,7 @@ func (d *Distances) Close() {
 // share makes s work in d's units, and read d's table if that is filled. The
 // kernel's own distances are larger by the factor.
 func (d *Distances) share(s *Space[float32], factor float64) {
-	rescale := &passes[float32]{ops: s.ops}
-	rescale.polynomial(0, factor)
-	rescale.then(s.passes.apply)
-	s.scale, s.passes = d.unit.scale, rescale
+	s.scale, s.passes = d.unit.scale, s.passes.after(factor)
 	if s.table = d.tables[s.expanded]; s.table != nil {
 		s.columns = 0
 	}
@@ -179,7 +176,7 @@ func gather[T simd.Float](dst []T, lanes int, t *table, rows, sources []int32) {
 	for i, at := range rows {
 		consecutive = consecutive && at == rows[0]+int32(i)
 	}
-	block := unsafe.Slice((*float32)(unsafe.Pointer(&dst[0])), len(dst)) // only float32 has tables
+	block := singles(dst)
 	for j, source := range sources {
 		out, values := block[j*lanes:][:lanes], t.row(source)
 		clear(out[len(rows):])

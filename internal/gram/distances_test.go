@@ -32,7 +32,7 @@ func TestSharedDistancesGiveTheSameValuesWithOrWithoutATable(t *testing.T) {
 				}
 				g := d.Measure(k)
 				space, _ := g.Single()
-				cache := NewCache(g, limit)
+				cache := NewCache(g, limit, nil)
 				defer cache.Close()
 				s := NewStore(g, space, groups, cache, par.New(2))
 				if (space.table != nil) != (limit > 0) {

@@ -26,6 +26,9 @@ type Geometry struct {
 	centre []float64 // of each column that is stored densely; 0 for a dot product
 	scale  float64
 	filled []int32 // those columns, if the rows are sparse
+	places []int32 // for the first columns, the place in filled, or -1
+
+	lattice *lattice // that all the rows are on; may be nil
 
 	radius   float64 // the largest squared length after that, or L1 length
 	farthest int     // the row that has it
@@ -45,16 +48,25 @@ func coordinateScale(k kernel.Kernel) float64 {
 func Measure(isa simd.ISA, k kernel.Kernel, x *data.Matrix) *Geometry {
 	g := &Geometry{isa: isa, kernel: k, x: x, scale: coordinateScale(k)}
 	rows, columns := x.Dims()
+	sample := make([]data.Row, min(rows, 512))
+	for i := range sample {
+		sample[i] = x.Row(int(int64(i) * int64(rows) / int64(len(sample))))
+	}
 	if x.Sparse() {
-		g.filled = filledColumns(x)
-		columns = len(g.filled)
+		g.filled = filledColumns(sample)
+		g.places, columns = placesOf(g.filled), len(g.filled)
 	}
 	g.centre = make([]float64, columns)
-	for i := 0; k.Base().ShiftInvariant() && columns > 0 && i < rows; i++ {
-		for j, v := range x.Row(i).All() {
+	for i := 0; k.Base().ShiftInvariant() && i < len(sample); i++ {
+		for j, v := range sample[i].All() {
 			if at, dense := g.place(j); dense {
-				g.centre[at] += v * (1 / float64(rows))
+				g.centre[at] += v * (1 / float64(len(sample)))
 			}
+		}
+	}
+	if k.Base() == kernel.Gaussian && !x.Sparse() && rows > 0 && columns >= latticeColumns && isa.Single.Has(simd.Paired) {
+		if l := guessLattice(sample, g.centre); l != nil && g.measureOn(l) {
+			return g
 		}
 	}
 	for i := range rows {
@@ -65,26 +77,31 @@ func Measure(isa simd.ISA, k kernel.Kernel, x *data.Matrix) *Geometry {
 	return g
 }
 
-// filledColumns returns the columns that are nonzero in most of a sample of the
-// rows. Stored densely, they are faster, and can be centred.
-func filledColumns(x *data.Matrix) (filled []int32) {
-	rows, _ := x.Dims()
-	sample, counts := min(rows, 64), map[int32]int{}
-	for i := range sample {
-		for _, j := range x.Row(i * rows / sample).Index {
-			if counts[j]++; counts[j] == max(sample/2+1, 2) {
-				filled = append(filled, j)
-			}
+// measureOn adopts a lattice, if all the rows are on it.
+func (g *Geometry) measureOn(l *lattice) bool {
+	var longest float64
+	rows, _ := g.x.Dims()
+	for i := range rows {
+		squares, on := l.snap(nil, g.x.Row(i))
+		if !on {
+			return false
+		}
+		if squares > longest {
+			longest, g.farthest = squares, i
 		}
 	}
-	slices.Sort(filled)
-	return filled
+	unit := l.step * g.scale
+	g.lattice, g.centre, g.radius = l, l.origin, longest*unit*unit
+	return true
 }
 
 // place returns where a column is among those that are stored densely, if it is.
 func (g *Geometry) place(column int) (at int, dense bool) {
-	if !g.x.Sparse() {
+	switch {
+	case !g.x.Sparse():
 		return column, column < len(g.centre)
+	case column < len(g.places):
+		return int(g.places[column]), g.places[column] >= 0
 	}
 	return slices.BinarySearch(g.filled, int32(column))
 }
@@ -92,6 +109,13 @@ func (g *Geometry) place(column int) (at int, dense bool) {
 // length returns the squared or L1 length of a row's float32 coordinates.
 func (g *Geometry) length(row data.Row) (sum float64) {
 	l1, next := g.kernel.Base() == kernel.L1, 0
+	if !g.x.Sparse() {
+		centre, scale := g.centre[:len(row.Values)], g.scale
+		for j, v := range row.Values {
+			sum += size(l1, (v-centre[j])*scale)
+		}
+		return sum
+	}
 	zerosUpTo := func(end int) {
 		for ; next < end; next++ {
 			sum += size(l1, g.centre[next]*g.scale)
@@ -176,7 +200,7 @@ func (g *Geometry) rounding(expanded bool) float64 {
 // value, or nil if float32 is too coarse for these rows.
 func (g *Geometry) Single() (space *Space[float32], rounding float64) {
 	gaussian := g.kernel.Base() == kernel.Gaussian
-	expanded := !g.x.Sparse() && gaussian && g.rounding(true) <= maxRounding
+	expanded := gaussian && g.rounding(true) <= maxRounding
 	rounding = g.rounding(expanded || g.x.Sparse())
 	// A kernel whose values are all tiny would underflow.
 	if largest := g.largestWithin(g.radius); !(rounding <= maxRounding) || largest < 1e-20 {

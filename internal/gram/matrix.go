@@ -21,7 +21,7 @@ type Matrix[T simd.Float] struct {
 	reserved    int64     // for the subset's panels
 	whole       []float64 // a product over all rows, from which a restriction is picked
 
-	plan   plan[T]
+	plans  []plan[T] // one for each part
 	square square[T]
 }
 
@@ -54,7 +54,7 @@ func (s *Store[T]) Open(groups ...int) *Matrix[T] {
 		m.groups = append(m.groups, p)
 		m.rows = append(m.rows, s.groups[g].rows...)
 	}
-	m.parts = m.groups
+	m.parts, m.plans = m.groups, resize(m.plans, len(groups))
 	s.open.Add(1)
 	return m
 }
@@ -137,16 +137,23 @@ func (m *Matrix[T]) multiply(ctx context.Context, dst []float64, columns []int, 
 	s := m.store
 	// A batch bounds the memory for sources, and the time between looks at ctx.
 	for first, batch := 0, s.space.sourcesAtOnce(); first < len(columns); first += batch {
-		for _, p := range m.parts {
-			m.plan.make(m, p, columns[first:min(first+batch, len(columns))])
-			err := s.each(ctx, p.chunks(), func(w *scratch[T], chunk int) {
-				from, to := p.bounds(chunk)
-				m.plan.add(w, dst[p.first:][from:to], chunk, weights[first:])
-			})
-			s.cache.release(m.plan.entries, err == nil)
-			if err != nil {
-				return err
+		tasks := 0
+		for at, p := range m.parts {
+			m.plans[at].make(m, p, columns[first:min(first+batch, len(columns))])
+			tasks += m.plans[at].tasks()
+		}
+		err := s.each(ctx, tasks, func(w *scratch[T], task int) {
+			at := 0
+			for ; task >= m.plans[at].tasks(); at++ {
+				task -= m.plans[at].tasks()
 			}
+			m.plans[at].run(w, dst[m.parts[at].first:], task, weights[first:])
+		})
+		for at := range m.parts {
+			s.cache.release(m.plans[at].entries, err == nil)
+		}
+		if err != nil {
+			return err
 		}
 	}
 	return nil

@@ -18,7 +18,7 @@ func testStore(t *testing.T, x *data.Matrix, groups [][]int, bytes int64, thread
 	t.Helper()
 	g := Measure(testkit.Must(simd.Current()), testKernel, x)
 	space, _ := g.Single()
-	cache := NewCache(g, bytes)
+	cache := NewCache(g, bytes, nil)
 	t.Cleanup(func() {
 		var held int64
 		for _, slab := range cache.slabs {
@@ -119,9 +119,9 @@ func TestPairsShareTheValuesWithinAGroup(t *testing.T) {
 
 	m = s.Open(0, 2)
 	for part, want := range [][]bool{{true, true}, {false, false}} {
-		m.plan.make(m, m.parts[part], columns)
-		if !slices.Equal(m.plan.cached, want) {
-			t.Errorf("part %d: cached is %v, want %v", part, m.plan.cached, want)
+		m.plans[part].make(m, m.parts[part], columns)
+		if !slices.Equal(m.plans[part].cached, want) {
+			t.Errorf("part %d: cached is %v, want %v", part, m.plans[part].cached, want)
 		}
 	}
 }

@@ -22,6 +22,14 @@ func (p *passes[T]) apply(x []T) {
 
 func (p *passes[T]) then(step func(x []T)) { p.steps = append(p.steps, step) }
 
+// after returns the passes for values that must first be multiplied by a factor.
+func (p *passes[T]) after(factor float64) *passes[T] {
+	q := &passes[T]{ops: p.ops}
+	q.polynomial(0, factor)
+	q.then(p.apply)
+	return q
+}
+
 // exp appends x = exp(a x).
 func (p *passes[T]) exp(a float64) { p.then(func(x []T) { p.ops.Exp2(x, T(a*math.Log2E)) }) }
 
@@ -92,7 +100,7 @@ func (p *passes[T]) dotProductBase(k kernel.Kernel, rate float64) {
 
 // Minimax fits that make depth nearly free in float32. With s the base's
 // exponent, depths 1 and 2 are polynomials in exp(-s). The logarithm of depth 3
-// is one in z / (z + 30), where z = slope * s, fitted to the error in the value.
+// is one in z / (z + 50), where z = slope * s, fitted to the error in the value.
 // Depth 4 is exp(-z) to 8e-8. TestFastPassesMatchTheKernel bounds the errors.
 var (
 	depth1Fit = []float64{0.367879456, 0.367878014, 0.183962135, 0.0611816882, 0.0156931882, 0.00255460116, 0.00085090213}
@@ -100,7 +108,7 @@ var (
 		0.17937414, 0.179359935, 0.179911594, 0.141536589, 0.171941605, -0.182818345,
 		0.747666172, -1.13868336, 1.2291183, -0.706705371, 0.199298677,
 	}
-	depth3Fit = []float64{0, -29.9999376, 21.5378546, -2.9240969, -2.58156751, 1.54086145}
+	depth3Fit = []float64{0, -49.9999962, 93.1742325, -116.006607, 107.829704, -76.8551788, 41.8684006, -12.4516563}
 )
 
 // fastPasses serves float32 coordinates, which already carry the rate and slope.
@@ -120,7 +128,7 @@ func fastPasses(ops *simd.Ops[float32], k kernel.Kernel) *passes[float32] {
 		p.exp(-1 / k.Slope())
 		p.polynomial(depth2Fit...)
 	case 3:
-		p.saturate(30)
+		p.saturate(50)
 		p.polynomial(depth3Fit...)
 		p.exp(1)
 	default:

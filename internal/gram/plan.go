@@ -1,6 +1,10 @@
 package gram
 
-import "github.com/kernwright/kernwright/internal/simd"
+import (
+	"slices"
+
+	"github.com/kernwright/kernwright/internal/simd"
+)
 
 // A plan says which columns over one segment are cached, and which to compute.
 type plan[T simd.Float] struct {
@@ -9,6 +13,7 @@ type plan[T simd.Float] struct {
 	cached  []bool
 	entries []*entry // for each column: its values if cached, else where they go, or nil
 	missing Sources[T]
+	slabs   [][]byte
 }
 
 // sourcesAtOnce is the number of columns in a plan, which is fewer for wide rows.
@@ -31,19 +36,62 @@ func (p *plan[T]) make(m *Matrix[T], part part[T], columns []int) {
 		if p.cached[j] {
 			continue
 		}
-		s.space.addRow(&p.missing, s.x, m.rows[column])
+		s.space.addRow(&p.missing, s.x, s.copied, m.rows[column])
 		if caching {
 			p.entries[j] = s.cache.create(part.shelfFor(column), m.rows[column], part.chunks())
 		}
 	}
+	if caching {
+		p.slabs = s.cache.memory()
+	}
 }
 
-// add adds the weighted columns over one chunk to dst. Cached or not, they are
+// span is the number of chunks in a task. Memory is fastest in long runs, so where
+// there is nothing to compute, a task takes several.
+func (p *plan[T]) span() int {
+	if len(p.missing.terms) > 0 {
+		return 1
+	}
+	return max(1, min((16<<10)/pageBytes(p.store.space.sparse), p.segment.chunks()/(2*p.store.pool.Threads())))
+}
+
+func (p *plan[T]) tasks() int { return (p.segment.chunks() + p.span() - 1) / p.span() }
+
+// run adds the weighted columns to one task's rows of dst, which covers the segment.
+func (p *plan[T]) run(w *scratch[T], dst []float64, task int, weights []float64) {
+	first, end := task*p.span(), min((task+1)*p.span(), p.segment.chunks())
+	from, _ := p.segment.bounds(first)
+	_, to := p.segment.bounds(end - 1)
+	w.sums = resize(w.sums, simd.Pad(to-from))
+	clear(w.sums[copy(w.sums, dst[from:to]):])
+	if len(p.missing.terms) > 0 {
+		p.add(w, first, weights)
+	} else {
+		p.addCached(w, first, weights)
+	}
+	copy(dst[from:to], w.sums)
+}
+
+// addCached adds the weighted columns to the sums, which start at the given chunk.
+func (p *plan[T]) addCached(w *scratch[T], first int, weights []float64) {
+	for j := 0; j < len(p.entries); j += streams {
+		chunk := first
+		for sums := range slices.Chunk(w.sums, p.segment.panelRows) {
+			w.columns = w.columns[:0]
+			for _, e := range p.entries[j:min(j+streams, len(p.entries))] {
+				w.columns = append(w.columns, pageValues[T](p.slabs, e.pages[chunk], len(sums)))
+			}
+			p.store.space.Accumulate(sums, w.columns, weights[j:])
+			chunk++
+		}
+	}
+}
+
+// add adds the weighted columns over one chunk to the sums. Cached or not, they are
 // added in order, so that the sum does not depend on the cache.
-func (p *plan[T]) add(w *scratch[T], dst []float64, chunk int, weights []float64) {
-	space, lanes := p.store.space, simd.Pad(len(dst))
-	w.sums, w.block, w.columns = resize(w.sums, lanes), resize(w.block, space.Batch()*lanes), w.columns[:0]
-	clear(w.sums[copy(w.sums, dst):])
+func (p *plan[T]) add(w *scratch[T], chunk int, weights []float64) {
+	space, lanes := p.store.space, len(w.sums)
+	w.block, w.columns = resize(w.block, space.Batch()*lanes), w.columns[:0]
 	flush := func() {
 		space.Accumulate(w.sums, w.columns, weights)
 		weights, w.columns = weights[len(w.columns):], w.columns[:0]
@@ -56,7 +104,7 @@ func (p *plan[T]) add(w *scratch[T], dst []float64, chunk int, weights []float64
 	)
 	for j, e := range p.entries {
 		if p.cached[j] {
-			w.columns = append(w.columns, pageValues[T](e.pages[chunk], lanes))
+			w.columns = append(w.columns, pageValues[T](p.slabs, e.pages[chunk], lanes))
 			continue
 		}
 		if len(ready) == 0 {
@@ -69,10 +117,10 @@ func (p *plan[T]) add(w *scratch[T], dst []float64, chunk int, weights []float64
 			ready, computed = w.block[:n*lanes], computed+n
 		}
 		if e != nil {
-			copy(pageValues[T](e.pages[chunk], lanes), ready)
+			space.ops.Stream(pageValues[T](p.slabs, e.pages[chunk], lanes), ready)
 		}
 		w.columns, ready = append(w.columns, ready[:lanes]), ready[lanes:]
 	}
 	flush()
-	copy(dst, w.sums)
+	space.ops.Fence()
 }

@@ -2,7 +2,13 @@
 
 package gram
 
+import "unsafe"
+
 // newSlab takes memory from the Go heap, where the race detector can watch it.
-func newSlab(bytes int) []byte { return make([]byte, bytes) }
+func newSlab(bytes int) []byte {
+	const line = 64 // as simd.Ops.Stream needs
+	slab := make([]byte, bytes+line)
+	return slab[-uintptr(unsafe.Pointer(&slab[0]))%line:][:bytes]
+}
 
 func freeSlab([]byte) {}

@@ -15,6 +15,7 @@ import (
 type Store[T simd.Float] struct {
 	space  *Space[T]
 	x      *data.Matrix
+	copied *copied[T] // may be nil
 	groups []*segment[T]
 	cache  *Cache
 	pool   *par.Pool
@@ -50,15 +51,16 @@ func (s *Store[T]) Reserve() {
 	for _, group := range s.groups {
 		group.keep()
 	}
+	s.copyRows()
 }
 
 // Keep prepares s for many solves: if the cache has room for half of all values,
 // those between groups stay in it too. Values of narrow rows are cached only if they
-// all fit and take three passes or more, as at depth 3. Others cost as much to read.
+// all fit, and either the memory is being reused or they take three passes or more.
 func (s *Store[T]) Keep() {
 	rows, _ := s.x.Dims()
 	bytes := float64(rows) * float64(rows) * float64(sizeOf[T]())
-	s.caching = s.caching || len(s.space.passes.steps) > 2 && bytes <= float64(s.cache.size)
+	s.caching = s.caching || (s.cache.source != nil || len(s.space.passes.steps) > 2) && bytes <= float64(s.cache.size)
 	s.keeping = s.caching && bytes/2 <= float64(s.cache.size)
 }
 
@@ -134,10 +136,10 @@ func (g *segment[T]) bounds(chunk int) (from, to int) {
 func (s *Store[T]) panel(g *segment[T], chunk int, spare *Panel[T]) *Panel[T] {
 	from, to := g.bounds(chunk)
 	if !g.keep() {
-		s.space.Pack(spare, s.x, g.rows[from:to])
+		s.space.pack(spare, s.x, s.copied, g.rows[from:to])
 		return spare
 	}
 	kept := &g.panels[chunk]
-	kept.packed.Do(func() { s.space.Pack(&kept.Panel, s.x, g.rows[from:to]) })
+	kept.packed.Do(func() { s.space.pack(&kept.Panel, s.x, s.copied, g.rows[from:to]) })
 	return &kept.Panel
 }
