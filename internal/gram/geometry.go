@@ -102,6 +102,8 @@ func (g *Geometry) place(column int) (at int, dense bool) {
 		return column, column < len(g.centre)
 	case column < len(g.places):
 		return int(g.places[column]), g.places[column] >= 0
+	case len(g.places) < mostPlaces:
+		return 0, false
 	}
 	return slices.BinarySearch(g.filled, int32(column))
 }

@@ -2,7 +2,6 @@ package gram
 
 import (
 	"math"
-	"math/bits"
 	"slices"
 
 	"github.com/kernwright/kernwright/data"
@@ -12,9 +11,9 @@ import (
 // filledColumns returns the columns that are nonzero in a good share of the sample.
 // Stored densely, they are faster, and can be centred.
 func filledColumns(sample []data.Row) (filled []int32) {
-	// A sparse product costs as much as some hundred dense ones, and comes up for
+	// A sparse product costs as much as 25 dense ones, and comes up for
 	// the square of the share of pairs.
-	enough, counts := max(len(sample)/10+1, 2), map[int32]int{}
+	enough, counts := max(len(sample)/5+1, 2), map[int32]int{}
 	for _, row := range sample {
 		for _, j := range row.Index {
 			if counts[j]++; counts[j] == enough {
@@ -26,12 +25,14 @@ func filledColumns(sample []data.Row) (filled []int32) {
 	return filled
 }
 
-// placesOf returns a table of the places in filled, as far as one is small.
+const mostPlaces = 1 << 18
+
+// placesOf returns a table of the places in filled, up to the last or to column mostPlaces.
 func placesOf(filled []int32) []int32 {
 	if len(filled) == 0 {
 		return nil
 	}
-	places := slices.Repeat([]int32{-1}, min(int(filled[len(filled)-1])+1, 1<<18))
+	places := slices.Repeat([]int32{-1}, min(int(filled[len(filled)-1])+1, mostPlaces))
 	for at, j := range filled {
 		if int(j) < len(places) {
 			places[j] = int32(at)
@@ -40,119 +41,29 @@ func placesOf(filled []int32) []int32 {
 	return places
 }
 
-// postings list, for each sparse column, the rows of a panel that are nonzero in it.
-// Comparing a row with the panel then costs only the entries that they share.
-type postings[T simd.Float] struct {
-	table   []span // an open hash table, so that its size is not set by the largest index
-	shift   int
-	entries []posting[T]
-}
-
-type span struct {
-	key        uint32 // the column plus one; 0 marks an empty slot
-	start, end int32
-}
-
-type posting[T simd.Float] struct {
-	lane  int32
-	value T
-}
-
-func (p *postings[T]) build(s *Space[T], rows []data.Row, columns int) {
-	entries := 0
-	for _, row := range rows {
-		entries += len(row.Values)
-	}
-	slots := bits.Len(uint(min(entries, columns)*3/2 + 1))
-	p.table, p.shift = resize(p.table, 1<<slots), 32-slots
-	clear(p.table)
-	for _, row := range rows {
-		for k := range row.All() {
-			if _, dense := s.place(k); !dense {
-				slot := p.slot(k)
-				slot.key = uint32(k) + 1
-				slot.end++
-			}
-		}
-	}
-	var total int32
-	for i := range p.table {
-		slot := &p.table[i]
-		count := slot.end
-		slot.start, slot.end = total, total
-		total += count
-	}
-	p.entries = resize(p.entries, int(total)+1) // an empty span at the end has a first entry too
-	for lane, row := range rows {
-		for k, v := range row.All() {
-			if slot := p.slot(k); slot.key != 0 {
-				p.entries[slot.end] = posting[T]{int32(lane), s.coordinate(v)}
-				slot.end++
-			}
-		}
-	}
-}
-
-// home is where the search for a column starts.
-func (p *postings[T]) home(column int) uint32 {
-	const golden = 0x9e3779b1
-	return (uint32(column) + 1) * golden >> p.shift
-}
-
-// slot returns the column's place in the table, or the empty one that it would take.
-func (p *postings[T]) slot(column int) *span {
-	key, mask := uint32(column)+1, uint32(len(p.table)-1)
-	for i := p.home(column); ; i = (i + 1) & mask {
-		if slot := &p.table[i]; slot.key == key || slot.key == 0 {
-			return slot
-		}
-	}
-}
-
-// A lookUp is one of a source's entries, on its way to the panel's entries in that column.
-type lookUp[T simd.Float] struct {
-	span
-	first posting[T]
-}
-
-// lookUp finds a run of the source's columns. Nearly every read misses the cache, so
-// each stage takes all the columns in turn, which lets the misses overlap.
-func (p *postings[T]) lookUp(found []lookUp[T], source data.Row, from int) {
-	for j := range found {
-		found[j].span = p.table[p.home(columnAt(source, from+j))]
-	}
-	for j := range found {
-		if column := columnAt(source, from+j); found[j].key != uint32(column)+1 {
-			found[j].span = *p.slot(column)
-		}
-	}
-	for j := range found {
-		found[j].first = p.entries[found[j].start]
-	}
-}
-
 // addShared corrects dst, which holds the rows' own parts, for the columns in
 // which both a row of the panel and the source are nonzero.
 func (s *Space[T]) addShared(dst []T, p *Panel[T], source data.Row, own T) {
-	var buffer [64]lookUp[T]
+	var buffer [64]bucket[T]
 	for from := 0; from < len(source.Values); from += len(buffer) {
-		found := buffer[:min(len(buffer), len(source.Values)-from)]
-		p.postings.lookUp(found, source, from)
-		for j, f := range found {
-			if f.start == f.end {
+		buckets := buffer[:min(len(buffer), len(source.Values)-from)]
+		p.postings.lookUp(buckets, source, from)
+		for j := range buckets {
+			b := &buckets[j]
+			if b.start == b.end {
 				continue
 			}
-			y, rest := s.coordinate(source.Values[from+j]), p.postings.entries[f.start+1:f.end]
+			y, rest := s.coordinate(source.Values[from+j]), p.postings.entries[b.start+1:b.end]
 			if s.metric == simd.Absolute {
-				addAbsolute(dst, y, f.first)
-				addAbsolute(dst, y, rest...)
+				addAbsolute(dst, b.tag, y, b.first)
+				addAbsolute(dst, b.tag, y, rest...)
 				continue
 			}
 			if s.metric == simd.Squared {
 				y *= -2
 			}
-			addProducts(dst, y, f.first)
-			addProducts(dst, y, rest...)
+			addProducts(dst, b.tag, y, b.first)
+			addProducts(dst, b.tag, y, rest...)
 		}
 	}
 	for i := 0; s.repair && i < len(p.rows); i++ {
@@ -162,15 +73,30 @@ func (s *Space[T]) addShared(dst []T, p *Panel[T], source data.Row, own T) {
 	}
 }
 
-func addProducts[T simd.Float](dst []T, y T, shared ...posting[T]) {
-	for _, x := range shared {
-		dst[x.lane] += x.value * y
+func addProducts[T simd.Float](dst []T, tag uint32, y T, bucket ...posting[T]) {
+	lanes := uint(len(dst))
+	for ; len(bucket) >= 4; bucket = bucket[4:] { // as the loop costs more than its body
+		a, b, c, d := uint(bucket[0].key^tag), uint(bucket[1].key^tag), uint(bucket[2].key^tag), uint(bucket[3].key^tag)
+		if a >= lanes || b >= lanes || c >= lanes || d >= lanes {
+			break
+		}
+		dst[a] += bucket[0].value * y
+		dst[b] += bucket[1].value * y
+		dst[c] += bucket[2].value * y
+		dst[d] += bucket[3].value * y
+	}
+	for _, x := range bucket {
+		if lane := uint(x.key ^ tag); lane < lanes {
+			dst[lane] += x.value * y
+		}
 	}
 }
 
-func addAbsolute[T simd.Float](dst []T, y T, shared ...posting[T]) {
-	for _, x := range shared {
-		dst[x.lane] += abs(x.value-y) - (abs(x.value) + abs(y))
+func addAbsolute[T simd.Float](dst []T, tag uint32, y T, bucket ...posting[T]) {
+	for _, x := range bucket {
+		if lane := uint(x.key ^ tag); lane < uint(len(dst)) {
+			dst[lane] += abs(x.value-y) - (abs(x.value) + abs(y))
+		}
 	}
 }
 

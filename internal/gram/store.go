@@ -88,14 +88,14 @@ func (s *Store[T]) each(ctx context.Context, tasks int, run func(w *scratch[T], 
 func (s *Store[T]) panelBytes(rows []int) int64 {
 	bytes := int64(simd.Pad(len(rows))) * int64((s.space.columns+1)*sizeOf[T]())
 	if s.space.sparse && s.space.table == nil {
-		const slots, rowHeader = 36, 48 // up to three table slots for each column in use
+		const buckets, rowHeader = 8, 48 // up to two buckets for each column in use
 		var entries int64
 		for _, i := range rows {
 			entries += int64(len(s.x.Row(i).Values))
 		}
 		_, columns := s.x.Dims()
 		panels := int64(len(rows)/s.space.PanelRows() + 1)
-		bytes += entries*int64(2*sizeOf[T]()) + min(entries, panels*int64(columns))*slots + int64(len(rows))*rowHeader
+		bytes += entries*int64(2*sizeOf[T]()) + min(entries, panels*int64(columns))*buckets + panels*(4<<leastBits) + int64(len(rows))*rowHeader
 	}
 	return bytes
 }
