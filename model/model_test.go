@@ -62,25 +62,40 @@ func TestPredictionsMatchTheDefinition(t *testing.T) {
 		fill    float64
 	}{{3, 1}, {70, 1}, {60, 0.1}} {
 		atoms, x := testkit.Matrix(rng, 270, shape.columns, shape.fill), testkit.Matrix(rng, 270, shape.columns, shape.fill)
-		atomRows, rows := testkit.Rows(atoms), testkit.Rows(x)
 		for spec, size := range map[string]float64{"gaussian,rate=0.02,depth=3": 1, "l1,rate=0.3": 1, "poly,rate=0.5": 1, "gaussian,rate=0.5": 1e5} {
-			parts := randomParts(atoms, spec, size)
-			m := testkit.Must(model.New(parts))
-			one, name := m.NewPredictor(), fmt.Sprint(spec, " on ", shape)
-			for i, p := range predict(t, m, data.FromMatrix(x)) {
-				if i%9 != 0 {
-					continue
-				}
-				single := testkit.Must(one.Predict(rows[i]))
-				for o, output := range parts.Expansion.Outputs {
-					want := output.Bias
-					for j, atom := range output.Atoms {
-						want += output.Weights[j] * parts.Expansion.Kernel.Eval(rows[i], atomRows[atom])
-					}
-					testkit.Near(t, name+": batch", p.Decisions[o], want, 1e-4)
-					testkit.Near(t, name+": single row", single.Decisions[o], p.Decisions[o], 1e-12*size)
-				}
+			checkPredictions(t, atoms, x, spec, size)
+		}
+	}
+}
+
+func TestRowsOnAndOffTheAtomsLattice(t *testing.T) {
+	const rows, columns = 270, 71
+	rng := testkit.Rand(3)
+	mixed := testkit.Rows(testkit.Pixels(rng, rows, columns))
+	for i := 0; i < rows; i += 2 {
+		mixed[i][i%columns] += 0.4 / 255
+	}
+	x := testkit.Must(data.NewDense(rows, columns, slices.Concat(mixed...)))
+	checkPredictions(t, testkit.Pixels(rng, rows, columns), x, "gaussian,rate=0.1", 10)
+}
+
+func checkPredictions(t *testing.T, atoms, x *data.Matrix, spec string, size float64) {
+	t.Helper()
+	parts, atomRows, rows := randomParts(atoms, spec, size), testkit.Rows(atoms), testkit.Rows(x)
+	m := testkit.Must(model.New(parts))
+	one, name := m.NewPredictor(), fmt.Sprint(spec, " on ", len(rows[0]), " columns")
+	for i, p := range predict(t, m, data.FromMatrix(x)) {
+		if i%9 != 0 {
+			continue
+		}
+		single := testkit.Must(one.Predict(rows[i]))
+		for o, output := range parts.Expansion.Outputs {
+			want := output.Bias
+			for j, atom := range output.Atoms {
+				want += output.Weights[j] * parts.Expansion.Kernel.Eval(rows[i], atomRows[atom])
 			}
+			testkit.Near(t, name+": batch", p.Decisions[o], want, 1e-4)
+			testkit.Near(t, name+": single row", single.Decisions[o], p.Decisions[o], 1e-12*size)
 		}
 	}
 }

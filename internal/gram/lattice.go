@@ -8,8 +8,8 @@ import (
 )
 
 // A lattice is the points origin + step * q, for small integers q. Pixels, counts and
-// indicators lie on one. Their products are exact in 16 bits, which doubles the
-// speed of a block and halves its memory.
+// indicators lie on one. Their products are exact in 16 bits, where they are
+// faster and take half the memory.
 type lattice struct {
 	origin []float64
 	step   float64
@@ -50,22 +50,23 @@ func (l *lattice) width() int { return (len(l.origin) + 1) / 2 }
 // snap returns the sum of the squares of a row's integers, and whether the row is
 // on the lattice. It packs the integers in dst, unless that is nil.
 func (l *lattice) snap(dst []float32, row data.Row) (squares float64, on bool) {
-	if row.Index != nil || len(row.Values) != len(l.origin) {
-		return 0, false
-	}
 	// Adding this rounds to an integer, and leaves that in the low bits.
 	const rounder = 0x1.8p52
 	// The sizes are kept as bits, whose order is the same, and in which NaN is largest.
 	const size = 1<<63 - 1
 	var (
-		values, origin   = row.Values, l.origin[:len(row.Values)]
+		next             int // in the row's values
 		inverse          = 1 / l.step
 		largest, deviant uint64
 		sum              int64
 		low              int16
 	)
-	for k, v := range values {
-		exact := (v - origin[k]) * inverse
+	for k, origin := range l.origin {
+		var v float64
+		if next < len(row.Values) && columnAt(row, next) == k {
+			v, next = row.Values[next], next+1
+		}
+		exact := (v - origin) * inverse
 		rounded := exact + rounder
 		largest, deviant = max(largest, math.Float64bits(exact)&size), max(deviant, math.Float64bits(rounded-rounder-exact)&size)
 		q := int16(math.Float64bits(rounded))
@@ -77,7 +78,7 @@ func (l *lattice) snap(dst []float32, row data.Row) (squares float64, on bool) {
 		}
 	}
 	reach := math.Float64frombits(largest)
-	return float64(sum), reach <= simd.MaxPaired && math.Float64frombits(deviant) <= latticeSlack*max(reach, 1)
+	return float64(sum), next == len(row.Values) && reach <= simd.MaxPaired && math.Float64frombits(deviant) <= latticeSlack*max(reach, 1)
 }
 
 // Lattice returns an arithmetic that stands in for [Geometry.Single] on the rows

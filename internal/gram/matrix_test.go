@@ -1,6 +1,7 @@
 package gram
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -29,7 +30,9 @@ func testStore(t *testing.T, x *data.Matrix, groups [][]int, bytes int64, thread
 		}
 		cache.Close()
 	})
-	return NewStore(g, space, groups, cache, par.New(threads))
+	s := NewStore(g, cmp.Or(g.Lattice(), space), groups, cache, par.New(threads))
+	s.Reserve()
+	return s
 }
 
 // exercise uses a store as the solver would, checks each value, and returns them all.
@@ -82,6 +85,7 @@ func TestResultsDoNotDependOnCacheOrThreads(t *testing.T) {
 	rng := testkit.Rand(4)
 	for name, x := range map[string]*data.Matrix{
 		"narrow": testkit.Matrix(rng, 600, 4, 1), "wide": testkit.Matrix(rng, 600, 200, 1), "sparse": testkit.Matrix(rng, 600, 100, 0.05),
+		"pixels": testkit.Pixels(rng, 600, 67),
 	} {
 		t.Run(name, func(t *testing.T) {
 			order, gram := rng.Perm(600), testkit.Gram(testKernel, x)
@@ -123,5 +127,36 @@ func TestPairsShareTheValuesWithinAGroup(t *testing.T) {
 		if !slices.Equal(m.plans[part].cached, want) {
 			t.Errorf("part %d: cached is %v, want %v", part, m.plans[part].cached, want)
 		}
+	}
+}
+
+// Cached columns this long are read several pages at a time, from slabs that held other values.
+func TestReusedSlabsChangeNothing(t *testing.T) {
+	const n = 5000
+	rng, slabs := testkit.Rand(6), new(Slabs)
+	defer slabs.Close()
+	x, columns, weights := testkit.Matrix(rng, n, 3, 1), rng.Perm(n)[:30], testkit.Rows(testkit.Matrix(rng, 1, 30, 1))[0]
+	for depth := range 3 {
+		g := Measure(testkit.Must(simd.Current()), testkit.Must(testKernel.WithDepth(depth)), x)
+		space, _ := g.Single()
+		want, got := make([]float64, n), make([]float64, n)
+		if err := NewStore(g, space, [][]int{upTo(n)}, NewCache(g, 0, nil), par.New(1)).Open(0).Multiply(t.Context(), want, columns, weights); err != nil {
+			t.Fatal(err)
+		}
+		cache := NewCache(g, 1<<30, slabs)
+		s := NewStore(g, space, [][]int{upTo(n)}, cache, par.New(2))
+		s.Keep()
+		m := s.Open(0)
+		for _, span := range []int{1, 5} {
+			if err := m.Multiply(t.Context(), got, columns, weights); err != nil || !slices.Equal(got, want) || m.plans[0].span() != span {
+				t.Fatalf("depth %d: error %v, a span of %d in place of %d, or other values", depth, err, m.plans[0].span(), span)
+			}
+		}
+		if cache.Close(); len(slabs.spare) != 1 {
+			t.Fatalf("%d slabs are spare", len(slabs.spare))
+		}
+	}
+	if NewCache(Measure(testkit.Must(simd.Current()), testKernel, x), 1<<20, slabs); len(slabs.spare) != 0 {
+		t.Error("a slab outlives a budget that is smaller than it")
 	}
 }

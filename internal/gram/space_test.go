@@ -184,6 +184,33 @@ func TestOtherRowsThanThoseMeasured(t *testing.T) {
 	}
 }
 
+// With far more columns than entries, several columns share each bucket.
+func TestSparseColumnsThatShareBuckets(t *testing.T) {
+	const rows, entries, inUse = 60, 25, 400
+	rng := testkit.Rand(7)
+	columns := []int32{0, math.MaxInt32 - 1}
+	for len(columns) < inUse {
+		columns = append(columns, rng.Int32N(math.MaxInt32-2)+1)
+	}
+	slices.Sort(columns)
+	start, index, values := []int{0}, []int32{}, []float64{}
+	for range rows {
+		for _, at := range slices.Sorted(slices.Values(rng.Perm(inUse)[:entries])) {
+			index, values = append(index, columns[at]), append(values, rng.NormFloat64())
+		}
+		start = append(start, len(index))
+	}
+	x := testkit.Must(data.NewSparse(math.MaxInt32, start, index, values))
+	for _, spec := range []string{"gaussian,rate=0.02", "l1,rate=0.02"} {
+		k := testkit.Kernel(spec)
+		for j, row := range block(Measure(simd.Available()[0], k, x).Double(), x, x) {
+			for i, got := range row {
+				testkit.Near(t, spec, got, k.At(Distance(x.Row(i), x.Row(j), k.Base() == kernel.L1)), 1e-14)
+			}
+		}
+	}
+}
+
 // BenchmarkDepth times one kernel value at 18 columns: the distance and the map.
 func BenchmarkDepth(b *testing.B) {
 	x := testkit.Matrix(testkit.Rand(1), 256, 18, 1)

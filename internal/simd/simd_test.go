@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"unsafe"
 )
 
 // everyPath runs a test on each instruction set, at each precision.
@@ -308,5 +309,22 @@ func testPaired(t *testing.T, o *Ops[float32], columns, sources int, draw func()
 			want -= 2 * float64(v) * float64(rows[j][k])
 		}
 		near(t, "paired metric", got, want, tolerance*math.Abs(want))
+	}
+}
+
+func TestStream(t *testing.T) { everyPath(t, testStream[float32], testStream[float64]) }
+
+func testStream[T Float](t *testing.T, o *Ops[T]) {
+	const line = 64
+	for n := 0; n <= 3*Strip; n += Strip {
+		src, dst := guarded[T](t, rand.New(rand.NewPCG(10, 10)), n, 1, 2), make([]T, n+2*line)
+		first := 1
+		for uintptr(unsafe.Pointer(&dst[first]))%line != 0 {
+			first++
+		}
+		o.Stream(dst[first:first+n], src)
+		if o.Fence(); !slices.Equal(dst[first:first+n], src) || dst[first-1] != 0 || dst[first+n] != 0 {
+			t.Fatalf("streaming %v leaves %v", src, dst)
+		}
 	}
 }

@@ -35,6 +35,9 @@ const (
 	// Each variable that has moved by then costs a kernel column, however far it goes.
 	// So those alone go on, to this share.
 	polishShare = 0.04
+	// Either stage ends after so many steps for each row, as the residual outside may
+	// by then point to better variables.
+	setSteps, polishSteps = 20, 4
 )
 
 var (
@@ -185,10 +188,10 @@ func (d *descent[T]) round(ctx context.Context, g gap) (int, error) {
 		return 0, err
 	}
 	enough := 0.9 * d.tolerance / g.width()
-	steps := t.solve(max(share, enough))
+	steps := t.solve(max(share, enough), setSteps)
 	if share > polishShare {
 		t.freezeUnmoved(d.state)
-		steps += t.solve(max(polishShare, enough/2))
+		steps += t.solve(max(polishShare, enough/2), polishSteps)
 	}
 	columns, weights := t.moves(d.state)
 	if len(columns) == 0 || d.steps > d.maxSteps {

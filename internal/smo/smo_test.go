@@ -16,6 +16,7 @@ type stored[T simd.Float] struct {
 	k           [][]float64
 	restriction []int
 	restricted  int    // how often
+	values      int    // in all products
 	onMultiply  func() // if not nil
 }
 
@@ -32,6 +33,7 @@ func (m *stored[T]) Multiply(ctx context.Context, dst []float64, columns []int, 
 	if m.onMultiply != nil {
 		m.onMultiply()
 	}
+	m.values += len(dst) * len(columns)
 	for at := range dst {
 		i := at
 		if m.restriction != nil {

@@ -82,11 +82,10 @@ func sized[T simd.Float](x []T, n int) []T { return slices.Grow(x[:0], n)[:n] }
 
 func (t *tile[T]) row(a int) []T { return t.k[a*t.stride:][:t.stride] }
 
-// solve moves pairs until the tile's gap is the given share of what it was, and
-// returns their number. It gives up early, as the residual outside may by then
-// point to better variables.
-func (t *tile[T]) solve(share float64) (steps int) {
-	for ; steps < 20*t.stride; steps++ {
+// solve moves pairs until the tile's gap is the given share of what it was, or it
+// has taken so many steps for each row. It returns their number.
+func (t *tile[T]) solve(share float64, stepsEach int) (steps int) {
+	for ; steps < stepsEach*t.stride; steps++ {
 		s, other := &t.sides[0], &t.sides[1]
 		if other.top-other.bottom > s.top-s.bottom {
 			s, other = other, s

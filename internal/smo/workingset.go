@@ -6,19 +6,12 @@ import (
 	"slices"
 )
 
-// A workingSet picks one side's variables for each round.
+// neighbourhood returns a working set of at most size of the active rows, by side.
 //
 // Where rows are alike, the slow part of the error is local: weight has to pass
-// between neighbours, which only a set that holds them all can arrange. So a set is
-// the neighbourhood of the worst violator, the seed. Where no row is much nearer to
-// the seed than another, it comes down to the worst violators.
-type workingSet struct {
-	rows     []int
-	contests [2]leaders // to rise, and to fall
-}
-
-// neighbourhood returns at most size of the active rows, by side. They include
-// the two ends of each side's gap.
+// between neighbours, which only a set that holds them all can arrange. So the set
+// lies around the worst violator, the seed. Where no row is much nearer to the seed
+// than another, it comes down to the worst violators.
 func (d *descent[T]) neighbourhood(ctx context.Context, g gap, size int) (sides [2][]int, err error) {
 	sides = d.sides(d.active)
 	var (
@@ -44,35 +37,81 @@ func (d *descent[T]) neighbourhood(ctx context.Context, g gap, size int) (sides 
 		size /= 2
 	}
 	for side, rows := range sides {
-		sides[side] = d.sets[side].choose(d.state, rows, likeness, self, g[side], biases[side], size)
+		w := &d.sets[side]
+		w.begin(d.state, g[side].rows(), size)
+		w.rank(d.state, rows, likeness, self, biases[side], g[side].width())
+		sides[side] = w.finish(d.state)
 		likeness = likeness[len(rows):]
 	}
 	return sides, nil
 }
 
-// choose takes half of its rows among those that would rise at the given bias, and
-// half among those that would fall. With k a row's kernel value for the seed, and
-// self the seed's own, it ranks them by violation * (k / (self - k))^2.
-func (w *workingSet) choose(s *state, rows []int, likeness []float64, self float64, e ends, bias float64, size int) []int {
-	for way := range w.contests {
-		w.contests[way].reset(size/2-1, 0)
+// A workingSet picks one side's variables for each round.
+type workingSet struct {
+	rows   []int     // the fresh ones, and then those kept
+	before []float64 // each one's variable, as the round began
+	kept   []int
+	sorted []int
+
+	taken    []bool
+	contests [2]leaders // to rise, and to fall
+}
+
+// begin takes the rows at the ends of the gap. If fewer than half of the last set's
+// fresh rows moved, as when many rows are the same, it also keeps the newest free
+// rows in place of some. Without them, successive rounds would undo each other's work.
+func (w *workingSet) begin(s *state, ends []int, size int) {
+	if w.taken == nil {
+		w.taken = make([]bool, len(s.b))
 	}
-	// A free row that is content now will not be once its neighbours move.
-	least := e.width() / 20
+	for _, i := range ends {
+		w.taken[i] = true
+	}
+	fresh, moved := len(w.rows)-len(w.kept), 0
+	for at, i := range w.rows[:fresh] {
+		moved += count(s.b[i] != w.before[at])
+	}
+	room := min(size-2*size*moved/max(fresh, 1), size*3/4)
+	w.kept = w.kept[:0]
+	for _, i := range w.rows {
+		if len(w.kept) < room && s.free(i) && !w.taken[i] { // a free row is never set aside
+			w.kept, w.taken[i] = append(w.kept, i), true
+		}
+	}
+	w.rows = append(w.rows[:0], ends...)
+	for way := range w.contests {
+		w.contests[way].reset((size-len(w.kept))/2-1, 0)
+	}
+}
+
+// rank gives half of the other places to rows that would rise at the given bias, and
+// half to rows that would fall. With k a row's kernel value for the seed, and self the
+// seed's own, the score is violation * (k / (self - k))^2.
+func (w *workingSet) rank(s *state, rows []int, likeness []float64, self, bias, width float64) {
+	least := width / 20 // a free row that is content will not be once its neighbours move
 	for at, i := range rows {
 		// Which way a row leans is a toss-up, so that is an index and not a branch.
 		violations := [2]float64{s.up(i) - bias, bias - s.down(i)}
 		way := count(violations[1] > violations[0])
-		// The tiny term keeps rows of no likeness in the order of their violations.
+		// The tiny terms keep the score finite, and in the order of the violations at k = 0.
 		odds := likeness[at] / (math.Abs(self-likeness[at]) + 1e-50)
 		score := (violations[way] + least) * (odds*odds + 1e-100)
-		if count(score > w.contests[way].floor)&count(violations[way] >= 0) != 0 && i != e.topRow && i != e.bottomRow {
+		if count(score > w.contests[way].floor)&count(violations[way] >= 0) != 0 && !w.taken[i] {
 			w.contests[way].offer(i, score)
 		}
 	}
-	w.rows = w.contests[1].appendRows(w.contests[0].appendRows(append(w.rows[:0], e.rows()...)))
-	slices.Sort(w.rows)
-	return w.rows
+}
+
+// finish returns the set in rising order, in which cached values are quickest to find.
+func (w *workingSet) finish(s *state) []int {
+	w.rows = append(w.contests[1].appendRows(w.contests[0].appendRows(w.rows)), w.kept...)
+	w.before = w.before[:0]
+	for _, i := range w.rows {
+		w.before, w.taken[i] = append(w.before, s.b[i]), false
+	}
+	w.sorted = append(w.sorted[:0], w.rows...)
+	slices.Sort(w.sorted)
+	return w.sorted
 }
 
 // count compiles to no branch.

@@ -90,6 +90,15 @@ func Matrix(rng *rand.Rand, rows, columns int, fill float64) *data.Matrix {
 	return Must(data.NewSparse(columns, start, index, values))
 }
 
+// Pixels returns rows of whole numbers from 0 to 255, each divided by 255.
+func Pixels(rng *rand.Rand, rows, columns int) *data.Matrix {
+	values := make([]float64, rows*columns)
+	for i := range values {
+		values[i] = float64(rng.IntN(256)) / 255
+	}
+	return Must(data.NewDense(rows, columns, values))
+}
+
 // Rows returns the rows of x in full.
 func Rows(x *data.Matrix) [][]float64 {
 	n, columns := x.Dims()

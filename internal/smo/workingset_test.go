@@ -1,0 +1,51 @@
+package smo
+
+import (
+	"math"
+	"slices"
+	"testing"
+
+	"github.com/kernwright/kernwright/data"
+	"github.com/kernwright/kernwright/internal/testkit"
+)
+
+// passes solves p, and returns how many times over it multiplied by the whole matrix.
+func passes(t *testing.T, p *Problem, k [][]float64) float64 {
+	t.Helper()
+	kernel, single := both(k)
+	mustConverge(t, p, k, Solve(t.Context(), p, kernel))
+	return float64(single.values) / float64(len(k)*len(k))
+}
+
+// Sets of the worst violators take about 32 passes here.
+func TestNeighbourhoodsSettleASmoothRegression(t *testing.T) {
+	const n = 1500
+	x := testkit.Matrix(testkit.Rand(20), n, 5, 1)
+	p := &Problem{Lower: slices.Repeat([]float64{-1}, n), Upper: slices.Repeat([]float64{1}, n), Epsilon: 1e-3, Tolerance: 1e-3}
+	for i := range n {
+		v := x.Row(i).Values
+		p.Y = append(p.Y, math.Sin(3*v[0]*v[1])+v[2]*v[3]*v[4])
+	}
+	if got := passes(t, p, testkit.Gram(testkit.Kernel("gaussian,rate=4"), x)); got > 16 {
+		t.Errorf("it took %.1f passes", got)
+	}
+}
+
+// A neighbourhood here is many copies of a few rows, and takes about 8 passes by itself.
+func TestRepeatedRowsDoNotStall(t *testing.T) {
+	const n, columns = 1500, 6
+	rng, values := testkit.Rand(21), make([]float64, n*columns)
+	p := &Problem{Y: make([]float64, n), Lower: make([]float64, n), Upper: make([]float64, n), Tolerance: 1e-3}
+	for i := range n {
+		for j := range columns {
+			values[i*columns+j] = float64(count(rng.Float64() < 0.3))
+		}
+		if p.Y[i], p.Upper[i] = 1, 100; values[i*columns]+values[i*columns+1]+rng.NormFloat64() < 0.6 {
+			p.Y[i], p.Lower[i], p.Upper[i] = -1, -100, 0
+		}
+	}
+	x := testkit.Must(data.NewDense(n, columns, values))
+	if got := passes(t, p, testkit.Gram(testkit.Kernel("gaussian,rate=0.125"), x)); got > 4 {
+		t.Errorf("it took %.1f passes", got)
+	}
+}
