@@ -64,6 +64,7 @@ CASES = {
         Case("fashion20k", 20000, PIXELS, 0.02, 10),
         Case("fashion60k", 60000, PIXELS, 0.02, 10),
         Case("text", 20000, 50000, 1, 1, recipe="documents"),
+        Case("wide", 10000, 512, 1 / 512, 1, recipe="wave sides"),
         Case("waves25k", 25000, 20, 0.05, 1, recipe="wave sides"),
         Case("waves250k", 250000, 20, 0.05, 1, recipe="wave sides"),
         *AWKWARD,
