@@ -22,7 +22,7 @@ type engine interface {
 	// if ctx ends.
 	evaluate(ctx context.Context, x *data.Matrix, rows []int, emit func(row int, outputs []float64))
 	// forOneRow returns a function for one goroutine that evaluates a row
-	// without allocating.
+	// in buffers that it keeps.
 	forOneRow() func(row data.Row, outputs []float64)
 }
 

@@ -3,6 +3,7 @@ package model_test
 import (
 	"fmt"
 	"math"
+	"reflect"
 	"slices"
 	"strings"
 	"sync"
@@ -195,4 +196,13 @@ func TestEvaluate(t *testing.T) {
 
 	_, err := m.Evaluate(t.Context(), read("x,y\n1,0\n2,1\n"), model.PredictOptions{})
 	testkit.WantError(t, err, "test.csv:2: no label")
+}
+
+func TestMoreThreadsThanRows(t *testing.T) {
+	d := read(drinks)
+	m := trained(t, d, "gaussian")
+	got, _, err := m.Predict(t.Context(), d, model.PredictOptions{Threads: math.MaxInt, Decisions: true})
+	if err != nil || !reflect.DeepEqual(got, predict(t, m, d)) {
+		t.Errorf("error %v, or other predictions", err)
+	}
 }

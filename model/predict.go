@@ -109,6 +109,7 @@ func (m *Model) each(ctx context.Context, d *data.Dataset, options PredictOption
 
 // evenChunks returns a size of at most so many rows, which gives each thread as many chunks.
 func evenChunks(rows, most, threads int) int {
+	threads = min(threads, rows)
 	chunks := (rows + most*threads - 1) / (most * threads) * threads
 	return min(most, simd.Pad((rows+chunks-1)/chunks))
 }

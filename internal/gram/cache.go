@@ -121,6 +121,7 @@ func (c *Cache) grow() bool {
 	if pages <= 0 || len(c.slabs) == mostSlabs {
 		return false
 	}
+	c.source.trim(c.unspent) // or a spare slab would outlive the last, short one
 	slab := c.source.take(pages * c.pageBytes)
 	if slab == nil {
 		c.unspent = 0

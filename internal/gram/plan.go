@@ -52,7 +52,7 @@ func (p *plan[T]) span() int {
 	if len(p.missing.terms) > 0 {
 		return 1
 	}
-	return max(1, min((16<<10)/pageBytes(p.store.space.sparse), p.segment.chunks()/(2*p.store.pool.Threads())))
+	return max(1, min((16<<10)/pageBytes(p.store.space.sparse), p.segment.chunks()/2/p.store.pool.Threads()))
 }
 
 func (p *plan[T]) tasks() int { return (p.segment.chunks() + p.span() - 1) / p.span() }

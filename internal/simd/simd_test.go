@@ -271,16 +271,18 @@ func BenchmarkPairwise(b *testing.B) {
 
 func TestPairedIsExact(t *testing.T) {
 	for _, isa := range Available() {
-		if !isa.Single.Has(Paired) {
-			continue
-		}
-		rng := rand.New(rand.NewPCG(9, 9))
-		for _, columns := range []int{1, 7, 128, 129, 392} {
-			for _, sources := range []int{1, 6, 13, 25} {
-				testPaired(t, isa.Single, columns, sources, func() int16 { return int16(rng.IntN(257) - 128) }, 0)
-				testPaired(t, isa.Single, columns, sources, func() int16 { return -MaxPaired }, 4*0x1p-24)
+		t.Run(isa.Name, func(t *testing.T) {
+			if !isa.Single.Has(Paired) {
+				t.Skip("it has no 16-bit product")
 			}
-		}
+			rng := rand.New(rand.NewPCG(9, 9))
+			for _, columns := range []int{1, 7, 128, 129, 392} {
+				for _, sources := range []int{1, 6, 13, 25} {
+					testPaired(t, isa.Single, columns, sources, func() int16 { return int16(rng.IntN(257) - 128) }, 0)
+					testPaired(t, isa.Single, columns, sources, func() int16 { return -MaxPaired }, 4*0x1p-24)
+				}
+			}
+		})
 	}
 }
 

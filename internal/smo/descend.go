@@ -19,6 +19,7 @@ type descent[T simd.Float] struct {
 	active  []int         // the rows whose residual is kept up to date
 	sample  []int         // of the active rows, for estimates
 	sets    [2]workingSet // one for each side
+	idle    bool          // the last round moved under a quarter of its set
 	tile    tile[T]
 	product []float64
 }
@@ -208,5 +209,6 @@ func (d *descent[T]) round(ctx context.Context, g gap) (int, error) {
 		d.set(i, t.b[at])
 	}
 	d.steps += steps
+	d.idle = 4*len(columns) < len(t.rows)
 	return len(columns), nil
 }

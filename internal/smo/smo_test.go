@@ -15,12 +15,14 @@ import (
 type stored[T simd.Float] struct {
 	k           [][]float64
 	restriction []int
-	restricted  int    // how often
-	values      int    // in all products
+	restricted  int // how often
+	values      int // in all products
+	squares     int
 	onMultiply  func() // if not nil
 }
 
 func (m *stored[T]) Square(ctx context.Context, dst []T, stride int, rows []int) error {
+	m.squares++
 	for a, i := range rows {
 		for b, j := range rows {
 			dst[a*stride+b] = T(m.k[i][j])

@@ -10,33 +10,26 @@ import (
 //
 // Where rows are alike, the slow part of the error is local: weight has to pass
 // between neighbours, which only a set that holds them all can arrange. So the set
-// lies around the worst violator, the seed. Where no row is much nearer to the seed
-// than another, it comes down to the worst violators.
+// lies around the worst violator. But the nearest rows can be of no use, such as short
+// rows that are nearest to all others. So after an idle round, distance does not count.
 func (d *descent[T]) neighbourhood(ctx context.Context, g gap, size int) (sides [2][]int, err error) {
-	sides = d.sides(d.active)
-	var (
-		biases [2]float64
-		seed   int
-		worst  = math.Inf(-1)
-	)
-	for side := range sides {
-		biases[side] = d.bias(d.sides(d.sample)[side], g[side])
-		for _, i := range g[side].rows() {
-			if v := max(d.up(i)-biases[side], biases[side]-d.down(i)); v > worst {
-				seed, worst = i, v
-			}
+	var biases [2]float64
+	for side, rows := range d.sides(d.sample) {
+		biases[side] = d.bias(rows, g[side])
+	}
+	likeness, self := d.product[:len(d.active)], 1.0
+	if clear(likeness); !d.idle {
+		seed := d.worst(g, biases)
+		if err := d.k.Multiply(ctx, likeness, []int{seed}, []float64{1}); err != nil {
+			return sides, err
 		}
+		at, _ := slices.BinarySearch(d.active, seed)
+		self = likeness[at]
 	}
-	likeness := d.product[:len(d.active)]
-	if err := d.k.Multiply(ctx, likeness, []int{seed}, []float64{1}); err != nil {
-		return sides, err
-	}
-	at, _ := slices.BinarySearch(d.active, seed)
-	self := likeness[at]
 	if d.Split > 0 {
 		size /= 2
 	}
-	for side, rows := range sides {
+	for side, rows := range d.sides(d.active) {
 		w := &d.sets[side]
 		w.begin(d.state, g[side].rows(), size)
 		w.rank(d.state, rows, likeness, self, biases[side], g[side].width())
@@ -44,6 +37,19 @@ func (d *descent[T]) neighbourhood(ctx context.Context, g gap, size int) (sides 
 		likeness = likeness[len(rows):]
 	}
 	return sides, nil
+}
+
+// worst returns the row at whichever end of the gap is farthest from its side's bias.
+func (s *state) worst(g gap, biases [2]float64) (row int) {
+	farthest := math.Inf(-1)
+	for side, e := range g {
+		for _, i := range e.rows() {
+			if violation := max(s.up(i)-biases[side], biases[side]-s.down(i)); violation > farthest {
+				row, farthest = i, violation
+			}
+		}
+	}
+	return row
 }
 
 // A workingSet picks one side's variables for each round.
@@ -85,8 +91,8 @@ func (w *workingSet) begin(s *state, ends []int, size int) {
 }
 
 // rank gives half of the other places to rows that would rise at the given bias, and
-// half to rows that would fall. With k a row's kernel value for the seed, and self the
-// seed's own, the score is violation * (k / (self - k))^2.
+// half to rows that would fall. With k a row's kernel value for the worst violator, and
+// self that row's own, the score is violation * (k / (self - k))^2.
 func (w *workingSet) rank(s *state, rows []int, likeness []float64, self, bias, width float64) {
 	least := width / 20 // a free row that is content will not be once its neighbours move
 	for at, i := range rows {

@@ -49,3 +49,27 @@ func TestRepeatedRowsDoNotStall(t *testing.T) {
 		t.Errorf("it took %.1f passes", got)
 	}
 }
+
+// Rows at right angles, of many lengths, all have the shortest for their neighbours.
+// Neighbourhoods alone take about 1,000 rounds.
+func TestRowsOfUnequalLengthFillTheSets(t *testing.T) {
+	const n = 1500
+	rng, k, fading := testkit.Rand(22), make([][]float64, n), make([]float64, n)
+	p := &Problem{Y: make([]float64, n), Lower: make([]float64, n), Upper: make([]float64, n), Tolerance: 1e-3}
+	for i := range n {
+		fading[i] = math.Exp(-8 * math.Exp(rng.NormFloat64()))
+		if p.Y[i], p.Upper[i] = 1, 1; i%2 == 0 {
+			p.Y[i], p.Lower[i], p.Upper[i] = -1, -1, 0
+		}
+	}
+	for i := range k {
+		for _, f := range fading {
+			k[i] = append(k[i], fading[i]*f)
+		}
+		k[i][i] = 1
+	}
+	kernel, single := both(k)
+	if mustConverge(t, p, k, Solve(t.Context(), p, kernel)); single.squares > 300 {
+		t.Errorf("it took %d rounds", single.squares)
+	}
+}
