@@ -72,7 +72,7 @@ func suffices(v *evaluator[float32], g *gram.Geometry, tolerance float64, pool *
 	sampled := &Expansion{Kernel: v.Kernel, Atoms: v.Atoms, Outputs: seq.Pick(v.Outputs, spaced(len(v.Outputs), 512))}
 	rows := spaced(v.atoms, simd.Strip)
 	var exact, fast []float64
-	probes := []func(){
+	cmp.Or(pool, par.New(1)).Do(
 		func() { exact = newEvaluator(sampled, g.Double()).probe(rows, nil) },
 		func() {
 			var loaded *gram.Sources[float32]
@@ -81,8 +81,7 @@ func suffices(v *evaluator[float32], g *gram.Geometry, tolerance float64, pool *
 			}
 			fast = newEvaluator(sampled, v.space).probe(rows, loaded)
 		},
-	}
-	_ = cmp.Or(pool, par.New(1)).For(context.Background(), len(probes), func(i int) { probes[i]() }) // which never ends
+	)
 
 	var size, difference float64
 	for i := range exact {

@@ -70,13 +70,18 @@ func (m *Model) Predict(ctx context.Context, d *data.Dataset, options PredictOpt
 // each calls visit, from any thread, with each row's class and prediction. The
 // slices are valid during the call.
 func (m *Model) each(ctx context.Context, d *data.Dataset, options PredictOptions, visit func(row, class int, p Prediction)) ([]string, error) {
-	x, notes, err := m.parts.Encoding.Apply(d)
+	var (
+		pool   = par.New(options.Threads)
+		engine engine
+		x      *data.Matrix
+		notes  []string
+		err    error
+	)
+	pool.Do(func() { engine = m.engine(pool) }, func() { x, notes, err = m.parts.Encoding.Apply(d) })
 	if err != nil {
 		return nil, err
 	}
 	var (
-		pool      = par.New(options.Threads)
-		engine    = m.engine(pool)
 		size      = evenChunks(d.Len(), engine.chunkRows(), pool.Threads())
 		mu        sync.Mutex
 		done      int

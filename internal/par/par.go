@@ -66,6 +66,11 @@ func (p *Pool) For(ctx context.Context, n int, body func(i int)) error {
 	return nil
 }
 
+// Do runs the tasks, side by side as far as there are threads.
+func (p *Pool) Do(tasks ...func()) {
+	_ = p.For(context.Background(), len(tasks), func(i int) { tasks[i]() }) // that context never ends
+}
+
 // A FreeList recycles buffers among threads. Unlike a sync.Pool it keeps them
 // through garbage collection, so it holds no more than were ever in use at once.
 // The zero value is ready.
