@@ -69,8 +69,8 @@ func newEngine(isa simd.ISA, e *Expansion, tolerance float64, pool *par.Pool) en
 // suffices reports whether v agrees with float64 on a sample of the outputs at a sample
 // of the atoms, to a tenth of the training tolerance and to 1e-4 of the outputs' size.
 func suffices(v *evaluator[float32], g *gram.Geometry, tolerance float64, pool *par.Pool) bool {
-	sampled := &Expansion{Kernel: v.Kernel, Atoms: v.Atoms, Outputs: seq.Pick(v.Outputs, spaced(len(v.Outputs), 512))}
-	rows := spaced(v.atoms, simd.Strip)
+	sampled := &Expansion{Kernel: v.Kernel, Atoms: v.Atoms, Outputs: seq.Pick(v.Outputs, seq.Spaced(len(v.Outputs), 512))}
+	rows := seq.Spaced(v.atoms, simd.Strip)
 	var exact, fast []float64
 	cmp.Or(pool, par.New(1)).Do(
 		func() { exact = newEvaluator(sampled, g.Double()).probe(rows, nil) },
@@ -94,15 +94,6 @@ func suffices(v *evaluator[float32], g *gram.Geometry, tolerance float64, pool *
 		}
 	}
 	return difference <= 1e-4*size && (tolerance == 0 || difference <= tolerance/10)
-}
-
-// spaced returns at most so many of the numbers below n, evenly spaced.
-func spaced(n, most int) []int {
-	numbers := make([]int, min(n, most))
-	for i := range numbers {
-		numbers[i] = i * n / len(numbers)
-	}
-	return numbers
 }
 
 // A router sends the rows that are on the atoms' lattice to an evaluator that takes

@@ -99,7 +99,7 @@ func Compare(ctx context.Context, a, b *data.Dataset, settings CompareSettings) 
 		live := slices.DeleteFunc(seq.Range(first, len(weights)), func(i int) bool { return weights[i] == 0 })
 		if n := settings.Sample; n > 0 && n < len(live) {
 			c.Notes = append(c.Notes, fmt.Sprintf("compared %d random rows of the %d in %s", n, len(live), d.Name()))
-			live = gather(live, rng.Perm(len(live))[:n])
+			live = seq.Pick(live, rng.Perm(len(live))[:n])
 		}
 		rows, c.Rows[side] = append(rows, live...), len(live)
 	}
@@ -108,7 +108,7 @@ func Compare(ctx context.Context, a, b *data.Dataset, settings CompareSettings) 
 
 	// Split 0 is the tables as they are. Many splits share each pass over the kernel.
 	// The weights stay while the rows move, so each side keeps its effective size.
-	places, weights, m := gather(place, rows), gather(weights, rows), c.Rows[0]
+	places, weights, m := seq.Pick(place, rows), seq.Pick(weights, rows), c.Rows[0]
 	splits, group := 1+settings.Permutations, min(max(maxWeights/s.rows, 16), 1024)
 	s.progress = pairCounter(float64((splits+group-1)/group)*float64(s.rows)*float64(s.rows)/2, settings.Progress)
 	var observed, extreme float64

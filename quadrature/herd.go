@@ -110,7 +110,7 @@ func (h *herd) leastWeight() float64 { return 0.01 / float64(len(h.members)) }
 // chooses them.
 func (h *herd) reweigh(ctx context.Context) {
 	n, k := len(h.members), h.newColumns(h.kernel, h.x.Select(h.members))
-	residual, before, least := gather(h.residual, h.members), slices.Clone(h.weights), h.leastWeight()
+	residual, before, least := seq.Pick(h.residual, h.members), slices.Clone(h.weights), h.leastWeight()
 	for range min(50*n, 1<<25/n) {
 		up := floats.MaxIdx(residual)
 		own := k.column(ctx, up)

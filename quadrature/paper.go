@@ -171,17 +171,17 @@ func (r *paperRun) takeSample(x *data.Matrix, y [][]float64, weights []float64, 
 	if r.method == paperUKQ {
 		size = max(2048, min(8192, int(1<<21/valueCost(x))), 2*r.atoms)
 	}
-	sample := gather(rows, r.rng.Perm(len(rows))[:min(size, len(rows))])
+	sample := seq.Pick(rows, r.rng.Perm(len(rows))[:min(size, len(rows))])
 	if len(sample) < len(rows) {
 		r.note("placed the atoms by %d random rows of the %d", len(sample), len(rows))
 	}
 	r.x, r.shares = x.Select(sample), slices.Repeat([]float64{1}, len(sample))
 	if weights != nil {
-		r.shares = gather(weights, sample)
+		r.shares = seq.Pick(weights, sample)
 	}
 	floats.Scale(1/floats.Sum(r.shares), r.shares)
 	for _, output := range y {
-		r.y = append(r.y, gather(output, sample))
+		r.y = append(r.y, seq.Pick(output, sample))
 	}
 	if r.feature == model.Section {
 		return

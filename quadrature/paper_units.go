@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/kernwright/kernwright/internal/distil"
+	"github.com/kernwright/kernwright/internal/seq"
 	"github.com/kernwright/kernwright/model"
 )
 
@@ -100,7 +101,7 @@ func joinWaves(e model.Expansion, path []float64, waves int) (model.Expansion, [
 		e.Outputs[o] = model.Output{Bias: output.Bias, Atoms: output.Atoms[:waves], Weights: output.Weights[:waves], Sines: output.Sines[:waves]}
 	}
 	if e.Atoms = e.Atoms.Select(seconds); len(path) > waves {
-		path = gather(path, seconds)
+		path = seq.Pick(path, seconds)
 	}
 	return e, path
 }

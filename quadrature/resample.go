@@ -41,7 +41,7 @@ func drawBySize(rng *rand.Rand, sizes []float64, n int, replace bool) []int {
 		slices.SortFunc(live, func(a, b int) int { return cmp.Or(cmp.Compare(rings[a], rings[b]), a-b) })
 		return live[:min(n, len(live))]
 	}
-	ends, drawn := floats.CumSum(make([]float64, len(live)), gather(sizes, live)), make([]int, n)
+	ends, drawn := floats.CumSum(make([]float64, len(live)), seq.Pick(sizes, live)), make([]int, n)
 	for i := range drawn {
 		at, _ := slices.BinarySearch(ends, rng.Float64()*ends[len(ends)-1])
 		drawn[i] = live[min(at, len(live)-1)]

@@ -170,7 +170,7 @@ func (d *difference) norms(ctx context.Context, p processor, k kernel.Kernel, x 
 	}
 	if len(outputs) == 1 && len(used) < len(d.points.rows) {
 		for at, z := range vectors {
-			vectors[at] = gather(z, used)
+			vectors[at] = seq.Pick(z, used)
 		}
 		x = x.Select(used)
 	}

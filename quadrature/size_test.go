@@ -15,7 +15,7 @@ func randomExpansion(rng *rand.Rand, feature model.Feature, fill, share float64)
 	rows := append(seq.Range(0, 60), 3, 3, 7)
 	e := model.Expansion{Feature: feature, Kernel: testkit.Kernel("l2,rate=0.4,depth=1"), Atoms: testkit.Matrix(rng, 60, 40, fill).Select(rows)}
 	if feature.IsNeuron() {
-		e.Offsets = gather(Normal(60, 1)(rng), rows)
+		e.Offsets = seq.Pick(Normal(60, 1)(rng), rows)
 	}
 	for range 5 {
 		var output model.Output

@@ -70,11 +70,7 @@ func spreadRows(x *data.Matrix, n int) []int {
 		}
 	}
 	slices.SortFunc(order, func(a, b int) int { return cmp.Or(cmp.Compare(keys[a], keys[b]), a-b) })
-	sample := make([]int, min(n, most))
-	for i := range sample {
-		sample[i] = order[i*n/len(sample)]
-	}
-	return sample
+	return seq.Pick(order, seq.Spaced(n, most))
 }
 
 // valueCost is about the multiplications that a kernel value of two rows takes.

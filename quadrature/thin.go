@@ -86,7 +86,7 @@ func thin(ctx context.Context, d *data.Dataset, settings ThinSettings, work floa
 	}
 	live := slices.DeleteFunc(seq.Range(0, d.Len()), func(i int) bool { return weights[i] == 0 })
 	first, place := distinctRows(t.x, live)
-	th := &thinner{ThinSettings: settings, shares: sharesAt(len(first), gather(place, live), gather(weights, live)), rng: newRand(settings.Seed)}
+	th := &thinner{ThinSettings: settings, shares: sharesAt(len(first), seq.Pick(place, live), seq.Pick(weights, live)), rng: newRand(settings.Seed)}
 	if len(first) < d.Len() {
 		t.x = t.x.Select(first)
 	}
@@ -106,7 +106,7 @@ func thin(ctx context.Context, d *data.Dataset, settings ThinSettings, work floa
 	if settings.EqualWeights && c.MMD > 1.01*c.RandomMMD && th.Points > 1 {
 		t.notes = append(t.notes, "warning: at equal weights these rows are further from the table than random ones, since no row is picked twice; drop --equal-weights")
 	}
-	c.Rows, c.Kernel, c.Notes = gather(first, c.Rows), t.kernel, t.notes
+	c.Rows, c.Kernel, c.Notes = seq.Pick(first, c.Rows), t.kernel, t.notes
 	return c, nil
 }
 
@@ -157,7 +157,7 @@ func (th *thinner) run(ctx context.Context, work float64) (c Coreset, err error)
 	}
 	order := seq.Range(0, th.Points)
 	slices.SortFunc(order, func(a, b int) int { return cmp.Compare(h.members[a], h.members[b]) })
-	c.Rows, c.Weights = gather(pool, gather(h.members, order)), gather(h.weights, order)
+	c.Rows, c.Weights = seq.Pick(pool, seq.Pick(h.members, order)), seq.Pick(h.weights, order)
 
 	var norm, spread float64 // the table's squared norm, and its standard error
 	switch {
@@ -168,7 +168,7 @@ func (th *thinner) run(ctx context.Context, work float64) (c Coreset, err error)
 		forms, err = th.forms(ctx, [][]float64{th.shares})
 		norm = forms[0]
 	default:
-		norm, spread, err = th.estimateNorm(ctx, c, floats.Dot(gather(target, h.members), h.weights), th.x.Select(probes))
+		norm, spread, err = th.estimateNorm(ctx, c, floats.Dot(seq.Pick(target, h.members), h.weights), th.x.Select(probes))
 	}
 	distance := func(objective float64) float64 { return math.Sqrt(max(norm+objective, 0)) }
 	if c.MMD = distance(h.objective()); spread > 0 {

@@ -59,11 +59,11 @@ func TestThinBeatsRandomRowsFivefold(t *testing.T) {
 		t.Fatalf("got the rows %v with the weights %v", c.Rows, c.Weights)
 	}
 	testkit.Near(t, "the total weight", floats.Sum(c.Weights), 1, 1e-12)
-	testkit.Near(t, "MMD", c.MMD, slowMMD(c.Kernel, rows, ones(4000), gather(rows, c.Rows), c.Weights), 1e-9)
+	testkit.Near(t, "MMD", c.MMD, slowMMD(c.Kernel, rows, ones(4000), seq.Pick(rows, c.Rows), c.Weights), 1e-9)
 	var squares float64
 	const samples = 12
 	for range samples {
-		random := datasetOf(gather(rows, rng.Perm(4000)[:64]))
+		random := datasetOf(seq.Pick(rows, rng.Perm(4000)[:64]))
 		mmd := testkit.Must(Compare(t.Context(), d, random, CompareSettings{Kernel: c.Kernel, Scale: data.NoScale})).MMD
 		squares += mmd * mmd / samples
 	}
@@ -86,8 +86,8 @@ func TestThinReportsItsTrueDistance(t *testing.T) {
 		for _, equal := range []bool{false, true} {
 			settings := ThinSettings{Points: 20, EqualWeights: equal, Kernel: testkit.Kernel(spec), Scale: data.NoScale, Threads: 1}
 			c := testkit.Must(Thin(t.Context(), d, settings))
-			testkit.Near(t, spec, c.MMD, slowMMD(c.Kernel, rows, weights, gather(rows, c.Rows), c.Weights), 1e-7)
-			if c.MMD > c.Path[19]+1e-7 || slices.Contains(gather(weights, c.Rows), 0) || equal && slices.Min(c.Weights) != slices.Max(c.Weights) {
+			testkit.Near(t, spec, c.MMD, slowMMD(c.Kernel, rows, weights, seq.Pick(rows, c.Rows), c.Weights), 1e-7)
+			if c.MMD > c.Path[19]+1e-7 || slices.Contains(seq.Pick(weights, c.Rows), 0) || equal && slices.Min(c.Weights) != slices.Max(c.Weights) {
 				t.Errorf("%s: got %+v", spec, c)
 			}
 			if settings.Threads = 3; !reflect.DeepEqual(c, testkit.Must(Thin(t.Context(), d, settings))) {
@@ -108,7 +108,7 @@ func TestThinEstimatesItsDistanceOnLargeTables(t *testing.T) {
 		t.Fatalf("got %+v and %+v", exact, estimated)
 	}
 	testkit.Near(t, "the estimate", estimated.MMD, exact.MMD, 3*estimated.StandardError)
-	thinned := testkit.Must(datasetOf(gather(rows, exact.Rows)).WithWeights(exact.Weights))
+	thinned := testkit.Must(datasetOf(seq.Pick(rows, exact.Rows)).WithWeights(exact.Weights))
 	testkit.Near(t, "the exact distance", testkit.Must(Compare(t.Context(), thinned, d, CompareSettings{Scale: data.NoScale})).MMD, exact.MMD, 1e-10)
 }
 
@@ -211,7 +211,7 @@ func TestCompareAgreesWithThinOnAWeightedTable(t *testing.T) {
 	}
 	d := testkit.Must(datasetOf(rows).WithWeights(weights))
 	c := testkit.Must(Thin(t.Context(), d, ThinSettings{Points: 6}))
-	thinned := testkit.Must(datasetOf(gather(rows, c.Rows)).WithWeights(c.Weights))
+	thinned := testkit.Must(datasetOf(seq.Pick(rows, c.Rows)).WithWeights(c.Weights))
 	testkit.Near(t, "MMD", testkit.Must(Compare(t.Context(), d, thinned, CompareSettings{})).MMD, c.MMD, 1e-10)
 }
 

@@ -128,15 +128,6 @@ func grid[T any](rows, columns int) [][]T {
 	return g
 }
 
-// gather returns the elements of s at the given places.
-func gather[T any](s []T, at []int) []T {
-	picked := make([]T, len(at))
-	for i, j := range at {
-		picked[i] = s[j]
-	}
-	return picked
-}
-
 func allFinite(x []float64) bool {
 	return !slices.ContainsFunc(x, func(v float64) bool { return !(math.Abs(v) <= math.MaxFloat64) })
 }

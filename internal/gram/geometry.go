@@ -11,6 +11,7 @@ import (
 	"slices"
 
 	"github.com/kernwright/kernwright/data"
+	"github.com/kernwright/kernwright/internal/seq"
 	"github.com/kernwright/kernwright/internal/simd"
 	"github.com/kernwright/kernwright/kernel"
 )
@@ -48,9 +49,9 @@ func coordinateScale(k kernel.Kernel) float64 {
 func Measure(isa simd.ISA, k kernel.Kernel, x *data.Matrix) *Geometry {
 	g := &Geometry{isa: isa, kernel: k, x: x, scale: coordinateScale(k)}
 	rows, columns := x.Dims()
-	sample := make([]data.Row, min(rows, 512))
-	for i := range sample {
-		sample[i] = x.Row(int(int64(i) * int64(rows) / int64(len(sample))))
+	var sample []data.Row
+	for _, i := range seq.Spaced(rows, 512) {
+		sample = append(sample, x.Row(i))
 	}
 	if x.Sparse() {
 		g.filled = filledColumns(sample)

@@ -10,6 +10,15 @@ func Range(from, to int) []int {
 	return numbers
 }
 
+// Spaced returns at most so many of the numbers below n, evenly spaced.
+func Spaced(n, most int) []int {
+	numbers := make([]int, min(n, most))
+	for i := range numbers {
+		numbers[i] = int(int64(i) * int64(n) / int64(len(numbers)))
+	}
+	return numbers
+}
+
 // Pick returns the values at the given indices, in their order.
 func Pick[T any](values []T, indices []int) []T {
 	picked := make([]T, len(indices))

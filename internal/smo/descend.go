@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/kernwright/kernwright/internal/seq"
 	"github.com/kernwright/kernwright/internal/simd"
 )
 
@@ -121,10 +122,7 @@ func (d *descent[T]) epoch(ctx context.Context) (err error) {
 
 func (d *descent[T]) activate(rows []int) {
 	const sampled = 256
-	d.active, d.sample = rows, make([]int, min(len(rows), sampled))
-	for j := range d.sample {
-		d.sample[j] = rows[j*len(rows)/len(d.sample)]
-	}
+	d.active, d.sample = rows, seq.Pick(rows, seq.Spaced(len(rows), sampled))
 }
 
 // fewerRows returns the active rows that contend, or nil if too few would be set aside.

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/kernwright/kernwright/internal/seq"
 	"github.com/kernwright/kernwright/internal/simd"
 )
 
@@ -53,10 +54,7 @@ func (s *state) descendInDouble(ctx context.Context, k Kernel) (status Status, n
 func (s *state) residualError(ctx context.Context, k Matrix[float64]) (worst float64, err error) {
 	g := s.gap(s.all)
 	near := s.contenders(nil, s.all, g, s.Tolerance+max(-g.width(), 0))
-	sample := make([]int, min(len(near), simd.Strip))
-	for j := range sample {
-		sample[j] = near[j*len(near)/len(sample)]
-	}
+	sample := seq.Pick(near, seq.Spaced(len(near), simd.Strip))
 	columns, weights := change(s.b, nil)
 	slices.Reverse(columns)
 	slices.Reverse(weights)
