@@ -1,8 +1,9 @@
 version: "2"
 linters:
   default: standard
-  enable: [errorlint, gocritic, misspell, modernize, nilerr, revive, unconvert, unparam, usetesting]
+  enable: [errorlint, gocritic, lll, misspell, modernize, nilerr, revive, unconvert, unparam, usetesting]
   settings:
+    lll: { line-length: 120, tab-width: 4 }
     errcheck:
       # Closing what was only read, or a test's pipe, loses nothing.
       exclude-functions:
@@ -17,7 +18,7 @@ linters:
   exclusions:
     rules:
       # avo is meant to be imported this way.
-      - { path: internal/simd/gen/, linters: [revive], text: dot-imports }
+      - { path: internal/engine/simd/gen/, linters: [revive], text: dot-imports }
 formatters:
   enable: [gofmt, goimports]
   settings:

@@ -3,51 +3,86 @@ package kernwright
 import (
 	"go/build"
 	"io/fs"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 )
 
-// layers lists the packages from the top down. Each imports only lower layers.
+const module = "github.com/kernwright/kernwright/"
+
+// layers lists the packages from the top down, as patterns. A package imports
+// only those of its own layer or below; the compiler rules out cycles.
 var layers = [][]string{
-	{".", "bench/read", "cmd/kernwright", "cmd/svm-predict", "cmd/svm-scale", "cmd/svm-train", "examples/depth", "examples/service", "examples/sine", "internal/testkit"},
-	{"internal/cli", "internal/libsvmcli"},
-	{"onnx", "internal/report", "internal/slurm"},
-	{"tune"},
-	{"svm", "quadrature"},
-	{"internal/distil", "rkhs"},
-	{"internal/fit"},
-	{"model", "internal/gramrows"},
-	{"internal/gram", "internal/pairs", "internal/smo", "internal/split"},
-	{"data", "data/parquet", "data/xlsx", "kernel", "metric"},
-	{"internal/atomicfile", "internal/enum", "internal/machine", "internal/npy", "internal/par", "internal/seq", "internal/simd", "internal/svmscale", "internal/tabular"},
+	{".", "bench/*", "cmd/kernwright", "cmd/svm-*", "examples/*", "internal/testkit"},
+	{"cmd/internal/cli", "cmd/internal/libsvmcli"},
+	{"cmd/internal/*"},
+	{"tune", "onnx"},
+	{"svm", "quadrature", "rkhs"},
+	{"quadrature/internal/*"},
+	{"internal/learn/*"},
+	{"model"},
+	{"data", "data/*", "data/internal/*", "metric", "internal/pairs"},
+	{"internal/engine/*", "internal/engine/*/*"},
+	{"kernel"},
+	{"internal/format/*"},
+	{"diag", "internal/*"},
 }
 
-func TestImportsGoOneWay(t *testing.T) {
-	layerOf := func(path string) int {
-		return slices.IndexFunc(layers, func(layer []string) bool { return slices.Contains(layer, path) })
-	}
-	modules := []string{"internal/simd/gen"}
-	err := filepath.WalkDir(".", func(path string, entry fs.DirEntry, err error) error {
-		if path = filepath.ToSlash(path); err != nil || !entry.IsDir() {
+func layerOf(folder string) int {
+	return slices.IndexFunc(layers, func(patterns []string) bool {
+		return slices.ContainsFunc(patterns, func(pattern string) bool {
+			matches, _ := path.Match(pattern, folder) // the patterns are well formed
+			return matches
+		})
+	})
+}
+
+// importsByPackage returns the imports of each of the module's packages, tests apart.
+func importsByPackage(t *testing.T) map[string][]string {
+	imports := map[string][]string{}
+	err := filepath.WalkDir(".", func(folder string, entry fs.DirEntry, err error) error {
+		if err != nil || !entry.IsDir() {
 			return err
 		}
-		if path != "." && strings.HasPrefix(entry.Name(), ".") || slices.Contains(modules, path) {
+		folder = filepath.ToSlash(folder)
+		hidden := folder != "." && strings.HasPrefix(entry.Name(), ".")
+		if hidden || folder == "internal/engine/simd/gen" {
 			return filepath.SkipDir
 		}
-		p, _ := build.ImportDir(path, 0) // a folder without Go files has no imports
-		if len(p.GoFiles) > 0 && layerOf(path) < 0 {
-			t.Errorf("%s is in no layer", path)
-		}
-		for _, imported := range p.Imports {
-			if own, ok := strings.CutPrefix(imported, "github.com/kernwright/kernwright/"); ok && layerOf(own) <= layerOf(path) || imported == "C" {
-				t.Errorf("%s imports %s, which is not below it", path, imported)
-			}
+		p, _ := build.ImportDir(folder, 0) // fails for a folder without Go files
+		if len(p.GoFiles) > 0 {
+			imports[folder] = p.Imports
 		}
 		return nil
 	})
 	if err != nil {
 		t.Fatal(err)
+	}
+	return imports
+}
+
+func TestImportsGoOneWay(t *testing.T) {
+	for folder, imports := range importsByPackage(t) {
+		if layerOf(folder) < 0 {
+			t.Errorf("%s is in no layer", folder)
+		}
+		for _, imported := range imports {
+			own, isOwn := strings.CutPrefix(imported, module)
+			if imported == "C" || isOwn && layerOf(own) < layerOf(folder) {
+				t.Errorf("%s imports %s, which is above it", folder, imported)
+			}
+		}
+	}
+}
+
+func TestExamplesUsePublicPackagesOnly(t *testing.T) {
+	for folder, imports := range importsByPackage(t) {
+		for _, imported := range imports {
+			if strings.HasPrefix(folder, "examples/") && strings.Contains(imported, "/internal/") {
+				t.Errorf("%s imports %s", folder, imported)
+			}
+		}
 	}
 }

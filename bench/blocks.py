@@ -78,7 +78,7 @@ def main() -> None:
     x = array("f", (rng.random() for _ in range(rows * PIXELS)))
     with workspace(args.keep) as folder:
         binary = folder / "gram.test"
-        execute("go", "test", "-C", HERE.parent, "-c", "-o", binary, "./internal/gram")
+        execute("go", "test", "-C", HERE.parent, "-c", "-o", binary, "./internal/engine/gram")
         contenders: dict[str, Callable[[], float]] = {
             OURS: partial(blocks, binary, rows),
             "OpenBLAS, A B'": partial(sgemm, library, x, TRANSPOSED),

@@ -101,7 +101,7 @@ def show_memory(binary: Path, case: Case, work: Path) -> None:
 
 def show_depth_cost(repeats: int) -> None:
     """Time one kernel value at each depth, in many short rounds, as single ones are noisy."""
-    command = ("go", "test", "-C", HERE.parent, "./internal/gram", "-run=^$", "-bench=Depth")
+    command = ("go", "test", "-C", HERE.parent, "./internal/engine/gram", "-run=^$", "-bench=Depth")
     times: dict[str, list[float]] = {}
     for _ in range(8 * repeats):
         output = execute(*command, "-benchtime=0.2s").output

@@ -2,15 +2,18 @@ package data
 
 import (
 	"cmp"
-	"fmt"
 	"math"
 	"slices"
+
+	"github.com/kernwright/kernwright/diag"
+	"github.com/kernwright/kernwright/internal/engine/rows"
+	"github.com/kernwright/kernwright/internal/number"
 )
 
 // Apply encodes the rows of d. Columns are matched by name, in any order, or by
 // position where either side has no names. The notes report what a user should
 // know, such as categories that training never saw.
-func (e *Encoding) Apply(d *Dataset) (x *Matrix, notes []string, err error) {
+func (e *Encoding) Apply(d *Dataset) (x *Matrix, notes diag.Notes, err error) {
 	switch {
 	case d == nil || d.rows == 0:
 		return nil, nil, errNoRows
@@ -23,7 +26,7 @@ func (e *Encoding) Apply(d *Dataset) (x *Matrix, notes []string, err error) {
 	}
 }
 
-func (e *Encoding) applyToTable(d *Dataset) (*Matrix, []string, error) {
+func (e *Encoding) applyToTable(d *Dataset) (*Matrix, diag.Notes, error) {
 	m, err := e.match(d)
 	if err != nil {
 		return nil, nil, err
@@ -46,9 +49,9 @@ func (e *Encoding) applyToTable(d *Dataset) (*Matrix, []string, error) {
 	cells := d.columns[0].book
 	warned := false
 	x, err := build(d, e.features, len(m.inputs)*d.rows, func(dst *Row, i int) error {
-		dst.reset()
+		rows.Clear(dst)
 		empty := len(m.inputs) > 1
-		at, row := cells.ends.find(i)
+		at, row := cells.ends.Find(i)
 		p := &cells.pages[at]
 		for j, c := range m.inputs {
 			if c == nil {
@@ -61,7 +64,7 @@ func (e *Encoding) applyToTable(d *Dataset) (*Matrix, []string, error) {
 			empty = empty && (v.missing() || e.rules.Array == nil && e.inputs[j].Role == unusedRole)
 		}
 		if empty && !warned {
-			notes, warned = append(notes, fmt.Sprintf("warning: %s: every feature of this row is missing", d.Place(i))), true
+			notes, warned = append(notes, diag.Warnf("%s: every feature of this row is missing", d.Place(i))), true
 		}
 		return nil
 	})
@@ -83,7 +86,7 @@ func (e *Encoding) unseen(r *columnRule, c *column) (unseen []string) {
 	return unseen
 }
 
-func (e *Encoding) applyTableRulesToArray(d *Dataset) (*Matrix, []string, error) {
+func (e *Encoding) applyTableRulesToArray(d *Dataset) (*Matrix, diag.Notes, error) {
 	_, width := d.array.Dims()
 	// LIBSVM text may end before its last columns, where those are 0.
 	if width > len(e.inputs) || width < len(e.inputs) && d.kind != indexed || d.firstIndex == 0 {
@@ -101,7 +104,7 @@ func (e *Encoding) applyTableRulesToArray(d *Dataset) (*Matrix, []string, error)
 	return x, nil, err
 }
 
-func (e *Encoding) applyToArray(d *Dataset) (x *Matrix, notes []string, err error) {
+func (e *Encoding) applyToArray(d *Dataset) (x *Matrix, notes diag.Notes, err error) {
 	a := e.rules.Array
 	_, width := d.array.Dims()
 	shift := 0
@@ -120,7 +123,8 @@ func (e *Encoding) applyToArray(d *Dataset) (x *Matrix, notes []string, err erro
 		notes = append(notes, d.warning("has features outside training's %d to %d; they still add to distances", a.FirstIndex, a.FirstIndex+a.Width-1))
 	}
 
-	m, _ := d.array.(*Matrix)
+	held, _ := d.array.(numberArray)
+	m := held.Matrix
 	if m != nil && shift == 0 && len(a.Scalers) == 0 {
 		return m, notes, nil
 	}
@@ -136,23 +140,23 @@ func (e *Encoding) applyToArray(d *Dataset) (x *Matrix, notes []string, err erro
 		columns++
 	}
 	if m != nil {
-		entries = m.entries()
+		entries = rows.Entries(m)
 	}
 	entries += len(a.shifted) * d.rows // shifting fills in the zeros
 	var buffer []float64
 	moved := Row{Index: []int32{}}
 	x, err = build(d, columns, entries, func(dst *Row, i int) error {
-		moved.reset()
+		rows.Clear(&moved)
 		var zeroth float64
 		for j, v := range d.array.view(i, &buffer).All() {
 			if j+shift < 0 {
 				zeroth = v
 			} else {
-				moved.push(j+shift, v)
+				rows.Push(&moved, j+shift, v)
 			}
 		}
-		moved.push(spare, zeroth)
-		dst.reset()
+		rows.Push(&moved, spare, zeroth)
+		rows.Clear(dst)
 		return a.encode(dst, moved)
 	})
 	return x, notes, err
@@ -168,22 +172,22 @@ func (a *arrayRule) scaleDense(d *Dataset) (*Matrix, error) {
 		for j, v := range d.array.view(i, &buffer).Values {
 			dst[j] = a.Scalers[j].Apply(v)
 		}
-		if j := slices.IndexFunc(dst, func(z float64) bool { return !finite(z) }); j >= 0 {
+		if j := slices.IndexFunc(dst, func(z float64) bool { return !number.Finite(z) }); j >= 0 {
 			return nil, d.errorAt(i, "feature %d is not finite once scaled", j+a.FirstIndex)
 		}
 	}
-	return block{rows: d.rows, columns: a.Width, values: values}.matrix(), nil
+	return rows.Dense(d.rows, a.Width, values), nil
 }
 
 // build collects the encoded rows of d, which have at most the given entries.
 func build(d *Dataset, columns, entries int, encode func(dst *Row, i int) error) (*Matrix, error) {
-	b := newBlock(d.rows, columns, entries, worthSparse(d.rows, columns, entries))
+	b := rows.NewBuilder(d.rows, columns, entries, rows.WorthSparse(d.rows, columns, entries))
 	var row Row
 	for i := range d.rows {
 		if err := encode(&row, i); err != nil {
 			return nil, d.errorAt(i, "%w", err)
 		}
-		b.add(row, 0)
+		b.Add(row)
 	}
-	return b.matrix(), nil
+	return b.Matrix(), nil
 }

@@ -4,6 +4,9 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+
+	"github.com/kernwright/kernwright/internal/engine/rows"
+	"github.com/kernwright/kernwright/internal/number"
 )
 
 // An ArrayLayout is the encoding of rows whose numbers go by position. Like
@@ -84,7 +87,7 @@ func (a *arrayRule) check() error {
 		if j <= last || j >= a.Width {
 			return misfit
 		}
-		if last = j; !s.valid() || !finite(s.Apply(0)) {
+		if last = j; !s.valid() || !number.Finite(s.Apply(0)) {
 			return fmt.Errorf("feature %d: its numbers are too large or too small to scale", j+a.FirstIndex)
 		}
 		if s.Center != 0 {
@@ -111,7 +114,7 @@ func (a *arrayRule) encode(dst *Row, raw Row) error {
 	for j, x := range raw.All() {
 		for ; len(zeros) > 0 && zeros[0].column <= j; zeros = zeros[1:] {
 			if zeros[0].column < j {
-				dst.push(zeros[0].column, zeros[0].value)
+				rows.Push(dst, zeros[0].column, zeros[0].value)
 			}
 		}
 		if err := a.encodeEntry(dst, j, x); err != nil {
@@ -119,7 +122,7 @@ func (a *arrayRule) encode(dst *Row, raw Row) error {
 		}
 	}
 	for _, zero := range zeros {
-		dst.push(zero.column, zero.value)
+		rows.Push(dst, zero.column, zero.value)
 	}
 	return nil
 }
@@ -127,32 +130,11 @@ func (a *arrayRule) encode(dst *Row, raw Row) error {
 func (a *arrayRule) encodeEntry(dst *Row, j int, x float64) error {
 	s, used := a.scaler(j)
 	z := s.Apply(x)
-	if !finite(z) {
+	if !number.Finite(z) {
 		return fmt.Errorf("feature %d: %v is not finite once scaled", j+a.FirstIndex, x)
 	}
 	if used {
-		dst.push(j, z)
+		rows.Push(dst, j, z)
 	}
 	return nil
-}
-
-// Compact returns the same rows, stored densely or sparsely as suits their fill.
-func (m *Matrix) Compact() *Matrix {
-	rows, entries := m.ends.rows(), 0
-	for _, b := range m.blocks {
-		for _, v := range b.values {
-			if v != 0 {
-				entries++
-			}
-		}
-	}
-	sparse := worthSparse(rows, m.columns, entries) || m.columns > maxDenseColumns
-	if sparse == m.sparse {
-		return m
-	}
-	b := newBlock(rows, m.columns, entries, sparse)
-	for i := range rows {
-		b.add(m.Row(i), 0)
-	}
-	return b.matrix()
 }

@@ -7,7 +7,9 @@ import (
 	"io"
 	"strconv"
 
-	"github.com/kernwright/kernwright/internal/npy"
+	"github.com/kernwright/kernwright/internal/engine/rows"
+	"github.com/kernwright/kernwright/internal/format/npy"
+	"github.com/kernwright/kernwright/internal/number"
 )
 
 // readNPY reads NumPy's format.
@@ -97,10 +99,11 @@ func (r *reader) decode(h npy.Header, raw []byte, done int) (piece, error) {
 	case r.kind == pixels:
 		p.images = raw
 	default:
-		p.block = block{rows: p.rows, columns: columns, values: make([]float64, p.rows*columns)}
-		for at := range p.block.values {
-			if p.block.values[at] = h.Number(raw[at*h.Size:]); !finite(p.block.values[at]) {
-				return p, fmt.Errorf("row %d: value %d is %v", done+at/columns+1, at%columns+1, p.block.values[at])
+		values := make([]float64, p.rows*columns)
+		p.block = rows.Dense(p.rows, columns, values)
+		for at := range values {
+			if values[at] = h.Number(raw[at*h.Size:]); !number.Finite(values[at]) {
+				return p, fmt.Errorf("row %d: value %d is %v", done+at/columns+1, at%columns+1, values[at])
 			}
 		}
 	}

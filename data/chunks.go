@@ -7,7 +7,7 @@ import (
 	"runtime"
 	"slices"
 
-	"github.com/kernwright/kernwright/internal/par"
+	"github.com/kernwright/kernwright/internal/engine/par"
 )
 
 // chunkSize is the text that one thread parses at a time.

@@ -43,7 +43,7 @@ func (c *column) all() iter.Seq2[int, Value] { return c.book.column(c.index) }
 
 // numbers returns the column, with NaN for whatever is not a number.
 func (c *column) numbers() []float64 {
-	numbers := make([]float64, c.book.ends.rows())
+	numbers := make([]float64, c.book.ends.Total())
 	for i, v := range c.all() {
 		if numbers[i] = v.number; !v.isNumber {
 			numbers[i] = math.NaN()

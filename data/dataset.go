@@ -12,8 +12,10 @@
 package data
 
 import (
-	"fmt"
 	"slices"
+
+	"github.com/kernwright/kernwright/diag"
+	"github.com/kernwright/kernwright/internal/number"
 )
 
 // A Dataset is an immutable set of raw rows, with an optional target and
@@ -22,7 +24,7 @@ import (
 type Dataset struct {
 	source  string
 	options ReadOptions
-	notes   []string
+	notes   diag.Notes
 	rows    int
 	places  places
 
@@ -49,8 +51,11 @@ type array interface {
 	pick(rows []int) array
 }
 
-func (m *Matrix) view(i int, _ *[]float64) Row { return m.Row(i) }
-func (m *Matrix) pick(rows []int) array        { return m.Select(rows) }
+// numberArray is the array of a matrix.
+type numberArray struct{ *Matrix }
+
+func (m numberArray) view(i int, _ *[]float64) Row { return m.Row(i) }
+func (m numberArray) pick(rows []int) array        { return numberArray{m.Select(rows)} }
 
 type arrayKind uint8
 
@@ -67,7 +72,8 @@ const (
 
 // FromMatrix returns the rows of x as a dataset with no target.
 func FromMatrix(x *Matrix) *Dataset {
-	d := &Dataset{source: "matrix", rows: x.ends.rows(), array: x, firstIndex: 1}
+	n, _ := x.Dims()
+	d := &Dataset{source: "matrix", rows: n, array: numberArray{x}, firstIndex: 1}
 	if x.Sparse() {
 		d.kind = sparse
 	}
@@ -98,7 +104,7 @@ func NewTable(names []string, rows [][]Value, options ReadOptions) (*Dataset, er
 // setValue sets column j of the current row. A number that is not finite becomes
 // its text, which is an error if the column is used.
 func (w *pageWriter) setValue(j int, v Value) {
-	if v.isNumber && finite(v.number) {
+	if v.isNumber && number.Finite(v.number) {
 		w.setNumber(j, v.number)
 	} else {
 		setText(w, j, v.String(), plainNotation)
@@ -185,7 +191,7 @@ func (d *Dataset) Cells(column string) ([]string, error) {
 }
 
 // Notes returns the guesses made in reading, which a user should see.
-func (d *Dataset) Notes() []string { return slices.Clone(d.notes) }
+func (d *Dataset) Notes() diag.Notes { return slices.Clone(d.notes) }
 
 // Name returns the name of the file that the rows came from.
 func (d *Dataset) Name() string { return d.source }
@@ -227,15 +233,15 @@ func (d *Dataset) pick(rows []int) *Dataset {
 }
 
 func (d *Dataset) note(format string, args ...any) {
-	d.notes = append(slices.Clip(d.notes), d.source+": "+fmt.Sprintf(format, args...))
+	d.notes = append(slices.Clip(d.notes), diag.Notef(format, args...).At(diag.Place{File: d.source}))
 }
 
 func (d *Dataset) warn(format string, args ...any) {
 	d.notes = append(slices.Clip(d.notes), d.warning(format, args...))
 }
 
-func (d *Dataset) warning(format string, args ...any) string {
-	return "warning: " + d.source + ": " + fmt.Sprintf(format, args...)
+func (d *Dataset) warning(format string, args ...any) diag.Note {
+	return diag.Warnf(format, args...).At(diag.Place{File: d.source})
 }
 
 func (d *Dataset) title(c *column) string { return title(c.name, c.index) }

@@ -6,6 +6,9 @@ import (
 	"math"
 	"slices"
 	"strings"
+
+	"github.com/kernwright/kernwright/internal/engine/rows"
+	"github.com/kernwright/kernwright/internal/number"
 )
 
 // An Encoder encodes one raw row at a time, for one goroutine at a time. A row
@@ -28,7 +31,7 @@ func (c *Encoder) Encode(raw []Value) (Row, error) {
 	if err := c.encoding.checkWidth(len(raw)); err != nil {
 		return Row{}, err
 	}
-	c.row.reset()
+	rows.Clear(&c.row)
 	for j, v := range raw {
 		if err := c.encoding.encodeCell(&c.row, j, v, AutoDates); err != nil {
 			return Row{}, err
@@ -58,7 +61,7 @@ func (e *Encoding) encodeNumbers(dst *Row, raw Row) error {
 	if err != nil {
 		return err
 	}
-	dst.reset()
+	rows.Clear(dst)
 	if a == nil {
 		for j, x := range raw.Values {
 			if err := e.encodeCell(dst, j, Number(x), AutoDates); err != nil {
@@ -71,7 +74,7 @@ func (e *Encoding) encodeNumbers(dst *Row, raw Row) error {
 	if a.Indexed {
 		limit = maxColumns
 	}
-	if err := raw.check(limit); err != nil {
+	if err := rows.CheckRow(raw, limit); err != nil {
 		return err
 	}
 	return a.encode(dst, raw)
@@ -106,7 +109,7 @@ func (e *Encoding) encodeCell(dst *Row, j int, v Value, dates DateOrder) error {
 	case unusedRole:
 	case categoryRole:
 		if k, seen := r.level[v]; seen {
-			dst.push(r.feature+k, 1)
+			rows.Push(dst, r.feature+k, 1)
 		}
 	default:
 		if dates == AutoDates {
@@ -117,13 +120,13 @@ func (e *Encoding) encodeCell(dst *Row, j int, v Value, dates DateOrder) error {
 			return fmt.Errorf("column %q: the cell is missing, and the model has no value to fill it with; fill it first", r.Name)
 		}
 		if !ok && (v.missing() || r.Role == booleanRole) {
-			x, ok = r.Fill, finite(v.number)
+			x, ok = r.Fill, number.Finite(v.number)
 		}
 		z := r.Scaler.Apply(x)
-		if !ok || !finite(z) {
+		if !ok || !number.Finite(z) {
 			return r.unreadable(v, false)
 		}
-		dst.push(r.feature, z)
+		rows.Push(dst, r.feature, z)
 	}
 	return nil
 }

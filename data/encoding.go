@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+
+	"github.com/kernwright/kernwright/internal/number"
 )
 
 // An Encoding turns raw rows into features: it picks columns, fills missing
@@ -77,7 +79,7 @@ func newEncoding(r rules) (*Encoding, error) {
 		}
 		switch c.feature = e.features; c.Role {
 		case numberRole, booleanRole, dateRole:
-			if !c.Scaler.valid() || !finite(c.Fill) {
+			if !c.Scaler.valid() || !number.Finite(c.Fill) {
 				return nil, fmt.Errorf("column %q: its numbers are too large or too small to scale", c.Name)
 			}
 			e.features++

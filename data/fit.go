@@ -5,11 +5,13 @@ import (
 	"maps"
 	"math"
 	"slices"
+
+	"github.com/kernwright/kernwright/diag"
 )
 
 // FitEncoding settles how the columns of d become features. The notes report
 // its guesses, which a user should see.
-func FitEncoding(d *Dataset, scale Scale) (e *Encoding, notes []string, err error) {
+func FitEncoding(d *Dataset, scale Scale) (e *Encoding, notes diag.Notes, err error) {
 	if !scaleNames.Has(scale) {
 		return nil, nil, fmt.Errorf("unknown scale %v", scale)
 	}
@@ -40,19 +42,21 @@ func FitEncoding(d *Dataset, scale Scale) (e *Encoding, notes []string, err erro
 func fitArray(d *Dataset, scale Scale) *arrayRule {
 	_, width := d.array.Dims()
 	a := &arrayRule{Width: width, Indexed: d.kind == indexed, FirstIndex: d.firstIndex}
-	m, _ := d.array.(*Matrix)
+	held, _ := d.array.(numberArray)
+	m := held.Matrix
 	switch {
 	case scale == NoScale:
 	case scale == AutoScale:
 		a.Scalers = slices.Repeat([]Scaler{{0, math.MaxUint8}}, width)
 	case m != nil && m.Sparse():
 		summaries := map[int32]*summary{}
-		for _, b := range m.blocks {
-			for at, j := range b.index {
+		for i := range d.rows {
+			row := m.Row(i)
+			for at, j := range row.Index {
 				if summaries[j] == nil {
 					summaries[j] = new(summary)
 				}
-				summaries[j].add(b.values[at], 1)
+				summaries[j].add(row.Values[at], 1)
 			}
 		}
 		a.Index = slices.Sorted(maps.Keys(summaries))
@@ -93,10 +97,10 @@ type fitter struct {
 	*Dataset
 	scale    Scale
 	guessed  map[guess][]string
-	warnings []string
+	warnings diag.Notes
 }
 
-func fitColumns(d *Dataset, scale Scale) (rules []*columnRule, notes []string, err error) {
+func fitColumns(d *Dataset, scale Scale) (rules []*columnRule, notes diag.Notes, err error) {
 	f := &fitter{Dataset: d, scale: scale, guessed: map[guess][]string{}}
 	for _, c := range d.columns {
 		rule := &columnRule{Name: d.title(c), Role: unusedRole}
@@ -114,11 +118,11 @@ func fitColumns(d *Dataset, scale Scale) (rules []*columnRule, notes []string, e
 	}
 	for _, g := range []guess{identifierGuess, constantGuess, categoryGuess, booleanGuess, dateGuess, missingGuess} {
 		if names := f.guessed[g]; names != nil {
-			notes = append(notes, string(g)+list(names))
+			notes = append(notes, diag.Notef("%s%s", g, list(names)))
 		}
 	}
 	if first := d.columns[0]; totalsLabel().MatchString(first.book.spelling(d.rows-1, 0)) {
-		f.warnings = append(f.warnings, fmt.Sprintf("warning: %s: this last row looks like totals, but is used as data; delete it if it is not", d.Place(d.rows-1)))
+		f.warnings = append(f.warnings, diag.Warnf("%s: this last row looks like totals, but is used as data; delete it if it is not", d.Place(d.rows-1)))
 	}
 	return rules, append(notes, f.warnings...), nil
 }

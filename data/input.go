@@ -14,8 +14,8 @@ import (
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
 
+	"github.com/kernwright/kernwright/internal/format/tabular"
 	"github.com/kernwright/kernwright/internal/machine"
-	"github.com/kernwright/kernwright/internal/tabular"
 )
 
 // An input is a stream whose start can be looked at before it is read.

@@ -4,6 +4,9 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+
+	"github.com/kernwright/kernwright/diag"
+	"github.com/kernwright/kernwright/internal/engine/rows"
 )
 
 // Join returns the features of the datasets' rows, one dataset after another, so
@@ -58,15 +61,17 @@ func (d *Dataset) joinArrays(sets []*Dataset, like *Dataset) error {
 		if err != nil {
 			return err
 		}
-		parts, columns, entries = append(parts, x), max(columns, x.columns), entries+x.entries()
+		_, width := x.Dims()
+		parts, columns, entries = append(parts, x), max(columns, width), entries+rows.Entries(x)
 	}
-	b := newBlock(d.rows, columns, entries, worthSparse(d.rows, columns, entries))
+	b := rows.NewBuilder(d.rows, columns, entries, rows.WorthSparse(d.rows, columns, entries))
 	for _, x := range parts {
-		for i := range x.ends.rows() {
-			b.add(x.Row(i), 0)
+		n, _ := x.Dims()
+		for i := range n {
+			b.Add(x.Row(i))
 		}
 	}
-	d.array = b.matrix()
+	d.array = numberArray{b.Matrix()}
 	return nil
 }
 
@@ -91,7 +96,7 @@ func (d *Dataset) joinTables(sets []*Dataset) error {
 		return err
 	}
 	if d.header = true; identifiers != nil {
-		d.notes = []string{string(identifierGuess) + list(identifiers)}
+		d.notes = diag.Notes{diag.Notef("%s%s", identifierGuess, list(identifiers))}
 	}
 	if len(features) == 0 {
 		return d.errorf("no column is left as a feature, among %s; --keep and --delimiter override the guesses", largest.listColumns())

@@ -58,7 +58,7 @@ func (r *reader) attachLabels(d *Dataset, last bool) error {
 	if cells == nil {
 		return nil
 	}
-	count, end, offset := cells.ends.rows(), r.done+d.rows, r.done
+	count, end, offset := cells.ends.Total(), r.done+d.rows, r.done
 	if r.labels.first != "" && r.done == 0 && last && end == count+1 {
 		count, offset = end, -1
 	}

@@ -7,7 +7,8 @@ import (
 	"math"
 	"slices"
 
-	"github.com/kernwright/kernwright/internal/par"
+	"github.com/kernwright/kernwright/internal/engine/par"
+	"github.com/kernwright/kernwright/internal/engine/rows"
 )
 
 // libsvmLine matches the start of a line with an index:value pair, after a label or not.
@@ -33,13 +34,13 @@ func uncommented(line []byte) []byte {
 func (r *reader) readLIBSVM(in input) error {
 	r.kind, r.targetGiven, r.target = indexed, true, &column{name: "label", use: labels}
 	if in.whole && len(in.head) < chunkSize { // it needs no threads, and none of their buffers
-		p, err := r.parseLIBSVM(&chunk{text: in.head, line: 1, lines: 1 + bytes.Count(in.head, []byte("\n"))}, new(block))
+		p, err := r.parseLIBSVM(&chunk{text: in.head, line: 1, lines: 1 + bytes.Count(in.head, []byte("\n"))}, new(pairList))
 		if err != nil {
 			return err
 		}
 		return r.emit(p)
 	}
-	var spare par.FreeList[block]
+	var spare par.FreeList[pairList]
 	return r.parseChunks(&chunker{in: in, cut: afterLastLine, line: 1}, func(c *chunk) (piece, error) {
 		pairs := spare.Get()
 		defer spare.Put(pairs)
@@ -48,9 +49,9 @@ func (r *reader) readLIBSVM(in input) error {
 }
 
 // parseLIBSVM collects a chunk's pairs as they are written, and then copies them to a block of the right size.
-func (r *reader) parseLIBSVM(c *chunk, pairs *block) (piece, error) {
+func (r *reader) parseLIBSVM(c *chunk, pairs *pairList) (piece, error) {
 	most := bytes.Count(c.text, []byte(":"))
-	*pairs = block{values: slices.Grow(pairs.values[:0], most), index: slices.Grow(pairs.index[:0], most), start: append(pairs.start[:0], 0)}
+	*pairs = pairList{values: slices.Grow(pairs.values[:0], most), index: slices.Grow(pairs.index[:0], most), start: append(pairs.start[:0], 0)}
 	p, w := piece{firstIndex: 1}, newPageWriter([]*column{r.target}, c.lines)
 	number, last := c.line-1, 0
 	for line := range bytes.Lines(c.text) {
@@ -75,8 +76,30 @@ func (r *reader) parseLIBSVM(c *chunk, pairs *block) (piece, error) {
 	}
 	p.rows, p.page, p.entries = w.rows, w.page, len(pairs.values)
 	columns := last - p.firstIndex + 1
-	p.block = pairs.reshaped(columns, -p.firstIndex, p.entries, worthSparse(p.rows, columns, p.entries))
+	p.block = pairs.matrix(columns, -p.firstIndex)
 	return p, nil
+}
+
+// A pairList holds sparse rows as they were written.
+type pairList struct {
+	rows   int
+	values []float64
+	index  []int32
+	start  []int
+}
+
+func (b *pairList) row(i int) Row {
+	from, to := b.start[i], b.start[i+1]
+	return Row{Index: b.index[from:to:to], Values: b.values[from:to:to]}
+}
+
+// matrix returns a copy of the rows, with their columns moved by shift.
+func (b *pairList) matrix(columns, shift int) *Matrix {
+	out := rows.NewBuilder(b.rows, columns, len(b.values), rows.WorthSparse(b.rows, columns, len(b.values)))
+	for i := range b.rows {
+		out.AddShifted(b.row(i), shift)
+	}
+	return out.Matrix()
 }
 
 func isSpace(b byte) bool { return b == ' ' || b == '\t' }
@@ -90,7 +113,7 @@ func token(s []byte) []byte {
 }
 
 // addPairs appends the row of index:value pairs in s to a sparse block.
-func (b *block) addPairs(s []byte) error {
+func (b *pairList) addPairs(s []byte) error {
 	index, values := b.index, b.values
 	previous, sorted := -1, true
 	for at := 0; at < len(s); {
@@ -124,7 +147,7 @@ func (b *block) addPairs(s []byte) error {
 		return nil
 	}
 	row := b.row(b.rows - 1)
-	row.sort()
+	sortEntries(row)
 	for i := 1; i < len(row.Index); i++ {
 		if row.Index[i] == row.Index[i-1] {
 			return fmt.Errorf(`"%d:%v": index %[1]d appears twice`, row.Index[i], row.Values[i])
@@ -144,8 +167,8 @@ func badPair(word []byte) error {
 	return fmt.Errorf("%s: the value is not a finite number with a decimal point", clip(string(word)))
 }
 
-// sort puts a sparse row's entries in order of index, in place.
-func (r Row) sort() {
+// sortEntries puts a sparse row's entries in order of index, in place.
+func sortEntries(r Row) {
 	type entry struct {
 		index int32
 		value float64

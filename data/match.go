@@ -1,12 +1,16 @@
 package data
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/kernwright/kernwright/diag"
+)
 
 // A matching pairs a table's columns with an encoding's.
 type matching struct {
 	inputs []*column // nil for an unused input that the table lacks
 	target *column
-	notes  []string
+	notes  diag.Notes
 }
 
 // Target returns the column of d that holds what the training target held.
@@ -108,7 +112,7 @@ func (e *Encoding) matchPositions(d *Dataset) (matching, error) {
 	case m.target != nil && d.header:
 		m.notes = append(m.notes, d.warning("training had no column names, so columns go by position, and %q is taken for the target; --target names another", m.target.name))
 	case d.header:
-		m.notes = append(m.notes, d.source+": training had no column names, so columns go by position")
+		m.notes = append(m.notes, diag.Notef("training had no column names, so columns go by position").At(diag.Place{File: d.source}))
 	}
 	return m, nil
 }

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/kernwright/kernwright/internal/npy"
+	"github.com/kernwright/kernwright/internal/format/npy"
 )
 
 // An npz is the arrays of a zip archive, by name.

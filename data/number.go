@@ -6,6 +6,8 @@ import (
 	"math/bits"
 	"strconv"
 	"strings"
+
+	"github.com/kernwright/kernwright/internal/number"
 )
 
 // scanNumber reads the finite decimal number at the start of s, and returns its
@@ -146,5 +148,5 @@ func isDigits[S string | []byte](s S) bool {
 // nonFinite reports whether s spells NaN, an infinity or a number out of range.
 func nonFinite(s string) bool {
 	x, err := strconv.ParseFloat(s, 64)
-	return errors.Is(err, strconv.ErrRange) || err == nil && !finite(x) || s == "-nan"
+	return errors.Is(err, strconv.ErrRange) || err == nil && !number.Finite(x) || s == "-nan"
 }

@@ -4,6 +4,8 @@ import (
 	"iter"
 	"math"
 	"slices"
+
+	"github.com/kernwright/kernwright/internal/seq"
 )
 
 // A page holds a run of a table's rows, column by column. A cell is a float64.
@@ -91,14 +93,14 @@ func isUsual[S string | []byte](x float64, raw S) bool { return Number(x).String
 // A book is a list of pages.
 type book struct {
 	pages []page
-	ends  ends
+	ends  seq.Ends
 	// missing lists the values that the user says stand for a missing cell.
 	missing []Value
 }
 
 func (b *book) add(p page) {
 	b.pages = append(b.pages, p)
-	b.ends.add(p.rows)
+	b.ends.Add(p.rows)
 }
 
 func (b *book) value(p *page, cell float64) Value {
@@ -128,7 +130,7 @@ func (b *book) column(j int) iter.Seq2[int, Value] {
 
 // spelling returns a cell as it was written, where that was kept.
 func (b *book) spelling(row, j int) string {
-	i, row := b.ends.find(row)
+	i, row := b.ends.Find(row)
 	p := &b.pages[i]
 	if cell := p.cells[j*p.stride+row]; !math.IsNaN(cell) {
 		return Number(cell).String()

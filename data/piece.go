@@ -1,6 +1,11 @@
 package data
 
-import "cmp"
+import (
+	"cmp"
+
+	"github.com/kernwright/kernwright/internal/engine/rows"
+	"github.com/kernwright/kernwright/internal/seq"
+)
 
 // A piece is a run of rows, as a format reads them.
 type piece struct {
@@ -14,7 +19,7 @@ type piece struct {
 	page page
 
 	// An array's rows are in block, or in images.
-	block               block
+	block               *Matrix
 	entries, firstIndex int
 	images              []byte
 }
@@ -26,7 +31,11 @@ func (p *piece) skip(line int) {
 }
 
 func (p piece) bytes() int64 {
-	return int64(8*(len(p.page.cells)+len(p.block.values)+len(p.block.start)) + 4*len(p.block.index) + 64*len(p.page.texts) + len(p.images))
+	size := int64(8*len(p.page.cells) + 64*len(p.page.texts) + len(p.images))
+	if p.block != nil {
+		size += rows.Bytes(p.block)
+	}
+	return size
 }
 
 // assemble makes a dataset of the reader's pieces.
@@ -67,23 +76,21 @@ func (r *reader) assemble() (*Dataset, error) {
 func (r *reader) joinBlocks(d *Dataset) error {
 	end, entries := 0, 0
 	for _, p := range r.pieces {
-		d.firstIndex, end, entries = min(d.firstIndex, p.firstIndex), max(end, p.firstIndex+p.block.columns), entries+p.entries
+		_, width := p.block.Dims()
+		d.firstIndex, end, entries = min(d.firstIndex, p.firstIndex), max(end, p.firstIndex+width), entries+p.entries
 	}
-	m := &Matrix{columns: end - d.firstIndex}
-	if m.columns > maxColumns {
+	columns := end - d.firstIndex
+	if columns > maxColumns {
 		return d.errorf("indices from 0 to %d make more than %d columns", end-1, maxColumns)
 	}
-	m.sparse = d.kind != dense && worthSparse(d.rows, m.columns, entries)
+	sparse := d.kind != dense && rows.WorthSparse(d.rows, columns, entries)
+	parts := make([]*Matrix, len(r.pieces))
 	for i := range r.pieces {
 		p := &r.pieces[i]
-		shift := p.firstIndex - d.firstIndex
-		if m.sparse != (p.block.start != nil) || shift != 0 || !m.sparse && p.block.columns != m.columns {
-			p.block = p.block.reshaped(m.columns, shift, p.entries, m.sparse)
-		}
-		m.blocks = append(m.blocks, p.block)
-		m.ends.add(p.rows)
+		p.block = rows.Reshape(p.block, columns, p.firstIndex-d.firstIndex, sparse)
+		parts[i] = p.block
 	}
-	d.array = m
+	d.array = numberArray{rows.Stack(columns, sparse, parts...)}
 	return nil
 }
 
@@ -91,20 +98,20 @@ func (r *reader) joinBlocks(d *Dataset) error {
 type images struct {
 	columns int
 	blocks  [][]byte
-	ends    ends
+	ends    seq.Ends
 }
 
 func (m *images) add(block []byte) {
 	m.blocks = append(m.blocks, block)
-	m.ends.add(len(block) / m.columns)
+	m.ends.Add(len(block) / m.columns)
 }
 
 func (m *images) row(i int) []byte {
-	b, i := m.ends.find(i)
+	b, i := m.ends.Find(i)
 	return m.blocks[b][i*m.columns:][:m.columns]
 }
 
-func (m *images) Dims() (rows, columns int) { return m.ends.rows(), m.columns }
+func (m *images) Dims() (rows, columns int) { return m.ends.Total(), m.columns }
 
 func (m *images) view(i int, buffer *[]float64) Row {
 	if len(*buffer) != m.columns {

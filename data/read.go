@@ -8,8 +8,8 @@ import (
 	"iter"
 	"os"
 
+	"github.com/kernwright/kernwright/internal/format/tabular"
 	"github.com/kernwright/kernwright/internal/machine"
-	"github.com/kernwright/kernwright/internal/tabular"
 )
 
 // ReadFile reads the file at path, as [Read] does.

@@ -77,7 +77,7 @@ func (d *Dataset) Records(rows []int) (header []string, records [][]string, err 
 // own file, as 1,5 does.
 func (b *book) plain(row, j int) string {
 	spelling := b.spelling(row, j)
-	i, row := b.ends.find(row)
+	i, row := b.ends.Find(row)
 	p := &b.pages[i]
 	if v := b.value(p, p.cells[j*p.stride+row]); v.isNumber && Text(spelling) != v {
 		return v.String()

@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/kernwright/kernwright/internal/tabular"
+	"github.com/kernwright/kernwright/internal/format/tabular"
 )
 
 // readArchive reads a zip file: a workbook, or NumPy's arrays.

@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/kernwright/kernwright/internal/enum"
+	"github.com/kernwright/kernwright/internal/number"
 )
 
 // A Scale is a way to bring columns to comparable sizes.
@@ -48,7 +49,9 @@ func (s Scaler) Apply(x float64) float64 { return (x - s.Center) / s.Spread }
 // Invert returns the x that Apply maps to z.
 func (s Scaler) Invert(z float64) float64 { return z*s.Spread + s.Center }
 
-func (s Scaler) valid() bool { return finite(s.Center) && finite(s.Spread) && s.Spread > 0 }
+func (s Scaler) valid() bool {
+	return number.Finite(s.Center) && number.Finite(s.Spread) && s.Spread > 0
+}
 
 // FitScaler returns the scaler that a column of these values gets, such as a
 // regression's target. [AutoScale] standardises.

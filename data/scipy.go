@@ -6,7 +6,9 @@ import (
 	"io"
 	"slices"
 
-	"github.com/kernwright/kernwright/internal/npy"
+	engine "github.com/kernwright/kernwright/internal/engine/rows"
+
+	"github.com/kernwright/kernwright/internal/format/npy"
 )
 
 // readSciPy reads what scipy.sparse.save_npz writes.
@@ -64,7 +66,7 @@ func (r *reader) readSciPy(z npz) error {
 		return err
 	}
 	r.kind = sparse
-	return r.emit(piece{rows: b.rows, block: b, entries: len(b.values), firstIndex: 1})
+	return r.emit(piece{rows: int(shape[0]), block: b, entries: engine.Entries(b), firstIndex: 1})
 }
 
 // expandStarts returns the run that each entry is in, or nil if the starts are not sound.
@@ -82,33 +84,32 @@ func expandStarts(starts []float64, entries int) []float64 {
 }
 
 // triplets makes a sparse block of entries in any order. Repeated ones add up, as in SciPy.
-func triplets(height, width int, rows, columns, values []float64) (block, error) {
+func triplets(height, width int, rows, columns, values []float64) (*Matrix, error) {
 	next := make([]int, height+1)
 	for at, i := range rows {
 		if j := columns[at]; !(i >= 0 && i < float64(height) && j >= 0 && j < float64(width)) {
-			return block{}, fmt.Errorf("the sparse matrix is damaged: (%v, %v) is outside its shape", i, j)
+			return nil, fmt.Errorf("the sparse matrix is damaged: (%v, %v) is outside its shape", i, j)
 		}
 		next[int(i)+1]++
 	}
 	for i := range height {
 		next[i+1] += next[i]
 	}
-	loose := block{start: slices.Clone(next), index: make([]int32, len(values)), values: make([]float64, len(values))}
+	loose := pairList{start: slices.Clone(next), index: make([]int32, len(values)), values: make([]float64, len(values))}
 	for at, i := range rows {
 		to := next[int(i)]
 		loose.index[to], loose.values[to], next[int(i)] = int32(columns[at]), values[at], to+1
 	}
-	b := newBlock(height, width, len(values), true)
+	b := engine.NewBuilder(height, width, len(values), true)
 	for i := range height {
 		row := loose.row(i)
-		row.sort()
+		sortEntries(row)
 		for at := 1; at < len(row.Index); at++ {
 			if row.Index[at] == row.Index[at-1] {
 				row.Values[at], row.Values[at-1] = row.Values[at]+row.Values[at-1], 0
 			}
 		}
-		b.add(row, 0)
+		b.Add(row)
 	}
-	_, err := b.checked()
-	return b, err
+	return engine.Checked(b.Matrix())
 }

@@ -4,7 +4,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/kernwright/kernwright/internal/tabular"
+	"github.com/kernwright/kernwright/internal/format/tabular"
 )
 
 // A sink turns rows of cells into pieces.

@@ -1,10 +1,11 @@
 package data
 
 import (
-	"fmt"
 	"math"
 	"slices"
 	"strings"
+
+	"github.com/kernwright/kernwright/diag"
 )
 
 // A Target is the column to be predicted, on the rows that count: those in which
@@ -12,7 +13,7 @@ import (
 type Target struct {
 	d     *Dataset
 	rows  []int // nil for all
-	notes []string
+	notes diag.Notes
 }
 
 // Target returns the column that training predicts.
@@ -26,7 +27,7 @@ func (d *Dataset) Target() (*Target, error) {
 	}
 	likely := slices.IndexFunc(d.columns, func(c *column) bool { return targetName().MatchString(c.name) && c.use&ignored == 0 })
 	if likely >= 0 && !targetName().MatchString(d.target.name) && !strings.EqualFold(d.target.name, "y") {
-		t.notes = append(t.notes, fmt.Sprintf("warning: the target is the last column, %q; if it should be %q, pass --target %[2]s", t.Name(), d.columns[likely].name))
+		t.notes = append(t.notes, diag.Warnf("the target is the last column, %q; if it should be %q, pass --target %[2]s", t.Name(), d.columns[likely].name))
 	}
 	return t, nil
 }
@@ -59,7 +60,7 @@ func (d *Dataset) targetIn(c *column) (*Target, error) {
 		return nil, d.errorAt(0, "no row has both a value for the target %q and a weight above 0", d.title(c))
 	}
 	if n.missing > 0 {
-		t.notes = append(t.notes, fmt.Sprintf("warning: left out %d of %d rows, which have no value for the target %q; the first is %s", n.missing, d.rows, t.Name(), d.Place(firstMissing)))
+		t.notes = append(t.notes, diag.Warnf("left out %d of %d rows, which have no value for the target %q; the first is %s", n.missing, d.rows, t.Name(), d.Place(firstMissing)))
 	}
 	t.d = changed.pick(t.rows)
 	return t, nil
@@ -80,7 +81,7 @@ func (t *Target) Origin(i int) int {
 }
 
 // Notes report the rows that were left out, and any doubt about the column.
-func (t *Target) Notes() []string { return slices.Clone(t.notes) }
+func (t *Target) Notes() diag.Notes { return slices.Clone(t.notes) }
 
 // Numbers returns the target as numbers.
 func (t *Target) Numbers() ([]float64, error) {

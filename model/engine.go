@@ -7,10 +7,10 @@ import (
 	"sync"
 
 	"github.com/kernwright/kernwright/data"
-	"github.com/kernwright/kernwright/internal/gram"
-	"github.com/kernwright/kernwright/internal/par"
+	"github.com/kernwright/kernwright/internal/engine/gram"
+	"github.com/kernwright/kernwright/internal/engine/par"
+	"github.com/kernwright/kernwright/internal/engine/simd"
 	"github.com/kernwright/kernwright/internal/seq"
-	"github.com/kernwright/kernwright/internal/simd"
 )
 
 // An engine evaluates an expansion. Each atom meets each row once, however many

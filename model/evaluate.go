@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/kernwright/kernwright/data"
+	"github.com/kernwright/kernwright/diag"
 	"github.com/kernwright/kernwright/internal/pairs"
 	"github.com/kernwright/kernwright/metric"
 )
@@ -35,7 +36,7 @@ type Evaluation struct {
 	// PredictTime runs from the parsed rows to their predictions.
 	PredictTime time.Duration
 	// Notes report what a user should know about the rows.
-	Notes []string
+	Notes diag.Notes
 }
 
 // Evaluate predicts the rows of d and scores the predictions. Rows without a
@@ -133,7 +134,7 @@ func (m *Model) evaluateClasses(ctx context.Context, d *data.Dataset, target *da
 		return nil, err
 	}
 	if len(labels) > k {
-		e.Notes = append(e.Notes, fmt.Sprintf("warning: %s: training never saw %d of the labels, such as %q; their rows count as wrong", d.Name(), len(labels)-k, labels[k]))
+		e.Notes = append(e.Notes, diag.Warnf("%s: training never saw %d of the labels, such as %q; their rows count as wrong", d.Name(), len(labels)-k, labels[k]))
 	}
 	if e.Positive = m.parts.Positive; m.parts.Task == Novelty {
 		e.Positive = noveltyLabels[1]

@@ -8,10 +8,10 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/kernwright/kernwright/data"
-	"github.com/kernwright/kernwright/internal/gram"
-	"github.com/kernwright/kernwright/internal/par"
+	"github.com/kernwright/kernwright/internal/engine/gram"
+	"github.com/kernwright/kernwright/internal/engine/par"
+	"github.com/kernwright/kernwright/internal/engine/simd"
 	"github.com/kernwright/kernwright/internal/seq"
-	"github.com/kernwright/kernwright/internal/simd"
 )
 
 // An evaluator is an engine at one precision. It puts many rows in the lanes

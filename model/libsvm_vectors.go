@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/kernwright/kernwright/data"
+	"github.com/kernwright/kernwright/internal/engine/rows"
 	"github.com/kernwright/kernwright/internal/pairs"
 	"github.com/kernwright/kernwright/kernel"
 )
@@ -97,7 +98,7 @@ func (a *libsvmAtoms) store(p *Parts) error {
 	if err != nil {
 		return err
 	}
-	p.Expansion.Atoms = atoms.Compact()
+	p.Expansion.Atoms = rows.Compact(atoms)
 	p.Encoding, err = data.NewArrayEncoding(data.ArrayLayout{Width: width, Indexed: true, Partial: precomputed, FirstIndex: int(first)})
 	return err
 }

@@ -10,8 +10,8 @@ import (
 	"strconv"
 
 	"github.com/kernwright/kernwright/data"
+	"github.com/kernwright/kernwright/internal/format/svmscale"
 	"github.com/kernwright/kernwright/internal/seq"
-	"github.com/kernwright/kernwright/internal/svmscale"
 	"github.com/kernwright/kernwright/kernel"
 )
 

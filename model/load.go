@@ -11,8 +11,8 @@ import (
 	"os"
 
 	"github.com/kernwright/kernwright/data"
-	"github.com/kernwright/kernwright/internal/npy"
-	"github.com/kernwright/kernwright/internal/simd"
+	"github.com/kernwright/kernwright/internal/engine/simd"
+	"github.com/kernwright/kernwright/internal/format/npy"
 )
 
 // LoadFile reads the model file at path, in any format that [Load] knows.

@@ -10,9 +10,9 @@ import (
 	"slices"
 
 	"github.com/kernwright/kernwright/data"
+	"github.com/kernwright/kernwright/internal/engine/par"
+	"github.com/kernwright/kernwright/internal/engine/simd"
 	"github.com/kernwright/kernwright/internal/enum"
-	"github.com/kernwright/kernwright/internal/par"
-	"github.com/kernwright/kernwright/internal/simd"
 )
 
 // A Task is the kind of thing that a model predicts.

@@ -182,7 +182,7 @@ func TestEvaluate(t *testing.T) {
 		e := testkit.Must(chosen.Evaluate(t.Context(), test, model.PredictOptions{}))
 		testkit.Near(t, "F1", e.F1, f1, 1e-15)
 		testkit.Near(t, "AUC", *e.AUC, 5.0/6, 1e-15)
-		if got := fmt.Sprint(e.Classification.Confusion); got != "[[2 1 0] [0 2 0] [1 0 0]]" || !strings.Contains(e.Notes[0], `"maybe"`) {
+		if got := fmt.Sprint(e.Classification.Confusion); got != "[[2 1 0] [0 2 0] [1 0 0]]" || !strings.Contains(e.Notes[0].String(), `"maybe"`) {
 			t.Errorf("confusion %s, notes %v", got, e.Notes)
 		}
 		for _, p := range predict(t, chosen, test) {

@@ -9,7 +9,7 @@ import (
 	"slices"
 
 	"github.com/kernwright/kernwright/data"
-	"github.com/kernwright/kernwright/internal/npy"
+	"github.com/kernwright/kernwright/internal/format/npy"
 )
 
 // An npzReader reads arrays of whatever type and order another program gave them.

@@ -10,9 +10,10 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/kernwright/kernwright/data"
-	"github.com/kernwright/kernwright/internal/par"
+	"github.com/kernwright/kernwright/diag"
+	"github.com/kernwright/kernwright/internal/engine/par"
+	"github.com/kernwright/kernwright/internal/engine/simd"
 	"github.com/kernwright/kernwright/internal/seq"
-	"github.com/kernwright/kernwright/internal/simd"
 )
 
 // A Prediction is a model's answer for one row.
@@ -51,7 +52,7 @@ type PredictOptions struct {
 
 // Predict predicts every row of d. The notes report what a user should know
 // about the rows.
-func (m *Model) Predict(ctx context.Context, d *data.Dataset, options PredictOptions) (predictions []Prediction, notes []string, err error) {
+func (m *Model) Predict(ctx context.Context, d *data.Dataset, options PredictOptions) (predictions []Prediction, notes diag.Notes, err error) {
 	predictions = make([]Prediction, d.Len())
 	notes, err = m.each(ctx, d, options, func(row, _ int, p Prediction) {
 		p.Probabilities = slices.Clone(p.Probabilities)
@@ -69,12 +70,12 @@ func (m *Model) Predict(ctx context.Context, d *data.Dataset, options PredictOpt
 
 // each calls visit, from any thread, with each row's class and prediction. The
 // slices are valid during the call.
-func (m *Model) each(ctx context.Context, d *data.Dataset, options PredictOptions, visit func(row, class int, p Prediction)) ([]string, error) {
+func (m *Model) each(ctx context.Context, d *data.Dataset, options PredictOptions, visit func(row, class int, p Prediction)) (diag.Notes, error) {
 	var (
 		pool   = par.New(options.Threads)
 		engine engine
 		x      *data.Matrix
-		notes  []string
+		notes  diag.Notes
 		err    error
 	)
 	pool.Do(func() { engine = m.engine(pool) }, func() { x, notes, err = m.parts.Encoding.Apply(d) })

@@ -8,8 +8,10 @@ import (
 	"slices"
 	"strconv"
 
+	storage "github.com/kernwright/kernwright/internal/engine/rows"
+
 	"github.com/kernwright/kernwright/data"
-	"github.com/kernwright/kernwright/internal/svmscale"
+	"github.com/kernwright/kernwright/internal/format/svmscale"
 )
 
 // WithRange takes a model of data that LIBSVM's svm-scale had scaled, and the
@@ -89,7 +91,7 @@ func moveAtoms(atoms *data.Matrix, shift int, layout data.ArrayLayout) (*data.Ma
 	if err != nil {
 		return nil, err
 	}
-	return moved.Compact(), nil
+	return storage.Compact(moved), nil
 }
 
 // unscaleTarget turns a model of the target that s gives into one of the target that s takes.

@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"github.com/kernwright/kernwright/data"
-	"github.com/kernwright/kernwright/internal/atomicfile"
-	"github.com/kernwright/kernwright/internal/npy"
+	"github.com/kernwright/kernwright/internal/format/atomicfile"
+	"github.com/kernwright/kernwright/internal/format/npy"
 )
 
 // The format is described in docs/model-file.md.

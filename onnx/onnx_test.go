@@ -7,6 +7,8 @@ import (
 	"strings"
 	"testing"
 
+	engine "github.com/kernwright/kernwright/internal/engine/rows"
+
 	"github.com/kernwright/kernwright/data"
 	"github.com/kernwright/kernwright/internal/testkit"
 	"github.com/kernwright/kernwright/model"
@@ -21,7 +23,7 @@ func moved(x *data.Matrix, f func(i, j int, v float64) float64) *data.Matrix {
 	for at, v := range values {
 		values[at] = f(at/columns, at%columns, v)
 	}
-	return testkit.Must(data.NewDense(rows, columns, values)).Compact()
+	return engine.Compact(testkit.Must(data.NewDense(rows, columns, values)))
 }
 
 func trials(t *testing.T) []trial {

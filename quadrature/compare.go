@@ -10,6 +10,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/kernwright/kernwright/data"
+	"github.com/kernwright/kernwright/diag"
 	"github.com/kernwright/kernwright/internal/seq"
 	"github.com/kernwright/kernwright/kernel"
 )
@@ -49,7 +50,7 @@ type Comparison struct {
 	// Kernel has the rate that was used.
 	Kernel kernel.Kernel
 	// Notes report the choices made, which a user should see.
-	Notes []string
+	Notes diag.Notes
 }
 
 // Compare returns the [MMD] between the rows of two datasets, by their weights if
@@ -98,7 +99,7 @@ func Compare(ctx context.Context, a, b *data.Dataset, settings CompareSettings) 
 		weights = append(weights, own...)
 		live := slices.DeleteFunc(seq.Range(first, len(weights)), func(i int) bool { return weights[i] == 0 })
 		if n := settings.Sample; n > 0 && n < len(live) {
-			c.Notes = append(c.Notes, fmt.Sprintf("compared %d random rows of the %d in %s", n, len(live), d.Name()))
+			c.Notes = append(c.Notes, diag.Notef("compared %d random rows of the %d in %s", n, len(live), d.Name()))
 			live = seq.Pick(live, rng.Perm(len(live))[:n])
 		}
 		rows, c.Rows[side] = append(rows, live...), len(live)

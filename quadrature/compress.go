@@ -10,7 +10,7 @@ import (
 	"slices"
 
 	"github.com/kernwright/kernwright/data"
-	"github.com/kernwright/kernwright/internal/distil"
+	"github.com/kernwright/kernwright/internal/learn/distil"
 	"github.com/kernwright/kernwright/kernel"
 	"github.com/kernwright/kernwright/model"
 )
@@ -73,10 +73,10 @@ func (c *compressor) run(ctx context.Context, d *data.Dataset) (small *model.Mod
 	unchanged := c.atoms <= max(c.Atoms, 1)
 	switch p := c.full.Parts(); {
 	case unchanged && p.Certificate != nil: // a new one would compare the model with itself
-		c.note("warning: the model has only %s, so it is unchanged, and keeps its certificate", countAtoms(c.atoms))
+		c.warn("the model has only %s, so it is unchanged, and keeps its certificate", countAtoms(c.atoms))
 		return c.full, nil
 	case p.Training.AtomsBefore > 0:
-		c.note("warning: the model is already compressed, so the loss is measured from it, not from the original of %d atoms; "+
+		c.warn("the model is already compressed, so the loss is measured from it, not from the original of %d atoms; "+
 			"for a bound on the whole loss, compress the original", p.Training.AtomsBefore)
 	}
 	c.rng, c.risk = newRand(c.Seed), 1-c.Confidence
@@ -87,7 +87,7 @@ func (c *compressor) run(ctx context.Context, d *data.Dataset) (small *model.Mod
 		return nil, err
 	}
 	if unchanged {
-		c.note("warning: the model has only %s, so it is unchanged", countAtoms(c.atoms))
+		c.warn("the model has only %s, so it is unchanged", countAtoms(c.atoms))
 		return c.judge(ctx, c.full.Parts())
 	}
 	if c.problem, err = c.pose(ctx); err != nil {
@@ -104,7 +104,7 @@ func (c *compressor) run(ctx context.Context, d *data.Dataset) (small *model.Mod
 		return nil, err
 	}
 	if c.problem.Late() {
-		c.note(hurried)
+		c.warn(hurried)
 	}
 	c.noteSize(small, c.Atoms, "the full model gives one answer on the fitted rows, so the small one is a constant; pass more varied rows with --data")
 	return small, c.boundWorstCase(ctx, small)
@@ -125,7 +125,7 @@ func (c *compressor) sized(ctx context.Context) (*model.Model, error) {
 	return small, err
 }
 
-const hurried = "warning: the time limit cut the fit short; with more time it would be better"
+const hurried = "the time limit cut the fit short; with more time it would be better"
 
 // surveyEffort is for sizes that only go on a chart.
 const surveyEffort = 0.08

@@ -8,7 +8,7 @@ import (
 	"sort"
 
 	"github.com/kernwright/kernwright/data"
-	"github.com/kernwright/kernwright/internal/distil"
+	"github.com/kernwright/kernwright/internal/learn/distil"
 	"github.com/kernwright/kernwright/internal/seq"
 	"github.com/kernwright/kernwright/kernel"
 	"github.com/kernwright/kernwright/model"

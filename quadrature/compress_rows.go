@@ -9,7 +9,7 @@ import (
 	"slices"
 
 	"github.com/kernwright/kernwright/data"
-	"github.com/kernwright/kernwright/internal/gram"
+	"github.com/kernwright/kernwright/internal/engine/gram"
 	"github.com/kernwright/kernwright/internal/seq"
 	"github.com/kernwright/kernwright/model"
 )
@@ -70,13 +70,13 @@ func (c *compressor) splitRows(ctx context.Context, d *data.Dataset) (*rowSets, 
 	}
 	switch {
 	case sets.certify == nil && d != nil:
-		c.note("warning: there is no certificate, as holding some rows out takes %d or more, and the data has %d", fewestRows, d.Len())
+		c.warn("there is no certificate, as holding some rows out takes %d or more, and the data has %d", fewestRows, d.Len())
 		return sets, nil
 	case sets.certify == nil:
-		c.note("warning: there is no certificate, as support vectors are no sample of the data; pass rows with --data")
+		c.warn("there is no certificate, as support vectors are no sample of the data; pass rows with --data")
 		return sets, nil
 	case sets.training:
-		c.note("warning: the full model was trained on the certificate's rows (%d of the %d are its support vectors), so the bound covers only rows like those; "+
+		c.warn("the full model was trained on the certificate's rows (%d of the %d are its support vectors), so the bound covers only rows like those; "+
 			"for a bound on new rows, pass some with --certify", sets.supportVectors, len(certified))
 	case !atomsAreRows(e) || !slices.Contains([]string{"", "import"}, c.full.Parts().Training.Method): // only an SVM's atoms give its rows away
 		c.note("if the full model was trained on the certificate's rows, the bound covers only rows like those")
@@ -85,7 +85,7 @@ func (c *compressor) splitRows(ctx context.Context, d *data.Dataset) (*rowSets, 
 		return nil, err
 	}
 	if p := c.full.Parts(); p.Task == model.Classify && len(p.Labels) > 1 && oneLabel(sets.answers) {
-		c.note("warning: the full model answers %q on all the certificate's rows, so the bound says nothing of the other classes; "+
+		c.warn("the full model answers %q on all the certificate's rows, so the bound says nothing of the other classes; "+
 			"check the rows' units, or give more of them", sets.answers[0].Label)
 	}
 	return sets, nil

@@ -64,7 +64,7 @@ func (c *compressor) search(ctx context.Context) (*model.Model, error) {
 			if best == nil {
 				return nil, context.DeadlineExceeded
 			}
-			c.note("warning: the time limit ended the search, and a smaller model may do")
+			c.warn("the time limit ended the search, and a smaller model may do")
 			break
 		}
 	}

@@ -7,8 +7,8 @@ import (
 	"slices"
 
 	"github.com/kernwright/kernwright/data"
-	"github.com/kernwright/kernwright/internal/distil"
-	"github.com/kernwright/kernwright/internal/fit"
+	"github.com/kernwright/kernwright/internal/learn/distil"
+	"github.com/kernwright/kernwright/internal/learn/fit"
 	"github.com/kernwright/kernwright/internal/pairs"
 	"github.com/kernwright/kernwright/internal/seq"
 	"github.com/kernwright/kernwright/kernel"

@@ -90,7 +90,7 @@ func fileOf(m *model.Model) []byte {
 }
 
 func says(r quadrature.Report, part string) bool {
-	return strings.Contains(strings.Join(r.Notes, "\n"), part)
+	return strings.Contains(strings.Join(r.Notes.Strings(), "\n"), part)
 }
 
 func TestCompressFollowsEveryKindOfModel(t *testing.T) {
@@ -309,7 +309,7 @@ func TestCompressRefusals(t *testing.T) {
 		_, _, err := quadrature.Compress(t.Context(), full, c.d, c.s)
 		testkit.WantError(t, err, want)
 	}
-	if _, notes, _ := full.Predict(t.Context(), unscaled, model.PredictOptions{}); len(notes) != 1 || !strings.Contains(notes[0], "far from every atom") {
+	if _, notes, _ := full.Predict(t.Context(), unscaled, model.PredictOptions{}); len(notes) != 1 || !strings.Contains(notes[0].String(), "far from every atom") {
 		t.Errorf("predicting unscaled rows gave the notes %q", notes)
 	}
 	if same, r := compressed(t, full, train, quadrature.Settings{Atoms: 1e6}); apart(t, full, same, train) != 0 || !says(r, "unchanged") {

@@ -6,7 +6,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/kernwright/kernwright/internal/simd"
+	"github.com/kernwright/kernwright/internal/engine/simd"
 )
 
 // maxWeights bounds the numbers that a call holds beside its linear memory.

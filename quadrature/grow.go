@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"github.com/kernwright/kernwright/data"
-	"github.com/kernwright/kernwright/internal/fit"
+	"github.com/kernwright/kernwright/internal/learn/fit"
 	"github.com/kernwright/kernwright/kernel"
 	"github.com/kernwright/kernwright/model"
 )
@@ -178,7 +178,7 @@ func (g *grower) chooseSize(rows int, try func(atoms int) (loss float64, err err
 	best, least := 1, math.Inf(1)
 	for atoms := 1; atoms <= max(min(rows/2, 1024), 1) && atoms <= 4*max(best, 8); atoms *= 2 {
 		if atoms > 1 && !g.deadline.IsZero() && time.Now().After(g.deadline) {
-			g.note("warning: the time limit ended the search for a size")
+			g.warn("the time limit ended the search for a size")
 			break
 		}
 		loss, err := try(atoms)

@@ -7,8 +7,8 @@ import (
 	"slices"
 
 	"github.com/kernwright/kernwright/data"
-	"github.com/kernwright/kernwright/internal/distil"
-	"github.com/kernwright/kernwright/internal/gram"
+	"github.com/kernwright/kernwright/internal/engine/gram"
+	"github.com/kernwright/kernwright/internal/learn/distil"
 	"github.com/kernwright/kernwright/model"
 )
 
@@ -64,7 +64,7 @@ func (g *grower) forward(ctx context.Context) (*model.Model, error) {
 		g.note("fitted the rate, %.4g, on held-out rows; --keep-rate keeps it at %v", r.Kernel.Rate(), g.Kernel.Rate())
 	}
 	if p.Late() {
-		g.note(hurried)
+		g.warn(hurried)
 	}
 	var calibration *model.Calibration
 	if k := g.outputs; r.Logits && !g.Balanced && len(g.ClassWeights) == 0 { // a softmax, pair by pair

@@ -6,7 +6,7 @@ import (
 	"math"
 
 	"github.com/kernwright/kernwright/data"
-	"github.com/kernwright/kernwright/internal/gram"
+	"github.com/kernwright/kernwright/internal/engine/gram"
 )
 
 // A register numbers distinct rows in the order in which it meets them. The

@@ -12,7 +12,8 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/kernwright/kernwright/data"
-	"github.com/kernwright/kernwright/internal/distil"
+	"github.com/kernwright/kernwright/diag"
+	"github.com/kernwright/kernwright/internal/learn/distil"
 	"github.com/kernwright/kernwright/internal/seq"
 	"github.com/kernwright/kernwright/kernel"
 	"github.com/kernwright/kernwright/model"
@@ -84,7 +85,7 @@ type paperRun struct {
 	processor
 	paperSettings
 	rng   *rand.Rand
-	notes []string
+	notes diag.Notes
 
 	x      *data.Matrix
 	y      [][]float64
@@ -118,7 +119,7 @@ func (t *trail) record(weights [][]complex128, factor float64) {
 
 // growByPaper fits y, which is centred and has a slice for each output. It returns
 // the expansion, its training RMSE after each atom, and notes for the user.
-func growByPaper(ctx context.Context, x *data.Matrix, y [][]float64, weights []float64, s paperSettings) (model.Expansion, []float64, []string, error) {
+func growByPaper(ctx context.Context, x *data.Matrix, y [][]float64, weights []float64, s paperSettings) (model.Expansion, []float64, diag.Notes, error) {
 	n, columns := x.Dims()
 	p, err := newProcessor(s.threads)
 	if err = errors.Join(err, s.check(columns)); err != nil {
@@ -155,13 +156,13 @@ func growByPaper(ctx context.Context, x *data.Matrix, y [][]float64, weights []f
 	}
 	e, path, err := r.finish(ctx, t, sampleOf(x, y, weights, rows))
 	if n := len(path); s.noRefit && n > 0 && path[n-1]*math.Sqrt(float64(len(y))) > r.targetSize() {
-		r.note("warning: without a refit these atoms fit worse than a constant would; drop --no-refit, or raise --atoms")
+		r.warn("without a refit these atoms fit worse than a constant would; drop --no-refit, or raise --atoms")
 	}
 	return e, path, r.notes, err
 }
 
 func (r *paperRun) note(format string, args ...any) {
-	r.notes = append(r.notes, fmt.Sprintf(format, args...))
+	r.notes = append(r.notes, diag.Notef(format, args...))
 }
 
 // takeSample picks the rows that place the atoms, in random order. UKQ passes
@@ -222,4 +223,8 @@ func sampleOf(x *data.Matrix, y [][]float64, weights []float64, rows []int) dist
 		}
 	}
 	return s
+}
+
+func (r *paperRun) warn(format string, args ...any) {
+	r.notes.Add(diag.Warnf(format, args...))
 }

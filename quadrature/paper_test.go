@@ -12,7 +12,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/kernwright/kernwright/data"
-	"github.com/kernwright/kernwright/internal/fit"
+	"github.com/kernwright/kernwright/internal/learn/fit"
 	"github.com/kernwright/kernwright/internal/testkit"
 	"github.com/kernwright/kernwright/model"
 )
@@ -166,7 +166,7 @@ func TestLargeTablesAreSampledAndThenRefitted(t *testing.T) {
 	s.candidates = 30
 	e, path, notes, err := growByPaper(t.Context(), x, y, nil, s)
 	testkit.Near(t, "the RMSE on all rows", expansionRMSE(testkit.Must(e, err), x, y, nil), path[11], 1e-9)
-	if !strings.Contains(notes[0], "8192 random rows of the 9000") || path[11] > 0.4 {
+	if !strings.Contains(notes[0].String(), "8192 random rows of the 9000") || path[11] > 0.4 {
 		t.Errorf("got the path %v, and the notes %q", path, notes)
 	}
 }

@@ -6,7 +6,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/kernwright/kernwright/internal/distil"
+	"github.com/kernwright/kernwright/internal/learn/distil"
 	"github.com/kernwright/kernwright/internal/seq"
 	"github.com/kernwright/kernwright/model"
 )

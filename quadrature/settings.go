@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/kernwright/kernwright/data"
+	"github.com/kernwright/kernwright/diag"
 	"github.com/kernwright/kernwright/internal/enum"
 	"github.com/kernwright/kernwright/kernel"
 	"github.com/kernwright/kernwright/model"
@@ -165,18 +166,18 @@ type Report struct {
 	WorstCase *float64
 	// Notes report the choices made, which a user should see. Those that call
 	// for action start with "warning: ".
-	Notes []string
+	Notes diag.Notes
 }
 
 func (r *Report) note(format string, args ...any) {
-	r.Notes = append(r.Notes, fmt.Sprintf(format, args...))
+	r.Notes = append(r.Notes, diag.Notef(format, args...))
 }
 
 // noteSize says if m has fewer atoms than were asked for, and gives a warning if it has none.
 func (r *Report) noteSize(m *model.Model, asked int, ifNone string) {
 	switch atoms, _ := m.Parts().Expansion.Atoms.Dims(); {
 	case atoms == 0:
-		r.note("warning: %s", ifNone)
+		r.warn("%s", ifNone)
 	case atoms < asked:
 		r.note("stopped at %s, as more add nothing on these rows", countAtoms(atoms))
 	}
@@ -218,4 +219,8 @@ func (m *meter) next(share float64) func(float64) {
 func predictions(ctx context.Context, m *model.Model, d *data.Dataset, threads int) ([]model.Prediction, error) {
 	p, _, err := m.Predict(ctx, d, model.PredictOptions{Threads: threads})
 	return p, err
+}
+
+func (r *Report) warn(format string, args ...any) {
+	r.Notes.Add(diag.Warnf(format, args...))
 }

@@ -5,10 +5,10 @@ import (
 	"slices"
 
 	"github.com/kernwright/kernwright/data"
-	"github.com/kernwright/kernwright/internal/gram"
-	"github.com/kernwright/kernwright/internal/par"
+	"github.com/kernwright/kernwright/internal/engine/gram"
+	"github.com/kernwright/kernwright/internal/engine/par"
+	"github.com/kernwright/kernwright/internal/engine/simd"
 	"github.com/kernwright/kernwright/internal/seq"
-	"github.com/kernwright/kernwright/internal/simd"
 	"github.com/kernwright/kernwright/kernel"
 )
 

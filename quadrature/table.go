@@ -11,7 +11,8 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/kernwright/kernwright/data"
-	"github.com/kernwright/kernwright/internal/fit"
+	"github.com/kernwright/kernwright/diag"
+	"github.com/kernwright/kernwright/internal/learn/fit"
 	"github.com/kernwright/kernwright/internal/seq"
 	"github.com/kernwright/kernwright/kernel"
 )
@@ -22,7 +23,7 @@ var errOverflow = errors.New("the kernel overflows on these rows; scale them (--
 type table struct {
 	x      *data.Matrix
 	kernel kernel.Kernel
-	notes  []string
+	notes  diag.Notes
 }
 
 // newTable encodes the rows of the sets, one set after another. The first few of
@@ -52,10 +53,10 @@ func newTable(k kernel.Kernel, scale data.Scale, seed uint64, settling int, sets
 		if t.kernel, err = k.WithRate(fit.DefaultRate(k, x.Select(spreadRows(x, settlers.Len())), max(seed, 1))); err != nil {
 			return nil, fmt.Errorf("%s: no rate suits distances that overflow or vanish; scale the features (--scale standard)", all.Name())
 		}
-		t.notes = append(t.notes, fmt.Sprintf("chose rate %v from the typical distance in %s", t.kernel.Rate(), settlers.Name()))
+		t.notes = append(t.notes, diag.Notef("chose rate %v from the typical distance in %s", t.kernel.Rate(), settlers.Name()))
 	}
 	if encoding.String() != "not scaled" {
-		t.notes = append(t.notes, "the features are "+encoding.String()+", and the rate applies after that")
+		t.notes = append(t.notes, diag.Notef("the features are %v, and the rate applies after that", encoding))
 	}
 	return t, nil
 }

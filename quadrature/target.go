@@ -7,7 +7,7 @@ import (
 	"math/cmplx"
 	"slices"
 
-	"github.com/kernwright/kernwright/internal/gram"
+	"github.com/kernwright/kernwright/internal/engine/gram"
 	"github.com/kernwright/kernwright/model"
 )
 

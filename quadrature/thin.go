@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -13,6 +12,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/kernwright/kernwright/data"
+	"github.com/kernwright/kernwright/diag"
 	"github.com/kernwright/kernwright/internal/seq"
 	"github.com/kernwright/kernwright/kernel"
 )
@@ -53,7 +53,7 @@ type Coreset struct {
 	// Kernel has the rate that was used.
 	Kernel kernel.Kernel
 	// Notes report the choices made, which a user should see.
-	Notes []string
+	Notes diag.Notes
 }
 
 // exactWork is the most multiplications that an exact MMD is worth to Thin.
@@ -93,7 +93,7 @@ func thin(ctx context.Context, d *data.Dataset, settings ThinSettings, work floa
 	th.sweeper, th.Kernel = p.sections(t.kernel, t.x), t.kernel
 
 	if th.Points > len(first) {
-		t.notes = append(t.notes, fmt.Sprintf("warning: %s has only %d different rows, so all of them are kept", d.Name(), len(first)))
+		t.notes = append(t.notes, diag.Warnf("%s has only %d different rows, so all of them are kept", d.Name(), len(first)))
 		th.Points = len(first)
 	}
 	c, err := th.run(ctx, work)
@@ -104,7 +104,7 @@ func thin(ctx context.Context, d *data.Dataset, settings ThinSettings, work floa
 		return Coreset{}, err
 	}
 	if settings.EqualWeights && c.MMD > 1.01*c.RandomMMD && th.Points > 1 {
-		t.notes = append(t.notes, "warning: at equal weights these rows are further from the table than random ones, since no row is picked twice; drop --equal-weights")
+		t.notes = append(t.notes, diag.Warnf("at equal weights these rows are further from the table than random ones, since no row is picked twice; drop --equal-weights"))
 	}
 	c.Rows, c.Kernel, c.Notes = seq.Pick(first, c.Rows), t.kernel, t.notes
 	return c, nil

@@ -5,8 +5,8 @@ import (
 	"math/cmplx"
 	"slices"
 
-	"github.com/kernwright/kernwright/internal/par"
-	"github.com/kernwright/kernwright/internal/simd"
+	"github.com/kernwright/kernwright/internal/engine/par"
+	"github.com/kernwright/kernwright/internal/engine/simd"
 )
 
 // A vector holds complex numbers by their parts, padded for the vector

@@ -8,7 +8,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/kernwright/kernwright/data"
-	"github.com/kernwright/kernwright/internal/gramrows"
+	"github.com/kernwright/kernwright/internal/engine/gramrows"
 	"github.com/kernwright/kernwright/kernel"
 )
 

@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/kernwright/kernwright/data"
-	"github.com/kernwright/kernwright/internal/par"
+	"github.com/kernwright/kernwright/internal/engine/par"
 	"github.com/kernwright/kernwright/internal/testkit"
 	"github.com/kernwright/kernwright/model"
 	"github.com/kernwright/kernwright/svm"

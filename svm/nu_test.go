@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/kernwright/kernwright/data"
+	"github.com/kernwright/kernwright/diag"
 	"github.com/kernwright/kernwright/internal/testkit"
 	"github.com/kernwright/kernwright/model"
 	"github.com/kernwright/kernwright/svm"
@@ -108,8 +109,8 @@ func TestNuAtItsEnds(t *testing.T) {
 		"no time":         {data.FromMatrix(x), svm.Settings{Task: model.Novelty, TimeLimit: time.Nanosecond, Probability: true}, "before the first step"},
 	} {
 		m, r := train(t, c.d, c.s)
-		warning := slices.IndexFunc(r.Notes, func(note string) bool { return strings.HasPrefix(note, "warning") })
-		if predict(t, m, c.d); (warning >= 0) != (c.warning != "") || warning >= 0 && !strings.Contains(r.Notes[warning], c.warning) {
+		warning := slices.IndexFunc(r.Notes, func(note diag.Note) bool { return note.Warning })
+		if predict(t, m, c.d); (warning >= 0) != (c.warning != "") || warning >= 0 && !strings.Contains(r.Notes[warning].String(), c.warning) {
 			t.Errorf("%s: the notes are %q", name, r.Notes)
 		}
 	}

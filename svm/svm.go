@@ -7,9 +7,10 @@ import (
 	"context"
 
 	"github.com/kernwright/kernwright/data"
+	"github.com/kernwright/kernwright/diag"
+	"github.com/kernwright/kernwright/internal/engine/smo"
 	"github.com/kernwright/kernwright/internal/enum"
-	"github.com/kernwright/kernwright/internal/fit"
-	"github.com/kernwright/kernwright/internal/smo"
+	"github.com/kernwright/kernwright/internal/learn/fit"
 	"github.com/kernwright/kernwright/model"
 )
 
@@ -42,7 +43,7 @@ type Result struct {
 	ISA string
 	// Notes report the choices that training made, which a user should see.
 	// Those that call for action start with "warning: ".
-	Notes []string
+	Notes diag.Notes
 }
 
 // Train fits a model to d. A model that has not converged is still returned,

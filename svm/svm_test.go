@@ -262,7 +262,7 @@ func TestRowsWithoutTargetOrWeightChangeNothing(t *testing.T) {
 	if got := m.Parts(); !reflect.DeepEqual(got.Expansion, want.Parts().Expansion) || !slices.Equal(got.Training.AtomRows, []int{0, 2, 4}) {
 		t.Errorf("got %+v, want %+v", got, want.Parts())
 	}
-	if !strings.Contains(r.Notes[0], "left out 1 of 5 rows") || !strings.HasSuffix(r.Notes[0], "test.csv:5") {
+	if !strings.Contains(r.Notes[0].String(), "left out 1 of 5 rows") || !strings.HasSuffix(r.Notes[0].String(), "test.csv:5") {
 		t.Errorf("the notes are %q", r.Notes)
 	}
 }

@@ -4,8 +4,8 @@ import (
 	"context"
 	"slices"
 
-	"github.com/kernwright/kernwright/internal/fit"
-	"github.com/kernwright/kernwright/internal/smo"
+	"github.com/kernwright/kernwright/internal/engine/smo"
+	"github.com/kernwright/kernwright/internal/learn/fit"
 	"github.com/kernwright/kernwright/model"
 )
 

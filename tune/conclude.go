@@ -146,18 +146,18 @@ func (s *search) countFits() (fits int) {
 // remark notes what a user should know before relying on the best cell.
 func (s *search) remark(r Result, best point) {
 	if r.TimedOut {
-		s.note("warning: the time limit ended the search early, with %d cells scored; with --work, a later run goes on from there", len(r.Cells))
+		s.warn("the time limit ended the search early, with %d cells scored; with --work, a later run goes on from there", len(r.Cells))
 	}
 	if r.TimedOut && s.OuterFolds > 0 {
-		s.note("warning: the outer folds were not finished, so there is no honest score, and any held-out predictions are the best cell's, which are optimistic")
+		s.warn("the outer folds were not finished, so there is no honest score, and any held-out predictions are the best cell's, which are optimistic")
 	}
 	failed := slices.DeleteFunc(slices.Clone(r.Cells), func(c Cell) bool { return c.Err == nil })
 	if len(failed) > 0 {
 		c := failed[0]
-		s.note("warning: %d of %d cells failed; the first, at depth %d, rate %.4g and cost %.4g: %v", len(failed), len(r.Cells), c.Depth, c.Rate, c.Cost, c.Err)
+		s.warn("%d of %d cells failed; the first, at depth %d, rate %.4g and cost %.4g: %v", len(failed), len(r.Cells), c.Depth, c.Rate, c.Cost, c.Err)
 	}
 	if stalled := slices.DeleteFunc(slices.Clone(r.Cells), func(c Cell) bool { return c.Err != nil || c.Converged }); len(stalled) > 0 {
-		s.note("warning: %d of %d cells did not converge, so their scores are rough", len(stalled), len(r.Cells))
+		s.warn("%d of %d cells did not converge, so their scores are rough", len(stalled), len(r.Cells))
 	}
 	for i, a := range s.grid(best.Depth).axes {
 		low, high := a.values[0], a.values[len(a.values)-1]

@@ -7,8 +7,8 @@ import (
 	"slices"
 
 	"github.com/kernwright/kernwright/data"
+	"github.com/kernwright/kernwright/internal/learn/split"
 	"github.com/kernwright/kernwright/internal/seq"
-	"github.com/kernwright/kernwright/internal/split"
 	"github.com/kernwright/kernwright/model"
 )
 
@@ -99,7 +99,7 @@ func (dl dealer) assign(rows []int, folds int, flag string) ([]int, error) {
 	}
 	if counts := dl.truth.counts(); len(counts) > 0 && len(rows) == p.Data.Len() && slices.Min(counts) < folds {
 		rarest := slices.Min(counts)
-		dl.note("warning: %s: class %q is rarer than the folds: it has only %d of the %d rows that would give each fold one; lower %s, or merge or drop the class",
+		dl.warn("%s: class %q is rarer than the folds: it has only %d of the %d rows that would give each fold one; lower %s, or merge or drop the class",
 			p.Data.Name(), dl.truth.labels[slices.Index(counts, rarest)], rarest, folds, flag)
 	}
 	if dl.group == nil {
@@ -181,11 +181,11 @@ func (s *search) checkClasses(folds []*fold) {
 		}
 	}
 	if untrained >= 0 && s.problem.Task == model.Classify {
-		s.note("warning: %s: one fold holds every row of class %q, so no model that is scored on that class has seen it; spread it over the folds, or merge or drop it",
+		s.warn("%s: one fold holds every row of class %q, so no model that is scored on that class has seen it; spread it over the folds, or merge or drop it",
 			name, s.truth.labels[untrained])
 	}
 	if lacking > 0 && s.Metric == BalancedAccuracy {
-		s.note("warning: %s: %d of the %d folds lack a class, and are balanced only over those that they have, so rare classes count for too little; use fewer, larger folds",
+		s.warn("%s: %d of the %d folds lack a class, and are balanced only over those that they have, so rare classes count for too little; use fewer, larger folds",
 			name, lacking, len(folds))
 	}
 }

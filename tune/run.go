@@ -7,8 +7,8 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/kernwright/kernwright/internal/fit"
-	"github.com/kernwright/kernwright/internal/gram"
+	"github.com/kernwright/kernwright/internal/engine/gram"
+	"github.com/kernwright/kernwright/internal/learn/fit"
 	"github.com/kernwright/kernwright/internal/seq"
 )
 
@@ -19,7 +19,7 @@ func (s *search) runAll(ctx context.Context, t *study, chains []chain) error {
 	for _, c := range chains {
 		outcomes, damage := s.work.load(c)
 		if damage != nil {
-			s.note("warning: %v; that work is done again", damage)
+			s.warn("%v; that work is done again", damage)
 		}
 		if s.meter.plan(c.fits(), outcomes != nil); outcomes == nil {
 			waiting = append(waiting, c)

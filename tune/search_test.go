@@ -68,7 +68,7 @@ func TestTheSearchWidensAndRefines(t *testing.T) {
 
 func wantNote(t *testing.T, r tune.Result, part string) {
 	t.Helper()
-	if !strings.Contains(strings.Join(r.Notes, "\n"), part) {
+	if !strings.Contains(strings.Join(r.Notes.Strings(), "\n"), part) {
 		t.Errorf("no note has %q, among %q", part, r.Notes)
 	}
 }
@@ -133,7 +133,7 @@ func TestFoldsThatMissAClassGetAWarning(t *testing.T) {
 	wantNote(t, r, `one fold holds every row of class "rare"`)
 	wantNote(t, r, "3 of the 4 folds lack a class")
 	s.FoldOf = cycle(40, 3)
-	if notes := search(t, d, s).Notes; strings.Contains(strings.Join(notes, "\n"), "warning") {
+	if notes := search(t, d, s).Notes; strings.Contains(strings.Join(notes.Strings(), "\n"), "warning") {
 		t.Errorf("folds with every class got %q", notes)
 	}
 }

@@ -6,13 +6,14 @@ import (
 	"fmt"
 
 	"github.com/kernwright/kernwright/data"
+	"github.com/kernwright/kernwright/diag"
 )
 
 // A ShardResult says what a shard has done.
 type ShardResult struct {
 	// Fits counts the shard's fits, of which Reused were in the work folder already.
 	Fits, Reused int
-	Notes        []string
+	Notes        diag.Notes
 }
 
 // SearchShard does shard i of n, counting from 1, and leaves the outcome in the
@@ -52,7 +53,7 @@ func SearchShard(ctx context.Context, d *data.Dataset, settings Settings, i, n i
 
 // PrepareShards checks the data and the settings, and makes the work folder ready,
 // without a fit. It returns the most shards that would all have work.
-func PrepareShards(ctx context.Context, d *data.Dataset, settings Settings) (most int, notes []string, err error) {
+func PrepareShards(ctx context.Context, d *data.Dataset, settings Settings) (most int, notes diag.Notes, err error) {
 	s, err := begin(ctx, d, settings, true)
 	if err != nil {
 		return 0, nil, err

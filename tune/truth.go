@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/kernwright/kernwright/internal/fit"
+	"github.com/kernwright/kernwright/internal/learn/fit"
 	"github.com/kernwright/kernwright/internal/pairs"
 	"github.com/kernwright/kernwright/internal/seq"
 	"github.com/kernwright/kernwright/metric"

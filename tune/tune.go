@@ -15,9 +15,10 @@ import (
 	"time"
 
 	"github.com/kernwright/kernwright/data"
-	"github.com/kernwright/kernwright/internal/fit"
-	"github.com/kernwright/kernwright/internal/par"
-	"github.com/kernwright/kernwright/internal/simd"
+	"github.com/kernwright/kernwright/diag"
+	"github.com/kernwright/kernwright/internal/engine/par"
+	"github.com/kernwright/kernwright/internal/engine/simd"
+	"github.com/kernwright/kernwright/internal/learn/fit"
 	"github.com/kernwright/kernwright/model"
 	"github.com/kernwright/kernwright/svm"
 )
@@ -66,7 +67,7 @@ type Result struct {
 	RefitTime time.Duration
 	// Notes report choices and findings, which a user should see. Those that call
 	// for action start with "warning: ".
-	Notes []string
+	Notes diag.Notes
 }
 
 // Outer is an honest score of the whole search, from rows that had no part in its choices.
@@ -115,13 +116,11 @@ type search struct {
 	pool   *par.Pool
 	meter  meter
 	reused int
-	notes  []string
+	notes  diag.Notes
 }
 
 func (s *search) note(format string, args ...any) {
-	if note := fmt.Sprintf(format, args...); !slices.Contains(s.notes, note) {
-		s.notes = append(s.notes, note)
-	}
+	s.notes.Add(diag.Notef(format, args...))
 }
 
 // begin settles everything that comes before the first fit.
@@ -196,8 +195,12 @@ func (s *search) refit(ctx context.Context, d *data.Dataset, r *Result) (m *mode
 	}
 	m, r.Training, err = svm.Train(ctx, d, settings)
 	for _, note := range r.Training.Notes {
-		s.note("%s", note)
+		s.notes.Add(note)
 	}
 	r.RefitTime = time.Since(start)
 	return m, err
+}
+
+func (s *search) warn(format string, args ...any) {
+	s.notes.Add(diag.Warnf(format, args...))
 }

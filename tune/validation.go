@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/kernwright/kernwright/data"
-	"github.com/kernwright/kernwright/internal/fit"
+	"github.com/kernwright/kernwright/internal/learn/fit"
 	"github.com/kernwright/kernwright/internal/seq"
 	"github.com/kernwright/kernwright/model"
 )
@@ -42,7 +42,7 @@ func (s *search) readValidation() error {
 		return err
 	}
 	if unseen := v.truth.unseen; unseen != nil {
-		s.note("warning: %s: training never saw %d of the labels, such as %q; their rows count as wrong", v.rows.Name(), len(unseen), unseen[0])
+		s.warn("%s: training never saw %d of the labels, such as %q; their rows count as wrong", v.rows.Name(), len(unseen), unseen[0])
 	}
 	s.validation, v.digest = v, digestRows(x, v.truth, nil)
 	return nil

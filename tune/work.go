@@ -15,7 +15,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/kernwright/kernwright/internal/atomicfile"
+	"github.com/kernwright/kernwright/internal/format/atomicfile"
 )
 
 // workFormat is the version of a work folder. It must rise with any change to

@@ -4,7 +4,7 @@ package main
 import (
 	"os"
 
-	"github.com/kernwright/kernwright/internal/cli"
+	"github.com/kernwright/kernwright/cmd/internal/cli"
 )
 
 func main() { os.Exit(cli.Main()) }

@@ -5,7 +5,7 @@ package main
 import (
 	"os"
 
-	"github.com/kernwright/kernwright/internal/libsvmcli"
+	"github.com/kernwright/kernwright/cmd/internal/libsvmcli"
 )
 
 func main() { os.Exit(libsvmcli.Main(libsvmcli.Predict)) }

@@ -10,8 +10,8 @@ import (
 	"github.com/parquet-go/parquet-go"
 	"github.com/parquet-go/parquet-go/format"
 
-	"github.com/kernwright/kernwright/internal/npy"
-	"github.com/kernwright/kernwright/internal/tabular"
+	"github.com/kernwright/kernwright/internal/format/npy"
+	"github.com/kernwright/kernwright/internal/format/tabular"
 )
 
 // A converter turns a value into the cell that a CSV file of the table would have.

@@ -11,7 +11,7 @@ import (
 	"github.com/parquet-go/parquet-go/encoding/thrift"
 	"github.com/parquet-go/parquet-go/format"
 
-	"github.com/kernwright/kernwright/internal/tabular"
+	"github.com/kernwright/kernwright/internal/format/tabular"
 )
 
 func damaged(cause error) error {

@@ -15,7 +15,7 @@ import (
 	"github.com/parquet-go/parquet-go"
 	"github.com/parquet-go/parquet-go/format"
 
-	"github.com/kernwright/kernwright/internal/tabular"
+	"github.com/kernwright/kernwright/internal/format/tabular"
 )
 
 func init() { tabular.Parquet = read }

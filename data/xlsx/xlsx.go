@@ -17,7 +17,7 @@ import (
 
 	"github.com/xuri/excelize/v2"
 
-	"github.com/kernwright/kernwright/internal/tabular"
+	"github.com/kernwright/kernwright/internal/format/tabular"
 )
 
 func init() { tabular.XLSX = read }

@@ -11,7 +11,7 @@ import (
 	"path/filepath"
 
 	"github.com/kernwright/kernwright/data"
-	"github.com/kernwright/kernwright/internal/atomicfile"
+	"github.com/kernwright/kernwright/internal/format/atomicfile"
 	"github.com/kernwright/kernwright/internal/report"
 	"github.com/kernwright/kernwright/model"
 	"github.com/kernwright/kernwright/svm"

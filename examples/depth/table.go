@@ -73,7 +73,7 @@ func printTable(out io.Writer, title string, r tune.Result, paper []paperCell, t
 	}
 	text.WriteString("\n")
 	for _, note := range r.Notes {
-		text.WriteString(note + "\n")
+		text.WriteString(note.String() + "\n")
 	}
 	fmt.Fprintf(&text, "%d fits in %.1f s\n\n", r.Fits, took.Seconds())
 	aligned := tabwriter.NewWriter(out, 0, 0, 3, ' ', 0)

@@ -18,7 +18,7 @@ import (
 	"strings"
 	"text/tabwriter"
 
-	"github.com/kernwright/kernwright/internal/atomicfile"
+	"github.com/kernwright/kernwright/internal/format/atomicfile"
 	"github.com/kernwright/kernwright/internal/report"
 )
 

@@ -1,0 +1,70 @@
+package slurm
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+
+	"github.com/kernwright/kernwright/internal/format/atomicfile"
+)
+
+const recordName = "jobs.json"
+
+// A record holds the number of the latest job of each shard and of the merge, or "" for none.
+type record struct {
+	folder  string
+	Cluster string   `json:"cluster,omitempty"`
+	Shards  []string `json:"shards"`
+	Merge   string   `json:"merge"`
+	// MergeDigest identifies the merge job's command.
+	MergeDigest string `json:"merge_digest"`
+}
+
+func readRecord(folder string) (record, error) {
+	r, path := record{folder: folder}, filepath.Join(folder, recordName)
+	text, err := os.ReadFile(path)
+	if err != nil {
+		return r, err
+	}
+	if json.Unmarshal(text, &r) != nil || len(r.Shards) == 0 || slices.ContainsFunc(r.jobs(), func(job string) bool { return !isJob(job) }) {
+		return r, fmt.Errorf("%s: the record of the jobs is damaged; delete it once none of them is queued or running", path)
+	}
+	return r, nil
+}
+
+func (r record) write(ctx context.Context) error {
+	return atomicfile.Write(ctx, filepath.Join(r.folder, recordName), func(w io.Writer) error { return json.NewEncoder(w).Encode(r) })
+}
+
+// jobs lists the numbers, once each.
+func (r record) jobs() []string {
+	jobs := slices.Sorted(slices.Values(append([]string{r.Merge}, r.Shards...)))
+	return slices.DeleteFunc(slices.Compact(jobs), func(job string) bool { return job == "" })
+}
+
+func isJob(text string) bool {
+	_, err := strconv.ParseUint(text, 10, 64)
+	return err == nil
+}
+
+// lock keeps two submissions from both finding the same shards due. It is a file, since
+// many shared file systems have no flock.
+func lock(folder string) (unlock func(), err error) {
+	if err := os.MkdirAll(folder, 0o777); err != nil {
+		return nil, err
+	}
+	path := filepath.Join(folder, "submitting.lock")
+	f, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	if errors.Is(err, os.ErrExist) {
+		return nil, fmt.Errorf("%s: another submission is under way; if there is none, delete this file", path)
+	} else if err != nil {
+		return nil, err
+	}
+	return func() { _ = os.Remove(path) }, f.Close() // a lock that stays explains itself
+}

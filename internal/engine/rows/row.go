@@ -1,0 +1,64 @@
+// Package rows stores rows of numbers, densely or sparsely. Package data gives
+// its two types their public names, so helpers here are functions, not methods.
+package rows
+
+import (
+	"fmt"
+	"iter"
+
+	"github.com/kernwright/kernwright/internal/number"
+)
+
+// A Row is a vector of numbers, and zero wherever it holds none.
+type Row struct {
+	// Index holds the column of each value, from 0 and strictly increasing.
+	// If it is nil, the row is dense: Values[i] is in column i.
+	Index  []int32
+	Values []float64
+}
+
+// All yields the column and value of each stored entry, in order.
+func (r Row) All() iter.Seq2[int, float64] {
+	return func(yield func(int, float64) bool) {
+		for i, v := range r.Values {
+			if r.Index != nil {
+				i = int(r.Index[i])
+			}
+			if !yield(i, v) {
+				return
+			}
+		}
+	}
+}
+
+// Clear empties a sparse row, and keeps its memory.
+func Clear(r *Row) {
+	r.Index = r.Index[:0]
+	r.Values = r.Values[:0]
+}
+
+// Push appends an entry to a sparse row, unless it is zero.
+func Push(r *Row, column int, value float64) {
+	if value != 0 {
+		r.Index = append(r.Index, int32(column))
+		r.Values = append(r.Values, value)
+	}
+}
+
+// CheckRow says why r is not a row of finite numbers within the given columns.
+func CheckRow(r Row, columns int) error {
+	if r.Index != nil && len(r.Index) != len(r.Values) {
+		return fmt.Errorf("%d indices for %d values", len(r.Index), len(r.Values))
+	}
+	last := -1
+	for j, v := range r.All() {
+		switch {
+		case j <= last || j >= columns:
+			return fmt.Errorf("index %d is out of order or out of range", j)
+		case !number.Finite(v):
+			return fmt.Errorf("the value at index %d is %v", j, v)
+		}
+		last = j
+	}
+	return nil
+}

@@ -1,0 +1,82 @@
+package smo
+
+import (
+	"context"
+	"slices"
+
+	"github.com/kernwright/kernwright/internal/engine/simd"
+)
+
+// Doubled returns the kernel for two variables a row, i and rows+i, as nu-SVR
+// has. Each value is still computed once.
+func (k Kernel) Doubled(rows int) Kernel {
+	k.Double = &doubled[float64]{k: k.Double, merged: make([]float64, rows)}
+	if k.Single != nil {
+		k.Single = &doubled[float32]{k: k.Single, merged: make([]float64, rows)}
+	}
+	return k
+}
+
+type doubled[T simd.Float] struct {
+	k      Matrix[T]
+	merged []float64 // a weight for each row; zero between uses
+
+	// Under a restriction, places says where each variable's row is among those computed.
+	places   []int
+	computed int
+
+	rows             []int
+	weights, product []float64
+}
+
+func (m *doubled[T]) rowsOf(dst, variables []int) []int {
+	for _, i := range variables {
+		dst = append(dst, i%len(m.merged))
+	}
+	return dst
+}
+
+func (m *doubled[T]) Square(ctx context.Context, dst []T, stride int, variables []int) error {
+	m.rows = m.rowsOf(m.rows[:0], variables)
+	return m.k.Square(ctx, dst, stride, m.rows)
+}
+
+func (m *doubled[T]) Restrict(variables []int) {
+	if m.places = nil; variables == nil {
+		m.k.Restrict(nil)
+		return
+	}
+	m.places = m.rowsOf(make([]int, 0, len(variables)), variables)
+	rows := slices.Clone(m.places)
+	slices.Sort(rows)
+	rows = slices.Compact(rows)
+	for at, row := range m.places {
+		m.places[at], _ = slices.BinarySearch(rows, row)
+	}
+	m.computed = len(rows)
+	m.k.Restrict(rows)
+}
+
+func (m *doubled[T]) Multiply(ctx context.Context, dst []float64, columns []int, weights []float64) error {
+	n := len(m.merged)
+	for j, i := range columns {
+		m.merged[i%n] += weights[j]
+	}
+	m.rows, m.weights = m.rows[:0], m.weights[:0]
+	for _, i := range columns {
+		if w := m.merged[i%n]; w != 0 {
+			m.rows, m.weights, m.merged[i%n] = append(m.rows, i%n), append(m.weights, w), 0
+		}
+	}
+	if m.places == nil {
+		err := m.k.Multiply(ctx, dst[:n], m.rows, m.weights)
+		copy(dst[n:], dst[:n])
+		return err
+	}
+	m.product = sized(m.product, m.computed)
+	err := m.k.Multiply(ctx, m.product, m.rows, m.weights)
+	for at, place := range m.places {
+		dst[at] = m.product[place]
+	}
+	return err
+}

@@ -1,0 +1,135 @@
+// Package smo solves the dual of a support vector machine:
+//
+//	minimise    1/2 b'Kb - y'b + epsilon sum |b_i|
+//	subject to  lower_i <= b_i <= upper_i,  and sum b_i stays as it starts
+//
+// With one signed variable a row, this is C-SVC (y = ±1, epsilon = 0), and
+// epsilon-SVR. It is the one-class form too, from a start with a nonzero sum.
+// The nu forms split the variables in two sides, each of which keeps its own
+// sum. Pairs then move within a side, and the gap is the wider of the two.
+//
+// With the residual r = y - Kb, let up_i be what raising b_i gains, and down_i
+// what lowering it loses: r_i - epsilon on the positive side of 0, and
+// r_i + epsilon on the negative side. The KKT gap is the largest up_i that can
+// rise less the smallest down_i that can fall. The solver has converged when
+// that gap, over all rows, is below the tolerance, as in LIBSVM.
+//
+// Each round takes a working set around the worst violator, solves it in the
+// processor's cache by second-order pair selection (Fan, Chen and Lin, JMLR 6,
+// 2005), and updates the residual for the variables that moved.
+package smo
+
+import (
+	"context"
+	"math"
+	"time"
+
+	"github.com/kernwright/kernwright/internal/engine/simd"
+)
+
+// A Problem is the dual, apart from its kernel matrix.
+type Problem struct {
+	Y            []float64
+	Lower, Upper []float64 // Lower <= 0 <= Upper
+	Epsilon      float64
+	Tolerance    float64
+	// Split, if it is not zero, is the first variable of a second side.
+	Split int
+
+	// Start is a feasible point. Nil means zero.
+	Start []float64
+	// Pause, if it is not zero, ends the solve after the round that it falls in.
+	// Unlike a context's deadline, it lets each call make some headway.
+	Pause time.Time
+	// Progress, if it is not nil, gets the gap after each round.
+	Progress func(gap float64)
+}
+
+// A Matrix is what the solver needs of K.
+type Matrix[T simd.Float] interface {
+	// Square sets dst[a*stride+b] to K[rows[a]][rows[b]].
+	Square(ctx context.Context, dst []T, stride int, rows []int) error
+	// Multiply sets dst to the weighted sum of the given columns.
+	Multiply(ctx context.Context, dst []float64, columns []int, weights []float64) error
+	// Restrict makes Multiply cover only the given rows, or all if they are nil.
+	Restrict(rows []int)
+}
+
+// Kernel is K at two precisions.
+type Kernel struct {
+	ISA    simd.ISA
+	Double Matrix[float64]
+	// Single does the work for as long as it is accurate enough. It may be nil.
+	Single Matrix[float32]
+	// Rounding is the worst error to expect of one value in Single.
+	Rounding float64
+	// Largest bounds the size of the values.
+	Largest float64
+}
+
+// A Status is the reason for which the solver stopped.
+type Status int
+
+const (
+	// Converged means that the gap is below the tolerance.
+	Converged Status = iota
+	// Stalled means that rounding or the limit on steps kept it from getting there.
+	Stalled
+	// Stopped means that the context ended, or the pause came.
+	Stopped
+)
+
+// A Solution is a feasible point, whatever its status.
+type Solution struct {
+	B       []float64
+	Product []float64 // Kb
+	Bias    float64   // the decision function is Kb + Bias
+	// Tube is how far the first side's free rows have y above the decision
+	// function, and the second side's below it. It is 0 without a split.
+	Tube      float64
+	Objective float64
+	Gap       float64
+	Spread    float64 // the mean distance of the decision values from their mean
+	Status    Status
+	Steps     int  // pairs moved
+	Refined   bool // float32 was tried, and was not enough
+}
+
+// Solve solves p. If ctx ends, it returns the point that it has reached. If that
+// is a start whose residual is not yet known, its gap and objective are +Inf.
+func Solve(ctx context.Context, p *Problem, k Kernel) Solution {
+	s := newState(p)
+	var status Status
+	var noise float64
+	refined := false
+	if k.Single != nil {
+		// The last tenth of the tolerance is left for the rounding of K. Where
+		// that cannot be enough, float32 goes only as far as it is of use.
+		goal := max(0.9*p.Tolerance, 10*k.Rounding)
+		status = descend(ctx, s, k.Single, k.ISA.Single, goal)
+		refined = status == Stalled || status == Converged && (goal > 0.9*p.Tolerance || !s.accurate(ctx, k, 0.1*p.Tolerance))
+	}
+	if k.Single == nil || refined {
+		status, noise = s.descendInDouble(ctx, k)
+	}
+	if s.start != nil {
+		return Solution{B: s.start, Objective: math.Inf(1), Gap: math.Inf(1), Status: Stopped}
+	}
+	if status == Converged {
+		s.snap(k.Largest)
+	}
+	g := s.gap(s.all)
+	bias, tube := s.bias(s.sides(s.all)[0], g[0]), 0.0
+	if p.Split > 0 {
+		second := s.bias(s.sides(s.all)[1], g[1])
+		bias, tube = (bias+second)/2, (bias-second)/2
+	}
+	product := make([]float64, len(s.r))
+	for i, r := range s.r {
+		product[i] = s.Y[i] - r
+	}
+	return Solution{
+		B: s.b, Product: product, Bias: bias, Tube: tube, Objective: s.objective(), Gap: max(g.width(), 0) + noise,
+		Spread: spread(product), Status: status, Steps: s.steps, Refined: refined,
+	}
+}
