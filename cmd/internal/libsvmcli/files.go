@@ -5,13 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
-	"os/signal"
 	"regexp"
 	"strings"
-	"syscall"
-	"time"
 
 	"github.com/kernwright/kernwright/data"
 	"github.com/kernwright/kernwright/internal/format/atomicfile"
@@ -21,20 +17,12 @@ func readOptions(threads int) data.ReadOptions {
 	return data.ReadOptions{LIBSVM: true, Threads: threads}
 }
 
-// cannot puts LIBSVM's line for a file before the cause.
-func cannot(what, path string, err error) error {
-	if pathError, ok := errors.AsType[*fs.PathError](err); ok {
-		err = pathError.Err
-	}
-	return fmt.Errorf("can't %s %s\n%w", what, path, err)
-}
-
 // badInput puts LIBSVM's line before an error that is placed on a line of the file.
 func badInput(path string, err error) error {
 	if line := regexp.MustCompile(`^:(\d+): `).FindStringSubmatch(strings.TrimPrefix(err.Error(), path)); line != nil {
 		return fmt.Errorf("Wrong input format at line %s\n%w", line[1], err) //nolint:staticcheck // LIBSVM's capital
 	}
-	return failure("%w", err)
+	return failure(err)
 }
 
 // labelsOf returns the rows' labels, each of which must be a number.
@@ -90,30 +78,19 @@ func checkOutput(path string, inputs ...string) error {
 	return nil
 }
 
-// guard prepares for long work on a file. It checks that the file can be written,
-// and returns a context that a signal ends, so that no half of it is left behind.
-func guard(ctx context.Context, path string) (guarded context.Context, release func(), err error) {
-	if path != standardOutput {
-		if err := atomicfile.Check(path); err != nil {
-			return nil, nil, err
-		}
+// checkWritable fails before long work if its file could not be written afterwards.
+func checkWritable(path string) error {
+	if path == standardOutput {
+		return nil
 	}
-	guarded, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
-	// A read from a pipe can block for ever. The wait lets the file be removed.
-	cancelExit := context.AfterFunc(guarded, func() {
-		if ctx.Err() == nil {
-			time.Sleep(700 * time.Millisecond)
-			os.Exit(1)
-		}
-	})
-	return guarded, func() { cancelExit(); stop() }, nil
+	return atomicfile.Check(path)
 }
 
 // write writes a file whole or not at all. Standard output may lead to a file that
 // the shell holds open, which must not be replaced.
 func (c *console) write(ctx context.Context, path string, write func(io.Writer) error) error {
 	if path == standardOutput {
-		return write(c.out)
+		return write(c.stdout)
 	}
 	return atomicfile.WriteUnsynced(ctx, path, write)
 }

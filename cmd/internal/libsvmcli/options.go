@@ -37,7 +37,7 @@ func (o options) parse(args []string) ([]string, error) {
 		}
 		words := args[1 : 1+opt.words]
 		if err := opt.set(flag, words); err != nil {
-			return nil, failure("%s %s: %v", flag, strings.Join(words, " "), err)
+			return nil, failuref("%s %s: %v", flag, strings.Join(words, " "), err)
 		}
 		args = args[1+opt.words:]
 	}

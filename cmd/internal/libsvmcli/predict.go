@@ -46,11 +46,14 @@ func predict(ctx context.Context, c *console, args []string) error {
 	if err := checkOutput(files[2], files[0], files[1]); err != nil {
 		return cannot("open output file", files[2], err)
 	}
-	ctx, release, err := guard(ctx, files[2])
-	if err != nil {
+	if err := checkWritable(files[2]); err != nil {
 		return cannot("open output file", files[2], err)
 	}
-	defer release()
+	return c.interruptibly(ctx, func(ctx context.Context) error { return p.predictFile(ctx, input, files) })
+}
+
+func (p *predictor) predictFile(ctx context.Context, input *os.File, files []string) error {
+	c := p.console
 	if err := p.load(files[1]); err != nil {
 		return err
 	}
@@ -72,7 +75,7 @@ func (p *predictor) load(path string) (err error) {
 	parts := p.model.Parts()
 	for _, label := range parts.Labels {
 		if _, err := parseNumber(label); err != nil {
-			return failure("%s: the label %v; use kernwright predict", path, err)
+			return failuref("%s: the label %v; use kernwright predict", path, err)
 		}
 	}
 	switch {
@@ -94,7 +97,7 @@ func (p *predictor) run(ctx context.Context, w io.Writer, input *os.File) error 
 	return eachBatch(ctx, input, p.threads, func(d *data.Dataset, y []float64) error {
 		predictions, _, err := p.model.Predict(ctx, d, model.PredictOptions{Threads: p.threads})
 		if err != nil {
-			return failure("%w", err)
+			return failure(err)
 		}
 		for i, prediction := range predictions {
 			value := answer(prediction)

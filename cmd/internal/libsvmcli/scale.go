@@ -4,12 +4,12 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"os"
 	"slices"
 
 	"github.com/kernwright/kernwright/data"
+	"github.com/kernwright/kernwright/diag"
 	"github.com/kernwright/kernwright/internal/format/svmscale"
 )
 
@@ -73,7 +73,7 @@ func scale(ctx context.Context, c *console, args []string) error {
 	if err != nil {
 		return err
 	}
-	s := newScaler(r, c.out)
+	s := newScaler(r, c.stdout)
 	if err := rows.second(ctx, s.write); err != nil {
 		return err
 	}
@@ -109,11 +109,11 @@ func (f *scaleFlags) ranges(ctx context.Context, c *console, found *extents) (*s
 	defer file.Close()
 	restored, err := svmscale.Read(file)
 	if err != nil {
-		return nil, failure("failed to read scaling parameters\n%s: %v", f.restore, err)
+		return nil, failuref("failed to read scaling parameters\n%s: %v", f.restore, err)
 	}
 	for _, feature := range r.Features {
 		if _, known := slices.BinarySearchFunc(restored.Features, feature, func(a, b svmscale.Feature) int { return cmp.Compare(a.Index, b.Index) }); !known {
-			c.warn(fmt.Sprintf("warning: feature index %d appeared in file %s was not seen in the scaling factor file %s. The feature is scaled to 0.", feature.Index, f.input, f.restore))
+			c.warn(diag.Warnf("feature index %d appeared in file %s was not seen in the scaling factor file %s. The feature is scaled to 0.", feature.Index, f.input, f.restore))
 		}
 	}
 	restored.Target = cmp.Or(restored.Target, r.Target)
@@ -158,7 +158,7 @@ func (p *twoPasses) first(ctx context.Context, visit func(batch) error) error {
 func (p *twoPasses) second(ctx context.Context, visit func(batch) error) error {
 	if p.reread {
 		if _, err := p.file.Seek(0, io.SeekStart); err != nil {
-			return failure("%w", err)
+			return failure(err)
 		}
 		return p.read(ctx, visit)
 	}
@@ -177,7 +177,7 @@ func (p *twoPasses) read(ctx context.Context, visit func(batch) error) error {
 		if e, _, err := data.FitEncoding(d, data.NoScale); err == nil {
 			layout, _ := e.Layout()
 			if b.x, _, err = e.Apply(d); err != nil {
-				return failure("%w", err)
+				return failure(err)
 			}
 			b.firstIndex = layout.FirstIndex
 		}

@@ -59,11 +59,11 @@ func (s *scaler) write(b batch) error {
 			s.fill(f)
 		}
 		if s.overflow {
-			return failure("%s: a number overflows when it is scaled", b.d.Place(i))
+			return failuref("%s: a number overflows when it is scaled", b.d.Place(i))
 		}
 		s.line = append(s.line, '\n')
 		if _, err := s.out.Write(s.line); err != nil {
-			return failure("%w", err)
+			return failure(err)
 		}
 	}
 	return nil

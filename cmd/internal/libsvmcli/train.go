@@ -2,13 +2,13 @@ package libsvmcli
 
 import (
 	"context"
-	"fmt"
 	"maps"
 	"os"
 	"slices"
 	"strconv"
 
 	"github.com/kernwright/kernwright/data"
+	"github.com/kernwright/kernwright/diag"
 	"github.com/kernwright/kernwright/internal/learn/fit"
 	"github.com/kernwright/kernwright/kernel"
 	"github.com/kernwright/kernwright/model"
@@ -41,7 +41,7 @@ func train(ctx context.Context, c *console, args []string) error {
 		t.session, err = t.problem.Open(k, t.budget())
 	}
 	if err != nil {
-		return failure("%w", err)
+		return failure(err)
 	}
 	defer t.session.Close()
 	if f.folds > 0 {
@@ -54,7 +54,7 @@ func train(ctx context.Context, c *console, args []string) error {
 func (t *trainer) pose() error {
 	s, err := t.settings()
 	if err != nil {
-		return failure("%w", err)
+		return failure(err)
 	}
 	file, err := os.Open(t.input)
 	if err != nil {
@@ -70,18 +70,18 @@ func (t *trainer) pose() error {
 	}
 	if s.Task == model.Classify {
 		if row := slices.IndexFunc(t.y, func(y float64) bool { return !isInteger(y) }); row >= 0 {
-			return failure("%s: the label %v is not a whole number of 32 bits, so it cannot name a class; use -s 3 for regression", d.Place(row), t.y[row])
+			return failuref("%s: the label %v is not a whole number of 32 bits, so it cannot name a class; use -s 3 for regression", d.Place(row), t.y[row])
 		}
 		s.ClassWeights = t.classWeights()
 	}
 	encoding, _, err := data.FitEncoding(d, data.NoScale)
 	if err != nil {
-		return failure("%s: no row has a feature; a row is a label, and then pairs of index:value", t.input)
+		return failuref("%s: no row has a feature; a row is a label, and then pairs of index:value", t.input)
 	}
 	if t.problem, err = fit.Pose(d, s, fit.Given{Encoding: encoding}); err != nil {
-		return failure("%w", err)
+		return failure(err)
 	}
-	t.warn(t.problem.Notes.Strings()...)
+	t.warn(t.problem.Notes...)
 	return nil
 }
 
@@ -90,11 +90,11 @@ func (t *trainer) classWeights() map[string]float64 {
 	for _, label := range slices.Sorted(maps.Keys(t.weights)) {
 		switch {
 		case !slices.Contains(t.y, float64(label)):
-			t.warn(fmt.Sprintf("warning: class label %d specified in weight is not found", label))
+			t.warn(diag.Warnf("class label %d specified in weight is not found", label))
 		case t.form == cSVC:
 			weights[strconv.Itoa(label)] = t.weights[label]
 		default:
-			t.warn("warning: -w has no effect on nu-SVC")
+			t.warn(diag.Warnf("-w has no effect on nu-SVC"))
 		}
 	}
 	return weights
@@ -118,9 +118,9 @@ func (t *trainer) solve(ctx context.Context, trial fit.Trial, calibrate bool, ou
 		err = t.session.Calibrate(ctx, s, t.random.dealer(t.problem, outer), nil)
 	}
 	if err != nil {
-		return nil, failure("%w", err)
+		return nil, failure(err)
 	}
-	t.warn(s.Notes.Strings()...)
+	t.warn(s.Notes...)
 	if fits := s.Fits(); t.problem.Task == model.Classify {
 		t.printPairs(fits)
 		t.info("Total nSV = %d\n", s.Atoms)
@@ -129,7 +129,7 @@ func (t *trainer) solve(ctx context.Context, trial fit.Trial, calibrate bool, ou
 			t.printFit(f, t.form == epsilonSVR)
 		}
 	}
-	return s, t.out.Flush()
+	return s, t.stdout.Flush()
 }
 
 func (t *trainer) printPairs(fits []fit.Fit) {
@@ -171,14 +171,16 @@ func (t *trainer) trainAndSave(ctx context.Context) error {
 		return cannot("save model to file", t.output, err)
 	}
 	const fewRows = 500 // which train in about the time that a guard takes
-	if len(t.y) > fewRows {
-		guarded, release, err := guard(ctx, t.output)
-		if err != nil {
-			return cannot("save model to file", t.output, err)
-		}
-		defer release()
-		ctx = guarded
+	if len(t.y) <= fewRows {
+		return t.solveAndWrite(ctx)
 	}
+	if err := checkWritable(t.output); err != nil {
+		return cannot("save model to file", t.output, err)
+	}
+	return t.interruptibly(ctx, t.solveAndWrite)
+}
+
+func (t *trainer) solveAndWrite(ctx context.Context) error {
 	s, err := t.solve(ctx, fit.Trial{}, t.probability == 1, nil)
 	if err != nil {
 		return err
@@ -186,7 +188,7 @@ func (t *trainer) trainAndSave(ctx context.Context) error {
 	t.session.Close() // the atoms take the cache's place
 	m, err := s.Model()
 	if err != nil {
-		return failure("%w", err)
+		return failure(err)
 	}
 	if p := m.Parts(); p.Task == model.Regress && p.Calibration != nil {
 		t.info("%s %s\n", laplaceLines, short(p.Calibration.Laplace))
@@ -220,7 +222,7 @@ func (t *trainer) crossValidate(ctx context.Context) error {
 		}
 		predictions, err := s.Held(ctx)
 		if err != nil {
-			return failure("%w", err)
+			return failure(err)
 		}
 		for i, p := range predictions {
 			pooled.add(answer(p), t.y[rows[i]])

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 
 	"github.com/kernwright/kernwright/data"
+	"github.com/kernwright/kernwright/diag"
 	"github.com/kernwright/kernwright/internal/learn/fit"
 	"github.com/kernwright/kernwright/kernel"
 	"github.com/kernwright/kernwright/model"
@@ -79,7 +80,7 @@ func parseTrainFlags(c *console, args []string) (*trainFlags, error) {
 	case len(files) == 0:
 		return nil, usageError("")
 	case len(files) > 2:
-		c.warn(fmt.Sprintf("warning: %q and what follows it have no effect; options go before the files", files[2]))
+		c.warn(diag.Warnf("%q and what follows it have no effect; options go before the files", files[2]))
 	}
 	if f.input, f.output = files[0], filepath.Base(files[0])+".model"; len(files) > 1 {
 		f.output = files[1]
@@ -125,7 +126,7 @@ func (f *trainFlags) check() error {
 		{f.probability != 0 && f.probability != 1, "probability != 0 and probability != 1"},
 	} {
 		if rule.broken {
-			return failure("%s", rule.message)
+			return failuref("%s", rule.message)
 		}
 	}
 	return nil
