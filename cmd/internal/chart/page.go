@@ -12,9 +12,6 @@ import (
 	"sync"
 	"unicode"
 	"unicode/utf8"
-
-	"gonum.org/v1/plot/vg/draw"
-	"gonum.org/v1/plot/vg/vgsvg"
 )
 
 // A Page is a report. A command's notes serve as sentences: each gets its capital and its
@@ -53,7 +50,7 @@ var pageSource string
 
 var pageTemplate = sync.OnceValue(func() *template.Template {
 	return template.Must(template.New("page").Funcs(template.FuncMap{
-		"pictures": pictures,
+		"pictures": Inlines,
 		"sentence": sentence,
 		"cells":    cells,
 		"marked":   slices.Contains[[]int],
@@ -74,34 +71,6 @@ func sentence(text string) string {
 		return text
 	}
 	return text + "."
-}
-
-// An inline is a panel as an SVG element.
-type inline struct {
-	Label string
-	SVG   template.HTML
-}
-
-func pictures(figures []Figure) (all []inline, err error) {
-	panels, err := panelsOf(figures)
-	if err != nil {
-		return nil, err
-	}
-	for _, p := range panels {
-		picture := &svg{Canvas: vgsvg.New(panelSize.X, panelSize.Y)}
-		p.draw(canvas{draw.New(picture)})
-		var text strings.Builder
-		if _, err := picture.WriteTo(&text); err != nil {
-			return nil, err
-		}
-		_, element, _ := strings.Cut(text.String(), "<svg") // drop the XML prologue
-		label := p.yLabel + " against " + p.xLabel
-		if p.title != "" {
-			label = p.title + ": " + label
-		}
-		all = append(all, inline{label, template.HTML("<svg" + element)}) // vgsvg has escaped the text
-	}
-	return all, nil
 }
 
 type tableCell struct {
