@@ -50,7 +50,8 @@ func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	if err == nil {
 		return 0
 	}
-	a.say("kernwright: %v", err)
+	a.command = command
+	a.say("kernwright: %s", a.spellError(err))
 	if _, failed := errors.AsType[failure](err); failed {
 		return exitFailure
 	}
@@ -62,6 +63,7 @@ func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 type app struct {
 	stdin          io.Reader
 	stdout, stderr io.Writer
+	command        *cobra.Command // the one that is running
 
 	json, quiet bool
 	threads     uint
@@ -74,6 +76,8 @@ func (a *app) root() *cobra.Command {
 		Version:       version,
 		SilenceErrors: true,
 		SilenceUsage:  true,
+
+		PersistentPreRun: func(command *cobra.Command, _ []string) { a.command = command },
 	}
 	flags := root.PersistentFlags()
 	flags.BoolVar(&a.json, "json", false, "write one JSON object to standard output")

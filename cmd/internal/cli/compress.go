@@ -93,7 +93,7 @@ func (a *app) runCompress(ctx context.Context, path string, f *compressFlags) er
 	if err != nil {
 		return err
 	}
-	a.notes(result.Notes.Strings())
+	a.notes(a.lines(result.Notes))
 	if err := small.Save(ctx, f.output); err != nil {
 		return err
 	}
@@ -140,7 +140,7 @@ type sizeCost struct {
 
 // newCompressReport scores and times both models on d, which may be nil.
 func (a *app) newCompressReport(ctx context.Context, full, small *model.Model, result quadrature.Report, d *data.Dataset, everySize bool) (r compressReport, err error) {
-	r = compressReport{summary: summarise(small), AtomsBefore: summarise(full).Atoms, WorstCase: result.WorstCase, Notes: result.Notes.Strings()}
+	r = compressReport{summary: summarise(small), AtomsBefore: summarise(full).Atoms, WorstCase: result.WorstCase, Notes: a.lines(result.Notes)}
 	clock, err := newStopwatch(full, d, int(a.threads))
 	if err != nil {
 		return r, err

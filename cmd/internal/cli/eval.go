@@ -42,10 +42,10 @@ func (a *app) runEval(ctx context.Context, args []string, f modelUse, probabilit
 	if err != nil {
 		return err
 	}
-	a.notes(e.Notes.Strings())
+	a.notes(a.lines(e.Notes))
 	r := evalReport{
 		Task: m.Parts().Task, Rows: e.Rows, Regression: e.Regression,
-		Seconds: seconds{Read: readSeconds, Predict: e.PredictTime.Seconds()}, Notes: e.Notes.Strings(),
+		Seconds: seconds{Read: readSeconds, Predict: e.PredictTime.Seconds()}, Notes: a.lines(e.Notes),
 	}
 	if e.Classification != nil {
 		r.classScores = &classScores{e.Classification, e.Positive, e.F1, e.AUC, e.LogLoss}

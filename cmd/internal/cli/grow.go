@@ -72,14 +72,14 @@ func (a *app) runGrow(ctx context.Context, path string, f *fittingFlags) error {
 	if err != nil {
 		return err
 	}
-	a.notes(result.Notes.Strings())
+	a.notes(a.lines(result.Notes))
 	if err := m.Save(ctx, f.output); err != nil {
 		return err
 	}
 
 	r := growReport{
 		summary: summarise(m), Path: make([]growStep, len(result.Path)), Trials: make([]sizeTrial, len(result.Trials)), Model: f.output,
-		Seconds: seconds{Read: readSeconds, Fit: fitSeconds}, Notes: slices.Concat(d.Notes().Strings(), result.Notes.Strings()),
+		Seconds: seconds{Read: readSeconds, Fit: fitSeconds}, Notes: slices.Concat(a.lines(d.Notes()), a.lines(result.Notes)),
 	}
 	for i, rmse := range result.Path {
 		r.Path[i] = growStep{i + 1, rmse}

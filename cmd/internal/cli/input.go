@@ -130,7 +130,7 @@ func (a *app) read(ctx context.Context, path string, options data.ReadOptions) (
 	if err != nil {
 		return nil, 0, err
 	}
-	a.notes(d.Notes().Strings())
+	a.notes(a.lines(d.Notes()))
 	return d, time.Since(start).Seconds(), nil
 }
 

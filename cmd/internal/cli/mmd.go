@@ -76,7 +76,7 @@ func (a *app) runMMD(ctx context.Context, paths []string, f mmdFlags) (err error
 		if err != nil {
 			return err
 		}
-		sets[i], r.Seconds.Read, r.Notes = d, r.Seconds.Read+seconds, append(r.Notes, d.Notes().Strings()...)
+		sets[i], r.Seconds.Read, r.Notes = d, r.Seconds.Read+seconds, append(r.Notes, a.lines(d.Notes())...)
 	}
 	tell := func(notes ...string) {
 		a.notes(notes)
@@ -105,7 +105,7 @@ func (a *app) runMMD(ctx context.Context, paths []string, f mmdFlags) (err error
 	if finish(); err != nil {
 		return err
 	}
-	tell(c.Notes.Strings()...)
+	tell(a.lines(c.Notes)...)
 	r.MMD, r.Rows, r.Kernel, r.Seconds.Fit = c.MMD, c.Rows, c.Kernel, time.Since(start).Seconds()
 	if r.Permutations = f.settings.Permutations; r.Permutations > 0 {
 		r.PValue = c.PValue

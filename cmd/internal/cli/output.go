@@ -1,121 +1,75 @@
 package cli
 
 import (
-	"encoding/json"
+	"context"
 	"fmt"
+	"io"
 	"os"
-	"strings"
-	"text/tabwriter"
-	"time"
 
-	"github.com/schollz/progressbar/v3"
-	"golang.org/x/term"
-
+	"github.com/kernwright/kernwright/cmd/internal/report"
+	"github.com/kernwright/kernwright/diag"
 	"github.com/kernwright/kernwright/internal/format/atomicfile"
 )
 
-// say writes a line to standard error, where a failure has nobody to be told to.
+// stdio is the path that stands for standard input or output.
+const stdio = "-"
+
+// say writes a line to standard error.
 func (a *app) say(format string, args ...any) {
-	_, _ = fmt.Fprintf(a.stderr, format+"\n", args...)
+	_, _ = fmt.Fprintf(a.stderr, format+"\n", args...) // there is nowhere left to report a failure
 }
 
-// notes shows a library's notes. Those that are warnings outlast --quiet.
-func (a *app) notes(notes []string) {
-	for _, note := range notes {
-		if strings.HasPrefix(note, "warning: ") {
-			a.say("%s", note)
-		} else if !a.quiet {
-			a.say("note: %s", note)
+// tell shows notes on standard error, and returns them for the command's result.
+// --quiet hides all but the warnings.
+func (a *app) tell(notes ...diag.Note) []report.Note {
+	spelled := a.spell(notes...)
+	for _, note := range spelled {
+		switch {
+		case note.Warning:
+			a.say("%v", note)
+		case !a.quiet:
+			a.say("note: %v", note)
 		}
 	}
+	return spelled
 }
 
-// A report is a command's result. Its fields are the JSON keys.
-type report interface {
-	write(t *table)
-}
-
-// print writes a report to standard output, as JSON or as text.
-func (a *app) print(r report) error {
+// show writes a command's result to standard output, as JSON or as text.
+func (a *app) show(r report.Result) error {
 	if a.json {
-		return a.encoder().Encode(r)
+		return report.WriteJSON(a.stdout, r)
 	}
-	var t table
-	r.write(&t)
-	aligned := tabwriter.NewWriter(a.stdout, 0, 0, 2, ' ', 0)
-	if _, err := aligned.Write([]byte(t.String())); err != nil {
-		return err
-	}
-	return aligned.Flush()
+	return report.WriteText(a.stdout, r)
 }
 
-func (a *app) encoder() *json.Encoder {
-	encoder := json.NewEncoder(a.stdout)
-	encoder.SetEscapeHTML(false)
-	return encoder
+// write writes a file whole or not at all, or writes to standard output for "-".
+func (a *app) write(ctx context.Context, path string, write func(io.Writer) error) error {
+	if path == stdio {
+		return write(a.stdout)
+	}
+	return atomicfile.Write(ctx, path, write)
 }
 
-// A table is text whose tab-separated cells are aligned between blank lines.
-type table struct{ strings.Builder }
-
-func (t *table) row(format string, args ...any) { fmt.Fprintf(&t.Builder, format+"\n", args...) }
-
-// grid writes a header and lines of cells.
-func (t *table) grid(header []string, lines [][]string) {
-	for _, line := range append([][]string{header}, lines...) {
-		t.row("%s", strings.TrimRight(strings.Join(line, "\t"), "\t"))
-	}
-}
-
-// seconds is the JSON key of that name.
-type seconds struct {
-	Read    float64 `json:"read"`
-	Fit     float64 `json:"fit,omitempty"`
-	Predict float64 `json:"predict,omitempty"`
-}
-
-// progress returns a function that draws a bar, or nil off a terminal, and one
-// that clears it. Short work draws nothing.
-func (a *app) progress(doing string, more ...progressbar.Option) (update func(done float64), finish func()) {
-	f, isFile := a.stderr.(*os.File)
-	if a.quiet || !isFile || !term.IsTerminal(int(f.Fd())) {
-		return nil, func() {}
-	}
-	const steps = 1000
-	var bar *progressbar.ProgressBar
-	start := time.Now()
-	update = func(done float64) {
-		if bar == nil && time.Since(start) > 300*time.Millisecond {
-			// One step more than is ever taken keeps the bar up until the work returns.
-			bar = progressbar.NewOptions(steps+1, append([]progressbar.Option{
-				progressbar.OptionSetWriter(f), progressbar.OptionSetDescription(doing), progressbar.OptionThrottle(100 * time.Millisecond),
-				progressbar.OptionSetPredictTime(false), progressbar.OptionSetElapsedTime(true),
-			}, more...)...)
-		}
-		if bar != nil {
-			_ = bar.Set(int(done * steps)) // a bar that cannot be drawn is no reason to stop
-		}
-	}
-	return update, func() {
-		if bar != nil {
-			_ = bar.Clear()
-		}
-	}
-}
-
-// checkOutput fails before long work if its result would have nowhere to go, or
-// would replace one of the inputs.
+// checkOutput fails before long work if a file could not be written after it, or
+// would replace one of the inputs. An output that was not asked for passes, as
+// does standard output.
 func (a *app) checkOutput(path string, inputs ...string) error {
+	if path == "" || path == stdio {
+		return nil
+	}
 	if output, err := os.Stat(path); err == nil && output.Mode().IsRegular() {
 		for _, input := range inputs {
-			info, err := os.Stat(input)
-			if stdin, isFile := a.stdin.(*os.File); isFile && input == "-" {
-				info, err = stdin.Stat()
-			}
-			if err == nil && os.SameFile(info, output) {
+			if info, err := a.statInput(input); err == nil && os.SameFile(info, output) {
 				return fmt.Errorf("%s: the output would replace the input %s; choose another -o", path, input)
 			}
 		}
 	}
 	return atomicfile.Check(path)
+}
+
+func (a *app) statInput(path string) (os.FileInfo, error) {
+	if stdin, isFile := a.stdin.(*os.File); isFile && path == stdio {
+		return stdin.Stat()
+	}
+	return os.Stat(path)
 }

@@ -149,7 +149,7 @@ func (p *predicting) run(ctx context.Context, emit func(answers) error) error {
 }
 
 func (p *predicting) batch(ctx context.Context, d *data.Dataset, options model.PredictOptions) (answers, error) {
-	p.tell(d.Notes().Strings())
+	p.tell(p.lines(d.Notes()))
 	start := time.Now()
 	rows, notes, err := p.model.Predict(ctx, d, options)
 	if err != nil {
@@ -157,7 +157,7 @@ func (p *predicting) batch(ctx context.Context, d *data.Dataset, options model.P
 	}
 	b := answers{rows: rows, first: p.report.Rows == 0}
 	p.report.Seconds.Predict, p.report.Rows = p.report.Seconds.Predict+time.Since(start).Seconds(), p.report.Rows+len(rows)
-	p.tell(notes.Strings())
+	p.tell(p.lines(notes))
 	for _, row := range rows {
 		if p.report.VoteDiffers != nil && row.Vote != row.Label {
 			*p.report.VoteDiffers++

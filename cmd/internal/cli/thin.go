@@ -95,7 +95,7 @@ func (a *app) runThin(ctx context.Context, path string, f thinFlags) error {
 	if err != nil {
 		return err
 	}
-	r := thinReport{Rows: d.Len(), Output: f.output, Notes: append(d.Notes().Strings(), labelNotes(d)...)}
+	r := thinReport{Rows: d.Len(), Output: f.output, Notes: append(a.lines(d.Notes()), labelNotes(d)...)}
 	a.notes(r.Notes)
 	r.Seconds.Read, start = time.Since(start).Seconds(), time.Now()
 
@@ -114,8 +114,8 @@ func (a *app) runThin(ctx context.Context, path string, f thinFlags) error {
 	if name != "weight" {
 		c.Notes = append(c.Notes, diag.Warnf("%s has a column named weight, so the rows' weights are in %s; if it holds weights, pass --weight-column weight", d.Name(), name))
 	}
-	a.notes(c.Notes.Strings())
-	r.Points, r.MMD, r.StandardError, r.RandomMMD, r.Kernel, r.Notes = len(c.Rows), c.MMD, c.StandardError, c.RandomMMD, c.Kernel, append(r.Notes, c.Notes.Strings()...)
+	a.notes(a.lines(c.Notes))
+	r.Points, r.MMD, r.StandardError, r.RandomMMD, r.Kernel, r.Notes = len(c.Rows), c.MMD, c.StandardError, c.RandomMMD, c.Kernel, append(r.Notes, a.lines(c.Notes)...)
 
 	write := func(w io.Writer) error { return writeWeighted(w, append(header, name), records, c.Weights) }
 	if f.output == "-" {

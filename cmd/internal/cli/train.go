@@ -90,7 +90,7 @@ func (a *app) runTrain(ctx context.Context, path string, f trainFlags) error {
 	if err != nil {
 		return err
 	}
-	notes := d.Notes().Strings()
+	notes := a.lines(d.Notes())
 	if deadline, ok := limited.Deadline(); ok {
 		f.settings.TimeLimit = max(time.Until(deadline), 1)
 	}
@@ -104,13 +104,13 @@ func (a *app) runTrain(ctx context.Context, path string, f trainFlags) error {
 	if err != nil {
 		return err
 	}
-	a.notes(result.Notes.Strings())
+	a.notes(a.lines(result.Notes))
 	if err := m.Save(ctx, f.output); err != nil {
 		return err
 	}
 	return a.print(trainReport{
 		summary: summarise(m), Model: f.output, Status: result.Status.String(), Steps: result.Steps, ISA: result.ISA,
-		Seconds: seconds{Read: readSeconds, Fit: fitSeconds}, Notes: slices.Concat(notes, result.Notes.Strings()),
+		Seconds: seconds{Read: readSeconds, Fit: fitSeconds}, Notes: slices.Concat(notes, a.lines(result.Notes)),
 	})
 }
 

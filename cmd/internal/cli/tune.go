@@ -198,14 +198,14 @@ func (a *app) runTune(ctx context.Context, path string, f tuneFlags) error {
 		if finish(); err != nil {
 			return err
 		}
-		a.notes(part.Notes.Strings())
-		return a.print(shardReport{f.shard, f.shards, part.Fits, part.Reused, s.Work, tuneSeconds{Read: readSeconds, Search: time.Since(start).Seconds()}, part.Notes.Strings()})
+		a.notes(a.lines(part.Notes))
+		return a.print(shardReport{f.shard, f.shards, part.Fits, part.Reused, s.Work, tuneSeconds{Read: readSeconds, Search: time.Since(start).Seconds()}, a.lines(part.Notes)})
 	}
 	m, result, err := tune.Search(ctx, d, s)
 	if finish(); err != nil {
 		return err
 	}
-	a.notes(result.Notes.Strings())
+	a.notes(a.lines(result.Notes))
 	r := newTuneReport(d, result)
 	r.Model, r.Seconds = f.output, tuneSeconds{readSeconds, (time.Since(start) - result.RefitTime).Seconds(), result.RefitTime.Seconds()}
 	// One output that cannot be written must not cost the others.

@@ -9,6 +9,7 @@ import (
 	"github.com/dustin/go-humanize/english"
 
 	"github.com/kernwright/kernwright/data"
+	"github.com/kernwright/kernwright/diag"
 	"github.com/kernwright/kernwright/model"
 	"github.com/kernwright/kernwright/svm"
 	"github.com/kernwright/kernwright/tune"
@@ -69,7 +70,7 @@ func newTuneReport(d *data.Dataset, result tune.Result) tuneReport {
 	r := tuneReport{
 		Task: s.Task, Rows: d.Len(), Metric: result.Metric, Cells: tuneCells(result.Cells...), Best: tuneCells(result.Best)[0], Optimistic: true,
 		ByDepth: tuneCells(result.ByDepth...), Kernel: s.Kernel.String(), Fits: result.Fits, Reused: result.Reused, Complete: !result.TimedOut,
-		Converged: result.Best.Converged && result.Training.Status == svm.Converged, Notes: slices.Concat(d.Notes().Strings(), result.Notes.Strings()), source: d.Name(),
+		Converged: result.Best.Converged && result.Training.Status == svm.Converged, Notes: slices.Concat(d.Notes().Lines(asFlag), result.Notes.Lines(asFlag)), source: d.Name(),
 	}
 	if o := result.Outer; o != nil {
 		r.Outer = &outerScore{o.Mean, o.Std, tuneCells(o.Cells...)}
@@ -96,7 +97,7 @@ func tuneCells(cells ...tune.Cell) []tuneCell {
 			out[i].Log2Epsilon = new(log2(*c.Epsilon))
 		}
 		if c.Err != nil {
-			out[i].Error = c.Err.Error()
+			out[i].Error = diag.Spell(c.Err, asFlag)
 		} else {
 			out[i].Mean, out[i].Std = &c.Mean, &c.Std
 		}

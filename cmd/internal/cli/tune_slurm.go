@@ -72,7 +72,7 @@ func (a *app) submit(ctx context.Context, d *data.Dataset, s tune.Settings, f sl
 	if err != nil {
 		return err
 	}
-	a.notes(notes.Strings())
+	a.notes(a.lines(notes))
 	job, err := f.job()
 	if err != nil {
 		return err

@@ -1,0 +1,125 @@
+package cli
+
+import (
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/kernwright/kernwright/cmd/internal/report"
+	"github.com/kernwright/kernwright/diag"
+)
+
+// flagOf gives the flag of each of the library's settings. The parameters of a
+// kernel have none, as they are words in its spec.
+var flagOf = map[diag.Setting]string{
+	diag.Target:       "target",
+	diag.Labels:       "labels",
+	diag.WeightColumn: "weight-column",
+	diag.Ignore:       "ignore",
+	diag.Keep:         "keep",
+	diag.Categorical:  "categorical",
+	diag.Missing:      "missing",
+	diag.Header:       "header",
+	diag.Delimiter:    "delimiter",
+	diag.Decimal:      "decimal",
+	diag.Dates:        "dates",
+	diag.Encoding:     "encoding",
+	diag.Sheet:        "sheet",
+	diag.Array:        "array",
+
+	diag.Kernel:       "kernel",
+	diag.Task:         "task",
+	diag.Scale:        "scale",
+	diag.Cost:         "cost",
+	diag.Epsilon:      "epsilon",
+	diag.Nu:           "nu",
+	diag.Tolerance:    "tol",
+	diag.ClassWeights: "class-weight",
+	diag.Positive:     "positive",
+	diag.Probability:  "probability",
+	diag.Memory:       "memory",
+	diag.TimeLimit:    "time-limit",
+
+	diag.Depths:      "depths",
+	diag.Log2Rate:    "log2-rate",
+	diag.Log2Cost:    "log2-cost",
+	diag.Log2Epsilon: "log2-epsilon",
+	diag.Metric:      "metric",
+	diag.Folds:       "folds",
+	diag.OuterFolds:  "outer-folds",
+	diag.Groups:      "group",
+	diag.FoldOf:      "fold-file",
+	diag.Validation:  "validation",
+	diag.Work:        "work",
+
+	diag.Data:          "data",
+	diag.Atoms:         "atoms",
+	diag.MaxLoss:       "max-loss",
+	diag.Certify:       "certify",
+	diag.Feature:       "feature",
+	diag.Method:        "method",
+	diag.KeepRate:      "keep-rate",
+	diag.Candidates:    "candidates",
+	diag.Ridge:         "ridge",
+	diag.Rule:          "step",
+	diag.Radius:        "radius",
+	diag.ProposalWidth: "proposal-width",
+	diag.NoRefit:       "no-refit",
+	diag.EqualWeights:  "equal-weights",
+
+	diag.Range:        "range",
+	diag.ExportONNX:   "format onnx",
+	diag.ExportLIBSVM: "format libsvm",
+}
+
+// asFlag is the [diag.Speller] of the whole command line, as in "--ignore area".
+func asFlag(c diag.Choice) string {
+	flag, isFlag := flagOf[c.Setting]
+	switch {
+	case !isFlag:
+		return c.String()
+	case c.Value == "", c == diag.Header.To("true"):
+		return "--" + flag
+	case c.Setting == diag.Header: // a switch takes its value only after an equals sign
+		return "--" + flag + "=" + c.Value
+	}
+	return "--" + flag + " " + c.Value
+}
+
+// lacks reports whether a setting has a flag that the running command does not take.
+func (a *app) lacks(setting diag.Setting) bool {
+	flag, isFlag := flagOf[setting]
+	name, _, _ := strings.Cut(flag, " ")
+	return isFlag && a.command.Flags().Lookup(name) == nil
+}
+
+// speller returns the speller for a message with this cause. It leaves out the
+// remedies that the running command has no flag for, but a cause is always
+// spelled in full.
+func (a *app) speller(cause diag.Text) diag.Speller {
+	return func(c diag.Choice) string {
+		if a.lacks(c.Setting) && !slices.Contains(cause.Settings(), c) {
+			return ""
+		}
+		return asFlag(c)
+	}
+}
+
+// spellError returns an error's message in the command line's words.
+func (a *app) spellError(err error) string {
+	var cause diag.Text
+	if e, ok := errors.AsType[*diag.Error](err); ok {
+		cause = e.Cause
+	}
+	return diag.Spell(err, a.speller(cause))
+}
+
+// spell returns notes in the command line's words.
+func (a *app) spell(notes ...diag.Note) []report.Note {
+	var spelled []report.Note
+	for _, note := range notes {
+		text := note.Spell(a.speller(note.Cause))
+		spelled = append(spelled, report.Note{Text: text, Warning: note.Warning, About: note.About})
+	}
+	return spelled
+}
