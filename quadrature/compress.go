@@ -113,12 +113,12 @@ func (c *compressor) run(ctx context.Context, d *data.Dataset) (small *model.Mod
 // sized fits the size that was asked for, and then any survey.
 func (c *compressor) sized(ctx context.Context) (*model.Model, error) {
 	share := 1.0
-	if c.Survey {
+	if len(c.TrialSizes) > 0 {
 		share = 0.8
 	}
 	small, err := c.fit(ctx, c.Atoms, 1, share)
-	for _, atoms := range smallerSizes(c.Atoms) {
-		if c.Survey && err == nil && !c.problem.Late() {
+	for _, atoms := range c.TrialSizes {
+		if err == nil && !c.problem.Late() {
 			_, err = c.fit(ctx, atoms, surveyEffort, 0.5)
 		}
 	}

@@ -45,8 +45,8 @@ func (g *grower) forward(ctx context.Context) (*model.Model, error) {
 			return r.Loss, nil
 		})
 	}
-	for _, smaller := range smallerSizes(g.Atoms) {
-		if g.Survey && err == nil && !p.Late() {
+	for _, smaller := range g.TrialSizes {
+		if err == nil && !p.Late() {
 			_, err = try(smaller, surveyEffort, 0.05)
 		}
 	}

@@ -50,6 +50,8 @@ type Settings struct {
 	KeepRate bool
 	// Survey also fits a few smaller sizes, roughly, for the report's Trials.
 	Survey bool
+	// TrialSizes lists sizes below Atoms that are fitted too, roughly, for the report's Trials.
+	TrialSizes []int
 
 	// MaxLoss makes Compress find the smallest size whose certificate is within
 	// it: the share of rows on which the two models disagree, or for a regressor
@@ -141,6 +143,9 @@ func (s Settings) Check() error {
 
 func (s Settings) withDefaults() Settings {
 	s.Confidence, s.Seed = cmp.Or(s.Confidence, 0.95), cmp.Or(s.Seed, 1)
+	if s.Survey {
+		s.TrialSizes = smallerSizes(s.Atoms)
+	}
 	return s
 }
 
