@@ -111,6 +111,9 @@ func newEncoding(r rules) (*Encoding, error) {
 // Features returns the number of columns after encoding.
 func (e *Encoding) Features() int { return e.features }
 
+// Scales reports whether the features are scaled at all.
+func (e *Encoding) Scales() bool { return e.rules.Given || e.rules.Scale != NoScale }
+
 // String says how the features are scaled.
 func (e *Encoding) String() string {
 	shifted := e.rules.Array == nil || len(e.rules.Array.Index) == 0

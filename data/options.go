@@ -35,6 +35,8 @@ type ReadOptions struct {
 	// "NaN", beside those of [Text].
 	Missing []string
 
+	// Encoding is the character set of text that is not UTF-8 and has no byte-order mark.
+	Encoding string
 	// LIBSVM reads text as LIBSVM's, whatever it looks like.
 	LIBSVM bool
 	// Header says whether a table's first row names its columns. Nil guesses.

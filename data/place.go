@@ -3,8 +3,9 @@ package data
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"slices"
+
+	"github.com/kernwright/kernwright/diag"
 )
 
 // places say where rows came from: their lines, or else their numbers from 1.
@@ -40,36 +41,25 @@ func (p *places) pick(rows []int) places {
 }
 
 // Place says where row i came from, as in "prices.csv:17" or "images.npy: row 17".
-func (d *Dataset) Place(i int) string {
+func (d *Dataset) Place(i int) string { return d.PlaceOf(i).String() }
+
+// PlaceOf says where row i came from.
+func (d *Dataset) PlaceOf(i int) diag.Place {
 	if d.places.lines {
-		return fmt.Sprintf("%s:%d", d.source, d.places.number(i))
+		return diag.Place{File: d.source, Line: d.places.number(i)}
 	}
-	return fmt.Sprintf("%s: row %d", d.source, d.places.number(i))
+	return diag.Place{File: d.source, Row: d.places.number(i)}
 }
 
 var errNoRows = errors.New("the dataset has no rows")
 
-// A placedError already names its file.
-type placedError struct {
-	place string
-	err   error
-}
-
-func (e placedError) Error() string { return e.place + ": " + e.err.Error() }
-func (e placedError) Unwrap() error { return e.err }
-
-func (d *Dataset) errorf(format string, args ...any) error {
-	return placedError{d.source, fmt.Errorf(format, args...)}
-}
+func (d *Dataset) errorf(format string, args ...any) error { return d.errorOnLine(0, format, args...) }
 
 func (d *Dataset) errorAt(row int, format string, args ...any) error {
-	return placedError{d.Place(row), fmt.Errorf(format, args...)}
+	return diag.Errorf(format, args...).At(d.PlaceOf(row))
 }
 
 // errorOnLine takes 0 for no line.
 func (d *Dataset) errorOnLine(line int, format string, args ...any) error {
-	if line == 0 {
-		return d.errorf(format, args...)
-	}
-	return placedError{fmt.Sprintf("%s:%d", d.source, line), fmt.Errorf(format, args...)}
+	return diag.Errorf(format, args...).At(diag.Place{File: d.source, Line: line})
 }

@@ -8,6 +8,7 @@ import (
 	"iter"
 	"os"
 
+	"github.com/kernwright/kernwright/diag"
 	"github.com/kernwright/kernwright/internal/format/tabular"
 	"github.com/kernwright/kernwright/internal/machine"
 )
@@ -84,7 +85,7 @@ func collect(name string, options ReadOptions, limit int64, read func(*reader) e
 	if err = read(r); err == nil {
 		err = r.flush(true)
 	}
-	if _, placed := errors.AsType[placedError](err); err != nil && !placed {
+	if _, placed := errors.AsType[*diag.Error](err); err != nil && !placed {
 		return r.errorf("%w", explain(err))
 	}
 	return err

@@ -165,7 +165,7 @@ func (h Header) readSome(r io.Reader, size int) ([]byte, error) {
 		n := min(size-len(body), max(len(body), 4<<20))
 		body = slices.Grow(body, n)[:len(body)+n]
 		if _, err := io.ReadFull(r, body[len(body)-n:]); errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
-			return nil, fmt.Errorf("the file is cut short: shape %v is more than the data", h.Shape)
+			return nil, h.errCutShort()
 		} else if err != nil {
 			return nil, err
 		}
@@ -233,4 +233,17 @@ func (h Header) ReadRowMajor(r io.Reader) ([]byte, error) {
 		return body, err
 	}
 	return h.transposed(body, 0, h.Shape[0]), nil
+}
+
+func (h Header) errCutShort() error {
+	return fmt.Errorf("the file is cut short: shape %v is more than the data", h.Shape)
+}
+
+// Elements yields the body of an array of any shape in row-major order, a part at a time.
+func (h Header) Elements(r io.Reader) iter.Seq2[[]byte, error] {
+	if !h.Fortran || h.Bytes() == 0 {
+		h.Shape = []int{h.Bytes() / h.Size}
+		h.Fortran = false
+	}
+	return h.Rows(r, 1+chunk/h.Columns())
 }

@@ -1,0 +1,137 @@
+package npy
+
+import (
+	"archive/zip"
+	"fmt"
+	"io"
+	"maps"
+	"math"
+	"slices"
+	"strings"
+)
+
+// An Archive is the arrays of a zip file, as numpy.savez writes them.
+type Archive struct {
+	files       map[string]*zip.File // by name, less ".npy"
+	size, limit int64
+}
+
+// NewArchive returns the arrays of a zip file of the given size. It refuses to
+// read one that unpacks to more than limit bytes.
+func NewArchive(z *zip.Reader, size, limit int64) *Archive {
+	files := map[string]*zip.File{}
+	for _, f := range z.File {
+		files[strings.TrimSuffix(f.Name, ".npy")] = f
+	}
+	return &Archive{files: files, size: size, limit: limit}
+}
+
+// Has reports whether there is an array with the name.
+func (a *Archive) Has(name string) bool { return a.files[name] != nil }
+
+// Names returns the names of the arrays, sorted.
+func (a *Archive) Names() []string { return slices.Sorted(maps.Keys(a.files)) }
+
+// Open returns an array's header, and its body, which the caller must close.
+func (a *Archive) Open(name string) (Header, io.ReadCloser, error) {
+	f := a.files[name]
+	if f == nil {
+		return Header{}, nil, fmt.Errorf("%s: the array is missing", name)
+	}
+	body, err := f.Open()
+	if err != nil {
+		return Header{}, nil, fmt.Errorf("%s: %w", name, err)
+	}
+	h, err := ReadHeader(body)
+	switch {
+	case err != nil:
+	case uint64(h.Bytes()) > f.UncompressedSize64:
+		err = h.errCutShort()
+	case int64(h.Bytes()) > a.limit:
+		err = fmt.Errorf("shape %v unpacks to more than the limit of %d bytes", h.Shape, a.limit)
+	}
+	if err != nil {
+		body.Close()
+		return Header{}, nil, fmt.Errorf("%s: %w", name, err)
+	}
+	return h, body, nil
+}
+
+// Numbers returns an array of numbers of any type, in row-major order. They need not be finite.
+func (a *Archive) Numbers(name string) (values []float64, shape []int, err error) {
+	return readNumbers(a, name, func(x float64) (float64, error) { return x, nil })
+}
+
+// Indices returns an array of whole numbers of any type, from 0 to the largest int32.
+func (a *Archive) Indices(name string) ([]int32, error) {
+	indices, _, err := readNumbers(a, name, wholeUpTo[int32](math.MaxInt32))
+	return indices, err
+}
+
+// A CSR is a matrix in SciPy's compressed sparse row form. Row i has the entries
+// Start[i] up to Start[i+1] of Index and Values.
+type CSR struct {
+	Start  []int
+	Index  []int32
+	Values []float64
+}
+
+// CSR reads the arrays whose names are the prefix and then data, indices and
+// indptr. It checks that they fit together, but not the order within a row.
+func (a *Archive) CSR(prefix string) (CSR, error) {
+	const largestExact = 1 << 53
+	values, _, err := a.Numbers(prefix + "data")
+	if err != nil {
+		return CSR{}, err
+	}
+	index, err := a.Indices(prefix + "indices")
+	if err != nil {
+		return CSR{}, err
+	}
+	start, _, err := readNumbers(a, prefix+"indptr", wholeUpTo[int](min(largestExact, math.MaxInt)))
+	if err != nil {
+		return CSR{}, err
+	}
+	spansValues := len(start) > 0 && start[0] == 0 && start[len(start)-1] == len(values)
+	if !spansValues || !slices.IsSorted(start) || len(index) != len(values) {
+		return CSR{}, fmt.Errorf(
+			"%sindptr: row starts must rise from 0 to the number of values, with an index for each value", prefix)
+	}
+	return CSR{Start: start, Index: index, Values: values}, nil
+}
+
+func wholeUpTo[T int | int32](most T) func(float64) (T, error) {
+	return func(x float64) (T, error) {
+		if x != math.Trunc(x) || x < 0 || x > float64(most) {
+			return 0, fmt.Errorf("%v is not a whole number from 0 to %d", x, most)
+		}
+		return T(x), nil
+	}
+}
+
+// readNumbers reads an array and converts each of its numbers. It first allocates
+// for no more than the archive's size, so a false shape costs no memory.
+func readNumbers[T any](a *Archive, name string, convert func(float64) (T, error)) ([]T, []int, error) {
+	h, body, err := a.Open(name)
+	if err != nil {
+		return nil, nil, err
+	}
+	defer body.Close()
+	if h.IsText() {
+		return nil, nil, fmt.Errorf("%s: holds strings, where numbers are needed", name)
+	}
+	values := make([]T, 0, min(int64(h.Bytes()), a.size)/int64(h.Size))
+	for raw, err := range h.Elements(body) {
+		if err != nil {
+			return nil, nil, fmt.Errorf("%s: %w", name, err)
+		}
+		for at := 0; at < len(raw); at += h.Size {
+			v, err := convert(h.Number(raw[at:]))
+			if err != nil {
+				return nil, nil, fmt.Errorf("%s: %w", name, err)
+			}
+			values = append(values, v)
+		}
+	}
+	return values, h.Shape, nil
+}
