@@ -7,12 +7,12 @@
 package kernel
 
 import (
-	"errors"
-	"fmt"
 	"math"
 	"slices"
 
+	"github.com/kernwright/kernwright/diag"
 	"github.com/kernwright/kernwright/internal/enum"
+	"github.com/kernwright/kernwright/internal/tower"
 )
 
 // A Base is the kernel under the layers.
@@ -32,7 +32,15 @@ const (
 	Precomputed
 )
 
-var baseNames = enum.Names[Base]{Gaussian: "gaussian", L1: "l1", L2: "l2", Poly: "poly", Linear: "linear", Sigmoid: "sigmoid", Precomputed: "precomputed"}
+var baseNames = enum.Names[Base]{
+	Gaussian:    "gaussian",
+	L1:          "l1",
+	L2:          "l2",
+	Poly:        "poly",
+	Linear:      "linear",
+	Sigmoid:     "sigmoid",
+	Precomputed: "precomputed",
+}
 
 // String returns the name that [Parse] reads.
 func (b Base) String() string { return baseNames.Of(b) }
@@ -42,7 +50,7 @@ func (b Base) String() string { return baseNames.Of(b) }
 func (b Base) ShiftInvariant() bool { return b == Gaussian || b == L1 || b == L2 }
 
 // MaxDepth is the largest number of layers.
-const MaxDepth = 4
+const MaxDepth = tower.Height
 
 // maxDegree bounds the work of one polynomial.
 const maxDegree = 1000
@@ -81,7 +89,7 @@ func (k Kernel) Offset() float64 { return k.offset }
 // WithRate returns k at another rate, which must be positive and finite.
 func (k Kernel) WithRate(rate float64) (Kernel, error) {
 	if !(rate > 0) || math.IsInf(rate, 0) {
-		return Kernel{}, fmt.Errorf("rate must be a positive finite number, not %v", rate)
+		return Kernel{}, diag.Errorf("%v must be a positive finite number, not %v", diag.Rate, rate)
 	}
 	k.rate = rate
 	return k, nil
@@ -100,25 +108,37 @@ func (k Kernel) WithDepth(depth int) (Kernel, error) {
 func (k Kernel) check() error {
 	switch {
 	case k.depth < 0:
-		return fmt.Errorf("depth must be from 0 to %d, not %d", MaxDepth, k.depth)
+		return diag.Errorf("%v must be from 0 to %d, not %d", diag.Depth, MaxDepth, k.depth)
 	case k.depth > MaxDepth && k.layer == nil:
-		return fmt.Errorf("depth %d cannot be computed: layer 5 needs the constant exp(exp(exp(e))), about 10^1656520, which overflows; the largest depth is %d", k.depth, MaxDepth)
+		return diag.Errorf("%v %d cannot be computed: layer 5 needs the constant exp(exp(exp(e))), "+
+			"about 10^1656520, which overflows; the largest depth is %d", diag.Depth, k.depth, MaxDepth)
 	case k.depth > MaxDepth:
-		return fmt.Errorf("depth %d is too deep: the degree multiplies with each layer, and the largest depth is %d", k.depth, MaxDepth)
+		return diag.Errorf("%v %d is too deep: the degree multiplies with each layer, and the largest depth is %d",
+			diag.Depth, k.depth, MaxDepth)
 	case k.base == Poly && (k.degree < 1 || k.degree > maxDegree):
-		return fmt.Errorf("degree must be from 1 to %d, not %d", maxDegree, k.degree)
+		return diag.Errorf("%v must be from 1 to %d, not %d", diag.Degree, maxDegree, k.degree)
 	case k.depth > 0 && k.base == Sigmoid:
-		return errors.New("sigmoid is not positive definite, so layers on it do not make a kernel; use depth=0 or another base")
+		return diag.Errorf("sigmoid is not positive definite, so layers on it do not make a kernel").
+			Advise("use %v=0 or another base", diag.Depth)
 	case k.depth > 0 && k.offset < 0:
-		return errors.New("poly with a negative offset is not positive definite, so layers on it do not make a kernel; use depth=0 or an offset of 0 or more")
-	case k.layer == nil:
+		return diag.Errorf("poly with a negative offset is not positive definite, "+
+			"so layers on it do not make a kernel").Advise("use %v=0 or an offset of 0 or more", diag.Depth)
+	}
+	return checkLayer(k.layer)
+}
+
+// checkLayer says why a polynomial is not a layer. Nil stands for exp.
+func checkLayer(layer []float64) error {
+	switch {
+	case layer == nil:
 		return nil
-	case len(k.layer) > maxDegree+1:
-		return fmt.Errorf("a layer's degree must be at most %d", maxDegree)
-	case slices.Min(k.layer) < 0:
-		return fmt.Errorf("layer coefficient %v is negative: only non-negative coefficients keep a kernel positive definite", slices.Min(k.layer))
-	case len(k.layer) < 2 || slices.Max(k.layer[1:]) == 0:
-		return errors.New("a constant layer erases the kernel; give a positive coefficient after the first")
+	case len(layer) > maxDegree+1:
+		return diag.Errorf("a layer's degree must be at most %d", maxDegree)
+	case slices.Min(layer) < 0:
+		return diag.Errorf("layer coefficient %v is negative: "+
+			"only non-negative coefficients keep a kernel positive definite", slices.Min(layer))
+	case len(layer) < 2 || slices.Max(layer[1:]) == 0:
+		return diag.Errorf("a constant layer erases the kernel").Advise("give a positive coefficient after the first")
 	}
 	return nil
 }

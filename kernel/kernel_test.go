@@ -8,6 +8,8 @@ import (
 	"reflect"
 	"strings"
 	"testing"
+
+	"github.com/kernwright/kernwright/internal/tower"
 )
 
 func must(t *testing.T, format string, args ...any) Kernel {
@@ -81,7 +83,7 @@ func TestReferenceTower(t *testing.T) {
 		k := must(t, "gaussian,depth=%d", row.N)
 		within(t, k, "slope", k.Slope(), row.Slope, 1e-15)
 		if row.N < MaxDepth {
-			within(t, k, "log divisor", k.LogDivisor(), math.Log(row.C), 1e-15)
+			within(t, k, "log divisor", tower.LogDivisor(k), math.Log(row.C), 1e-15)
 		}
 	}
 	// The reference holds the raw tower, c_n times ours. At depth 4, c_n has no

@@ -2,10 +2,12 @@ package kernel
 
 import (
 	"fmt"
-	"math"
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/kernwright/kernwright/diag"
+	"github.com/kernwright/kernwright/internal/number"
 )
 
 // Parse reads a kernel written as NAME[,key=value...], such as
@@ -20,10 +22,13 @@ import (
 func Parse(spec string) (Kernel, error) {
 	k, err := parse(spec)
 	if err != nil {
-		return Kernel{}, fmt.Errorf("kernel %q: %w", spec, err)
+		return Kernel{}, diag.Errorf("kernel %q: %w", spec, err)
 	}
 	return k, nil
 }
+
+// defaultDegree is LIBSVM's.
+const defaultDegree = 3
 
 var aliases = map[string]string{"rbf": "gaussian", "gamma": "rate"}
 
@@ -42,7 +47,7 @@ func parse(spec string) (Kernel, error) {
 		return k, fmt.Errorf("unknown name %q; choose from %s", fields[0], strings.Join(baseNames, ", "))
 	}
 	if k.base == Poly {
-		k.degree = 3
+		k.degree = defaultDegree
 	}
 	given := map[string]bool{}
 	for _, field := range fields[1:] {
@@ -50,7 +55,8 @@ func parse(spec string) (Kernel, error) {
 		if !ok {
 			return k, fmt.Errorf("%q is not key=value", field)
 		}
-		if key = canonical(key); given[key] {
+		key = canonical(key)
+		if given[key] {
 			return k, fmt.Errorf("%s is given twice", key)
 		}
 		given[key] = true
@@ -67,18 +73,15 @@ func parse(spec string) (Kernel, error) {
 func (k *Kernel) set(key, value string) (err error) {
 	switch {
 	case key == "rate":
-		var rate float64
-		if rate, err = number(key, value); err == nil {
-			*k, err = k.WithRate(rate)
-		}
+		err = k.setRate(value)
 	case key == "depth":
-		k.depth, err = integer(key, value)
+		k.depth, err = parseInteger(key, value)
 	case key == "layer":
-		k.layer, err = coefficients(value)
+		k.layer, err = parseLayer(value)
 	case key == "degree" && k.base == Poly:
-		k.degree, err = integer(key, value)
+		k.degree, err = parseInteger(key, value)
 	case key == "offset" && (k.base == Poly || k.base == Sigmoid):
-		k.offset, err = number(key, value)
+		k.offset, err = parseNumber(key, value)
 	case key == "degree" || key == "offset":
 		err = fmt.Errorf("%s has no %s", k.base, key)
 	default:
@@ -87,15 +90,24 @@ func (k *Kernel) set(key, value string) (err error) {
 	return err
 }
 
-func number(key, text string) (float64, error) {
+func (k *Kernel) setRate(text string) error {
+	rate, err := parseNumber("rate", text)
+	if err != nil {
+		return err
+	}
+	*k, err = k.WithRate(rate)
+	return err
+}
+
+func parseNumber(key, text string) (float64, error) {
 	x, err := strconv.ParseFloat(text, 64)
-	if err != nil || math.IsNaN(x) || math.IsInf(x, 0) {
+	if err != nil || !number.Finite(x) {
 		return 0, fmt.Errorf("%s must be a finite number, not %q", key, text)
 	}
 	return x, nil
 }
 
-func integer(key, text string) (int, error) {
+func parseInteger(key, text string) (int, error) {
 	n, err := strconv.Atoi(text)
 	if err != nil {
 		return 0, fmt.Errorf("%s must be a whole number, not %q", key, text)
@@ -103,13 +115,13 @@ func integer(key, text string) (int, error) {
 	return n, nil
 }
 
-func coefficients(text string) ([]float64, error) {
+func parseLayer(text string) ([]float64, error) {
 	if canonical(text) == "exp" {
 		return nil, nil
 	}
 	var layer []float64
 	for field := range strings.SplitSeq(text, ":") {
-		c, err := number("layer", field)
+		c, err := parseNumber("layer", field)
 		if err != nil {
 			return nil, fmt.Errorf("layer must be exp or coefficients such as 0:0.5:0.5, not %q", text)
 		}

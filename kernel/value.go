@@ -1,9 +1,10 @@
 package kernel
 
-import "math"
+import (
+	"math"
 
-// tower[n] is c_n = e_n(1), where e_0(t) = t and e_{n+1}(t) = exp(e_n(t)).
-var tower = [MaxDepth]float64{1, math.E, 15.154262241479264, 3814279.1047602206}
+	"github.com/kernwright/kernwright/internal/tower"
+)
 
 // Eval returns the kernel's value for two rows. A shorter row is padded with zeros.
 func (k Kernel) Eval(x, y []float64) float64 {
@@ -51,37 +52,36 @@ func (k Kernel) Slope() float64 {
 	if !k.base.ShiftInvariant() {
 		return 1
 	}
-	slope, v := 1.0, 1.0
-	for n := range k.depth {
-		if k.layer == nil {
-			slope *= tower[n]
-			continue
+	slope := 1.0
+	if k.layer == nil {
+		for _, c := range tower.Constants(k.depth) {
+			slope *= c
 		}
-		p, derivative := horner(k.layer, v)
-		slope, v = slope*derivative*v/p, p
+		return slope
+	}
+	diagonal := 1.0
+	for range k.depth {
+		next, derivative := horner(k.layer, diagonal)
+		slope = slope * derivative * diagonal / next
+		diagonal = next
 	}
 	return slope
 }
 
-// LogDivisor returns log c_n, where the kernel is the paper's tower of
-// exponentials divided by c_n. The paper's own value is thus exp(LogDivisor) times
-// that of [Kernel.Eval]. It is 0 without exponential layers.
-func (k Kernel) LogDivisor() float64 {
-	if k.layer != nil || k.depth == 0 {
-		return 0
-	}
-	return tower[k.depth-1]
-}
+// LogDivisor is [tower.LogDivisor].
+func (k Kernel) LogDivisor() float64 { return tower.LogDivisor(k) }
 
 // logValue returns log N_depth for exponential layers. It works in logarithms
 // because N_n - 1 loses half its digits at depth 4.
 func (k Kernel) logValue(t float64) float64 {
-	log, first := -k.argument(t), 0
+	constants := tower.Constants(k.depth)
+	log := -k.argument(t)
 	if !k.base.ShiftInvariant() {
 		// A dot product may have no logarithm, but N_1 = exp(N_0 - 1) does.
-		log, first = k.baseValue(t)-1, 1
+		log = k.baseValue(t) - 1
+		constants = constants[1:]
 	}
-	for _, c := range tower[first:k.depth] {
+	for _, c := range constants {
 		log = c * math.Expm1(log)
 	}
 	return log

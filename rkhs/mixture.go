@@ -4,6 +4,7 @@ import (
 	"errors"
 	"math"
 
+	"github.com/kernwright/kernwright/internal/tower"
 	"github.com/kernwright/kernwright/kernel"
 )
 
@@ -27,7 +28,7 @@ func (s *Space) Mixture(tolerance float64) (weights []Number, omitted Number, er
 	if !(tolerance > 0 && tolerance < 1) {
 		return nil, Number{}, s.errorf("the tolerance must be between 0 and 1, not %v", tolerance)
 	}
-	allowed := math.Log(tolerance) + s.kernel.LogDivisor()
+	allowed := math.Log(tolerance) + tower.LogDivisor(s.kernel)
 	w, rest, err := s.enough(func(w series) (rest, sum float64) { return s.remainder(len(w)-1, 0), allowed })
 	if err != nil {
 		return nil, Number{}, s.errorf("%w", err)
@@ -70,11 +71,11 @@ func (s *Space) remainder(m int, growth float64) float64 {
 	best := logInf
 	for step := 0.01; ; step *= 1.25 {
 		x := growth + step
-		tower := x
+		value := x
 		for range s.height() {
-			tower = math.Exp(tower)
+			value = math.Exp(value)
 		}
-		bound := tower - float64(m)*x
+		bound := value - float64(m)*x
 		if !(bound < best) {
 			return best
 		}

@@ -16,6 +16,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/kernwright/kernwright/internal/tower"
 	"github.com/kernwright/kernwright/kernel"
 )
 
@@ -59,7 +60,7 @@ func New(k kernel.Kernel, settings Settings) (*Space, error) {
 	settings.Dim, settings.Base = cmp.Or(settings.Dim, 1), slices.Clone(settings.Base)
 	s := &Space{kernel: k, settings: settings, layer: newSeries(k.Layer())}
 	if !settings.Raw {
-		s.logScale = -k.LogDivisor()
+		s.logScale = -tower.LogDivisor(k)
 	}
 	if s.base, err = baseSeries(k, settings.Base); err != nil {
 		return nil, s.errorf("%w", err)
@@ -125,7 +126,7 @@ func (s *Space) degree() float64 {
 
 // logRawFactor returns the logarithm of this kernel over the one that package
 // kernel evaluates.
-func (s *Space) logRawFactor() float64 { return s.logScale + s.kernel.LogDivisor() }
+func (s *Space) logRawFactor() float64 { return s.logScale + tower.LogDivisor(s.kernel) }
 
 // coefficients returns the first n of the series before its scale, or all if
 // there are fewer. The caller must not change them.

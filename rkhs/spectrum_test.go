@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/kernwright/kernwright/internal/testkit"
+	"github.com/kernwright/kernwright/internal/tower"
 	"github.com/kernwright/kernwright/rkhs"
 )
 
@@ -28,7 +29,7 @@ func TestMixtureSumsToTheKernel(t *testing.T) {
 		s := space(rkhs.Settings{Raw: raw}, "%s", randomSpec(rng, distanceBases...))
 		k, factor := s.Kernel(), 1.0
 		if raw {
-			factor = math.Exp(k.LogDivisor())
+			factor = math.Exp(tower.LogDivisor(k))
 		}
 		weights, omitted, err := s.Mixture(math.Pow(10, -1-12*rng.Float64()))
 		if err != nil {

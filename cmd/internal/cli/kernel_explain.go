@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/kernwright/kernwright/internal/tower"
 	"github.com/kernwright/kernwright/kernel"
 	"github.com/kernwright/kernwright/rkhs"
 )
@@ -69,7 +70,7 @@ func explain(s *rkhs.Space, where domain) (explainReport, error) {
 	plain, gap, err := s.Plain()
 	diagonal := rkhs.Number{Log: math.Log(k.At(0))}
 	if where.Raw {
-		diagonal.Log += k.LogDivisor()
+		diagonal.Log += tower.LogDivisor(k)
 	}
 	r.falloff = &falloff{k.Slope(), plain.Rate(), wide{diagonal}, wide{s.Atom()}, plain, gap}
 	return r, err
@@ -107,7 +108,7 @@ func layersInWords(k kernel.Kernel, raw bool) string {
 	case raw:
 		return fmt.Sprintf("exp, applied %s to the base's value", times)
 	}
-	return fmt.Sprintf("exp, applied %s to the base's value, and the result divided by %v", times, rkhs.Number{Log: k.LogDivisor()})
+	return fmt.Sprintf("exp, applied %s to the base's value, and the result divided by %v", times, rkhs.Number{Log: tower.LogDivisor(k)})
 }
 
 var changeInWords = map[rkhs.Change]string{

@@ -13,6 +13,7 @@ import (
 	"github.com/kernwright/kernwright/data"
 	"github.com/kernwright/kernwright/internal/engine/gramrows"
 	"github.com/kernwright/kernwright/internal/format/atomicfile"
+	"github.com/kernwright/kernwright/internal/tower"
 	"github.com/kernwright/kernwright/kernel"
 )
 
@@ -82,7 +83,7 @@ func (f *matrixFlags) check(path string, json bool) error {
 		return errors.New("--test-labels needs --test")
 	case path == "-" && f.test == "-":
 		return errors.New("only one of DATA and --test can be standard input")
-	case f.settings.Raw && math.IsInf(math.Exp(f.kernels[0].LogDivisor()), 0):
+	case f.settings.Raw && math.IsInf(math.Exp(tower.LogDivisor(f.kernels[0])), 0):
 		return errors.New("--raw multiplies depth 4 by about 10^1656520, which overflows; drop it, or lower the depth")
 	}
 	return nil

@@ -9,6 +9,7 @@ import (
 	"github.com/kernwright/kernwright/data"
 	"github.com/kernwright/kernwright/internal/engine/gramrows"
 	"github.com/kernwright/kernwright/internal/learn/fit"
+	"github.com/kernwright/kernwright/internal/tower"
 )
 
 // A matrixInput turns the files of kernel matrix into rows, and tells of each choice.
@@ -30,7 +31,7 @@ func (in *matrixInput) open(ctx context.Context, path string) (f gramrows.File, 
 	f = gramrows.File{Format: in.format, Factor: 1}
 	f.Kernel, f.Threads = in.kernels[0], int(in.app.threads)
 	if in.settings.Raw {
-		f.Factor = math.Exp(f.Kernel.LogDivisor())
+		f.Factor = math.Exp(tower.LogDivisor(f.Kernel))
 	}
 	if f.Columns, err = in.readTraining(ctx, path); err != nil {
 		return f, err
