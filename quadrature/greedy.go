@@ -8,6 +8,7 @@ import (
 	"math"
 
 	"github.com/kernwright/kernwright/internal/enum"
+	"github.com/kernwright/kernwright/quadrature/internal/greedy"
 )
 
 // A Rule says how a greedy step picks an atom and sets the weights. With h the
@@ -16,44 +17,28 @@ import (
 // The first two refit all weights freely. The rest are Frank-Wolfe methods, which
 // stay in the hull: the measures on the candidates whose total variation is at
 // most the radius R. Its corners are single atoms with a weight of length R.
-type Rule int
+type Rule = greedy.Rule
 
 const (
 	// ForwardSelection adds the atom whose refit lowers the error most. With q
 	// candidates and p atoms it stores p q numbers.
-	ForwardSelection Rule = iota
+	ForwardSelection Rule = greedy.ForwardSelection
 	// GreedyRefit adds the atom with the largest |c(v)|^2 / K(v, v), and refits:
 	// orthogonal matching pursuit.
-	GreedyRefit
+	GreedyRefit Rule = greedy.GreedyRefit
 	// FullyCorrective adds the corner with the largest |c(v)|, and takes the best
 	// mix of the corners so far.
-	FullyCorrective
+	FullyCorrective Rule = greedy.FullyCorrective
 	// LineSearch moves towards that corner as far as is best.
-	LineSearch
+	LineSearch Rule = greedy.LineSearch
 	// FixedStep moves 2/(j+1) of the way at step j.
-	FixedStep
+	FixedStep Rule = greedy.FixedStep
 	// Herding moves 1/j of the way, so that all steps weigh the same.
-	Herding
+	Herding Rule = greedy.Herding
 	// EqualWeights moves as Herding does, to the corner that leaves the least
 	// error. It is the paper's practical algorithm.
-	EqualWeights
+	EqualWeights Rule = greedy.EqualWeights
 )
-
-var ruleNames = enum.Names[Rule]{
-	ForwardSelection: "forward", GreedyRefit: "refit", FullyCorrective: "corrective",
-	LineSearch: "line-search", FixedStep: "fixed", Herding: "herding", EqualWeights: "equal",
-}
-
-// String returns forward, refit, corrective, line-search, fixed, herding or equal.
-func (r Rule) String() string { return ruleNames.Of(r) }
-
-// MarshalText implements [encoding.TextMarshaler].
-func (r Rule) MarshalText() ([]byte, error) { return []byte(r.String()), nil }
-
-// UnmarshalText implements [encoding.TextUnmarshaler].
-func (r *Rule) UnmarshalText(text []byte) error { return ruleNames.Read(r, text, "step") }
-
-func (r Rule) refits() bool { return r == ForwardSelection || r == GreedyRefit }
 
 // GreedySettings steer [Greedy]. The zero value suits a [MeasureTarget]; other
 // targets need Candidates or a Proposal.
@@ -170,13 +155,13 @@ func (s GreedySettings) check() error {
 		}
 	}
 	switch {
-	case !ruleNames.Has(s.Rule):
+	case !greedy.Known(s.Rule):
 		return fmt.Errorf("unknown rule %v", s.Rule)
 	case (len(s.Candidates) == 0) == (s.Proposal == nil):
 		return errors.New("give either candidates or a proposal")
-	case s.Radius == 0 && !s.Rule.refits():
+	case s.Radius == 0 && !greedy.Refits(s.Rule):
 		return fmt.Errorf("the rule %v needs a radius; give one, or use a rule that refits", s.Rule)
-	case s.Ridge > 0 && !s.Rule.refits():
+	case s.Ridge > 0 && !greedy.Refits(s.Rule):
 		return fmt.Errorf("the rule %v takes no ridge; pass its points to Refit afterwards", s.Rule)
 	}
 	return nil

@@ -7,6 +7,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/kernwright/kernwright/data"
+	"github.com/kernwright/kernwright/quadrature/internal/greedy"
 )
 
 const noGuarantee = "none"
@@ -37,7 +38,7 @@ func (g *guarantee) locate(known *measureTarget, s GreedySettings) {
 	})
 	const most = 256 // more are slow to decompose, and rarely leave a margin
 	q := len(candidates.rows)
-	if !g.inside || room == 0 || q > most || s.Rule.refits() || s.Rule == FixedStep {
+	if !g.inside || room == 0 || q > most || greedy.Refits(s.Rule) || s.Rule == FixedStep {
 		return
 	}
 	// A Hermitian A + iB has the eigenvalues of the real [A -B; B A].

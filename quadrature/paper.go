@@ -17,6 +17,7 @@ import (
 	"github.com/kernwright/kernwright/internal/seq"
 	"github.com/kernwright/kernwright/kernel"
 	"github.com/kernwright/kernwright/model"
+	"github.com/kernwright/kernwright/quadrature/internal/paper"
 )
 
 type paperMethod int
@@ -227,4 +228,14 @@ func sampleOf(x *data.Matrix, y [][]float64, weights []float64, rows []int) dist
 
 func (r *paperRun) warn(format string, args ...any) {
 	r.notes.Add(diag.Warnf(format, args...))
+}
+
+// fitByPaper fits y, which is centred and has a slice for each output.
+func fitByPaper(ctx context.Context, x *data.Matrix, y [][]float64, weights []float64, s paper.Settings) (paper.Result, error) {
+	e, path, notes, err := growByPaper(ctx, x, y, weights, paperSettings{
+		method: paperMethod(s.Method), feature: s.Feature, kernel: s.Kernel, atoms: s.Atoms, rule: s.Rule,
+		candidates: s.Candidates, width: s.ProposalWidth, radius: s.Radius, ridge: s.Ridge, noRefit: s.NoRefit,
+		seed: s.Seed, threads: s.Threads, progress: s.Progress.Func(),
+	})
+	return paper.Result{Expansion: e, Path: path, Notes: notes}, err
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/kernwright/kernwright/internal/learn/distil"
 	"github.com/kernwright/kernwright/internal/seq"
 	"github.com/kernwright/kernwright/model"
+	"github.com/kernwright/kernwright/quadrature/internal/greedy"
 )
 
 // A quest is what UKQ or EKQ hands to the greedy search.
@@ -39,7 +40,7 @@ func (r *paperRun) greedy(ctx context.Context) (t trail, err error) {
 	if r.rule != nil {
 		settings.Rule = *r.rule
 	}
-	if r.method == paperUKQ && settings.Rule.refits() {
+	if r.method == paperUKQ && greedy.Refits(settings.Rule) {
 		settings.Ridge = r.ridge
 	}
 
@@ -60,7 +61,7 @@ func (r *paperRun) greedy(ctx context.Context) (t trail, err error) {
 		settings.Candidates = q.proposal.draw(r.rng, count)
 	}
 
-	if settings.Radius == 0 && !settings.Rule.refits() {
+	if settings.Radius == 0 && !greedy.Refits(settings.Rule) {
 		if settings.Radius, err = r.chooseRadius(ctx, q, settings); err != nil {
 			return t, err
 		}

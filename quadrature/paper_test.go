@@ -99,7 +99,7 @@ func TestAPathHoldsTheErrorsOfSmallerModels(t *testing.T) {
 	rng := testkit.Rand(2)
 	x := testkit.Matrix(rng, 300, 50, 0.1) // sparse
 	y := [][]float64{testkit.Wave(rng, x, 0.1)}
-	for rule := range Rule(len(ruleNames)) {
+	for rule := range EqualWeights + 1 {
 		s := paperSettingsFor(x, paperUKQ, paperFeatures[paperUKQ][rule%3], 6)
 		s.rule, s.noRefit, s.radius, s.candidates, s.width = &rule, rule%2 == 1, 3, 20, float64(min(rule%3, 1))
 		_, path, _, err := growByPaper(t.Context(), x, y, nil, s)

@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"github.com/kernwright/kernwright/data"
+	"github.com/kernwright/kernwright/quadrature/internal/greedy"
 )
 
 // A search is one greedy run. It minimises
@@ -57,7 +58,7 @@ func (p processor) newSearch(settings GreedySettings, spaceFor func(dim int) spa
 	}
 	s.space = spaceFor(len(s.points[0]))
 	switch {
-	case s.Rule.refits():
+	case greedy.Refits(s.Rule):
 		s.stepper = &spanStepper{search: s}
 	case s.Rule == FullyCorrective:
 		s.stepper = &correctiveStepper{search: s}
@@ -85,7 +86,7 @@ func (s *search) run(ctx context.Context, more func() bool) (*GreedyResult, erro
 	r.Bound, r.Guarantee = math.Inf(1), noGuarantee
 	rounding := 1e-16 * r.Gap
 	for j := 1; j <= s.Steps; j++ {
-		if s.Tolerance > 0 && r.Gap <= s.Tolerance || !s.fresh() && !s.Rule.refits() && r.Gap <= rounding {
+		if s.Tolerance > 0 && r.Gap <= s.Tolerance || !s.fresh() && !greedy.Refits(s.Rule) && r.Gap <= rounding {
 			r.Status = Converged
 			break
 		}

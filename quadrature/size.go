@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/kernwright/kernwright/data"
+	"github.com/kernwright/kernwright/internal/engine/rows"
 	"github.com/kernwright/kernwright/internal/seq"
 	"github.com/kernwright/kernwright/kernel"
 	"github.com/kernwright/kernwright/model"
@@ -71,7 +72,11 @@ func normsOf(ctx context.Context, threads int, expansions ...model.Expansion) ([
 	}
 
 	// Outputs share a pass over all the points, unless each has few of them.
-	x, _ := matrixOf(d.points.rows, d.columns, !d.sparse) // of rows that are finite
+	builder := rows.NewBuilder(len(d.points.rows), d.columns, 0, d.sparse)
+	for _, row := range d.points.rows {
+		builder.Add(row)
+	}
+	x := builder.Matrix()
 	n := float64(len(d.points.rows))
 	value := valueCost(x)
 	group := max(1, min(len(sizes), maxWeights/(1+2*len(d.points.rows))))
