@@ -6,8 +6,8 @@ import (
 	"strconv"
 	"testing"
 
-	"github.com/kernwright/kernwright/internal/seq"
 	"github.com/kernwright/kernwright/internal/engine/simd"
+	"github.com/kernwright/kernwright/internal/seq"
 	"github.com/kernwright/kernwright/internal/testkit"
 )
 

@@ -5,8 +5,8 @@ import (
 	"math"
 	"unsafe"
 
-	"github.com/kernwright/kernwright/data"
 	"github.com/kernwright/kernwright/internal/engine/par"
+	"github.com/kernwright/kernwright/internal/engine/rows"
 	"github.com/kernwright/kernwright/internal/engine/simd"
 	"github.com/kernwright/kernwright/kernel"
 )
@@ -34,7 +34,7 @@ func (t *table) row(position int32) []float32 {
 
 // WorthSharing reports whether computing a distance among the rows costs clearly
 // more than reading it.
-func WorthSharing(x *data.Matrix) bool {
+func WorthSharing(x *rows.Matrix) bool {
 	_, columns := x.Dims()
 	return columns > 64 || x.Sparse()
 }
@@ -42,7 +42,7 @@ func WorthSharing(x *data.Matrix) bool {
 // NewDistances returns the distances of k's base among the rows x, or nil if they
 // overflow or vanish. Tables list the rows in the given order, which should be
 // that of the stores' groups. Close releases them.
-func NewDistances(isa simd.ISA, k kernel.Kernel, x *data.Matrix, order []int) *Distances {
+func NewDistances(isa simd.ISA, k kernel.Kernel, x *rows.Matrix, order []int) *Distances {
 	k, _ = k.WithDepth(0) // neither can fail
 	k, _ = k.WithRate(1)
 	g := Measure(isa, k, x)

@@ -10,9 +10,9 @@ import (
 	"math"
 	"slices"
 
-	"github.com/kernwright/kernwright/data"
-	"github.com/kernwright/kernwright/internal/seq"
+	"github.com/kernwright/kernwright/internal/engine/rows"
 	"github.com/kernwright/kernwright/internal/engine/simd"
+	"github.com/kernwright/kernwright/internal/seq"
 	"github.com/kernwright/kernwright/kernel"
 )
 
@@ -20,7 +20,7 @@ import (
 type Geometry struct {
 	isa    simd.ISA
 	kernel kernel.Kernel
-	x      *data.Matrix
+	x      *rows.Matrix
 
 	// In float32, a coordinate is (x - centre) * scale. For a distance that
 	// makes the kernel's width about 1, whatever the user's units.
@@ -46,11 +46,11 @@ func coordinateScale(k kernel.Kernel) float64 {
 }
 
 // Measure examines the rows x under a kernel whose rate is set.
-func Measure(isa simd.ISA, k kernel.Kernel, x *data.Matrix) *Geometry {
+func Measure(isa simd.ISA, k kernel.Kernel, x *rows.Matrix) *Geometry {
 	g := &Geometry{isa: isa, kernel: k, x: x, scale: coordinateScale(k)}
-	rows, columns := x.Dims()
-	var sample []data.Row
-	for _, i := range seq.Spaced(rows, 512) {
+	n, columns := x.Dims()
+	var sample []rows.Row
+	for _, i := range seq.Spaced(n, 512) {
 		sample = append(sample, x.Row(i))
 	}
 	if x.Sparse() {
@@ -65,12 +65,12 @@ func Measure(isa simd.ISA, k kernel.Kernel, x *data.Matrix) *Geometry {
 			}
 		}
 	}
-	if k.Base() == kernel.Gaussian && !x.Sparse() && rows > 0 && columns >= latticeColumns && isa.Single.Has(simd.Paired) {
+	if k.Base() == kernel.Gaussian && !x.Sparse() && n > 0 && columns >= latticeColumns && isa.Single.Has(simd.Paired) {
 		if l := guessLattice(sample, g.centre); l != nil && g.measureOn(l) {
 			return g
 		}
 	}
-	for i := range rows {
+	for i := range n {
 		if length := g.length(x.Row(i)); length > g.radius {
 			g.radius, g.farthest = length, i
 		}
@@ -110,7 +110,7 @@ func (g *Geometry) place(column int) (at int, dense bool) {
 }
 
 // length returns the squared or L1 length of a row's float32 coordinates.
-func (g *Geometry) length(row data.Row) (sum float64) {
+func (g *Geometry) length(row rows.Row) (sum float64) {
 	l1, next := g.kernel.Base() == kernel.L1, 0
 	if !g.x.Sparse() {
 		centre, scale := g.centre[:len(row.Values)], g.scale

@@ -3,7 +3,7 @@ package gram
 import (
 	"math"
 
-	"github.com/kernwright/kernwright/data"
+	"github.com/kernwright/kernwright/internal/engine/rows"
 	"github.com/kernwright/kernwright/internal/engine/simd"
 )
 
@@ -25,7 +25,7 @@ const (
 
 // guessLattice returns the lattice that the rows of a sample suggest, with its origin
 // near the centre, or nil. The other rows may not be on it.
-func guessLattice(sample []data.Row, centre []float64) *lattice {
+func guessLattice(sample []rows.Row, centre []float64) *lattice {
 	first, least, most := sample[0].Values, math.Inf(1), 0.0
 	for _, row := range sample[1:] {
 		for k, v := range row.Values {
@@ -49,7 +49,7 @@ func (l *lattice) width() int { return (len(l.origin) + 1) / 2 }
 
 // snap returns the sum of the squares of a row's integers, and whether the row is
 // on the lattice. It packs the integers in dst, unless that is nil.
-func (l *lattice) snap(dst []float32, row data.Row) (squares float64, on bool) {
+func (l *lattice) snap(dst []float32, row rows.Row) (squares float64, on bool) {
 	// Adding this rounds to an integer, and leaves that in the low bits.
 	const rounder = 0x1.8p52
 	// The sizes are kept as bits, whose order is the same, and in which NaN is largest.
@@ -95,7 +95,7 @@ func (g *Geometry) Lattice() *Space[float32] {
 }
 
 // Holds reports whether s can take the row.
-func (s *Space[T]) Holds(row data.Row) bool {
+func (s *Space[T]) Holds(row rows.Row) bool {
 	if s.lattice == nil {
 		return true
 	}

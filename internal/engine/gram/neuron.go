@@ -4,30 +4,20 @@ import (
 	"math"
 	"slices"
 
-	"github.com/kernwright/kernwright/data"
+	"github.com/kernwright/kernwright/internal/engine/rows"
 	"github.com/kernwright/kernwright/internal/engine/simd"
 	"github.com/kernwright/kernwright/kernel"
 )
 
-// An Activation turns a dot product into a neuron's value. Its values are those
-// of model.Feature, with a cosine for a wave.
-type Activation int
+// Activation is [Feature].
+type Activation = Feature
 
-// The activations.
-const (
-	NoActivation Activation = iota
-	GaussianDerivative
-	ReLU
-	Tanh
-	Logistic
-	Cosine
-)
-
-var linear, _ = kernel.Parse("linear,rate=1") // a valid spec
+// Cosine is [Fourier].
+const Cosine = Fourier
 
 // Neurons returns the float64 arithmetic of neurons whose slopes are the rows of
 // x. Their offsets go in by [Sources.Shift] or [Panel.Shift].
-func Neurons(isa simd.ISA, a Activation, x *data.Matrix) *Space[float64] {
+func Neurons(isa simd.ISA, a Activation, x *rows.Matrix) *Space[float64] {
 	s := Measure(isa, linear, x).Double()
 	s.passes = activationPasses(s.ops, a)
 	return s
@@ -48,7 +38,7 @@ func shift[T simd.Float](terms []T, offsets []float64) {
 // Profile returns the map, in place, from a distance or dot product to a
 // feature's value: the activation, or without one the kernel at the given rate.
 func Profile[T simd.Float](ops *simd.Ops[T], a Activation, k kernel.Kernel, rate float64) func([]T) {
-	if a != NoActivation {
+	if a != Section {
 		return activationPasses(ops, a).apply
 	}
 	return exactPasses(ops, k, rate).apply
@@ -65,7 +55,7 @@ func activationPasses[T simd.Float](ops *simd.Ops[T], a Activation) *passes[T] {
 	case Tanh: // e / (e + 2) for e = exp(2z) - 1
 		p.expm1(2)
 		p.saturate(2)
-	case Logistic: // (1 + tanh(z/2)) / 2
+	case Sigmoid: // (1 + tanh(z/2)) / 2
 		p.expm1(1)
 		p.saturate(2)
 		p.polynomial(0.5, 0.5)
@@ -75,7 +65,7 @@ func activationPasses[T simd.Float](ops *simd.Ops[T], a Activation) *passes[T] {
 				z[i] = T(math.Cos(float64(v)))
 			}
 		})
-	case NoActivation:
+	case Section:
 	}
 	return p
 }

@@ -3,7 +3,7 @@ package gram
 import (
 	"math/bits"
 
-	"github.com/kernwright/kernwright/data"
+	"github.com/kernwright/kernwright/internal/engine/rows"
 	"github.com/kernwright/kernwright/internal/engine/simd"
 )
 
@@ -35,7 +35,7 @@ func (p *postings[T]) split(column int) (bucket, tag uint32) {
 	return (uint32(column) + high*golden) & (1<<p.bits - 1), high << laneBits
 }
 
-func (p *postings[T]) build(s *Space[T], rows []data.Row, columns int) {
+func (p *postings[T]) build(s *Space[T], rows []rows.Row, columns int) {
 	entries := 0
 	for _, row := range rows {
 		entries += len(row.Values)
@@ -77,7 +77,7 @@ type bucket[T simd.Float] struct {
 
 // lookUp finds the buckets of a run of the source's columns. Nearly every read misses
 // the cache, so it fetches each first entry too, in loops whose misses can overlap.
-func (p *postings[T]) lookUp(buckets []bucket[T], source data.Row, from int) {
+func (p *postings[T]) lookUp(buckets []bucket[T], source rows.Row, from int) {
 	for j := range buckets {
 		at, tag := p.split(columnAt(source, from+j))
 		buckets[j].tag, buckets[j].start, buckets[j].end = tag, p.starts[at], p.starts[at+1]

@@ -2,16 +2,19 @@ package gram
 
 import (
 	"context"
+	"slices"
 
-	"github.com/kernwright/kernwright/data"
+	"github.com/kernwright/kernwright/internal/engine/rows"
 	"github.com/kernwright/kernwright/internal/engine/simd"
+	"github.com/kernwright/kernwright/internal/engine/smo"
+	"github.com/kernwright/kernwright/internal/seq"
 	"github.com/kernwright/kernwright/kernel"
 )
 
-// Precomputed is a [Matrix] whose base values are looked up in the rows, which
+// precomputedMatrix is a [Matrix] whose base values are looked up in the rows, which
 // must be symmetric. One goroutine may use it at a time.
-type Precomputed struct {
-	x       *data.Matrix
+type precomputedMatrix struct {
+	x       *rows.Matrix
 	rows    []int // in x
 	columns []int // in x, for each of the rows
 	ops     *simd.Ops[float64]
@@ -24,8 +27,8 @@ type Precomputed struct {
 
 // NewPrecomputed returns the matrix of the given rows of x, in which the values
 // against row i are in column columnOf[i].
-func NewPrecomputed(isa simd.ISA, k kernel.Kernel, x *data.Matrix, rows, columnOf []int) *Precomputed {
-	m := &Precomputed{x: x, rows: rows, ops: isa.Double, passes: exactPasses(isa.Double, k, k.Rate())}
+func NewPrecomputed(isa simd.ISA, k kernel.Kernel, x *rows.Matrix, rows, columnOf []int) *precomputedMatrix {
+	m := &precomputedMatrix{x: x, rows: rows, ops: isa.Double, passes: exactPasses(isa.Double, k, k.Rate())}
 	m.columns = pick(nil, columnOf, rows)
 	m.restricted = m.columns
 	if _, columns := x.Dims(); x.Sparse() && columns <= 64*len(rows) {
@@ -42,14 +45,14 @@ func pick[E any](dst, from []E, indices []int) []E {
 }
 
 // Restrict is as [Matrix.Restrict].
-func (m *Precomputed) Restrict(rows []int) {
+func (m *precomputedMatrix) Restrict(rows []int) {
 	if m.restricted = m.columns; rows != nil {
 		m.restricted = pick(nil, m.columns, rows)
 	}
 }
 
 // Square is as [Matrix.Square].
-func (m *Precomputed) Square(ctx context.Context, dst []float64, stride int, rows []int) error {
+func (m *precomputedMatrix) Square(ctx context.Context, dst []float64, stride int, rows []int) error {
 	m.picked = pick(m.picked[:0], m.columns, rows)
 	for a, i := range rows {
 		copy(dst[a*stride:], m.lookUp(i, m.picked)[:len(rows)])
@@ -58,7 +61,7 @@ func (m *Precomputed) Square(ctx context.Context, dst []float64, stride int, row
 }
 
 // Multiply is as [Matrix.Multiply].
-func (m *Precomputed) Multiply(ctx context.Context, dst []float64, columns []int, weights []float64) error {
+func (m *precomputedMatrix) Multiply(ctx context.Context, dst []float64, columns []int, weights []float64) error {
 	m.sums = resize(m.sums, simd.Pad(len(dst)))
 	clear(m.sums)
 	for j := 0; j < len(columns) && len(dst) > 0; j++ {
@@ -72,7 +75,7 @@ func (m *Precomputed) Multiply(ctx context.Context, dst []float64, columns []int
 }
 
 // lookUp returns the kernel's values for row i in some columns of x, padded.
-func (m *Precomputed) lookUp(i int, columns []int) []float64 {
+func (m *precomputedMatrix) lookUp(i int, columns []int) []float64 {
 	m.values = resize(m.values, simd.Pad(len(columns)))
 	clear(m.values[len(columns):])
 	switch row := m.x.Row(m.rows[i]); {
@@ -94,3 +97,31 @@ func (m *Precomputed) lookUp(i int, columns []int) []float64 {
 	m.passes.apply(m.values)
 	return m.values
 }
+
+// Isolate is Restrict.
+func (m *precomputedMatrix) Isolate(members []int) { m.Restrict(members) }
+
+// A precomputedSource looks the base kernel's values up in the rows.
+type precomputedSource struct {
+	bounds   smo.Kernel // without its matrices
+	training Training
+}
+
+func (s *precomputedSource) matrix(groups [][]int) *precomputedMatrix {
+	t := &s.training
+	return NewPrecomputed(s.bounds.ISA, t.Kernel, t.X, slices.Concat(groups...), t.Precomputed.Columns)
+}
+
+func (s *precomputedSource) Open(groups ...int) (k smo.Kernel, release func()) {
+	k = s.bounds
+	k.Double = s.matrix(seq.Pick(s.training.Groups, groups))
+	return k, func() {}
+}
+
+func (s *precomputedSource) Multiply(ctx context.Context, at []int, vectors []Vector) ([]float64, error) {
+	return multiplyAt(ctx, s.matrix(s.training.Groups), s.training.Groups, at, vectors)
+}
+
+func (s *precomputedSource) HasSingle() bool { return false }
+
+func (s *precomputedSource) Close() {}

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"unsafe"
 
-	"github.com/kernwright/kernwright/data"
+	"github.com/kernwright/kernwright/internal/engine/rows"
 	"github.com/kernwright/kernwright/internal/engine/simd"
 	"github.com/kernwright/kernwright/kernel"
 )
@@ -66,7 +66,7 @@ type Panel[T simd.Float] struct {
 	values []T
 	terms  []T // each row's own part of a distance; one for each lane
 
-	rows     []data.Row // sparse rows, for repairs
+	rows     []rows.Row // sparse rows, for repairs
 	postings postings[T]
 
 	coordinates []T
@@ -77,10 +77,10 @@ type Panel[T simd.Float] struct {
 func (p *Panel[T]) Lanes() int { return len(p.terms) }
 
 // Pack fills p with the given rows of x.
-func (s *Space[T]) Pack(p *Panel[T], x *data.Matrix, rows []int) { s.pack(p, x, nil, rows) }
+func (s *Space[T]) Pack(p *Panel[T], x *rows.Matrix, rows []int) { s.pack(p, x, nil, rows) }
 
 // pack takes the coordinates from a copy of x, if that is not nil.
-func (s *Space[T]) pack(p *Panel[T], x *data.Matrix, c *copied[T], rows []int) {
+func (s *Space[T]) pack(p *Panel[T], x *rows.Matrix, c *copied[T], rows []int) {
 	lanes := simd.Pad(len(rows))
 	p.terms, p.values = resize(p.terms, lanes), resize(p.values, lanes*s.columns)
 	if s.table != nil {
@@ -129,7 +129,7 @@ func interleave[T simd.Float](lanes []T, rows *[four][]T) {
 type Sources[T simd.Float] struct {
 	values []T
 	terms  []T
-	rows   []data.Row // if sparse
+	rows   []rows.Row // if sparse
 
 	positions []int32 // in a table
 }
@@ -141,7 +141,7 @@ func (s *Space[T]) Reset(src *Sources[T], n int) {
 }
 
 // addRow is Add for a row of the matrix that was measured, or of its copy if that is not nil.
-func (s *Space[T]) addRow(src *Sources[T], x *data.Matrix, c *copied[T], row int) {
+func (s *Space[T]) addRow(src *Sources[T], x *rows.Matrix, c *copied[T], row int) {
 	switch {
 	case s.table != nil:
 		src.positions, src.terms = s.table.locate(src.positions, row), append(src.terms, 0)
@@ -155,7 +155,7 @@ func (s *Space[T]) addRow(src *Sources[T], x *data.Matrix, c *copied[T], row int
 }
 
 // Add appends a row to src. A sparse row must not change while src is in use.
-func (s *Space[T]) Add(src *Sources[T], row data.Row) {
+func (s *Space[T]) Add(src *Sources[T], row rows.Row) {
 	end := len(src.values)
 	src.values = slices.Grow(src.values, s.columns)[:end+s.columns]
 	src.terms = append(src.terms, s.load(src.values[end:], row))
@@ -203,7 +203,7 @@ func (s *Space[T]) Accumulate(dst []float64, columns [][]T, weights []float64) {
 
 // load writes a row's densely stored coordinates, and returns the row's own part
 // of a distance: whatever the pairwise pass over those leaves out.
-func (s *Space[T]) load(dst []T, row data.Row) T {
+func (s *Space[T]) load(dst []T, row rows.Row) T {
 	if s.lattice != nil {
 		squares, _ := s.lattice.snap(singles(dst), row)
 		return T(squares)

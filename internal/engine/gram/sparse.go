@@ -4,13 +4,13 @@ import (
 	"math"
 	"slices"
 
-	"github.com/kernwright/kernwright/data"
+	"github.com/kernwright/kernwright/internal/engine/rows"
 	"github.com/kernwright/kernwright/internal/engine/simd"
 )
 
 // filledColumns returns the columns that are nonzero in a good share of the sample.
 // Stored densely, they are faster, and can be centred.
-func filledColumns(sample []data.Row) (filled []int32) {
+func filledColumns(sample []rows.Row) (filled []int32) {
 	// A sparse product costs as much as 25 dense ones, and comes up for
 	// the square of the share of pairs.
 	enough, counts := max(len(sample)/5+1, 2), map[int32]int{}
@@ -43,7 +43,7 @@ func placesOf(filled []int32) []int32 {
 
 // addShared corrects dst, which holds the rows' own parts, for the columns in
 // which both a row of the panel and the source are nonzero.
-func (s *Space[T]) addShared(dst []T, p *Panel[T], source data.Row, own T) {
+func (s *Space[T]) addShared(dst []T, p *Panel[T], source rows.Row, own T) {
 	var buffer [64]bucket[T]
 	for from := 0; from < len(source.Values); from += len(buffer) {
 		buckets := buffer[:min(len(buffer), len(source.Values)-from)]
@@ -101,7 +101,7 @@ func addAbsolute[T simd.Float](dst []T, tag uint32, y T, bucket ...posting[T]) {
 }
 
 // columnAt returns the column of a row's value.
-func columnAt(r data.Row, at int) int {
+func columnAt(r rows.Row, at int) int {
 	if r.Index == nil {
 		return at
 	}
@@ -112,8 +112,8 @@ func abs[T simd.Float](x T) T { return T(math.Abs(float64(x))) }
 
 // Distance returns the L1 distance or the squared distance of two rows, from
 // the differences of their coordinates.
-func Distance(a, b data.Row, l1 bool) float64 {
-	column := func(r data.Row, at int) int {
+func Distance(a, b rows.Row, l1 bool) float64 {
+	column := func(r rows.Row, at int) int {
 		if at == len(r.Values) {
 			return math.MaxInt
 		}

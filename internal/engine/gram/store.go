@@ -5,8 +5,8 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/kernwright/kernwright/data"
 	"github.com/kernwright/kernwright/internal/engine/par"
+	"github.com/kernwright/kernwright/internal/engine/rows"
 	"github.com/kernwright/kernwright/internal/engine/simd"
 )
 
@@ -14,7 +14,7 @@ import (
 // have a group in common share its panels, and the kernel values within it.
 type Store[T simd.Float] struct {
 	space  *Space[T]
-	x      *data.Matrix
+	x      *rows.Matrix
 	copied *copied[T] // may be nil
 	groups []*segment[T]
 	cache  *Cache

@@ -1,0 +1,134 @@
+package gram
+
+import (
+	"context"
+	"math"
+	"sync"
+
+	"github.com/kernwright/kernwright/internal/engine/rows"
+	"github.com/kernwright/kernwright/internal/engine/simd"
+	"github.com/kernwright/kernwright/internal/seq"
+)
+
+// An Expansion is some outputs on common atoms.
+type Expansion struct {
+	Map     Map
+	Atoms   Points
+	Outputs []Output
+	// Tolerance is that of the training which made the outputs, or 0.
+	Tolerance float64
+}
+
+// Evaluator returns the fastest arithmetic that agrees with float64 to 1e-4 of the
+// outputs' size, and to a tenth of their tolerance. The host's threads serve only to
+// choose it. A host without a pool prepares for one row at a time, and starts no goroutine.
+func (h Host) Evaluator(e Expansion) Evaluator {
+	g := Measure(h.ISA, e.Map.base(), e.Atoms.X)
+	if !e.Map.isKernel() {
+		return newHostEvaluator(g.doubleFor(e.Map), e.Atoms, e.Outputs)
+	}
+	if integers := g.Lattice(); integers != nil {
+		onLattice := newHostEvaluator(integers, e.Atoms, e.Outputs)
+		if h.accurate(onLattice, g, e.Tolerance) {
+			alone := Host{ISA: h.ISA}
+			general := sync.OnceValue(func() Evaluator { return alone.generalEvaluator(e, g) })
+			return &latticeEvaluator{onLattice: onLattice, general: general}
+		}
+	}
+	return h.generalEvaluator(e, g)
+}
+
+// generalEvaluator chooses between the arithmetics that take any row.
+func (h Host) generalEvaluator(e Expansion, g *Geometry) Evaluator {
+	// A dot product grows with the row, so no sample can vouch for it.
+	if single, _ := g.Single(); single != nil && g.kernel.Base().ShiftInvariant() {
+		fast := newHostEvaluator(single, e.Atoms, e.Outputs)
+		if h.accurate(fast, g, e.Tolerance) {
+			return fast
+		}
+	}
+	return newHostEvaluator(g.Double(), e.Atoms, e.Outputs)
+}
+
+// accurate compares e with float64, on a sample of the outputs at a sample of the atoms.
+func (h Host) accurate(e *hostEvaluator[float32], g *Geometry, tolerance float64) bool {
+	const (
+		sampledOutputs = 512
+		safety         = 2 // for errors beyond the sample's worst
+		relativeError  = 1e-4
+	)
+	outputs := seq.Pick(e.outputs, seq.Spaced(len(e.outputs), sampledOutputs))
+	atoms := seq.Spaced(e.atoms.Len(), simd.Strip)
+	var exact, fast []float64
+	h.pool().Do(
+		func() { exact = newHostEvaluator(g.Double(), e.atoms, outputs).atAtoms(atoms, nil) },
+		func() {
+			var loaded *Sources[float32]
+			if h.Pool != nil { // batches will need them anyway
+				loaded = e.sources()
+			}
+			fast = newHostEvaluator(e.space, e.atoms, outputs).atAtoms(atoms, loaded)
+		},
+	)
+
+	var size, difference float64
+	for i := range exact {
+		size = max(size, math.Abs(exact[i]))
+		difference = max(difference, safety*math.Abs(exact[i]-fast[i]))
+	}
+	// One bad value could spoil a row that the sample misses.
+	_, rounding := g.Single()
+	for _, output := range e.outputs {
+		for _, w := range output.Weights {
+			difference = max(difference, math.Abs(w)*rounding)
+		}
+	}
+	return difference <= relativeError*size && (tolerance == 0 || difference <= tolerance/10)
+}
+
+// atAtoms returns the outputs at each of some atoms, one atom after another.
+func (e *hostEvaluator[T]) atAtoms(atoms []int, loaded *Sources[T]) []float64 {
+	var all []float64
+	e.evaluate(context.Background(), e.atoms.X, atoms, loaded, func(_ int, outputs []float64) {
+		all = append(all, outputs...)
+	})
+	return all
+}
+
+// A latticeEvaluator sends the rows that are on the atoms' lattice to an evaluator
+// that takes no others. The general one is made when the first other row comes.
+type latticeEvaluator struct {
+	onLattice *hostEvaluator[float32]
+	general   func() Evaluator
+}
+
+func (e *latticeEvaluator) BatchRows() int { return e.onLattice.BatchRows() }
+
+func (e *latticeEvaluator) Evaluate(ctx context.Context, x *rows.Matrix, batch []int, emit func(int, []float64)) {
+	var on, off []int
+	for _, row := range batch {
+		if e.onLattice.space.Holds(x.Row(row)) {
+			on = append(on, row)
+		} else {
+			off = append(off, row)
+		}
+	}
+	if on != nil {
+		e.onLattice.Evaluate(ctx, x, on, emit)
+	}
+	if off != nil {
+		e.general().Evaluate(ctx, x, off, emit)
+	}
+}
+
+func (e *latticeEvaluator) ForOneRow() func(rows.Row, []float64) {
+	on := e.onLattice.ForOneRow()
+	off := sync.OnceValue(func() func(rows.Row, []float64) { return e.general().ForOneRow() })
+	return func(row rows.Row, outputs []float64) {
+		if e.onLattice.space.Holds(row) {
+			on(row, outputs)
+		} else {
+			off()(row, outputs)
+		}
+	}
+}

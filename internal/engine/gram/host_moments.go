@@ -1,0 +1,144 @@
+package gram
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"github.com/kernwright/kernwright/internal/engine/par"
+	"github.com/kernwright/kernwright/internal/engine/simd"
+)
+
+// Moments are the upper triangle of a symmetric matrix.
+type Moments struct {
+	// Each strip has simd.Strip columns, row by row down to the diagonal.
+	strips [][]float64
+}
+
+func newMoments(size int) *Moments {
+	columns := chunks{total: size, size: simd.Strip}
+	m := &Moments{strips: make([][]float64, columns.count())}
+	for c := range m.strips {
+		_, height := columns.bounds(c)
+		m.strips[c] = make([]float64, height*simd.Strip)
+	}
+	return m
+}
+
+// At returns the element in row i and column j, for i <= j.
+func (m *Moments) At(i, j int) float64 { return m.strips[j/simd.Strip][i*simd.Strip+j%simd.Strip] }
+
+const (
+	// momentRows is the number of rows in a block, which has a line for each column of Z.
+	momentRows = 128
+	// momentBlocks is the number of blocks that the threads share in a round.
+	momentBlocks = 16
+	// momentAtoms is the number of lines that are computed at a time, to stay in the cache.
+	momentAtoms = 48
+)
+
+// Moments takes one pass over the sample. Its memory does not grow with the rows.
+func (o *hostOperator) Moments(ctx context.Context, s Sample) (*Moments, error) {
+	if s.Rough && o.mapping.isKernel() {
+		if single, _ := o.geometry.Single(); single != nil {
+			return sumMoments(ctx, o.pool, single, single.loadAll(o.atoms), s)
+		}
+	}
+	return sumMoments(ctx, o.pool, o.space, o.sources(), s)
+}
+
+// A momentPass sums the products of the lines: in T within a round, and in float64 across rounds.
+type momentPass[T simd.Float] struct {
+	space  *Space[T]
+	atoms  *Sources[T]
+	sample Sample
+	lines  int // in a block: the atoms, the targets and the constant
+
+	panels  [momentBlocks]Panel[T]
+	blocks  [momentBlocks][]T
+	buffers par.FreeList[momentBuffers[T]]
+}
+
+type momentBuffers[T simd.Float] struct{ panel, sums []T }
+
+func sumMoments[T simd.Float](
+	ctx context.Context, pool *par.Pool, arithmetic *Space[T], atoms *Sources[T], s Sample,
+) (*Moments, error) {
+	p := &momentPass[T]{space: arithmetic, atoms: atoms, sample: s, lines: len(atoms.terms) + s.Outputs + 1}
+	m := newMoments(p.lines)
+	for round := range slices.Chunk(s.Rows, momentBlocks*momentRows) {
+		blocks := chunks{total: len(round), size: momentRows}
+		err := pool.For(ctx, blocks.count(), func(b int) {
+			from, to := blocks.bounds(b)
+			p.fillBlock(b, round[from:to])
+		})
+		if err != nil {
+			return m, err
+		}
+		err = pool.For(ctx, len(m.strips), func(task int) {
+			c := len(m.strips) - 1 - task // the longest first
+			p.addStrip(m.strips[c], c, p.blocks[:blocks.count()])
+		})
+		if err != nil {
+			return m, err
+		}
+	}
+	return m, nil
+}
+
+// fillBlock makes block b the given rows of Z, each times the root of its weight.
+func (p *momentPass[T]) fillBlock(b int, members []int) {
+	s := &p.sample
+	p.space.Pack(&p.panels[b], s.X, members)
+	lanes := p.panels[b].Lanes()
+	p.blocks[b] = resize(p.blocks[b], p.lines*lanes)
+	block := p.blocks[b]
+
+	atoms := len(p.atoms.terms)
+	for from := 0; from < atoms; from += momentAtoms {
+		p.space.Block(block[from*lanes:], &p.panels[b], p.atoms, from, min(from+momentAtoms, atoms))
+	}
+
+	targets := block[atoms*lanes:]
+	roots := block[len(block)-lanes:]
+	clear(targets)
+	for lane, row := range members {
+		roots[lane] = 1
+		if s.Weights != nil {
+			roots[lane] = T(math.Sqrt(s.Weights[row]))
+		}
+		for output := range s.Outputs {
+			targets[output*lanes+lane] = T(s.Targets[row*s.Outputs+output])
+		}
+	}
+	if s.Weights == nil && len(members) == lanes {
+		return
+	}
+	zero := make([]T, lanes)
+	for line := range slices.Chunk(block[:len(block)-lanes], lanes) {
+		p.space.ops.MultiplyDifference(line, roots, zero)
+	}
+}
+
+// addStrip adds the blocks' products to dst, which is strip c of the moments.
+func (p *momentPass[T]) addStrip(dst []float64, c int, blocks [][]T) {
+	w := p.buffers.Get()
+	defer p.buffers.Put(w)
+	w.panel = resize(w.panel, simd.Strip*momentRows)
+	w.sums = resize(w.sums, p.lines*simd.Strip)
+	sums := w.sums[:len(dst)]
+	clear(sums)
+
+	from, to := chunks{total: p.lines, size: simd.Strip}.bounds(c)
+	for _, block := range blocks {
+		lanes := len(block) / p.lines
+		for line := from; line < to; line++ {
+			lane := w.panel[line-from:]
+			for k, v := range block[line*lanes:][:lanes] {
+				lane[k*simd.Strip] = v
+			}
+		}
+		p.space.ops.AddProduct(sums, w.panel, block, simd.Strip, lanes)
+	}
+	p.space.ops.Accumulate(dst, [][]T{sums}, []float64{1})
+}
