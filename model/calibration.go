@@ -1,5 +1,14 @@
 package model
 
+import (
+	"slices"
+
+	"github.com/kernwright/kernwright/diag"
+	"github.com/kernwright/kernwright/internal/number"
+	"github.com/kernwright/kernwright/internal/pairs"
+	"github.com/kernwright/kernwright/internal/predict"
+)
+
 // A Calibration turns a model's outputs into probabilities, in LIBSVM's forms.
 // Only the field for the model's task is set.
 type Calibration struct {
@@ -16,4 +25,61 @@ type Calibration struct {
 type PairSigmoid struct {
 	A float64 `json:"a"`
 	B float64 `json:"b"`
+}
+
+// At returns the first label's probability at a decision value.
+func (s PairSigmoid) At(decision float64) float64 { return predict.Sigmoid(s).At(decision) }
+
+// WithProbabilities returns m with probabilities in each [Prediction]. A
+// classifier's label is then its most probable, which may differ from its vote.
+func (m *Model) WithProbabilities() (*Model, error) {
+	if m.parts.Calibration == nil {
+		return nil, diag.Errorf("the model is not calibrated, so it gives no probabilities").
+			Advise("train it with %v", diag.Probability)
+	}
+	return m.withRule(func(r *predict.Rule) { r.Calibration = m.parts.Calibration.forTask(m.parts.Task) }), nil
+}
+
+// forTask returns the part of c that serves a task.
+func (c *Calibration) forTask(task Task) *predict.Calibration {
+	switch task {
+	case Regress:
+		return &predict.Calibration{Laplace: c.Laplace}
+	case Novelty:
+		return &predict.Calibration{Marks: c.Marks}
+	default:
+		sigmoids := make([]predict.Sigmoid, len(c.Sigmoids))
+		for pair, s := range c.Sigmoids {
+			sigmoids[pair] = predict.Sigmoid(s)
+		}
+		return &predict.Calibration{Sigmoids: sigmoids}
+	}
+}
+
+func (c *Calibration) check(task Task, classes int) error {
+	switch task {
+	case Regress:
+		if !number.Finite(c.Laplace) || c.Laplace < 0 {
+			return diag.Errorf("a regressor's calibration needs a finite scale that is not negative")
+		}
+	case Novelty:
+		if len(c.Marks) < 2 || !slices.IsSorted(c.Marks) || !number.AllFinite(c.Marks...) {
+			return diag.Errorf("a novelty detector's calibration needs finite marks in rising order")
+		}
+	default:
+		notFinite := func(s PairSigmoid) bool { return !number.AllFinite(s.A, s.B) }
+		if len(c.Sigmoids) != pairs.Count(classes) || slices.ContainsFunc(c.Sigmoids, notFinite) {
+			return diag.Errorf("a classifier's calibration needs a finite sigmoid for each pair of labels")
+		}
+	}
+	return nil
+}
+
+// sigmoidsOf returns a classifier's calibration from each pair's A and B.
+func sigmoidsOf(a, b []float64) *Calibration {
+	c := new(Calibration)
+	for pair := range min(len(a), len(b)) {
+		c.Sigmoids = append(c.Sigmoids, PairSigmoid{A: a[pair], B: b[pair]})
+	}
+	return c
 }

@@ -10,21 +10,13 @@ import (
 	"github.com/kernwright/kernwright/internal/engine/gram"
 	"github.com/kernwright/kernwright/internal/engine/par"
 	"github.com/kernwright/kernwright/internal/engine/simd"
+	"github.com/kernwright/kernwright/internal/predict"
 	"github.com/kernwright/kernwright/internal/seq"
 )
 
 // An engine evaluates an expansion. Each atom meets each row once, however many
 // outputs use it.
-type engine interface {
-	// chunkRows is the most rows that evaluate should get.
-	chunkRows() int
-	// evaluate calls emit with the outputs of each of the rows. It gives up
-	// if ctx ends.
-	evaluate(ctx context.Context, x *data.Matrix, rows []int, emit func(row int, outputs []float64))
-	// forOneRow returns a function for one goroutine that evaluates a row
-	// in buffers that it keeps.
-	forOneRow() func(row data.Row, outputs []float64)
-}
+type engine = predict.Engine
 
 // lazyEngine returns a function that makes the engine at its first call, on that
 // caller's threads.
@@ -103,7 +95,7 @@ type router struct {
 	general func() engine
 }
 
-func (r *router) evaluate(ctx context.Context, x *data.Matrix, rows []int, emit func(int, []float64)) {
+func (r *router) Evaluate(ctx context.Context, x *data.Matrix, rows []int, emit func(int, []float64)) {
 	var on, off []int
 	for _, row := range rows {
 		if r.space.Holds(x.Row(row)) {
@@ -113,16 +105,16 @@ func (r *router) evaluate(ctx context.Context, x *data.Matrix, rows []int, emit 
 		}
 	}
 	if on != nil {
-		r.evaluator.evaluate(ctx, x, on, emit)
+		r.evaluator.Evaluate(ctx, x, on, emit)
 	}
 	if off != nil {
-		r.general().evaluate(ctx, x, off, emit)
+		r.general().Evaluate(ctx, x, off, emit)
 	}
 }
 
-func (r *router) forOneRow() func(data.Row, []float64) {
-	on := r.evaluator.forOneRow()
-	off := sync.OnceValue(func() func(data.Row, []float64) { return r.general().forOneRow() })
+func (r *router) ForOneRow() func(data.Row, []float64) {
+	on := r.evaluator.ForOneRow()
+	off := sync.OnceValue(func() func(data.Row, []float64) { return r.general().ForOneRow() })
 	return func(row data.Row, outputs []float64) {
 		if r.space.Holds(row) {
 			on(row, outputs)

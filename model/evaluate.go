@@ -2,13 +2,13 @@ package model
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"time"
 
 	"github.com/kernwright/kernwright/data"
 	"github.com/kernwright/kernwright/diag"
-	"github.com/kernwright/kernwright/internal/pairs"
+	"github.com/kernwright/kernwright/internal/predict"
+	"github.com/kernwright/kernwright/internal/score"
 	"github.com/kernwright/kernwright/metric"
 )
 
@@ -42,110 +42,79 @@ type Evaluation struct {
 // Evaluate predicts the rows of d and scores the predictions. Rows without a
 // target or of weight 0 are left out, and each of the others counts once.
 func (m *Model) Evaluate(ctx context.Context, d *data.Dataset, options PredictOptions) (*Evaluation, error) {
+	if d == nil {
+		return nil, errNoDataset
+	}
 	target, err := m.parts.Encoding.Target(d)
 	if err != nil {
 		return nil, err
 	}
-	evaluate := m.evaluateNumbers
-	if m.parts.Task != Regress {
-		evaluate = m.evaluateClasses
-	}
-	e, err := evaluate(ctx, target.Dataset(), target, options)
+	targets, err := m.targets(target)
 	if err != nil {
 		return nil, err
 	}
-	e.Rows, e.Notes = target.Dataset().Len(), append(target.Notes(), e.Notes...)
-	return e, nil
-}
-
-func (m *Model) evaluateNumbers(ctx context.Context, d *data.Dataset, target *data.Target, options PredictOptions) (*Evaluation, error) {
-	truth, err := target.Numbers()
-	if err != nil {
-		return nil, err
-	}
-	predicted := make([]float64, d.Len())
-	e, err := m.timed(ctx, d, options, func(row, _ int, p Prediction) { predicted[row] = p.Value })
-	if err != nil {
-		return nil, err
-	}
-	e.Regression, err = metric.Regress(truth, predicted)
-	return e, err
-}
-
-func (m *Model) timed(ctx context.Context, d *data.Dataset, options PredictOptions, visit func(row, class int, p Prediction)) (*Evaluation, error) {
+	d = target.Dataset()
 	start := time.Now()
+	x, notes, err := m.encode(d, options.Threads)
+	if err != nil {
+		return nil, err
+	}
+	machine := predict.Of(m)
+	scorer := targets.NewScorer(machine.Rule.Calibration != nil)
 	options.Decisions = true // for the AUC
-	notes, err := m.each(ctx, d, options, visit)
-	return &Evaluation{PredictTime: time.Since(start), Notes: notes}, err
-}
+	if err := machine.Each(ctx, x, options.forRowsOf(d), scorer.Add); err != nil {
+		return nil, err
+	}
+	elapsed := time.Since(start)
+	scores, err := scorer.Scores()
+	if err != nil {
+		return nil, err
+	}
 
-// trueClasses returns each row's class among the labels. Those that training never
-// saw follow the model's own.
-func (m *Model) trueClasses(target *data.Target) (labels []string, truth []int, err error) {
-	found, truth, err := target.Classes()
-	if err != nil {
-		return nil, nil, err
+	e := &Evaluation{
+		Rows:           d.Len(),
+		Regression:     scores.Regression,
+		Classification: scores.Classification,
+		Positive:       targets.Positive,
+		F1:             scores.F1,
+		AUC:            scores.AUC,
+		LogLoss:        scores.LogLoss,
+		PredictTime:    elapsed,
+		Notes:          target.Notes(),
 	}
-	d, k := target.Dataset(), len(m.labels())
-	labels, class := slices.Clone(m.labels()), make([]int, len(found))
-	for i, label := range found {
-		if class[i] = data.IndexLabel(labels[:k], label); class[i] >= 0 {
-			continue
-		}
-		if m.parts.Task == Novelty {
-			return nil, nil, fmt.Errorf("%s: %q is %q, but a novelty detector is scored against 1 for an ordinary row and -1 for a novel one", d.Place(slices.Index(truth, i)), target.Name(), label)
-		}
-		class[i], labels = len(labels), append(labels, label)
-	}
-	if len(labels)-k == len(found) {
-		return nil, nil, fmt.Errorf("%s: no label in %q is one of the model's: this one is %q, and the model has such as %q", d.Place(0), target.Name(), found[0], labels[0])
-	}
-	for row := range truth {
-		truth[row] = class[truth[row]]
-	}
-	return labels, truth, nil
-}
-
-func (m *Model) evaluateClasses(ctx context.Context, d *data.Dataset, target *data.Target, options PredictOptions) (*Evaluation, error) {
-	labels, truth, err := m.trueClasses(target)
-	if err != nil {
-		return nil, err
-	}
-	k := len(m.labels())
-	predicted, versus, likelihood := make([]int, d.Len()), make([]float64, d.Len()*k), make([]float64, d.Len())
-	e, err := m.timed(ctx, d, options, func(row, class int, p Prediction) {
-		predicted[row] = class
-		if truth[row] >= k || p.Label == "" { // or the row overflows
-			return
-		}
-		if m.probable {
-			likelihood[row] = p.Probabilities[truth[row]]
-		}
-		for other := range k {
-			if other != truth[row] {
-				versus[row*k+other] = p.Decisions[pairs.Index(truth[row], other, k)]
-			}
-		}
-	})
-	if err != nil {
-		return nil, err
-	}
-	if e.Classification, err = metric.Classify(labels, truth, predicted); err != nil {
-		return nil, err
-	}
-	if len(labels) > k {
-		e.Notes = append(e.Notes, diag.Warnf("%s: training never saw %d of the labels, such as %q; their rows count as wrong", d.Name(), len(labels)-k, labels[k]))
-	}
-	if e.Positive = m.parts.Positive; m.parts.Task == Novelty {
-		e.Positive = noveltyLabels[1]
-	}
-	positive := slices.Index(m.labels(), e.Positive)
-	if e.F1 = e.Classification.MacroF1; positive >= 0 {
-		e.F1 = e.Classification.Classes[positive].F1
-	}
-	e.AUC = pairs.AUC(k, positive, truth, func(row, other int) float64 { return versus[row*k+other] })
-	if m.probable {
-		e.LogLoss = new(metric.LogLoss(likelihood))
+	e.Notes.Add(notes...)
+	if unseen := targets.Unseen; len(unseen) > 0 {
+		const format = "training never saw %d of the labels, such as %q; their rows count as wrong"
+		e.Notes.Add(diag.Warnf(format, len(unseen), unseen[0]).At(diag.Place{File: d.Name()}))
 	}
 	return e, nil
+}
+
+// targets reads a target as numbers, or as the model's labels.
+func (m *Model) targets(target *data.Target) (score.Targets, error) {
+	if m.parts.Task == Regress {
+		y, err := target.Numbers()
+		return score.Targets{Y: y}, err
+	}
+	found, class, err := target.Classes()
+	if err != nil {
+		return score.Targets{}, err
+	}
+	t := score.Targets{Labels: m.parts.Labels, Positive: m.parts.Positive}
+	if m.parts.Task == Novelty {
+		t = score.Novelty()
+	}
+	t = t.WithClasses(found, class)
+
+	d := target.Dataset()
+	if m.parts.Task == Novelty && len(t.Unseen) > 0 {
+		const format = "%q is %q, but a novelty detector is scored against 1 for an ordinary row and -1 for a novel one"
+		row := slices.Index(t.Class, len(t.Labels))
+		return score.Targets{}, diag.Errorf(format, target.Name(), t.Unseen[0]).At(diag.Place{File: d.Place(row)})
+	}
+	if !t.AnySeen() {
+		const format = "no label in %q is one of the model's: this one is %q, and the model has such as %q"
+		return score.Targets{}, diag.Errorf(format, target.Name(), found[0], t.Labels[0]).At(diag.Place{File: d.Place(0)})
+	}
+	return t, nil
 }

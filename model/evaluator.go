@@ -76,12 +76,12 @@ func (v *evaluator[T]) load(src *gram.Sources[T], from, to int) *gram.Sources[T]
 	return src
 }
 
-func (v *evaluator[T]) chunkRows() int {
+func (v *evaluator[T]) ChunkRows() int {
 	const maxSums = 1 << 18
 	return min(v.space.PanelRows(), simd.Pad(1+maxSums/(1+len(v.Outputs))))
 }
 
-func (v *evaluator[T]) evaluate(ctx context.Context, x *data.Matrix, rows []int, emit func(int, []float64)) {
+func (v *evaluator[T]) Evaluate(ctx context.Context, x *data.Matrix, rows []int, emit func(int, []float64)) {
 	v.sum(ctx, x, rows, v.sources(), emit)
 }
 
@@ -127,7 +127,7 @@ func (v *evaluator[T]) sum(ctx context.Context, x *data.Matrix, rows []int, load
 	}
 }
 
-func (v *evaluator[T]) forOneRow() func(data.Row, []float64) {
+func (v *evaluator[T]) ForOneRow() func(data.Row, []float64) {
 	panels, values, wide := v.panels(), make([]T, simd.Pad(v.atoms)), make([]float64, v.atoms)
 	var src gram.Sources[T]
 	v.space.Reset(&src, 1)

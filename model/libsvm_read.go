@@ -184,7 +184,7 @@ func (r *libsvmReader) classes(p *Parts, classes, total int) (rowsOf []int) {
 func (r *libsvmReader) calibration(task Task, pairs int) *Calibration {
 	switch {
 	case task == Classify && (r.has("probA") || r.has("probB")):
-		return sigmoids(r.numbers("probA", pairs), r.numbers("probB", pairs))
+		return sigmoidsOf(r.numbers("probA", pairs), r.numbers("probB", pairs))
 	case task == Regress && r.has("probA"):
 		return &Calibration{Laplace: r.number(r.header["probA"].number, r.word("probA"))}
 	case task == Novelty && r.has("prob_density_marks"):

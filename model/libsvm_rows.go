@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/kernwright/kernwright/internal/pairs"
 	"github.com/kernwright/kernwright/kernel"
 )
 
@@ -14,12 +15,7 @@ func (p *Parts) libsvmOutputs() []Output {
 	e := &p.Expansion
 	outputs := slices.Clone(e.Outputs)
 	if p.PerClass {
-		outputs = nil
-		for i, first := range e.Outputs {
-			for _, second := range e.Outputs[i+1:] {
-				outputs = append(outputs, first.minus(second))
-			}
-		}
+		outputs = pairOutputs(e.Outputs)
 	}
 	factor := 1.0
 	if base := e.Kernel.Base(); (base == kernel.Linear || base == kernel.Precomputed) && e.Kernel.Depth() == 0 {
@@ -37,25 +33,17 @@ func (p *Parts) libsvmOutputs() []Output {
 	return outputs
 }
 
-// minus returns the decision function of two classes' scores.
-func (o Output) minus(other Output) Output {
-	d := Output{Bias: o.Bias - other.Bias, Atoms: slices.Concat(o.Atoms, other.Atoms)}
-	if d.Bias == 0 {
-		d.Bias = 0x1p-1022 // equal scores go to the first class, but a vote at 0 to the second
+// pairOutputs turns a score for each class into outputs for the pairs that vote for the same class.
+func pairOutputs(scores []Output) []Output {
+	const smallestNormal = 0x1p-1022
+	outputs := pairs.Differences(scores)
+	for o := range outputs {
+		// Equal scores go to the first class, but a decision value of 0 to the second.
+		if outputs[o].Bias == 0 {
+			outputs[o].Bias = smallestNormal
+		}
 	}
-	slices.Sort(d.Atoms)
-	d.Atoms = slices.Compact(d.Atoms)
-	for _, atom := range d.Atoms {
-		d.Weights = append(d.Weights, o.weight(atom)-other.weight(atom))
-	}
-	return d
-}
-
-func (o Output) weight(atom int32) float64 {
-	if j, ok := slices.BinarySearch(o.Atoms, atom); ok {
-		return o.Weights[j]
-	}
-	return 0
+	return outputs
 }
 
 // A libsvmRow is an atom as a support vector of one class, with its weights in

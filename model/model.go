@@ -10,9 +10,9 @@ import (
 	"slices"
 
 	"github.com/kernwright/kernwright/data"
-	"github.com/kernwright/kernwright/internal/engine/par"
 	"github.com/kernwright/kernwright/internal/engine/simd"
 	"github.com/kernwright/kernwright/internal/enum"
+	"github.com/kernwright/kernwright/internal/predict"
 )
 
 // A Task is the kind of thing that a model predicts.
@@ -104,12 +104,12 @@ type Training struct {
 
 // A Model is immutable, and safe for concurrent use.
 type Model struct {
-	parts  Parts
-	engine func(*par.Pool) engine
-
-	probable bool // predictions have probabilities
-	softmax  bool // and they need no coupling
+	parts Parts
+	machineHolder
 }
+
+// machineHolder lets the module's learners predict rows that they have encoded, with [predict.Of].
+type machineHolder = predict.Holder
 
 // New checks the parts and returns their model. It keeps their slices, which
 // must not change afterwards.
@@ -122,7 +122,11 @@ func New(parts Parts) (*Model, error) {
 		return nil, err
 	}
 	m := &Model{parts: parts}
-	m.engine = lazyEngine(isa, &m.parts.Expansion, parts.Training.Tolerance)
+	m.machineHolder = predict.Hold(&predict.Machine{
+		Engine:  lazyEngine(isa, &m.parts.Expansion, parts.Training.Tolerance),
+		Outputs: len(parts.Expansion.Outputs),
+		Rule:    parts.rule(),
+	})
 	return m, nil
 }
 
@@ -152,8 +156,10 @@ func (p *Parts) check() error {
 	if p.PerClass && (p.Task != Classify || len(p.Labels) < 3) {
 		return errors.New("only a classifier of three or more labels can have an output for each")
 	}
-	if err := p.Calibration.check(p); err != nil {
-		return err
+	if p.Calibration != nil {
+		if err := p.Calibration.check(p.Task, len(p.Labels)); err != nil {
+			return err
+		}
 	}
 	if p.Encoding == nil || p.Encoding.Features() == 0 {
 		return errors.New("the model has no encoding")
@@ -170,15 +176,23 @@ func (p *Parts) check() error {
 // Parts returns what the model is made of. Its slices must not be changed.
 func (m *Model) Parts() Parts { return m.parts }
 
-// noveltyLabels are those of an ordinary row and of a novel one, as in LIBSVM.
-var noveltyLabels = []string{"1", "-1"}
-
-// labels returns the labels that m predicts.
-func (m *Model) labels() []string {
-	if m.parts.Task == Novelty {
-		return noveltyLabels
+// rule returns how outputs become predictions, without probabilities.
+func (p *Parts) rule() predict.Rule {
+	switch p.Task {
+	case Regress:
+		return predict.Rule{Target: p.Target}
+	case Novelty:
+		return predict.Rule{Labels: predict.NoveltyLabels()}
+	default:
+		return predict.Rule{Labels: p.Labels, Positive: p.Positive, PerClass: p.PerClass}
 	}
-	return m.parts.Labels
+}
+
+// withRule returns a copy of m that shares its expansion, with a change to its rule.
+func (m *Model) withRule(change func(*predict.Rule)) *Model {
+	machine := *predict.Of(m)
+	change(&machine.Rule)
+	return &Model{parts: m.parts, machineHolder: predict.Hold(&machine)}
 }
 
 // WithPositive returns m with another of its labels as the positive class.
@@ -190,7 +204,8 @@ func (m *Model) WithPositive(label string) (*Model, error) {
 	if class < 0 {
 		return nil, fmt.Errorf("the positive class %q is not among the model's labels, %q", label, m.parts.Labels)
 	}
-	changed := *m
-	changed.parts.Positive = m.parts.Labels[class]
-	return &changed, nil
+	positive := m.parts.Labels[class]
+	changed := m.withRule(func(r *predict.Rule) { r.Positive = positive })
+	changed.parts.Positive = positive
+	return changed, nil
 }

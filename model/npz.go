@@ -125,7 +125,7 @@ func (a npzReader) classes(p *Parts) {
 	}
 	if e.Feature == Section {
 		if pairs := len(e.Outputs); a.has("prob_a") || a.has("prob_b") {
-			p.Calibration = sigmoids(a.vector("prob_a", pairs), a.vector("prob_b", pairs))
+			p.Calibration = sigmoidsOf(a.vector("prob_a", pairs), a.vector("prob_b", pairs))
 		}
 		return
 	}
@@ -137,16 +137,8 @@ func (a npzReader) classes(p *Parts) {
 		return
 	}
 	if p.PerClass = k > 2; k == 2 {
-		e.Outputs = []Output{e.Outputs[0].minus(e.Outputs[1])}
+		e.Outputs = pairOutputs(e.Outputs)
 	}
 	// Under a softmax, the odds of two labels are the exponential of their difference.
 	p.Calibration = &Calibration{Sigmoids: slices.Repeat([]PairSigmoid{{A: -1}}, k*(k-1)/2)}
-}
-
-func sigmoids(a, b []float64) *Calibration {
-	c := new(Calibration)
-	for i := range min(len(a), len(b)) {
-		c.Sigmoids = append(c.Sigmoids, PairSigmoid{a[i], b[i]})
-	}
-	return c
 }

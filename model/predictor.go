@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/kernwright/kernwright/data"
+	"github.com/kernwright/kernwright/internal/predict"
 )
 
 // A Predictor predicts one raw row at a time, for one goroutine at a time. It
@@ -13,25 +14,20 @@ import (
 // those of a model trained on whole numbers, such as pixels. A prediction's slices
 // are valid until the next call.
 type Predictor struct {
-	model    *Model
-	inputs   []data.Input
-	evaluate func(row data.Row, outputs []float64)
-
+	inputs  []data.Input
 	cells   []data.Value
 	encoder *data.Encoder
-	outputs []float64
-	votes   *ballot
+	single  *predict.Single
 }
 
 // NewPredictor returns a predictor with buffers of its own.
 func (m *Model) NewPredictor() *Predictor {
 	inputs := m.parts.Encoding.Inputs()
 	return &Predictor{
-		model: m, inputs: inputs, evaluate: m.engine(nil).forOneRow(),
+		inputs:  inputs,
 		cells:   make([]data.Value, len(inputs)),
 		encoder: m.parts.Encoding.NewEncoder(),
-		outputs: make([]float64, len(m.parts.Expansion.Outputs)),
-		votes:   m.newBallot(true),
+		single:  predict.Of(m).NewSingle(),
 	}
 }
 
@@ -75,7 +71,5 @@ func (p *Predictor) finish(row data.Row, encodeError error) (Prediction, error) 
 	if encodeError != nil {
 		return Prediction{}, encodeError
 	}
-	p.evaluate(row, p.outputs)
-	prediction, _, err := p.model.decide(p.outputs, p.votes)
-	return prediction, err
+	return p.single.Predict(row)
 }

@@ -3,7 +3,7 @@ package onnx
 import (
 	"slices"
 
-	"github.com/kernwright/kernwright/internal/pairs"
+	"github.com/kernwright/kernwright/internal/predict"
 	"github.com/kernwright/kernwright/model"
 )
 
@@ -12,7 +12,7 @@ import (
 // probabilities returns those of a classifier's labels.
 func (b *builder) probabilities(outputs value, p *model.Parts) value {
 	k, sigmoids := len(p.Labels), p.Calibration.Sigmoids
-	if p.PerClass && pairs.Softmax(sigmoids) {
+	if probable, _ := model.New(*p); isSoftmax(probable) {
 		return b.along(1, "Softmax", b.times(outputs, -sigmoids[0].A))
 	}
 	if p.PerClass {
@@ -73,4 +73,8 @@ func (b *builder) couple(chances value, k int) value {
 		})
 		return b.cast(b.node("", "ReduceSum", []value{unsettled}, intAttribute("keepdims", 0)), boolType), next
 	})
+}
+func isSoftmax(m *model.Model) bool {
+	m, _ = m.WithProbabilities()
+	return predict.Of(m).Rule.IsSoftmax()
 }

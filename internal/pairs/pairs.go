@@ -1,17 +1,34 @@
-// Package pairs serves classifiers that decide one class against one.
+// Package pairs serves classifiers that decide one class against one. The pairs
+// of k classes come in the order (0,1), (0,2), ..., (1,2), ..., and a pair's
+// decision value is above 0 for its first class.
 package pairs
 
 import (
-	"slices"
+	"iter"
 
 	"github.com/kernwright/kernwright/metric"
 )
 
-// Index returns the place of two of k classes, given in either order, in the
-// sequence (0,1), (0,2), ..., (1,2), ...
+// Count returns the number of pairs of k classes.
+func Count(k int) int { return k * (k - 1) / 2 }
+
+// All yields the first and the second class of each pair of k classes, in order.
+func All(k int) iter.Seq2[int, int] {
+	return func(yield func(int, int) bool) {
+		for first := range k {
+			for second := first + 1; second < k; second++ {
+				if !yield(first, second) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// Index returns the place among the pairs of two of k classes, given in either order.
 func Index(a, b, k int) int {
-	a, b = min(a, b), max(a, b)
-	return a*(2*k-a-1)/2 + b - a - 1
+	first, second := min(a, b), max(a, b)
+	return first*(2*k-first-1)/2 + second - first - 1
 }
 
 // AUC returns the mean [metric.AUC] over the pairs of k classes that occur in truth
@@ -44,16 +61,4 @@ func AUC(k, positive int, truth []int, decision func(row, other int) float64) *f
 		return nil
 	}
 	return new(sum / count)
-}
-
-// A sigmoid turns a pair's decision value into a probability.
-type sigmoid interface {
-	comparable
-	At(decision float64) float64
-}
-
-// Softmax reports whether all pairs have one sigmoid, with no offset. The
-// probabilities of a model with a score for each class are then a softmax of those.
-func Softmax[S sigmoid](sigmoids []S) bool {
-	return !slices.ContainsFunc(sigmoids, func(s S) bool { return s != sigmoids[0] || s.At(0) != 0.5 })
 }

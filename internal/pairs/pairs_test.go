@@ -4,7 +4,6 @@ import (
 	"testing"
 
 	"github.com/kernwright/kernwright/internal/pairs"
-	"github.com/kernwright/kernwright/model"
 )
 
 func TestIndexCountsThePairsInOrder(t *testing.T) {
@@ -15,18 +14,6 @@ func TestIndexCountsThePairsInOrder(t *testing.T) {
 			if got, swapped := pairs.Index(a, b, k), pairs.Index(b, a, k); got != want || swapped != want {
 				t.Errorf("(%d,%d) is at %d, and swapped at %d; want %d", a, b, got, swapped, want)
 			}
-		}
-	}
-}
-
-func TestSoftmaxNeedsOneSlopeAndNoOffset(t *testing.T) {
-	for sigmoids, want := range map[[3]model.PairSigmoid]bool{
-		{{A: -2}, {A: -2}, {A: -2}}:                   true,
-		{{A: -2}, {A: -2}, {A: -1}}:                   false,
-		{{A: -2, B: 1}, {A: -2, B: 1}, {A: -2, B: 1}}: false,
-	} {
-		if got := pairs.Softmax(sigmoids[:]); got != want {
-			t.Errorf("%v: got %v", sigmoids, got)
 		}
 	}
 }

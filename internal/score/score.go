@@ -1,0 +1,159 @@
+package score
+
+import (
+	"math"
+	"slices"
+
+	"github.com/kernwright/kernwright/internal/pairs"
+	"github.com/kernwright/kernwright/internal/predict"
+	"github.com/kernwright/kernwright/metric"
+)
+
+// Scores are the fields of model.Evaluation of the same names.
+type Scores struct {
+	Regression     *metric.Regression
+	Classification *metric.Classification
+	F1             float64
+	AUC            *float64
+	LogLoss        *float64
+}
+
+// Score scores a prediction for each row. Those of classes must have their Decisions.
+func (t Targets) Score(predictions []predict.Prediction) (*Scores, error) {
+	withProbabilities := len(predictions) > 0 && predictions[0].Probabilities != nil
+	s := t.NewScorer(withProbabilities)
+	for row, p := range predictions {
+		s.Add(row, slices.Index(t.Labels, p.Label), p)
+	}
+	return s.Scores()
+}
+
+// Loss returns the root mean square error of a prediction for each row, or the share
+// of wrong labels. The rows count by their weights, or equally if that is nil.
+func (t Targets) Loss(predictions []predict.Prediction, weights []float64) float64 {
+	var total, wrong, rootSquares float64
+	for row, p := range predictions {
+		weight := 1.0
+		if weights != nil {
+			weight = weights[row]
+		}
+		total += weight
+		if t.areNumbers() {
+			rootSquares = math.Hypot(rootSquares, (p.Value-t.Y[row])*math.Sqrt(weight))
+		} else if slices.Index(t.Labels, p.Label) != t.Class[row] {
+			wrong += weight
+		}
+	}
+	if t.areNumbers() {
+		return rootSquares / math.Sqrt(total)
+	}
+	return wrong / total
+}
+
+// A Scorer keeps what the scores need of each row's prediction. For k classes
+// that is k decision values, and not those of all the pairs.
+type Scorer struct {
+	targets Targets
+
+	values     []float64 // predicted, of numbers
+	classes    []int     // predicted
+	decisions  []float64 // k for each row: between its true class and each other
+	likelihood []float64 // the probability of each row's true class, or nil
+}
+
+// NewScorer returns a scorer that awaits a prediction for each row.
+func (t Targets) NewScorer(withProbabilities bool) *Scorer {
+	s := &Scorer{targets: t}
+	if t.areNumbers() {
+		s.values = make([]float64, len(t.Y))
+		return s
+	}
+	s.classes = make([]int, len(t.Class))
+	s.decisions = make([]float64, len(t.Class)*len(t.Labels))
+	if withProbabilities {
+		s.likelihood = make([]float64, len(t.Class))
+	}
+	return s
+}
+
+// Add records a row's prediction, whose label has the given index. Calls for
+// different rows may overlap.
+func (s *Scorer) Add(row, class int, p predict.Prediction) {
+	if s.targets.areNumbers() {
+		s.values[row] = p.Value
+		return
+	}
+	s.classes[row] = class
+	k := len(s.targets.Labels)
+	trueClass := s.targets.Class[row]
+	if trueClass >= k {
+		return
+	}
+	if s.likelihood != nil {
+		s.likelihood[row] = p.Probabilities[trueClass]
+	}
+	for other := range k {
+		if other != trueClass {
+			s.decisions[row*k+other] = p.Decisions[pairs.Index(trueClass, other, k)]
+		}
+	}
+}
+
+// Scores returns the scores, once every row has been added.
+func (s *Scorer) Scores() (*Scores, error) {
+	t := s.targets
+	if t.areNumbers() {
+		regression, err := metric.Regress(t.Y, s.values)
+		if err != nil {
+			return nil, err
+		}
+		return &Scores{Regression: regression}, nil
+	}
+
+	classification, err := metric.Classify(slices.Concat(t.Labels, t.Unseen), t.Class, s.classes)
+	if err != nil {
+		return nil, err
+	}
+	scores := &Scores{Classification: classification, F1: classification.MacroF1, AUC: s.auc()}
+	if positive := t.positive(); positive >= 0 {
+		scores.F1 = classification.Classes[positive].F1
+	}
+	if s.likelihood != nil {
+		scores.LogLoss = new(metric.LogLoss(s.likelihood))
+	}
+	return scores, nil
+}
+
+// auc returns the mean [metric.AUC] over the pairs of classes that occur (Hand and Till's
+// measure), or nil if none does. If there is a positive class, only its pairs count.
+func (s *Scorer) auc() *float64 {
+	k := len(s.targets.Labels)
+	members := make([][]int, k)
+	for row, class := range s.targets.Class {
+		if class < k {
+			members[class] = append(members[class], row)
+		}
+	}
+	against := func(class, other int) []float64 {
+		decisions := make([]float64, len(members[class]))
+		for i, row := range members[class] {
+			decisions[i] = s.decisions[row*k+other]
+		}
+		return decisions
+	}
+
+	positive := s.targets.positive()
+	var sum, count float64
+	for first, second := range pairs.All(k) {
+		occurs := len(members[first]) > 0 && len(members[second]) > 0
+		counts := positive < 0 || positive == first || positive == second
+		if occurs && counts {
+			sum += metric.AUC(against(first, second), against(second, first))
+			count++
+		}
+	}
+	if count == 0 {
+		return nil
+	}
+	return new(sum / count)
+}
