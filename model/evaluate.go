@@ -7,6 +7,7 @@ import (
 
 	"github.com/kernwright/kernwright/data"
 	"github.com/kernwright/kernwright/diag"
+	"github.com/kernwright/kernwright/internal/data/dataops"
 	"github.com/kernwright/kernwright/internal/predict"
 	"github.com/kernwright/kernwright/internal/score"
 	"github.com/kernwright/kernwright/metric"
@@ -45,7 +46,7 @@ func (m *Model) Evaluate(ctx context.Context, d *data.Dataset, options PredictOp
 	if d == nil {
 		return nil, errNoDataset
 	}
-	target, err := m.parts.Encoding.Target(d)
+	target, err := dataops.FindTarget(m.parts.Encoding, d)
 	if err != nil {
 		return nil, err
 	}
@@ -53,14 +54,14 @@ func (m *Model) Evaluate(ctx context.Context, d *data.Dataset, options PredictOp
 	if err != nil {
 		return nil, err
 	}
-	d = target.Dataset()
+	d = dataops.TargetRows(target)
 	start := time.Now()
 	x, notes, err := m.encode(d, options.Threads)
 	if err != nil {
 		return nil, err
 	}
 	machine := predict.Of(m)
-	scorer := targets.NewScorer(machine.Rule.Calibration != nil)
+	scorer := targets.NewScorer(machine.Rule().Calibration != nil)
 	options.Decisions = true // for the AUC
 	if err := machine.Each(ctx, x, options.forRowsOf(d), scorer.Add); err != nil {
 		return nil, err
@@ -106,15 +107,15 @@ func (m *Model) targets(target *data.Target) (score.Targets, error) {
 	}
 	t = t.WithClasses(found, class)
 
-	d := target.Dataset()
+	d := dataops.TargetRows(target)
 	if m.parts.Task == Novelty && len(t.Unseen) > 0 {
 		const format = "%q is %q, but a novelty detector is scored against 1 for an ordinary row and -1 for a novel one"
 		row := slices.Index(t.Class, len(t.Labels))
-		return score.Targets{}, diag.Errorf(format, target.Name(), t.Unseen[0]).At(diag.Place{File: d.Place(row)})
+		return score.Targets{}, diag.Errorf(format, target.Name(), t.Unseen[0]).At(dataops.Place(d, row))
 	}
 	if !t.AnySeen() {
 		const format = "no label in %q is one of the model's: this one is %q, and the model has such as %q"
-		return score.Targets{}, diag.Errorf(format, target.Name(), found[0], t.Labels[0]).At(diag.Place{File: d.Place(0)})
+		return score.Targets{}, diag.Errorf(format, target.Name(), found[0], t.Labels[0]).At(dataops.Place(d, 0))
 	}
 	return t, nil
 }

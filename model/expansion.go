@@ -1,12 +1,13 @@
 package model
 
 import (
-	"errors"
-	"fmt"
 	"math"
 	"slices"
 
 	"github.com/kernwright/kernwright/data"
+	"github.com/kernwright/kernwright/diag"
+	"github.com/kernwright/kernwright/internal/engine/gram"
+	"github.com/kernwright/kernwright/internal/number"
 	"github.com/kernwright/kernwright/kernel"
 )
 
@@ -36,60 +37,86 @@ type Output struct {
 }
 
 func (e *Expansion) check(outputs, features int) error {
-	if !featureNames.Has(e.Feature) || e.Feature == Section && e.Kernel.Rate() == 0 || e.Atoms == nil {
-		return errors.New("an expansion needs atoms, and a feature or a kernel with a rate")
+	isKernel := e.Feature == Section && e.Kernel.Rate() != 0
+	if e.Atoms == nil || !isKernel && !e.Feature.IsNeuron() && e.Feature != Fourier {
+		return diag.Errorf("an expansion needs atoms, and a feature or a kernel with a rate")
 	}
 	atoms, columns := e.Atoms.Dims()
 	if columns != features || len(e.Outputs) != outputs {
-		return fmt.Errorf("%d outputs on %d features, where %d on %d are needed", len(e.Outputs), columns, outputs, features)
+		const format = "%d outputs on %d features, where %d on %d are needed"
+		return diag.Errorf(format, len(e.Outputs), columns, outputs, features)
 	}
-	if !soundIf(e.Feature.IsNeuron(), e.Offsets, atoms) {
-		return errors.New("neurons need a finite offset each, and other features none")
+	offsets := 0
+	if e.Feature.IsNeuron() {
+		offsets = atoms
+	}
+	if len(e.Offsets) != offsets || !number.AllFinite(e.Offsets...) {
+		return diag.Errorf("neurons need a finite offset each, and other features none")
 	}
 	for o, output := range e.Outputs {
-		sound, last := finite(output.Bias) && len(output.Atoms) == len(output.Weights), int32(-1)
-		sound = sound && soundIf(e.Feature == Fourier, output.Sines, len(output.Atoms))
-		for j := 0; sound && j < len(output.Atoms); j++ {
-			atom := output.Atoms[j]
-			sound, last = atom > last && int(atom) < atoms && finite(output.Weights[j]), atom
-		}
-		if !sound {
-			return fmt.Errorf("output %d needs a finite bias, and finite weights on atoms in rising order", o)
+		if !output.fits(e.Feature, atoms) || !output.isFinite() {
+			return diag.Errorf("output %d needs a finite bias, and finite weights on atoms in rising order", o)
 		}
 	}
 	return nil
 }
 
-// soundIf reports whether x has n finite numbers if it is needed, and else none.
-func soundIf(needed bool, x []float64, n int) bool {
-	if !needed {
-		n = 0
+// fits reports whether o lists some of so many atoms in rising order, with the weights that the feature needs.
+func (o Output) fits(feature Feature, atoms int) bool {
+	previous := int32(-1)
+	for _, atom := range o.Atoms {
+		if atom <= previous || int(atom) >= atoms {
+			return false
+		}
+		previous = atom
 	}
-	return len(x) == n && !slices.ContainsFunc(x, func(v float64) bool { return !finite(v) })
+	sines := 0
+	if feature == Fourier {
+		sines = len(o.Atoms)
+	}
+	return len(o.Weights) == len(o.Atoms) && len(o.Sines) == sines
 }
 
-// cosines returns waves as twice as many cosine neurons, by sin z = cos(z - pi/2).
+func (o Output) isFinite() bool {
+	return number.Finite(o.Bias) && number.AllFinite(o.Weights...) && number.AllFinite(o.Sines...)
+}
+
+// toGram returns e as the engine takes it, to be evaluated within a tolerance.
+func (e *Expansion) toGram(tolerance float64) gram.Expansion {
+	if e.Feature == Fourier {
+		e = e.cosines()
+	}
+	outputs := make([]gram.Output, len(e.Outputs))
+	for o, output := range e.Outputs {
+		outputs[o] = gram.Output{Bias: output.Bias, Atoms: output.Atoms, Weights: output.Weights}
+	}
+	return gram.Expansion{
+		Map:       gram.Map{Feature: e.Feature, Kernel: e.Kernel},
+		Atoms:     gram.Points{X: e.Atoms, Offsets: e.Offsets},
+		Outputs:   outputs,
+		Tolerance: tolerance,
+	}
+}
+
+// cosines returns waves as twice as many cosines with offsets, by sin z = cos(z - pi/2).
 func (e *Expansion) cosines() *Expansion {
 	atoms, _ := e.Atoms.Dims()
-	twice := &Expansion{Feature: Fourier, Offsets: slices.Repeat([]float64{0, -math.Pi / 2}, atoms)}
-	rows := make([]int, 2*atoms)
-	for i := range rows {
-		rows[i] = i / 2
+	eachTwice := make([]int, 2*atoms)
+	for i := range eachTwice {
+		eachTwice[i] = i / 2
 	}
-	twice.Atoms = e.Atoms.Select(rows)
+	doubled := &Expansion{
+		Feature: Fourier,
+		Atoms:   e.Atoms.Select(eachTwice),
+		Offsets: slices.Repeat([]float64{0, -math.Pi / 2}, atoms),
+	}
 	for _, output := range e.Outputs {
 		both := Output{Bias: output.Bias}
 		for j, atom := range output.Atoms {
-			both.Atoms, both.Weights = append(both.Atoms, 2*atom, 2*atom+1), append(both.Weights, output.Weights[j], output.Sines[j])
+			both.Atoms = append(both.Atoms, 2*atom, 2*atom+1)
+			both.Weights = append(both.Weights, output.Weights[j], output.Sines[j])
 		}
-		twice.Outputs = append(twice.Outputs, both)
+		doubled.Outputs = append(doubled.Outputs, both)
 	}
-	return twice
+	return doubled
 }
-
-// offsets returns those of a range of the atoms, if they have any.
-func (e *Expansion) offsets(from, to int) []float64 {
-	return e.Offsets[min(from, len(e.Offsets)):min(to, len(e.Offsets))]
-}
-
-func finite(x float64) bool { return math.Abs(x) <= math.MaxFloat64 }

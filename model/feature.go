@@ -1,34 +1,18 @@
 package model
 
-import (
-	"github.com/kernwright/kernwright/internal/enum"
-)
+import "github.com/kernwright/kernwright/internal/engine/gram"
 
-// A Feature is the function of a row x that each atom a stands for.
-type Feature int
+// A Feature is the function of a row x that each atom a stands for. As text it is
+// kernel, gaussian-derivative, relu, tanh, sigmoid or fourier. Its method IsNeuron
+// reports whether it is an activation of z = a.x + offset.
+type Feature = gram.Feature
 
-// The features. For a neuron, z = a.x + offset.
+// The features.
 const (
-	Section            Feature = iota // Kernel(x, a)
-	GaussianDerivative                // the neuron -z exp(-z^2/2)
-	ReLU                              // the neuron max(z, 0)
-	Tanh                              // the neuron tanh z
-	Sigmoid                           // the neuron 1 / (1 + exp(-z))
-	Fourier                           // cos(a.x) and sin(a.x), each with a weight
+	Section            = gram.Section            // Kernel(x, a)
+	GaussianDerivative = gram.GaussianDerivative // the neuron -z exp(-z^2/2)
+	ReLU               = gram.ReLU               // the neuron max(z, 0)
+	Tanh               = gram.Tanh               // the neuron tanh z
+	Sigmoid            = gram.Sigmoid            // the neuron 1 / (1 + exp(-z))
+	Fourier            = gram.Fourier            // cos(a.x) and sin(a.x), each with a weight
 )
-
-var featureNames = enum.Names[Feature]{
-	Section: "kernel", GaussianDerivative: "gaussian-derivative", ReLU: "relu", Tanh: "tanh", Sigmoid: "sigmoid", Fourier: "fourier",
-}
-
-// String returns kernel, gaussian-derivative, relu, tanh, sigmoid or fourier.
-func (f Feature) String() string { return featureNames.Of(f) }
-
-// MarshalText implements [encoding.TextMarshaler].
-func (f Feature) MarshalText() ([]byte, error) { return []byte(f.String()), nil }
-
-// UnmarshalText implements [encoding.TextUnmarshaler].
-func (f *Feature) UnmarshalText(text []byte) error { return featureNames.Read(f, text, "feature") }
-
-// IsNeuron reports whether the feature is an activation of a.x + offset.
-func (f Feature) IsNeuron() bool { return f > Section && f < Fourier }

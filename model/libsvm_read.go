@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/kernwright/kernwright/data"
+	"github.com/kernwright/kernwright/internal/number"
 )
 
 var libsvmKeys = []string{
@@ -102,7 +103,7 @@ func (r *libsvmReader) word(key string) string { return strings.Join(r.words(key
 
 func (r *libsvmReader) number(line int, word string) float64 {
 	x, err := strconv.ParseFloat(word, 64)
-	if err != nil || !finite(x) {
+	if err != nil || !number.Finite(x) {
 		r.fail(line, "%.40q is not a finite number", word)
 	}
 	return x

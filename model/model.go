@@ -10,8 +10,11 @@ import (
 	"slices"
 
 	"github.com/kernwright/kernwright/data"
+	"github.com/kernwright/kernwright/internal/data/dataops"
+	"github.com/kernwright/kernwright/internal/engine/gram"
 	"github.com/kernwright/kernwright/internal/engine/simd"
 	"github.com/kernwright/kernwright/internal/enum"
+	"github.com/kernwright/kernwright/internal/number"
 	"github.com/kernwright/kernwright/internal/predict"
 )
 
@@ -121,13 +124,10 @@ func New(parts Parts) (*Model, error) {
 	if err := parts.check(); err != nil {
 		return nil, err
 	}
-	m := &Model{parts: parts}
-	m.machineHolder = predict.Hold(&predict.Machine{
-		Engine:  lazyEngine(isa, &m.parts.Expansion, parts.Training.Tolerance),
-		Outputs: len(parts.Expansion.Outputs),
-		Rule:    parts.rule(),
-	})
-	return m, nil
+	e := parts.Expansion
+	expansion := func() gram.Expansion { return e.toGram(parts.Training.Tolerance) }
+	machine := predict.NewMachine(isa, expansion, len(e.Outputs), parts.rule())
+	return &Model{parts: parts, machineHolder: predict.Hold(machine)}, nil
 }
 
 func (p *Parts) check() error {
@@ -146,7 +146,7 @@ func (p *Parts) check() error {
 			return fmt.Errorf("the positive class %q is not one of the labels", p.Positive)
 		}
 	case Regress:
-		if !finite(p.Target.Center) || !finite(p.Target.Spread) || p.Target.Spread <= 0 {
+		if !number.Finite(p.Target.Center) || !number.Finite(p.Target.Spread) || p.Target.Spread <= 0 {
 			return errors.New("a regressor needs a finite scaler for its target, with a positive spread")
 		}
 	case Novelty:
@@ -190,9 +190,10 @@ func (p *Parts) rule() predict.Rule {
 
 // withRule returns a copy of m that shares its expansion, with a change to its rule.
 func (m *Model) withRule(change func(*predict.Rule)) *Model {
-	machine := *predict.Of(m)
-	change(&machine.Rule)
-	return &Model{parts: m.parts, machineHolder: predict.Hold(&machine)}
+	machine := predict.Of(m)
+	rule := machine.Rule()
+	change(&rule)
+	return &Model{parts: m.parts, machineHolder: predict.Hold(machine.WithRule(rule))}
 }
 
 // WithPositive returns m with another of its labels as the positive class.
@@ -200,7 +201,7 @@ func (m *Model) WithPositive(label string) (*Model, error) {
 	if m.parts.Task != Classify {
 		return nil, errors.New("only a classifier has a positive class")
 	}
-	class := data.IndexLabel(m.parts.Labels, label)
+	class := dataops.IndexLabel(m.parts.Labels, label)
 	if class < 0 {
 		return nil, fmt.Errorf("the positive class %q is not among the model's labels, %q", label, m.parts.Labels)
 	}

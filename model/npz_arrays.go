@@ -10,6 +10,7 @@ import (
 
 	"github.com/kernwright/kernwright/data"
 	"github.com/kernwright/kernwright/internal/format/npy"
+	"github.com/kernwright/kernwright/internal/number"
 )
 
 // An npzReader reads arrays of whatever type and order another program gave them.
@@ -43,7 +44,7 @@ func (a npzReader) elements(name string, visit func(h npy.Header, element []byte
 
 func (a npzReader) numbers(name string) (values []float64, shape []int) {
 	shape = a.elements(name, func(h npy.Header, element []byte) error {
-		if h.IsText() || !finite(h.Number(element)) {
+		if h.IsText() || !number.Finite(h.Number(element)) {
 			return fmt.Errorf("element %d is not a finite number", len(values))
 		}
 		values = append(values, h.Number(element))

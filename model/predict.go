@@ -5,6 +5,7 @@ import (
 
 	"github.com/kernwright/kernwright/data"
 	"github.com/kernwright/kernwright/diag"
+	"github.com/kernwright/kernwright/internal/data/dataops"
 	"github.com/kernwright/kernwright/internal/engine/gram"
 	"github.com/kernwright/kernwright/internal/engine/par"
 	"github.com/kernwright/kernwright/internal/pairs"
@@ -52,7 +53,7 @@ func (o PredictOptions) forRowsOf(d *data.Dataset) predict.Options {
 		Threads:   o.Threads,
 		Decisions: o.Decisions,
 		Progress:  progress.New(o.Progress),
-		Place:     func(row int) diag.Place { return diag.Place{File: d.Place(row)} },
+		Place:     func(row int) diag.Place { return dataops.Place(d, row) },
 	}
 }
 
@@ -111,7 +112,7 @@ func (m *Model) encode(d *data.Dataset, threads int) (x *data.Matrix, notes diag
 	}
 	pool := par.New(threads)
 	pool.Do(
-		func() { predict.Of(m).Engine(pool) },
+		func() { predict.Of(m).Prepare(pool) },
 		func() { x, notes, err = m.parts.Encoding.Apply(d) },
 	)
 	if err != nil {
@@ -130,5 +131,5 @@ func (m *Model) encode(d *data.Dataset, threads int) (x *data.Matrix, notes diag
 // range. To a novelty detector that is an answer, not a fault.
 func (m *Model) farFromAtoms(x *data.Matrix) bool {
 	e := &m.parts.Expansion
-	return e.Feature == Section && m.parts.Task != Novelty && gram.Stray(e.Kernel, e.Atoms, x)
+	return e.Feature == Section && m.parts.Task != Novelty && gram.OutOfRange(e.Kernel, e.Atoms, x)
 }

@@ -76,5 +76,5 @@ func (b *builder) couple(chances value, k int) value {
 }
 func isSoftmax(m *model.Model) bool {
 	m, _ = m.WithProbabilities()
-	return predict.Of(m).Rule.IsSoftmax()
+	return predict.Of(m).Rule().IsSoftmax()
 }

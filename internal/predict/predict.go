@@ -10,25 +10,44 @@ import (
 
 	"github.com/kernwright/kernwright/data"
 	"github.com/kernwright/kernwright/diag"
+	"github.com/kernwright/kernwright/internal/engine/gram"
 	"github.com/kernwright/kernwright/internal/engine/par"
 	"github.com/kernwright/kernwright/internal/engine/simd"
 	"github.com/kernwright/kernwright/internal/progress"
 	"github.com/kernwright/kernwright/internal/seq"
 )
 
-// An Engine evaluates an expansion.
-type Engine interface {
-	ChunkRows() int
-	Evaluate(ctx context.Context, x *data.Matrix, rows []int, emit func(row int, outputs []float64))
-	ForOneRow() func(row data.Row, outputs []float64)
-}
-
 // A Machine predicts encoded rows. It is safe for concurrent use.
 type Machine struct {
-	Engine  func(*par.Pool) Engine
-	Outputs int
-	Rule    Rule
+	rule      Rule
+	outputs   int
+	evaluator func(*par.Pool) gram.Evaluator
 }
+
+// NewMachine returns the machine of an expansion with so many outputs. A model that is
+// only saved or inspected needs no evaluator, so it calls expansion on first use.
+func NewMachine(isa simd.ISA, expansion func() gram.Expansion, outputs int, rule Rule) *Machine {
+	var once sync.Once
+	var made gram.Evaluator
+	evaluator := func(pool *par.Pool) gram.Evaluator {
+		once.Do(func() { made = gram.Host{ISA: isa, Pool: pool}.Evaluator(expansion()) })
+		return made
+	}
+	return &Machine{rule: rule, outputs: outputs, evaluator: evaluator}
+}
+
+// Rule returns how the machine's outputs become predictions.
+func (m *Machine) Rule() Rule { return m.rule }
+
+// WithRule returns a machine with another rule, which shares m's evaluator.
+func (m *Machine) WithRule(rule Rule) *Machine {
+	changed := *m
+	changed.rule = rule
+	return &changed
+}
+
+// Prepare does the work of the first prediction that needs no rows.
+func (m *Machine) Prepare(pool *par.Pool) { m.evaluator(pool) }
 
 // A Holder gives the module's packages the machine of a type that embeds it, through
 // [Of], and adds nothing to that type's public methods.
@@ -82,16 +101,16 @@ func (m *Machine) Each(
 		return nil
 	}
 	pool := par.New(options.Threads)
-	engine := m.Engine(pool)
-	size := evenChunks(n, engine.ChunkRows(), pool.Threads())
+	evaluator := m.evaluator(pool)
+	size := evenBatchSize(n, evaluator.BatchRows(), pool.Threads())
 
 	var mu sync.Mutex
 	done, firstOverflow := 0, n
-	_ = pool.For(ctx, (n+size-1)/size, func(chunk int) {
-		rows := seq.Range(chunk*size, min((chunk+1)*size, n))
-		voter := NewVoter(m.Rule, options.Decisions)
+	_ = pool.For(ctx, (n+size-1)/size, func(batch int) {
+		rows := seq.Range(batch*size, min((batch+1)*size, n))
+		voter := NewVoter(m.rule, options.Decisions)
 		overflow := n
-		engine.Evaluate(ctx, x, rows, func(row int, outputs []float64) {
+		evaluator.Evaluate(ctx, x, rows, func(row int, outputs []float64) {
 			p, class, err := voter.Decide(outputs)
 			if err != nil {
 				overflow = min(overflow, row)
@@ -105,6 +124,7 @@ func (m *Machine) Each(
 		firstOverflow = min(firstOverflow, overflow)
 		options.Progress.Set(float64(done) / float64(n))
 	})
+	// A batch can give up midway, which For does not see.
 	if err := ctx.Err(); err != nil {
 		return err
 	}
@@ -121,11 +141,11 @@ func (o Options) place(row int) diag.Place {
 	return o.Place(row)
 }
 
-// evenChunks returns a size of at most so many rows, which gives each thread as many chunks.
-func evenChunks(rows, most, threads int) int {
+// evenBatchSize returns a size of at most so many rows, which gives each thread as many batches.
+func evenBatchSize(rows, most, threads int) int {
 	threads = min(threads, rows)
-	chunks := (rows + most*threads - 1) / (most * threads) * threads
-	return min(most, simd.Pad((rows+chunks-1)/chunks))
+	batches := (rows + most*threads - 1) / (most * threads) * threads
+	return min(most, simd.Pad((rows+batches-1)/batches))
 }
 
 // A Single predicts one encoded row at a time, for one goroutine at a time. It starts
@@ -139,9 +159,9 @@ type Single struct {
 // NewSingle returns a predictor of single rows, with buffers of its own.
 func (m *Machine) NewSingle() *Single {
 	return &Single{
-		evaluate: m.Engine(nil).ForOneRow(),
-		outputs:  make([]float64, m.Outputs),
-		voter:    NewVoter(m.Rule, true),
+		evaluate: m.evaluator(nil).ForOneRow(),
+		outputs:  make([]float64, m.outputs),
+		voter:    NewVoter(m.rule, true),
 	}
 }
 

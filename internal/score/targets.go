@@ -4,7 +4,7 @@ package score
 import (
 	"slices"
 
-	"github.com/kernwright/kernwright/data"
+	"github.com/kernwright/kernwright/internal/data/dataops"
 	"github.com/kernwright/kernwright/internal/predict"
 	"github.com/kernwright/kernwright/internal/seq"
 )
@@ -36,7 +36,7 @@ func (t Targets) WithClasses(found []string, class []int) Targets {
 	t.Unseen = nil
 	index := make([]int, len(found))
 	for i, label := range found {
-		index[i] = data.IndexLabel(t.Labels, label)
+		index[i] = dataops.IndexLabel(t.Labels, label)
 		if index[i] < 0 {
 			index[i] = len(t.Labels) + len(t.Unseen)
 			t.Unseen = append(t.Unseen, label)
