@@ -23,7 +23,7 @@ var layers = [][]string{
 	{"quadrature/internal/*"},
 	{"internal/learn/*"},
 	{"model"},
-	{"data", "data/*", "data/internal/*", "metric", "internal/pairs"},
+	{"data", "data/*", "internal/data/*", "metric", "internal/pairs"},
 	{"internal/engine/*", "internal/engine/*/*"},
 	{"kernel"},
 	{"internal/format/*"},

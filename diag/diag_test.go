@@ -49,7 +49,8 @@ func TestEachFrontEndSpellsTheSettings(t *testing.T) {
 
 func TestUsersTextIsNeverTakenForASetting(t *testing.T) {
 	err := diag.Errorf("no column %q", "Ignore=%v").Advise("drop %v", diag.Ignore.To("%d"))
-	if got, want := diag.Spell(err, flags), `no column "Ignore=%v"; drop --ignore %d`; got != want {
+	const want = `no column "Ignore=%v"; drop --ignore %d`
+	if got := diag.Spell(err, flags); got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
 }

@@ -67,7 +67,8 @@ func TestReferenceValues(t *testing.T) {
 				r *= r
 			}
 			within(t, k, fmt.Sprint("log value at ", row.R), k.logValue(r), row.Log, 1e-14)
-			within(t, k, fmt.Sprint("value at ", row.R), k.Eval([]float64{row.R}, nil), row.Value, 1e-14*max(1, -row.Log))
+			within(t, k, fmt.Sprint("value at ", row.R), k.Eval([]float64{row.R}, nil), row.Value,
+				1e-14*max(1, -row.Log))
 		}
 	}
 	points := reference(t, "kernel_values_points")
@@ -163,7 +164,10 @@ func TestParseErrorsSayWhy(t *testing.T) {
 }
 
 func FuzzParseRoundTrips(f *testing.F) {
-	for _, spec := range []string{"gaussian", " RBF , gamma = 1e-300", "l2,rate=0.1,depth=4", "poly,degree=2,offset=0.3,layer=0:1:2", "l1,depth=0,layer=1:1", "sigmoid,offset=-1"} {
+	for _, spec := range []string{
+		"gaussian", " RBF , gamma = 1e-300", "l2,rate=0.1,depth=4",
+		"poly,degree=2,offset=0.3,layer=0:1:2", "l1,depth=0,layer=1:1", "sigmoid,offset=-1",
+	} {
 		f.Add(spec)
 	}
 	f.Fuzz(func(t *testing.T, spec string) {

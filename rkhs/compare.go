@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/kernwright/kernwright/diag"
 	"github.com/kernwright/kernwright/internal/enum"
 )
 
@@ -38,7 +39,8 @@ type Inclusion struct {
 // Sharp reports whether the constant is the smallest: its logarithm is that of
 // the lower bound, to nine digits.
 func (in Inclusion) Sharp() bool {
-	return in.Constant.Log < logInf && in.Constant.Log-in.AtLeast.Log <= 1e-9*max(1, math.Abs(in.Constant.Log))
+	tolerance := 1e-9 * max(1, math.Abs(in.Constant.Log))
+	return in.Constant.Log < logInf && in.Constant.Log-in.AtLeast.Log <= tolerance
 }
 
 // Compare says whether the first space lies inside the second. Rates and
@@ -46,12 +48,13 @@ func (in Inclusion) Sharp() bool {
 func Compare(first, second *Space) (Inclusion, error) {
 	switch {
 	case first.settings.Dim != second.settings.Dim:
-		return Inclusion{}, fmt.Errorf("spaces in %d and %d dimensions cannot be compared; give both the same", first.settings.Dim, second.settings.Dim)
-	case first.distance() && second.distance():
+		return Inclusion{}, diag.Errorf("spaces in %d and %d dimensions cannot be compared",
+			first.settings.Dim, second.settings.Dim).Advise("give both the same")
+	case first.shiftInvariant() && second.shiftInvariant():
 		return compareSpectra(first, second), nil
-	case second.distance():
+	case second.shiftInvariant():
 		return excluded("the first space has unbounded functions, and the second has none"), nil
-	case first.distance():
+	case first.shiftInvariant():
 		return compareWithDotProduct(first, second), nil
 	}
 	in := compareSeries(first, second)
@@ -62,13 +65,20 @@ func Compare(first, second *Space) (Inclusion, error) {
 
 // included returns an inclusion whose constant has a logarithm from lower to upper.
 func included(lower, upper float64, reason string) Inclusion {
-	return Inclusion{Yes, Number{max(lower, upper)}, Number{lower}, reason}
+	return Inclusion{
+		Included: Yes,
+		Constant: Number{Log: max(lower, upper)},
+		AtLeast:  Number{Log: lower},
+		Reason:   reason,
+	}
 }
 
-func excluded(reason string) Inclusion { return Inclusion{No, Number{logInf}, Number{logInf}, reason} }
+func excluded(reason string) Inclusion {
+	return Inclusion{Included: No, Constant: Number{Log: logInf}, AtLeast: Number{Log: logInf}, Reason: reason}
+}
 
 func undecided(lower float64, reason string) Inclusion {
-	return Inclusion{Unknown, Number{logInf}, Number{lower}, reason}
+	return Inclusion{Included: Unknown, Constant: Number{Log: logInf}, AtLeast: Number{Log: lower}, Reason: reason}
 }
 
 func sameLayers(a, b *Space) bool {
@@ -81,13 +91,15 @@ const leadingTerms = 256
 // compareWithDotProduct compares a kernel of a distance with one of a dot product.
 func compareWithDotProduct(a, b *Space) Inclusion {
 	if b.height() == 0 {
-		return excluded("the second space holds only polynomials, and the first holds bounded functions that are not constant")
+		return excluded("the second space holds only polynomials, " +
+			"and the first holds bounded functions that are not constant")
 	}
 	if !a.shape().gaussian() {
 		return excluded("the first space has functions with a kink, and every function of the second is smooth")
 	}
 	if gap := slices.Index(b.coefficients(leadingTerms), logZero); gap >= 0 {
-		return excluded(fmt.Sprintf("the first space has functions with terms of degree %d, and the second has none", gap))
+		return excluded(fmt.Sprintf("the first space has functions with terms of degree %d, "+
+			"and the second has none", gap))
 	}
 	return compareGaussianWithSeries(a, b)
 }
@@ -102,21 +114,26 @@ func compareGaussianWithSeries(a, b *Space) Inclusion {
 	m := &Space{base: series{logZero, 2*math.Ln2 + a.reach()}}
 	var err error
 	// WithDepth fails only at a height that b cannot have.
-	if m.kernel, err = b.kernel.WithDepth(a.height() + 1); err != nil || outgrows(m, b) {
+	m.kernel, err = b.kernel.WithDepth(a.height() + 1)
+	if err != nil || outgrows(m, b) {
 		return excluded("at imaginary points, the first kernel's diagonal outgrows every multiple of the second's")
 	}
 	// A mixture that ends is below its last term times the sum of its weights, its diagonal.
-	diagonal, scale := a.logRawFactor(), a.logScale
+	diagonal := a.logRawFactor()
+	scale := a.logScale
 	if a.height() == 0 {
 		diagonal = series{0}.layered(a.layer, a.kernel.Depth(), 1)[0]
 		scale = diagonal
 	}
-	lower, through := diagonal-b.Atom().Log, compareSeries(m, b)
+	lower := diagonal - b.Atom().Log
+	through := compareSeries(m, b)
 	if through.Included != Yes {
-		return undecided(lower, "both spaces hold smooth functions with terms of every low degree, and no rule here settles the rest")
+		return undecided(lower, "both spaces hold smooth functions with terms of every low degree, "+
+			"and no rule here settles the rest")
 	}
 	upper := float64(a.settings.Dim)*math.Ln2 + scale + through.Constant.Log - b.logScale
-	return included(lower, upper, "a Gaussian lies inside exp(x.y) at four times its rate, and the second space holds every such term of the first")
+	return included(lower, upper, "a Gaussian lies inside exp(x.y) at four times its rate, "+
+		"and the second space holds every such term of the first")
 }
 
 // compareSeries compares two kernels of a dot product, before their scales. The
@@ -137,24 +154,31 @@ func compareSeries(a, b *Space) Inclusion {
 	case lower == logInf:
 		return excluded(fmt.Sprintf("the first space has terms of degree %d, and the second has none", at))
 	case a.degree() < maxTerms:
-		return included(lower, lower, fmt.Sprintf("the second space has every degree that the first has, and the ratio of the coefficients is largest at degree %d", at))
+		return included(lower, lower, fmt.Sprintf("the second space has every degree that the first has, "+
+			"and the ratio of the coefficients is largest at degree %d", at))
 	case a.height() == 0:
-		return undecided(lower, fmt.Sprintf("the first kernel has degree %g, too high to compare every coefficient", a.degree()))
+		return undecided(lower,
+			fmt.Sprintf("the first kernel has degree %g, too high to compare every coefficient", a.degree()))
 	case outgrows(a, b):
 		return excluded("far from the origin, the first kernel's diagonal outgrows every multiple of the second's")
 	}
 	if upper, ok := carryThroughLayers(a, b); ok {
-		return included(lower, upper, "under the layers that they share, no coefficient of the first kernel is above the second's, and a layer keeps that order")
+		return included(lower, upper, "under the layers that they share, "+
+			"no coefficient of the first kernel is above the second's, and a layer keeps that order")
 	}
 	if a.height() < b.height() && dividesDegrees(b.base, a.base) {
-		return included(lower, logInf, "a taller tower's coefficients fall more slowly at any rate, so the ratio is bounded; no bound on where it peaks is known")
+		return included(lower, logInf, "a taller tower's coefficients fall more slowly at any rate, "+
+			"so the ratio is bounded; no bound on where it peaks is known")
 	}
 	// With a linear term, coefficient n of a tower is that of its base's leading
 	// term alone, to a factor exp(o(n)).
-	if top := len(b.base) - 1; a.height() == b.height() && b.base[1] != logZero && exceeds(b.base[top], a.base.at(top)) {
-		return included(lower, logInf, "the second base has the larger leading term, so its coefficients fall more slowly; no bound on where the ratio peaks is known")
+	top := len(b.base) - 1
+	if a.height() == b.height() && b.base[1] != logZero && exceeds(b.base[top], a.base.at(top)) {
+		return included(lower, logInf, "the second base has the larger leading term, "+
+			"so its coefficients fall more slowly; no bound on where the ratio peaks is known")
 	}
-	return undecided(lower, fmt.Sprintf("the first %d coefficients have a finite ratio, but nothing settles the rest", n))
+	return undecided(lower,
+		fmt.Sprintf("the first %d coefficients have a finite ratio, but nothing settles the rest", n))
 }
 
 // outgrows reports whether a(t)/b(t) is unbounded as t grows, for two towers.
@@ -168,7 +192,8 @@ func outgrows(a, b *Space) bool {
 		last = 1
 	}
 	for k := max(len(a.base), len(b.base)) - 1; k >= last; k-- {
-		if p, q := a.base.at(k), b.base.at(k); exceeds(p, q) || exceeds(q, p) {
+		p, q := a.base.at(k), b.base.at(k)
+		if exceeds(p, q) || exceeds(q, p) {
 			return p > q
 		}
 	}
@@ -196,8 +221,8 @@ func carryThroughLayers(a, b *Space) (bound float64, ok bool) {
 func dividesDegrees(f, g series) bool {
 	common := 0
 	for k, c := range g {
-		for c != logZero && k != 0 {
-			common, k = k, common%k
+		if c != logZero {
+			common = gcd(common, k)
 		}
 	}
 	for k := 1; k <= common; k++ {
@@ -206,4 +231,11 @@ func dividesDegrees(f, g series) bool {
 		}
 	}
 	return false
+}
+
+func gcd(a, b int) int {
+	for b != 0 {
+		a, b = b, a%b
+	}
+	return a
 }

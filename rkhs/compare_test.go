@@ -22,7 +22,8 @@ func wantConstant(t *testing.T, a, b *rkhs.Space, log float64) {
 		ok = got.Included == rkhs.No
 	}
 	if !ok {
-		t.Errorf("%v in %v: %+v (log %v), want %v (log %v)", a.Kernel(), b.Kernel(), got, got.Constant.Log, rkhs.Number{Log: log}, log)
+		t.Errorf("%v in %v: %+v (log %v), want %v (log %v)", a.Kernel(), b.Kernel(), got, got.Constant.Log,
+			rkhs.Number{Log: log}, log)
 	}
 }
 
@@ -32,7 +33,9 @@ func TestClosedForms(t *testing.T) {
 	rng := testkit.Rand(3)
 	for _, dim := range []int{1, 2, 7, 3072} {
 		for range 10 {
-			a, b, d := math.Exp(rng.NormFloat64()), math.Exp(rng.NormFloat64()), float64(dim)
+			a := math.Exp(rng.NormFloat64())
+			b := math.Exp(rng.NormFloat64())
+			d := float64(dim)
 			check := func(first, second string, log float64) {
 				t.Helper()
 				wantConstant(t, in(dim, "%s,rate=%v", first, a), in(dim, "%s,rate=%v", second, b), log)
@@ -49,7 +52,8 @@ func TestClosedForms(t *testing.T) {
 			check("gaussian", "l1", d*(math.Log(math.Sqrt(math.Pi/(4*a))*(b*b+z)/b)-z/(4*a)))
 			z = max(0, 2*a*(d+1)-b*b)
 			logGamma, _ := math.Lgamma((d + 1) / 2)
-			check("gaussian", "l2", -d/2*math.Log(4*math.Pi*a)-z/(4*a)-logGamma-math.Log(b)+(d+1)/2*math.Log(math.Pi*(b*b+z)))
+			check("gaussian", "l2",
+				-d/2*math.Log(4*math.Pi*a)-z/(4*a)-logGamma-math.Log(b)+(d+1)/2*math.Log(math.Pi*(b*b+z)))
 			check("l1", "gaussian", never)
 			check("l2", "gaussian", never)
 			if dim > 1 {
@@ -80,7 +84,8 @@ func TestSuccessiveDepths(t *testing.T) {
 				case base == "l2":
 					wantConstant(t, high, low, math.Log(c[n]))
 				case n < 3 || dim == 2:
-					wantConstant(t, high, low, testkit.Must(rkhs.Bell(n+2, dim+1))[dim].Log-testkit.Must(rkhs.Bell(n+1, dim+1))[dim].Log)
+					wantConstant(t, high, low,
+						testkit.Must(rkhs.Bell(n+2, dim+1))[dim].Log-testkit.Must(rkhs.Bell(n+1, dim+1))[dim].Log)
 				}
 			}
 		}
@@ -119,10 +124,23 @@ func TestPolynomialLayersOnAGaussian(t *testing.T) {
 func TestWhatALayerDoes(t *testing.T) {
 	const same, constants, grows = rkhs.Same, rkhs.GainsConstants, rkhs.Grows
 	rows := map[string][2]rkhs.Change{
-		"gaussian": {grows, grows}, "gaussian,layer=0:0.5:0.5": {grows, grows}, "gaussian,layer=0.2:0:0.8": {grows, grows},
-		"gaussian,layer=0.5:0.5": {constants, same}, "gaussian,layer=0:2:0": {same, same},
-		"linear": {grows, grows}, "poly,degree=2": {grows, grows}, "poly,offset=0.5": {grows, grows},
-		"linear,layer=0:0:1": {rkhs.Replaces, rkhs.Replaces}, "linear,layer=0:1:1": {grows, grows}, "linear,layer=1:1": {constants, same},
+		"gaussian": {
+			grows,
+			grows,
+		},
+		"gaussian,layer=0:0.5:0.5": {grows, grows},
+		"gaussian,layer=0.2:0:0.8": {grows, grows},
+		"gaussian,layer=0.5:0.5":   {constants, same},
+		"gaussian,layer=0:2:0":     {same, same},
+		"linear":                   {grows, grows},
+		"poly,degree=2":            {grows, grows},
+		"poly,offset=0.5":          {grows, grows},
+		"linear,layer=0:0:1": {
+			rkhs.Replaces,
+			rkhs.Replaces,
+		},
+		"linear,layer=0:1:1": {grows, grows},
+		"linear,layer=1:1":   {constants, same},
 	}
 	for _, base := range []string{"l1", "l2"} {
 		rows[base] = [2]rkhs.Change{constants, same}
@@ -132,11 +150,14 @@ func TestWhatALayerDoes(t *testing.T) {
 	for spec, row := range rows {
 		for depth := range 4 {
 			low, high := in(2, "%s,depth=%d", spec, depth), in(2, "%s,depth=%d", spec, depth+1)
-			want, up, down := row[min(depth, 1)], compare(low, high), compare(high, low)
+			want := row[min(depth, 1)]
+			up := compare(low, high)
+			down := compare(high, low)
 			if got := testkit.Must(low.NextLayer()); got != want {
 				t.Errorf("%v: the next layer %v, want %v", low.Kernel(), got, want)
 			}
-			onlyConstants := strings.Contains(down.Reason, "nothing else") || low.Kernel().Layer() != nil && strings.Contains(down.Reason, "terms of degree 0")
+			onlyConstants := strings.Contains(down.Reason, "nothing else") ||
+				low.Kernel().Layer() != nil && strings.Contains(down.Reason, "terms of degree 0")
 			if up.Included == rkhs.Unknown || down.Included == rkhs.Unknown || up.Sharp() != (want != rkhs.Replaces) ||
 				down.Sharp() != (want == same) || onlyConstants != (want == constants) {
 				t.Errorf("%v: want %v, but upward %+v and downward %+v", low.Kernel(), want, up, down)
@@ -145,9 +166,12 @@ func TestWhatALayerDoes(t *testing.T) {
 	}
 	// With P(0) > 0, the space is that of a plain kernel plus the constants.
 	for layered, plain := range map[string]string{
-		"gaussian,depth=2,layer=0.2:0.3:0.5": "gaussian,rate=4,layer=1:1", "l1,depth=2,layer=0.2:0.3:0.5": "l1,layer=1:1", "l2,depth=3": "l2,layer=1:1",
+		"gaussian,depth=2,layer=0.2:0.3:0.5": "gaussian,rate=4,layer=1:1",
+		"l1,depth=2,layer=0.2:0.3:0.5":       "l1,layer=1:1",
+		"l2,depth=3":                         "l2,layer=1:1",
 	} {
-		if a, b := in(2, "%s", layered), in(2, "%s", plain); !compare(a, b).Sharp() || !compare(b, a).Sharp() {
+		a, b := in(2, "%s", layered), in(2, "%s", plain)
+		if !compare(a, b).Sharp() || !compare(b, a).Sharp() {
 			t.Errorf("%s and %s differ: %+v, %+v", layered, plain, compare(a, b), compare(b, a))
 		}
 	}
@@ -163,7 +187,8 @@ func TestCompositionRules(t *testing.T) {
 	rng, raw := testkit.Rand(4), rkhs.Settings{Dim: 2, Raw: true}
 	for range 30 {
 		// K lies inside g(K) at 1 over g's linear coefficient.
-		base := fmt.Sprintf("%s,rate=%v", []string{"gaussian", "l1", "l2", "poly,offset=1"}[rng.IntN(4)], 0.1+rng.Float64())
+		base := fmt.Sprintf("%s,rate=%v", []string{"gaussian", "l1", "l2", "poly,offset=1"}[rng.IntN(4)],
+			0.1+rng.Float64())
 		a := [3]float64{rng.Float64(), rng.Float64(), rng.Float64()}
 		layer := fmt.Sprintf("layer=%v:%v:%v", a[0], a[1], a[2])
 		atMost(space(raw, "%s", base), space(raw, "%s,%s", base, layer), -math.Log(a[1]))
@@ -188,7 +213,10 @@ func TestCompositionRules(t *testing.T) {
 	wantConstant(t, in(1, "linear,rate=2"), in(1, "linear"), math.Ln2)
 	wantConstant(t, in(1, "linear,rate=2,depth=1"), in(1, "linear,depth=1"), never)
 	wantConstant(t, in(1, "gaussian"), in(1, "l1"), math.Log(2*math.Sqrt(math.Pi))-0.75)
-	if kept := compare(in(1, "gaussian,depth=1"), in(1, "l1,depth=1")); !strings.HasSuffix(kept.Reason, "at frequency 1.75333") {
+	if kept := compare(in(1, "gaussian,depth=1"), in(1, "l1,depth=1")); !strings.HasSuffix(
+		kept.Reason,
+		"at frequency 1.75333",
+	) {
 		t.Errorf("got %+v", kept)
 	}
 }
@@ -216,7 +244,9 @@ func TestAnswersWithoutAConstant(t *testing.T) {
 		// The ratio of the coefficients falls until far beyond those that are examined.
 		{"poly,degree=2,offset=1,rate=1.0001,depth=1", "poly,degree=2,offset=2,depth=1", rkhs.No},
 	} {
-		if got := compare(in(2, "%s", c.first), in(2, "%s", c.second)); got.Included != c.want || got.Constant.Log != never || got.Reason == "" {
+		if got := compare(in(2, "%s", c.first),
+			in(2, "%s", c.second)); got.Included != c.want || got.Constant.Log != never ||
+			got.Reason == "" {
 			t.Errorf("%s in %s: %+v, want %v", c.first, c.second, got, c.want)
 		}
 	}
@@ -241,7 +271,8 @@ func TestGaussianInsideAnExponential(t *testing.T) {
 			least, ok := leastEigenvalue(a, b, got.Constant.Float64(), testkit.Matrix(rng, 30, dim, 1))
 			origin := a.Kernel().At(0) / b.Kernel().At(0)
 			if got.Included != rkhs.Yes || !ok || least < -1e-11 || math.Abs(got.AtLeast.Float64()/origin-1) > 1e-12 {
-				t.Errorf("%v in %d: %+v leaves the eigenvalue %v, and the ratio at the origin is %v", pair, dim, got, least, origin)
+				t.Errorf("%v in %d: %+v leaves the eigenvalue %v, and the ratio at the origin is %v", pair, dim, got,
+					least, origin)
 			}
 		}
 	}
@@ -281,7 +312,8 @@ func TestConstantsMakePositiveSemidefiniteDifferences(t *testing.T) {
 		if !ok {
 			continue
 		}
-		if checked++; least < -1e-11 {
+		checked++
+		if least < -1e-11 {
 			t.Errorf("%v in %v, in %d: %v leaves the eigenvalue %v", a.Kernel(), b.Kernel(), dim, c, least)
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/kernwright/kernwright/internal/number"
 	"github.com/kernwright/kernwright/kernel"
 )
 
@@ -32,22 +33,29 @@ const maxAngularDim = 3
 //
 // Above three dimensions, F must be radial and the base gaussian or l2. The
 // integral is numerical, and ends soon after it has died away, so it cannot show
-// that a function is in the space. It is an error if it does not settle to six digits.
+// that a function is in the space. It is an error if it does not converge to six digits.
 func (s *Space) FourierNorm(ctx context.Context, f Transform) (Number, error) {
-	if !s.distance() {
+	if !s.shiftInvariant() {
 		return Number{}, s.errorf("%w", errNoMixture)
 	}
-	if !finite(f.Constant) {
+	if !number.Finite(f.Constant) {
 		return Number{}, s.errorf("a function's constant must be finite, not %v", f.Constant)
 	}
 	constant := logRatio(2*math.Log(math.Abs(f.Constant)), s.Atom().Log)
 	if f.LogModulus == nil || constant == logInf {
-		return Number{constant / 2}, nil
+		return Number{Log: constant / 2}, nil
 	}
 	shape := s.shape()
-	q := fourier{Transform: f, space: s, ctx: ctx, xi: make([]float64, s.settings.Dim), radialDensity: shape.base != kernel.L1}
+	q := fourier{
+		transform:     f,
+		space:         s,
+		ctx:           ctx,
+		xi:            make([]float64, s.settings.Dim),
+		radialDensity: shape.base != kernel.L1,
+	}
 	if (!f.Radial || !q.radialDensity) && len(q.xi) > maxAngularDim {
-		return Number{}, s.errorf("in more than %d dimensions, a norm needs a radial transform and the base gaussian or l2", maxAngularDim)
+		return Number{}, s.errorf("in more than %d dimensions, "+
+			"a norm needs a radial transform and the base gaussian or l2", maxAngularDim)
 	}
 	if _, err := s.Density(); err != nil {
 		return Number{}, err
@@ -60,30 +68,36 @@ func (s *Space) FourierNorm(ctx context.Context, f Transform) (Number, error) {
 	if q.err != nil {
 		return Number{}, fmt.Errorf("the norm's integral: %w", q.err)
 	}
-	return Number{logSum(constant, integral-2*shape.dim*math.Log(2*math.Pi)) / 2}, nil
+	return Number{Log: logSum(constant, integral-2*shape.dim*math.Log(2*math.Pi)) / 2}, nil
 }
 
 // A fourier integrates |F|^2 / u in spherical coordinates, and in logarithms.
 type fourier struct {
-	Transform
-	quadrature
+	transform     Transform
 	space         *Space
 	ctx           context.Context
 	xi            []float64
-	radialDensity bool // so that it stays out of the integral over directions
+	radialDensity bool  // so that it stays out of the integral over directions
+	err           error // the first; after it, results mean nothing
 }
 
 // span returns the edges of panels in log radius that reach, from a start, to
 // where the integrand is negligible on both sides.
 func (q *fourier) span(start float64) []float64 {
-	const step, most = 1, 250
+	const (
+		step      = 1
+		mostSteps = 250
+		diedAway  = -30 // the logarithm of a negligible share of the peak
+	)
 	top := q.shell(start)
-	walk := func(direction float64) float64 {
-		x, last := start, logInf
-		for range most {
+	reach := func(direction float64) float64 {
+		x := start
+		last := logInf
+		for range mostSteps {
 			x += direction * step
 			value := q.shell(x)
-			if top = max(top, value); q.err != nil || value-top < -30 && value <= last {
+			top = max(top, value)
+			if q.err != nil || value-top < diedAway && value <= last {
 				return x
 			}
 			last = value
@@ -94,11 +108,14 @@ func (q *fourier) span(start float64) []float64 {
 		return start
 	}
 	var edges []float64
-	for x, end := walk(-1), walk(1); x < end+step/2.0; x += step {
+	first := reach(-1)
+	last := reach(1)
+	for x := first; x < last+step/2.0; x += step {
 		edges = append(edges, x)
 	}
 	if top == logZero {
-		q.err = cmp.Or(q.err, errors.New("the transform is 0 wherever it was tried, which misses a narrow band; for f = 0, leave LogModulus nil"))
+		q.err = cmp.Or(q.err, errors.New("the transform is 0 wherever it was tried, "+
+			"which misses a narrow band; for f = 0, leave LogModulus nil"))
 	}
 	return edges
 }
@@ -110,7 +127,7 @@ func (q *fourier) lookBeyond(edge, integral float64) {
 	clear(q.xi)
 	for x := edge + 1; x <= edge+steps && q.err == nil; x++ {
 		q.xi[0] = math.Exp(x)
-		square := 2 * q.LogModulus(q.xi)
+		square := 2 * q.transform.LogModulus(q.xi)
 		rounding := 1e-12 * math.Abs(square)
 		if q.overDensity(square, q.xi[0])+float64(len(q.xi))*x > integral+margin+rounding {
 			q.err = errOutside
@@ -120,12 +137,14 @@ func (q *fourier) lookBeyond(edge, integral float64) {
 
 // shell returns the integrand over x = log |xi|.
 func (q *fourier) shell(x float64) float64 {
-	if q.err = cmp.Or(q.err, q.ctx.Err()); q.err != nil {
+	q.err = cmp.Or(q.err, q.ctx.Err())
+	if q.err != nil {
 		return logZero
 	}
-	d, radius := float64(len(q.xi)), math.Exp(x)
+	d := float64(len(q.xi))
+	radius := math.Exp(x)
 	var sum float64
-	if q.Radial && q.radialDensity {
+	if q.transform.Radial && q.radialDensity {
 		q.xi[0] = radius
 		sum = q.point() + math.Ln2 + d/2*math.Log(math.Pi) - logGamma(d/2) // times the sphere's area
 	} else {
@@ -154,7 +173,7 @@ func (q *fourier) sphere(j int, length float64) float64 {
 }
 
 func (q *fourier) point() float64 {
-	square := 2 * q.LogModulus(q.xi)
+	square := 2 * q.transform.LogModulus(q.xi)
 	if !(square < logInf) {
 		q.err = cmp.Or(q.err, fmt.Errorf("the transform is not finite at %v", q.xi[:min(len(q.xi), maxAngularDim)]))
 	}
@@ -170,7 +189,8 @@ func (q *fourier) overDensity(value float64, xi ...float64) float64 {
 	}
 	u, err := q.space.Density(xi...)
 	if err != nil {
-		q.err = fmt.Errorf("it has not died away at frequency %.3g, so the function may be outside the space: %w", xi, err)
+		q.err = fmt.Errorf("it has not died away at frequency %.3g, so the function may be outside the space: %w",
+			xi, err)
 	}
 	return value - u.Log
 }

@@ -9,8 +9,9 @@ import (
 )
 
 var (
-	errNoMixture = errors.New("a dot product is not a function of a distance, so it is no mixture and has no spectral density; use gaussian, l1 or l2")
-	errTooDeep   = errors.New("the mixture at depth 4 cannot be summed: its weight lies near term 157,000,000; " +
+	errNoMixture = errors.New("a dot product is not a function of a distance, " +
+		"so it is no mixture and has no spectral density; use gaussian, l1 or l2")
+	errTooDeep = errors.New("the mixture at depth 4 cannot be summed: its weight lies near term 157,000,000; " +
 		"use depth 0 at 1.57e8 times the rate, which is the same kernel to 8e-8")
 )
 
@@ -29,25 +30,28 @@ func (s *Space) Mixture(tolerance float64) (weights []Number, omitted Number, er
 		return nil, Number{}, s.errorf("the tolerance must be between 0 and 1, not %v", tolerance)
 	}
 	allowed := math.Log(tolerance) + tower.LogDivisor(s.kernel)
-	w, rest, err := s.enough(func(w series) (rest, sum float64) { return s.remainder(len(w)-1, 0), allowed })
+	w, rest, err := s.leadingWeights(func(w series) (rest, sum float64) {
+		return s.remainder(len(w)-1, 0), allowed
+	})
 	if err != nil {
 		return nil, Number{}, s.errorf("%w", err)
 	}
 	// What is left out is summed from the far end: 1 less a sum would lose it.
 	for s.height() > 0 && len(w) > 1 && logSum(rest, w[len(w)-1]) <= allowed {
-		rest, w = logSum(rest, w[len(w)-1]), w[:len(w)-1]
+		rest = logSum(rest, w[len(w)-1])
+		w = w[:len(w)-1]
 	}
 	for _, weight := range w {
-		weights = append(weights, Number{weight + s.logScale})
+		weights = append(weights, Number{Log: weight + s.logScale})
 	}
-	return weights, Number{rest + s.logScale}, nil
+	return weights, Number{Log: rest + s.logScale}, nil
 }
 
-// enough returns the mixture's first weights before their scale, so many that
+// leadingWeights returns the mixture's first weights before their scale, so many that
 // the rest of some sum is negligible. The function measure bounds that rest.
-func (s *Space) enough(measure func(w series) (rest, sum float64)) (w series, rest float64, err error) {
+func (s *Space) leadingWeights(measure func(w series) (rest, sum float64)) (w series, rest float64, err error) {
 	switch {
-	case !s.distance():
+	case !s.shiftInvariant():
 		return nil, 0, errNoMixture
 	case s.height() == kernel.MaxDepth:
 		return nil, 0, errTooDeep
@@ -68,8 +72,9 @@ func (s *Space) enough(measure func(w series) (rest, sum float64)) (w series, re
 // weights of a tower. Any x >= growth gives Chernoff's bound e_n(e^x) / e^(mx),
 // whose logarithm e_n(x) - mx is convex.
 func (s *Space) remainder(m int, growth float64) float64 {
+	const firstStep, stepRatio = 0.01, 1.25
 	best := logInf
-	for step := 0.01; ; step *= 1.25 {
+	for step := firstStep; ; step *= stepRatio {
 		x := growth + step
 		value := x
 		for range s.height() {
@@ -94,12 +99,13 @@ func (s *Space) mix(term func(logRate float64) float64) (float64, error) {
 	)
 	extend := func(w series) float64 {
 		for k := len(terms) + 1; k < len(w); k++ {
-			before, last = last, term(logRate+math.Log(float64(k)))
+			before = last
+			last = term(logRate + math.Log(float64(k)))
 			terms = append(terms, w[k]+last)
 		}
 		return logSum(terms...)
 	}
-	w, _, err := s.enough(func(w series) (rest, sum float64) {
+	w, _, err := s.leadingWeights(func(w series) (rest, sum float64) {
 		sum = extend(w)
 		return last + s.remainder(len(w)-1, max(0, last-before)), sum
 	})

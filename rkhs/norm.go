@@ -8,7 +8,9 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/kernwright/kernwright/data"
-	"github.com/kernwright/kernwright/internal/engine/gramrows"
+	"github.com/kernwright/kernwright/diag"
+	"github.com/kernwright/kernwright/internal/engine/gram"
+	"github.com/kernwright/kernwright/internal/number"
 	"github.com/kernwright/kernwright/kernel"
 )
 
@@ -17,14 +19,15 @@ import (
 func (s *Space) ExpansionNorm(ctx context.Context, x *data.Matrix, weights []float64) (Number, error) {
 	n, dim := x.Dims()
 	if n != len(weights) || dim != s.settings.Dim {
-		return Number{}, s.errorf("%d weights in %d dimensions need as many rows and columns, not %d by %d", len(weights), s.settings.Dim, n, dim)
+		return Number{}, s.errorf("%d weights in %d dimensions need as many rows and columns, not %d by %d",
+			len(weights), s.settings.Dim, n, dim)
 	}
 	size := floats.Norm(weights, math.Inf(1))
-	if !finite(size) || slices.ContainsFunc(weights, math.IsNaN) {
+	if !number.AllFinite(weights...) {
 		return Number{}, s.errorf("the weights must be finite")
 	}
 	if size == 0 {
-		return Number{logZero}, nil
+		return Number{Log: logZero}, nil
 	}
 	unit := make([]float64, n)
 	for i, w := range weights {
@@ -35,21 +38,32 @@ func (s *Space) ExpansionNorm(ctx context.Context, x *data.Matrix, weights []flo
 	if err != nil {
 		return Number{}, err
 	}
-	sums, diagonal := make([]float64, n), make([]float64, n)
-	if err := (gramrows.Matrix{Kernel: pairs, Rows: x, Columns: x}).Each(ctx, func(from, to int, block []float64) {
+	host, err := gram.NewHost(0)
+	if err != nil {
+		return Number{}, err
+	}
+	sums := make([]float64, n)
+	diagonal := make([]float64, n)
+	points := gram.Points{X: x}
+	err = host.Operator(gram.Map{Kernel: pairs}, points).Stream(ctx, points, func(from, to int, block []float64) {
 		finish(block)
 		for i := from; i < to; i++ {
 			row := block[(i-from)*n:][:n]
-			sums[i], diagonal[i] = unit[i]*floats.Dot(unit, row), row[i]
+			sums[i] = unit[i] * floats.Dot(unit, row)
+			diagonal[i] = row[i]
 		}
-	}); err != nil {
+	})
+	if err != nil {
 		return Number{}, err
 	}
 	square := floats.Sum(sums)
-	if underflows := slices.Max(diagonal) == 0 && s.Atom().Log != logZero; underflows || !finite(square) {
-		return Number{}, s.errorf("its values on these rows are beyond float64; scale the rows to a largest length of 1, or lower the depth")
+	underflows := slices.Max(diagonal) == 0 && s.Atom().Log != logZero
+	if underflows || !number.Finite(square) {
+		return Number{}, s.errorf("its values on these rows are beyond float64").
+			Advise("scale the rows to a largest length of 1").
+			Advise("lower the %v", diag.Depth)
 	}
-	return Number{math.Log(size) + (math.Log(max(square, 0))+s.logRawFactor())/2}, nil
+	return Number{Log: math.Log(size) + (math.Log(max(square, 0))+s.logRawFactor())/2}, nil
 }
 
 // evaluation returns a kernel to compute for each pair of rows, and a function
@@ -59,9 +73,10 @@ func (s *Space) evaluation() (pairs kernel.Kernel, finish func(block []float64),
 		return s.kernel, func([]float64) {}, nil
 	}
 	layers, err := s.kernel.WithRate(1)
-	if err == nil {
-		pairs, err = s.kernel.WithDepth(0)
+	if err != nil {
+		return pairs, nil, err
 	}
+	pairs, err = s.kernel.WithDepth(0)
 	return pairs, func(block []float64) {
 		for i, t := range block {
 			var base float64

@@ -52,11 +52,16 @@ func TestFourierNormClosedForms(t *testing.T) {
 	agrees(t, "a bump", testkit.Must(in(2, "l1,rate=%v", a).FourierNorm(t.Context(), bump)), math.Sqrt(want), 1e-9)
 
 	// The transform of sin(x) / (pi x) is 1 up to frequency 1, and then jumps to 0.
-	sinc := rkhs.Transform{LogModulus: func(xi []float64) float64 { return math.Log(max(0, math.Copysign(1, 1-math.Abs(xi[0])))) }}
-	agrees(t, "sinc", testkit.Must(in(1, "l1,rate=%v", a).FourierNorm(t.Context(), sinc)), math.Sqrt((a+1/(3*a))/(2*math.Pi)), 1e-7)
+	sinc := rkhs.Transform{
+		LogModulus: func(xi []float64) float64 { return math.Log(max(0, math.Copysign(1, 1-math.Abs(xi[0])))) },
+	}
+	agrees(t, "sinc", testkit.Must(in(1, "l1,rate=%v", a).FourierNorm(t.Context(), sinc)),
+		math.Sqrt((a+1/(3*a))/(2*math.Pi)), 1e-7)
 
-	agrees(t, "a constant", testkit.Must(in(1, "l1,depth=1").FourierNorm(t.Context(), rkhs.Transform{Constant: -2})), 2*math.Sqrt(math.E), 1e-15)
-	agrees(t, "a constant, with no atom", testkit.Must(in(1, "l1").FourierNorm(t.Context(), rkhs.Transform{Constant: 1})), never, 0)
+	agrees(t, "a constant", testkit.Must(in(1, "l1,depth=1").FourierNorm(t.Context(), rkhs.Transform{Constant: -2})),
+		2*math.Sqrt(math.E), 1e-15)
+	agrees(t, "a constant, with no atom",
+		testkit.Must(in(1, "l1").FourierNorm(t.Context(), rkhs.Transform{Constant: 1})), never, 0)
 }
 
 func TestFourierAndExpansionNormsAgree(t *testing.T) {
@@ -65,7 +70,8 @@ func TestFourierAndExpansionNormsAgree(t *testing.T) {
 	f := rkhs.Transform{LogModulus: func(xi []float64) float64 {
 		return 1.5*math.Log(2*math.Pi) - floats.Dot(xi, xi)/2 + math.Log(math.Abs(2*math.Sin(floats.Dot(shift, xi)/2)))
 	}}
-	want := testkit.Must(s.ExpansionNorm(t.Context(), testkit.Must(data.NewDense(2, 3, append(make([]float64, 3), shift...))), []float64{1, -1}))
+	centres := testkit.Must(data.NewDense(2, 3, append(make([]float64, 3), shift...)))
+	want := testkit.Must(s.ExpansionNorm(t.Context(), centres, []float64{1, -1}))
 	agrees(t, "norm", testkit.Must(s.FourierNorm(t.Context(), f)), want.Float64(), 1e-9)
 }
 
@@ -77,12 +83,17 @@ func TestFourierNormRefuses(t *testing.T) {
 	poles := rkhs.Transform{LogModulus: func(xi []float64) float64 { return math.Log(math.Pi/3) - 3*math.Abs(xi[0]) }}
 	_, err = in(1, "gaussian,rate=4").FourierNorm(t.Context(), poles)
 	testkit.WantError(t, err, "outside the space")
-	band := rkhs.Transform{LogModulus: func(xi []float64) float64 { return math.Log(max(0, 1-math.Abs(math.Abs(xi[0])-10))) }}
+	band := rkhs.Transform{
+		LogModulus: func(xi []float64) float64 { return math.Log(max(0, 1-math.Abs(math.Abs(xi[0])-10))) },
+	}
 	_, err = in(1, "l1").FourierNorm(t.Context(), band)
 	testkit.WantError(t, err, "narrow band")
 	_, err = in(4, "l1").FourierNorm(t.Context(), rough)
 	testkit.WantError(t, err, "radial")
-	_, err = in(1, "l1").FourierNorm(t.Context(), rkhs.Transform{LogModulus: func([]float64) float64 { return math.NaN() }})
+	_, err = in(1, "l1").FourierNorm(
+		t.Context(),
+		rkhs.Transform{LogModulus: func([]float64) float64 { return math.NaN() }},
+	)
 	testkit.WantError(t, err, "not finite")
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
@@ -100,7 +111,8 @@ func TestExpansionNorm(t *testing.T) {
 			for i, row := range testkit.Gram(testkit.Kernel(spec), x) {
 				square += weights[i] * floats.Dot(row, weights)
 			}
-			agrees(t, spec, testkit.Must(in(30, "%s", spec).ExpansionNorm(t.Context(), x, weights)), math.Sqrt(square), 1e-12)
+			agrees(t, spec, testkit.Must(in(30, "%s", spec).ExpansionNorm(t.Context(), x, weights)), math.Sqrt(square),
+				1e-12)
 		}
 		_, err := in(30, "linear,rate=99,depth=3").ExpansionNorm(t.Context(), x, weights)
 		testkit.WantError(t, err, "beyond float64")
@@ -121,7 +133,10 @@ func TestPolynomialAndExpansionNormsAgree(t *testing.T) {
 		for degree := range 26 {
 			for powers, scale := range testkit.Must(s.Features(degree)) {
 				// In halves, since like terms must be added before they are squared.
-				half := rkhs.Monomial{Coefficient: math.Exp(2*scale.Log) * monomial(y, powers) / 2, Powers: append([]int{}, powers...)}
+				half := rkhs.Monomial{
+					Coefficient: math.Exp(2*scale.Log) * monomial(y, powers) / 2,
+					Powers:      append([]int{}, powers...),
+				}
 				f = append(f, half, half)
 			}
 		}
@@ -130,8 +145,19 @@ func TestPolynomialAndExpansionNormsAgree(t *testing.T) {
 	}
 
 	even := in(3072, "poly,degree=2,depth=4")
-	agrees(t, "an odd function", testkit.Must(even.PolynomialNorm([]rkhs.Monomial{{Coefficient: 1, Powers: []int{0, 1}}})), never, 0)
-	agrees(t, "odd terms that cancel", testkit.Must(even.PolynomialNorm([]rkhs.Monomial{{Coefficient: 1, Powers: []int{1}}, {Coefficient: -1, Powers: []int{1, 0}}})), 0, 0)
+	agrees(t, "an odd function",
+		testkit.Must(even.PolynomialNorm([]rkhs.Monomial{{Coefficient: 1, Powers: []int{0, 1}}})), never, 0)
+	agrees(
+		t,
+		"odd terms that cancel",
+		testkit.Must(
+			even.PolynomialNorm(
+				[]rkhs.Monomial{{Coefficient: 1, Powers: []int{1}}, {Coefficient: -1, Powers: []int{1, 0}}},
+			),
+		),
+		0,
+		0,
+	)
 	_, err := even.PolynomialNorm([]rkhs.Monomial{{Coefficient: 1, Powers: []int{-1}}})
 	testkit.WantError(t, err, "monomial 0", "powers of 0 or more")
 }

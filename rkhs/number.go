@@ -16,7 +16,8 @@ func (n Number) Float64() float64 { return math.Exp(n.Log) }
 // String returns the value to six digits, as in 5.20439e+1465. Where the logarithm
 // is too large to hold those, it gives six of the exponent, as in 10^-1.08574e+19.
 func (n Number) String() string {
-	if !(math.Abs(n.Log) > 700) || math.IsInf(n.Log, 0) {
+	const largestLog = 700 // of a float64, with room to spare
+	if !(math.Abs(n.Log) > largestLog) || math.IsInf(n.Log, 0) {
 		return strconv.FormatFloat(n.Float64(), 'g', 6, 64)
 	}
 	decades := n.Log / math.Ln10
@@ -76,5 +77,3 @@ func logFactorial(k int) float64 { return logGamma(float64(k) + 1) }
 func exceeds(a, b float64) bool {
 	return a-b == logInf || a-b > 1e-14*max(1, math.Abs(a))
 }
-
-func finite(x float64) bool { return !math.IsNaN(x) && !math.IsInf(x, 0) }

@@ -7,6 +7,8 @@ import (
 	"maps"
 	"math"
 	"slices"
+
+	"github.com/kernwright/kernwright/internal/number"
 )
 
 var errNoMonomials = errors.New("a kernel of a distance has no expansion in monomials; use poly or linear")
@@ -19,7 +21,7 @@ var errNoMonomials = errors.New("a kernel of a distance has no expansion in mono
 // and the kernel is the dot product of the features of all degrees. There are none
 // where a_k is 0. The slice of powers is reused from one feature to the next.
 func (s *Space) Features(degree int) (iter.Seq2[[]int, Number], error) {
-	if s.distance() {
+	if s.shiftInvariant() {
 		return nil, s.errorf("%w", errNoMonomials)
 	}
 	if degree < 0 || degree >= maxTerms {
@@ -30,7 +32,7 @@ func (s *Space) Features(degree int) (iter.Seq2[[]int, Number], error) {
 		powers := make([]int, s.settings.Dim)
 		powers[0] = degree
 		for more := coefficient != logZero; more; more = nextPowers(powers) {
-			if !yield(powers, Number{(coefficient + logMultinomial(powers)) / 2}) {
+			if !yield(powers, Number{Log: (coefficient + logMultinomial(powers)) / 2}) {
 				return
 			}
 		}
@@ -44,7 +46,8 @@ func nextPowers(powers []int) bool {
 	for j := last - 1; j >= 0; j-- {
 		if powers[j] > 0 {
 			carried := powers[last]
-			powers[j], powers[last] = powers[j]-1, 0
+			powers[j]--
+			powers[last] = 0
 			powers[j+1] = carried + 1
 			return true
 		}
@@ -53,9 +56,11 @@ func nextPowers(powers []int) bool {
 }
 
 func logMultinomial(powers []int) float64 {
-	degree, divisor := 0, 0.0
+	degree := 0
+	divisor := 0.0
 	for _, p := range powers {
-		if degree += p; p > 1 {
+		degree += p
+		if p > 1 {
 			divisor += logFactorial(p)
 		}
 	}
@@ -71,7 +76,7 @@ type Monomial struct {
 
 // degree returns the sum of the powers, or says why m is not a monomial on R^dim.
 func (m Monomial) degree(dim int) (degree int, err error) {
-	if !finite(m.Coefficient) || len(m.Powers) > dim {
+	if !number.Finite(m.Coefficient) || len(m.Powers) > dim {
 		return 0, fmt.Errorf("want a finite coefficient and at most %d powers", dim)
 	}
 	for _, p := range m.Powers {
@@ -87,31 +92,36 @@ func (m Monomial) degree(dim int) (degree int, err error) {
 // product: the length of its coordinates on the [Space.Features]. It is +Inf if the
 // sum has a degree that the kernel lacks.
 func (s *Space) PolynomialNorm(terms []Monomial) (Number, error) {
-	if s.distance() {
+	if s.shiftInvariant() {
 		return Number{}, s.errorf("%w", errNoMonomials)
 	}
-	type like struct {
-		Monomial
-		degree int
+	// Like terms are added up first, as they may cancel.
+	type term struct {
+		coefficient float64
+		powers      []int
+		degree      int
 	}
-	merged, highest := map[string]like{}, 0
+	merged := map[string]term{}
+	highest := 0
 	for i, m := range terms {
 		degree, err := m.degree(s.settings.Dim)
 		if err != nil {
 			return Number{}, s.errorf("monomial %d: %w", i, err)
 		}
-		for len(m.Powers) > 0 && m.Powers[len(m.Powers)-1] == 0 {
-			m.Powers = m.Powers[:len(m.Powers)-1]
+		powers := m.Powers
+		for len(powers) > 0 && powers[len(powers)-1] == 0 {
+			powers = powers[:len(powers)-1]
 		}
-		key := fmt.Sprint(m.Powers)
-		m.Coefficient += merged[key].Coefficient
-		merged[key], highest = like{m, degree}, max(highest, degree)
+		key := fmt.Sprint(powers)
+		merged[key] = term{coefficient: m.Coefficient + merged[key].coefficient, powers: powers, degree: degree}
+		highest = max(highest, degree)
 	}
 	a := s.coefficients(highest + 1)
 	var squares []float64
 	for _, key := range slices.Sorted(maps.Keys(merged)) {
-		m := merged[key]
-		squares = append(squares, logRatio(2*math.Log(math.Abs(m.Coefficient)), a.at(m.degree)+logMultinomial(m.Powers)))
+		t := merged[key]
+		featureSquare := a.at(t.degree) + logMultinomial(t.powers)
+		squares = append(squares, logRatio(2*math.Log(math.Abs(t.coefficient)), featureSquare))
 	}
-	return Number{(logSum(squares...) - s.logScale) / 2}, nil
+	return Number{Log: (logSum(squares...) - s.logScale) / 2}, nil
 }

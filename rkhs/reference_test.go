@@ -56,13 +56,18 @@ func (k referenceKernel) in(dim int) *rkhs.Space {
 
 // reference reads a block of the reference file, and returns a check to its
 // precision. The test fails unless that is called as often as expected.
-func reference[T any](t *testing.T, name string, expected int) (block T, check func(what string, got rkhs.Number, want decimal)) {
+func reference[T any](
+	t *testing.T,
+	name string,
+	expected int,
+) (block T, check func(what string, got rkhs.Number, want decimal)) {
 	var blocks map[string]json.RawMessage
 	testkit.Must(0, json.Unmarshal(testkit.Must(os.ReadFile("../testdata/values.json")), &blocks))
 	testkit.Must(0, json.Unmarshal(blocks[name], &block))
 	worst, checked := 0.0, 0
 	t.Cleanup(func() {
-		if t.Logf("worst relative error of %d values: %.2g", checked, worst); checked != expected {
+		t.Logf("worst relative error of %d values: %.2g", checked, worst)
+		if checked != expected {
 			t.Errorf("want %d values", expected)
 		}
 	})
@@ -95,7 +100,8 @@ func TestReferenceMixtures(t *testing.T) {
 			tolerance := testkit.Must(strconv.ParseFloat(text, 64))
 			weights, omitted, err := s.Mixture(tolerance)
 			if err != nil || len(weights) != last+1 || omitted.Float64() > tolerance {
-				t.Fatalf("depth %d at %v: %d weights omit %v, want %d: %v", row.N, tolerance, len(weights), omitted, last+1, err)
+				t.Fatalf("depth %d at %v: %d weights omit %v, want %d: %v", row.N, tolerance, len(weights), omitted,
+					last+1, err)
 			}
 			for k := 0; tolerance == 1e-15 && k <= last; k++ {
 				check(fmt.Sprintf("depth %d, weight %d", row.N, k), weights[k], row.Weights[k])
@@ -134,17 +140,25 @@ func TestReferenceConstants(t *testing.T) {
 	both := func(what string, got rkhs.Inclusion, want decimal) {
 		check(what, got.Constant, want)
 		check(what+", from below", got.AtLeast, want)
-		if finite := !math.IsInf(float64(want), 0); got.Included == rkhs.Unknown || finite != (got.Included == rkhs.Yes) || finite != got.Sharp() {
+		if finite := !math.IsInf(float64(want),
+			0); got.Included == rkhs.Unknown || finite != (got.Included == rkhs.Yes) ||
+			finite != got.Sharp() {
 			t.Errorf("%s: %+v", what, got)
 		}
 	}
 	for _, row := range block.Rows {
 		both(fmt.Sprint(row), compare(row.K.in(row.D), row.G.in(row.D)), row.Lambda)
 	}
-	specs := map[string]string{"xy": "rate=1", "2xy": "rate=2", "exp(xy)": "rate=1,depth=1", "exp(2xy)": "rate=2,depth=1"}
+	specs := map[string]string{
+		"xy":       "rate=1",
+		"2xy":      "rate=2",
+		"exp(xy)":  "rate=1,depth=1",
+		"exp(2xy)": "rate=2,depth=1",
+	}
 	raw := rkhs.Settings{Raw: true}
 	for _, row := range block.DotProduct {
-		both(fmt.Sprint(row), compare(space(raw, "linear,%s", specs[row.K]), space(raw, "linear,%s", specs[row.G])), row.Lambda)
+		both(fmt.Sprint(row), compare(space(raw, "linear,%s", specs[row.K]), space(raw, "linear,%s", specs[row.G])),
+			row.Lambda)
 	}
 }
 
@@ -167,7 +181,8 @@ func TestReferencePolynomialKernel(t *testing.T) {
 	}
 	for _, row := range block.Rows {
 		s := space(rkhs.Settings{Dim: 2, Raw: true}, "poly,rate=1,degree=%d,depth=%d", row.Q, row.N)
-		check(fmt.Sprint("squared norm of ", row), rkhs.Number{Log: 2 * testkit.Must(s.PolynomialNorm(f)).Log}, row.NormSquared)
+		check(fmt.Sprint("squared norm of ", row), rkhs.Number{Log: 2 * testkit.Must(s.PolynomialNorm(f)).Log},
+			row.NormSquared)
 
 		// The signs of x.y's two terms differ, so the features cancel: at depth 4 they
 		// would lose ten digits. Points with the same product and no signs serve instead.

@@ -16,6 +16,8 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/kernwright/kernwright/diag"
+	"github.com/kernwright/kernwright/internal/number"
 	"github.com/kernwright/kernwright/internal/tower"
 	"github.com/kernwright/kernwright/kernel"
 )
@@ -51,22 +53,25 @@ type Space struct {
 // New returns the space of k. A kernel without a rate is taken at rate 1.
 func New(k kernel.Kernel, settings Settings) (*Space, error) {
 	if settings.Dim < 0 {
-		return nil, fmt.Errorf("the dimension must not be negative, not %d", settings.Dim)
+		return nil, diag.Errorf("the dimension must not be negative, not %d", settings.Dim)
 	}
 	k, err := k.WithRate(cmp.Or(k.Rate(), 1))
 	if err != nil {
 		return nil, err
 	}
-	settings.Dim, settings.Base = cmp.Or(settings.Dim, 1), slices.Clone(settings.Base)
+	settings.Dim = cmp.Or(settings.Dim, 1)
+	settings.Base = slices.Clone(settings.Base)
 	s := &Space{kernel: k, settings: settings, layer: newSeries(k.Layer())}
 	if !settings.Raw {
 		s.logScale = -tower.LogDivisor(k)
 	}
-	if s.base, err = baseSeries(k, settings.Base); err != nil {
+	s.base, err = baseSeries(k, settings.Base)
+	if err != nil {
 		return nil, s.errorf("%w", err)
 	}
 	if !(s.coefficients(1)[0] < logInf) {
-		return nil, s.errorf("even the logarithm of its value at the origin overflows; lower the offset or the depth")
+		return nil, s.errorf("even the logarithm of its value at the origin overflows").
+			Advise("lower the %v or the %v", diag.Offset, diag.Depth)
 	}
 	return s, nil
 }
@@ -75,12 +80,15 @@ func baseSeries(k kernel.Kernel, given []float64) (series, error) {
 	argument := series{math.Log(k.Offset()), math.Log(k.Rate())}
 	switch {
 	case k.Base() == kernel.Precomputed:
-		return nil, errors.New("it is known only on the rows of a file, so it has no function space to examine; name the kernel that the values came from")
+		return nil, errors.New("it is known only on the rows of a file, so it has no function space to examine; " +
+			"name the kernel that the values came from")
 	case given != nil && k.Base() != kernel.Linear:
 		return nil, errors.New("a base given by coefficients takes its rate and layers from a linear kernel")
 	case given != nil:
-		if at := slices.IndexFunc(given, func(c float64) bool { return c < 0 || !finite(c) }); at >= 0 {
-			return nil, fmt.Errorf("coefficient %d of the base is %v, but must be finite and not negative", at, given[at])
+		at := slices.IndexFunc(given, func(c float64) bool { return c < 0 || !number.Finite(c) })
+		if at >= 0 {
+			return nil, fmt.Errorf("coefficient %d of the base is %v, but must be finite and not negative",
+				at, given[at])
 		}
 		f := newSeries(given)
 		if len(f) < 2 || len(f) > maxTerms {
@@ -95,18 +103,19 @@ func baseSeries(k kernel.Kernel, given []float64) (series, error) {
 		power := append(slices.Repeat(series{logZero}, k.Degree()), 0)
 		return power.of(argument, len(power)), nil
 	}
-	return nil, errors.New("it is not known to be positive definite, so it has no function space; use gaussian, l1, l2, linear, or poly with an offset of 0 or more")
+	return nil, errors.New("it is not known to be positive definite, so it has no function space; " +
+		"use gaussian, l1, l2, linear, or poly with an offset of 0 or more")
 }
 
 // Kernel returns the kernel that the space was made from, with its rate set.
 func (s *Space) Kernel() kernel.Kernel { return s.kernel }
 
-func (s *Space) errorf(format string, args ...any) error {
-	return fmt.Errorf("kernel %v: %w", s.kernel, fmt.Errorf(format, args...))
+func (s *Space) errorf(format string, args ...any) *diag.Error {
+	return diag.Errorf("kernel %v: %w", s.kernel, fmt.Errorf(format, args...))
 }
 
-// distance reports whether the kernel is a function of a distance.
-func (s *Space) distance() bool { return s.kernel.Base().ShiftInvariant() }
+// shiftInvariant reports whether the kernel is a function of a distance.
+func (s *Space) shiftInvariant() bool { return s.kernel.Base().ShiftInvariant() }
 
 // height returns the number of exponential layers. With any, the series has no end.
 func (s *Space) height() int {

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"math"
 	"slices"
+
+	"github.com/kernwright/kernwright/internal/number"
 )
 
 var errRange = errors.New("the rates are too far apart for the search")
@@ -26,14 +28,16 @@ func (s *search) sample(x float64) sample {
 		return sample{}
 	}
 	f, g, logZ, err := s.eval(x)
-	if s.err = err; err == nil && f-g > s.best.lower {
-		s.best.lower, s.best.where = f-g, atFrequency(logZ)
+	s.err = err
+	if err == nil && f-g > s.best.lower {
+		s.best.lower = f - g
+		s.best.where = atFrequency(logZ)
 	}
-	return sample{x, f - g, g}
+	return sample{x: x, difference: f - g, g: g}
 }
 
-// settled reports whether a bound near p is as low as rounding lets it be.
-func (s *search) settled(bound float64, p sample) bool {
+// tight reports whether a bound near p is as low as rounding lets it be.
+func (s *search) tight(bound float64, p sample) bool {
 	return bound <= s.best.lower+1e-14*(4+math.Abs(p.g))
 }
 
@@ -58,8 +62,12 @@ func (s *search) refine(samples []sample) (supremum, error) {
 	add := func(left, right sample, halvings int) {
 		middle := s.sample((left.x + right.x) / 2)
 		bound := max(left.difference, right.difference) + left.g + right.g - 2*middle.g
-		at, _ := slices.BinarySearchFunc(live, bound, func(v interval, bound float64) int { return cmp.Compare(v.bound, bound) })
-		live = slices.Insert(live, at, interval{left, middle, right, bound, halvings})
+		at, _ := slices.BinarySearchFunc(live, bound, func(v interval, bound float64) int {
+			return cmp.Compare(v.bound, bound)
+		})
+		live = slices.Insert(live, at, interval{
+			left: left, middle: middle, right: right, bound: bound, halvings: halvings,
+		})
 	}
 	for i := 1; i < len(samples); i++ {
 		add(samples[i-1], samples[i], 0)
@@ -67,7 +75,7 @@ func (s *search) refine(samples []sample) (supremum, error) {
 	for spent := 0; len(live) > 0 && s.err == nil; {
 		v := live[len(live)-1]
 		live = live[:len(live)-1]
-		if spent == budget || v.halvings == mostHalvings || s.settled(v.bound, v.middle) {
+		if spent == budget || v.halvings == mostHalvings || s.tight(v.bound, v.middle) {
 			s.best.upper = max(s.best.upper, v.bound)
 			continue
 		}
@@ -75,7 +83,8 @@ func (s *search) refine(samples []sample) (supremum, error) {
 		add(v.left, v.middle, v.halvings+1)
 		add(v.middle, v.right, v.halvings+1)
 	}
-	if s.best.upper = max(s.best.upper, s.best.lower); s.err == nil && !finite(s.best.upper) {
+	s.best.upper = max(s.best.upper, s.best.lower)
+	if s.err == nil && !number.Finite(s.best.upper) {
 		s.err = errRange
 	}
 	return s.best, s.err
@@ -89,7 +98,8 @@ func searchPowers(a, b *Space) (supremum, error) {
 	s := search{best: supremum{lower: logZero, upper: logZero}}
 	w := shape.width(b.logRate())
 	s.eval = func(x float64) (f, g, logZ float64, err error) {
-		near, far := math.Log1p(-x), math.Log(x)+w
+		near := math.Log1p(-x)
+		far := math.Log(x) + w
 		term := func(logRate float64) float64 {
 			return shape.peak(logRate) - shape.power*logSum(near, far-shape.width(logRate))
 		}
@@ -104,6 +114,7 @@ func searchPowers(a, b *Space) (supremum, error) {
 // tail. It doubles z until a bound on all higher frequencies is below a value
 // already seen, and then searches below that z.
 func searchGaussian(a, b *Space) (supremum, error) {
+	const farthest = 1e30 // in units of a's width
 	unit := a.shape().width(a.logRate())
 	s := search{best: supremum{lower: logZero, upper: logZero}}
 	if b.shape().gaussian() {
@@ -120,10 +131,11 @@ func searchGaussian(a, b *Space) (supremum, error) {
 		p := s.sample(x)
 		samples = append(samples, p)
 		bound, err := boundBeyond(a, b, unit+math.Log(x))
-		if s.err = cmp.Or(s.err, err); x > 1e30 {
+		s.err = cmp.Or(s.err, err)
+		if x > farthest {
 			s.err = errRange
 		}
-		if s.settled(bound, p) {
+		if s.tight(bound, p) {
 			s.best.upper = max(s.best.upper, bound)
 			break
 		}

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/kernwright/kernwright/diag"
 	"github.com/kernwright/kernwright/kernel"
 )
 
@@ -51,7 +52,8 @@ func (f series) productAt(g series, k int, scratch []float64) float64 {
 
 // of returns up to n coefficients of the polynomial f(g), by Horner's rule.
 func (f series) of(g series, n int) series {
-	sum, scratch := series{f[len(f)-1]}, make([]float64, len(g))
+	sum := series{f[len(f)-1]}
+	scratch := make([]float64, len(g))
 	for _, c := range slices.Backward(f[:len(f)-1]) {
 		product := make(series, min(n, len(sum)+len(g)-1))
 		for k := range product {
@@ -73,7 +75,8 @@ func (f series) growth(n int) series {
 	for j, c := range f {
 		derivative[j] = c + math.Log(float64(j))
 	}
-	g, scratch := make(series, n), make([]float64, len(f))
+	g := make(series, n)
+	scratch := make([]float64, len(f))
 	for k := 1; k < n; k++ {
 		g[k] = derivative.productAt(g, k, scratch) - math.Log(float64(k))
 	}
@@ -117,10 +120,10 @@ func (f series) largestRatio(g series, from int) (largest float64, at int) {
 // Order 2 gives the ordinary Bell numbers. Higher orders do not give integers.
 func Bell(order, count int) ([]Number, error) {
 	if order < 1 || order > kernel.MaxDepth+1 {
-		return nil, fmt.Errorf("the order of Bell numbers must be from 1 to %d, not %d", kernel.MaxDepth+1, order)
+		return nil, diag.Errorf("the order of Bell numbers must be from 1 to %d, not %d", kernel.MaxDepth+1, order)
 	}
 	if count < 1 || count > maxTerms {
-		return nil, fmt.Errorf("the count of Bell numbers must be from 1 to %d, not %d", maxTerms, count)
+		return nil, diag.Errorf("the count of Bell numbers must be from 1 to %d, not %d", maxTerms, count)
 	}
 	numbers := make([]Number, count)
 	for k, c := range identity.layered(nil, order-1, count).growth(count) {

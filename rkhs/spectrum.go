@@ -2,17 +2,20 @@ package rkhs
 
 import (
 	"math"
-	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/kernwright/kernwright/internal/number"
 	"github.com/kernwright/kernwright/kernel"
 )
 
 // Atom returns the constant term of the kernel. Over a distance that is its
 // floor, the value far away, and the mass of its spectrum at frequency 0. The
 // space holds the constant functions unless it is 0.
-func (s *Space) Atom() Number { return Number{s.coefficients(1)[0] + s.logScale} }
+func (s *Space) Atom() Number { return Number{Log: s.coefficients(1)[0] + s.logScale} }
+
+// Diagonal returns the value at distance 0 of a kernel of a distance.
+func (s *Space) Diagonal() Number { return Number{Log: math.Log(s.kernel.At(0)) + s.logRawFactor()} }
 
 // Density returns the spectral density u of a kernel of a distance, in
 //
@@ -20,10 +23,11 @@ func (s *Space) Atom() Number { return Number{s.coefficients(1)[0] + s.logScale}
 //
 // A frequency with fewer coordinates than the dimension is padded with zeros.
 func (s *Space) Density(xi ...float64) (Number, error) {
-	if len(xi) > s.settings.Dim || slices.ContainsFunc(xi, func(x float64) bool { return !finite(x) }) {
+	if len(xi) > s.settings.Dim || !number.AllFinite(xi...) {
 		return Number{}, s.errorf("a frequency must be at most %d finite numbers, not %v", s.settings.Dim, xi)
 	}
-	shape, logZ := s.shape(), 2*math.Log(floats.Norm(xi, 2))
+	shape := s.shape()
+	logZ := 2 * math.Log(floats.Norm(xi, 2))
 	term := func(logRate float64) float64 { return shape.at(logRate, logZ) }
 	if shape.base == kernel.L1 {
 		logs := make([]float64, len(xi))
@@ -42,7 +46,25 @@ func (s *Space) Density(xi ...float64) (Number, error) {
 	if err != nil {
 		return Number{}, s.errorf("%w", err)
 	}
-	return Number{density}, nil
+	return Number{Log: density}, nil
+}
+
+// DecadesOfFall returns the powers of ten between which the density of a kernel of a
+// distance falls: it is still flat at the frequency 10^from, and has fallen by 10^to.
+func (s *Space) DecadesOfFall() (from, to int) {
+	const farthest = 300 // decades, within the range of a float64
+	low := math.Log10(s.kernel.Rate())
+	high := low + math.Log10(s.kernel.Slope())
+	if math.IsNaN(high) { // the layers overflow
+		high = low
+	}
+	if s.kernel.Base() == kernel.Gaussian {
+		low /= 2
+		high = (high + math.Log10(float64(s.settings.Dim))) / 2
+	}
+	from = int(max(math.Floor(min(low, farthest))-1, -farthest))
+	to = int(min(math.Ceil(max(high, -farthest))+1, farthest))
+	return from, to
 }
 
 // A shape is a base's spectral density as a function of z = |xi|^2:
@@ -58,14 +80,15 @@ type shape struct {
 }
 
 func (s *Space) shape() shape {
-	base, d := s.kernel.Base(), float64(s.settings.Dim)
+	base := s.kernel.Base()
+	d := float64(s.settings.Dim)
 	switch {
 	case base == kernel.Gaussian:
 		return shape{base: base, dim: d}
 	case base == kernel.L1 && d > 1: // in one dimension it is l2
-		return shape{base, d, d}
+		return shape{base: base, dim: d, power: d}
 	}
-	return shape{kernel.L2, d, (d + 1) / 2}
+	return shape{base: kernel.L2, dim: d, power: (d + 1) / 2}
 }
 
 func (h shape) gaussian() bool { return h.base == kernel.Gaussian }

@@ -19,7 +19,8 @@ func randomSpec(rng *rand.Rand, bases ...string) string {
 	if rng.IntN(2) == 0 {
 		return spec
 	}
-	return fmt.Sprintf("%s,layer=%v:%v:%.2f", spec, 0.25*float64(rng.IntN(2)), 0.25*float64(rng.IntN(3)), 0.1+rng.Float64()/2)
+	return fmt.Sprintf("%s,layer=%v:%v:%.2f", spec, 0.25*float64(rng.IntN(2)), 0.25*float64(rng.IntN(3)),
+		0.1+rng.Float64()/2)
 }
 
 func TestMixtureSumsToTheKernel(t *testing.T) {
@@ -42,7 +43,8 @@ func TestMixtureSumsToTheKernel(t *testing.T) {
 			}
 			// The bound is met with equality at distance 0.
 			missing, rounding := factor*k.At(distance)-sum, 1e-13*factor*k.At(0)
-			if missing < -rounding || missing > omitted.Float64()+rounding || distance == 0 && missing < omitted.Float64()-rounding {
+			if missing < -rounding || missing > omitted.Float64()+rounding ||
+				distance == 0 && missing < omitted.Float64()-rounding {
 				t.Errorf("%v at %v: the sum misses %g, and claims %v", k, distance, missing, omitted)
 			}
 		}
@@ -70,7 +72,12 @@ func TestDensityIntegratesToTheDiagonal(t *testing.T) {
 		}
 		s, d := in(dim, "%s", randomSpec(rng, base)), float64(dim)
 		mass := halfLine(0.1, -30, to, func(r float64) float64 {
-			return testkit.Must(s.Density(r)).Float64() * math.Pow(r, d-1) * 2 * math.Pow(math.Pi, d/2) / math.Gamma(d/2)
+			return testkit.Must(s.Density(r)).Float64() * math.Pow(
+				r,
+				d-1,
+			) * 2 * math.Pow(math.Pi, d/2) / math.Gamma(
+				d/2,
+			)
 		})
 		testkit.Near(t, fmt.Sprint(s.Kernel(), " in ", dim), (s.Atom().Float64()+mass)/s.Kernel().At(0), 1, 1e-10)
 	}
@@ -101,7 +108,8 @@ func TestPlain(t *testing.T) {
 		for depth, want := range []string{"0", "0.368", "0.217", "0.0315", "7.91e-08"} {
 			s := in(1, "%s,rate=3,depth=%d", base, depth)
 			plain, gap, err := s.Plain()
-			if err != nil || fmt.Sprintf("%.3g", gap) != want || plain.Depth() != 0 || plain.Rate() != 3*s.Kernel().Slope() {
+			if err != nil || fmt.Sprintf("%.3g", gap) != want || plain.Depth() != 0 ||
+				plain.Rate() != 3*s.Kernel().Slope() {
 				t.Errorf("%v is within %v of %v, want %s: %v", s.Kernel(), gap, plain, want, err)
 			}
 		}
@@ -115,7 +123,8 @@ func TestPlain(t *testing.T) {
 
 func TestNumberPrintsAtAnySize(t *testing.T) {
 	for log, want := range map[float64]string{
-		math.Inf(-1): "0", math.Inf(1): "+Inf", 1: "2.71828", 3072 * math.Ln2: "5.80961e+924", -1000*math.Ln10 - 1e-10: "1e-1000",
+		math.Inf(-1): "0", math.Inf(1): "+Inf", 1: "2.71828",
+		3072 * math.Ln2: "5.80961e+924", -1000*math.Ln10 - 1e-10: "1e-1000",
 	} {
 		if got := (rkhs.Number{Log: log}).String(); got != want {
 			t.Errorf("exp(%v) prints as %s, want %s", log, got, want)
@@ -137,7 +146,11 @@ func TestErrorsSayWhy(t *testing.T) {
 	testkit.WantError(t, newError("linear", rkhs.Settings{Base: []float64{1, -1}}), "coefficient 1", "not negative")
 	testkit.WantError(t, newError("linear", rkhs.Settings{Base: []float64{1, 0}}), "degree from 1")
 
-	for spec, want := range map[string]string{"l2,depth=4": "157,000,000", "linear": "dot product", "l1,depth=4,layer=0:0:0:0:0:0:0:0:0:0:0:0:1": "degree is 20736"} {
+	for spec, want := range map[string]string{
+		"l2,depth=4": "157,000,000",
+		"linear":     "dot product",
+		"l1,depth=4,layer=0:0:0:0:0:0:0:0:0:0:0:0:1": "degree is 20736",
+	} {
 		_, _, err := in(1, "%s", spec).Mixture(1e-9)
 		testkit.WantError(t, err, want)
 		_, err = in(1, "%s", spec).Density(1)

@@ -45,7 +45,8 @@ func Chromium(t testing.TB) string {
 // has a figure that is blank or whose text is tiny, cut off or overlapping.
 func Browse(t testing.TB, paths ...string) []Rendering {
 	t.Helper()
-	browser, folder := Chromium(t), t.TempDir()
+	browser := Chromium(t)
+	folder := t.TempDir()
 	for i, path := range paths {
 		Must(0, os.WriteFile(filepath.Join(folder, strconv.Itoa(i)+".html"), Must(os.ReadFile(path)), 0o600))
 	}
@@ -54,7 +55,8 @@ func Browse(t testing.TB, paths ...string) []Rendering {
 
 	args := []string{
 		"--headless", "--disable-gpu", "--no-first-run", "--user-data-dir=" + filepath.Join(folder, "profile"),
-		"--disable-quic", "--disable-background-networking", "--disable-component-update", "--disable-sync", "--host-resolver-rules=MAP * ~NOTFOUND",
+		"--disable-quic", "--disable-background-networking", "--disable-component-update", "--disable-sync",
+		"--host-resolver-rules=MAP * ~NOTFOUND",
 		"--allow-file-access-from-files", "--dump-dom", start.String(),
 	}
 	if os.Geteuid() == 0 { // Chromium does not start as root otherwise
@@ -64,7 +66,8 @@ func Browse(t testing.TB, paths ...string) []Rendering {
 	defer cancel()
 	var stderr bytes.Buffer
 	command := exec.CommandContext(ctx, browser, args...)
-	command.Stderr, command.WaitDelay = &stderr, 10*time.Second
+	command.Stderr = &stderr
+	command.WaitDelay = 10 * time.Second
 	dom, err := command.Output()
 	_, result, _ := strings.Cut(string(dom), "<pre>")
 	result, _, _ = strings.Cut(result, "</pre>")

@@ -79,7 +79,8 @@ func Matrix(rng *rand.Rand, rows, columns int, fill float64) *data.Matrix {
 	for range rows {
 		for j := range columns {
 			if rng.Float64() < fill {
-				index, values = append(index, int32(j)), append(values, rng.NormFloat64()/math.Sqrt(fill*float64(columns)))
+				index = append(index, int32(j))
+				values = append(values, rng.NormFloat64()/math.Sqrt(fill*float64(columns)))
 			}
 		}
 		start = append(start, len(values))

@@ -93,7 +93,9 @@ func TestMultiplyDifferenceMatchesTheTwin(t *testing.T) {
 func testDifference[T Float](t *testing.T, o *Ops[T]) {
 	const n = 3 * Strip
 	rng := rand.New(rand.NewPCG(8, 8))
-	x, a, b := guarded[T](t, rng, n, -1, 1), guarded[T](t, rng, n, -1, 1), guarded[T](t, rng, n, -1, 1)
+	x := guarded[T](t, rng, n, -1, 1)
+	a := guarded[T](t, rng, n, -1, 1)
+	b := guarded[T](t, rng, n, -1, 1)
 	want := slices.Clone(x)
 	o.MultiplyDifference(x, a, b)
 	twin[T]().MultiplyDifference(want, a, b)

@@ -127,10 +127,18 @@ func testMaps[T Float](t *testing.T, o *Ops[T]) {
 		{"Exp2m1", -2, 2, func(x []T) { o.Exp2m1(x, -2) }, exp2m1},
 		{"Exp2m1 near 0", -1e-9, 1e-9, func(x []T) { o.Exp2m1(x, -2) }, exp2m1},
 		{"constant", 0, 2, func(x []T) { o.Polynomial(x, []T{7}) }, func(float64) float64 { return 7 }},
-		{"cubic", 0, 2, func(x []T) { o.Polynomial(x, []T{1, 2, 0, 3}) }, func(x float64) float64 { return 1 + 2*x + 3*x*x*x }},
+		{
+			"cubic", 0, 2,
+			func(x []T) { o.Polynomial(x, []T{1, 2, 0, 3}) },
+			func(x float64) float64 { return 1 + 2*x + 3*x*x*x },
+		},
 		{"Saturate", -1, 50, func(x []T) { o.Saturate(x, 2) }, func(x float64) float64 { return x / (x + 2) }},
 		{"Clamp", -2, 2, func(x []T) { o.Clamp(x, -1, 0.5) }, func(x float64) float64 { return min(max(x, -1), 0.5) }},
-		{"MultiplyDifference", -2, 2, func(x []T) { o.MultiplyDifference(x, slices.Repeat([]T{5}, len(x)), slices.Clone(x)) }, func(x float64) float64 { return x * (5 - x) }},
+		{
+			"MultiplyDifference", -2, 2,
+			func(x []T) { o.MultiplyDifference(x, slices.Repeat([]T{5}, len(x)), slices.Clone(x)) },
+			func(x float64) float64 { return x * (5 - x) },
+		},
 		{"Sqrt", 0, 50, o.Sqrt, math.Sqrt},
 	} {
 		for n := 0; n <= 8*Strip; n += Strip {
@@ -203,7 +211,9 @@ func testSelection[T Float](t *testing.T, o *Ops[T]) {
 	for trial := range 300 {
 		n := Strip * (1 + trial%4)
 		up, down := guarded[T](t, rng, n, -1, 1), guarded[T](t, rng, n, -1, 1)
-		a, b, diagonal := guarded[T](t, rng, n, 0, 0.5), guarded[T](t, rng, n, 0, 1), guarded[T](t, rng, n, 1, 2)
+		a := guarded[T](t, rng, n, 0, 0.5)
+		b := guarded[T](t, rng, n, 0, 1)
+		diagonal := guarded[T](t, rng, n, 1, 2)
 		up[rng.IntN(n)], down[rng.IntN(n)] = T(math.Inf(-1)), T(math.Inf(1))
 		diagonal[rng.IntN(n)] = -5 // meets the floor
 		oldUp, oldDown := slices.Clone(up), slices.Clone(down)
@@ -228,7 +238,8 @@ func testSelection[T Float](t *testing.T, o *Ops[T]) {
 
 		gain[rng.IntN(n)] = best // a tie goes to the lower index
 		for _, value := range []T{best, -1} {
-			if got, want := o.Find(gain, value), slices.Index(gain, value); got != want {
+			got, want := o.Find(gain, value), slices.Index(gain, value)
+			if got != want {
 				t.Fatalf("Find(%v) = %d, want %d", value, got, want)
 			}
 		}
@@ -289,13 +300,16 @@ func TestPairedIsExact(t *testing.T) {
 func testPaired(t *testing.T, o *Ops[float32], columns, sources int, draw func() int16, tolerance float64) {
 	t.Helper()
 	const lanes = 2 * Strip
-	rows, panel, src := make([][]int16, lanes+sources), make([]float32, lanes*columns), make([]float32, sources*columns)
+	rows := make([][]int16, lanes+sources)
+	panel := make([]float32, lanes*columns)
+	src := make([]float32, sources*columns)
 	terms := make([]float32, len(rows))
 	for i := range rows {
 		terms[i] = float32(i)
 		for k := range columns {
 			a, b := draw(), draw()
-			if rows[i] = append(rows[i], a, b); i < lanes {
+			rows[i] = append(rows[i], a, b)
+			if i < lanes {
 				panel[PanelIndex(i, columns)+k*Strip] = Pair(a, b)
 			} else {
 				src[(i-lanes)*columns+k] = Pair(a, b)
@@ -325,7 +339,8 @@ func testStream[T Float](t *testing.T, o *Ops[T]) {
 			first++
 		}
 		o.Stream(dst[first:first+n], src)
-		if o.Fence(); !slices.Equal(dst[first:first+n], src) || dst[first-1] != 0 || dst[first+n] != 0 {
+		o.Fence()
+		if !slices.Equal(dst[first:first+n], src) || dst[first-1] != 0 || dst[first+n] != 0 {
 			t.Fatalf("streaming %v leaves %v", src, dst)
 		}
 	}

@@ -20,8 +20,18 @@ func opsAVX2Single() *Ops[float32] {
 		Gains:              gainsAVX2Single,
 		Find:               findAVX2Single,
 		group:              6,
-		grouped:            [metrics]tileFunc[float32]{Dot: dotGroupAVX2Single, Squared: squaredGroupAVX2Single, Absolute: absoluteGroupAVX2Single, Paired: pairedGroupAVX2Single},
-		single:             [metrics]tileFunc[float32]{Dot: dotRowAVX2Single, Squared: squaredRowAVX2Single, Absolute: absoluteRowAVX2Single, Paired: pairedRowAVX2Single},
+		grouped: [metrics]tileFunc[float32]{
+			Dot:      dotGroupAVX2Single,
+			Squared:  squaredGroupAVX2Single,
+			Absolute: absoluteGroupAVX2Single,
+			Paired:   pairedGroupAVX2Single,
+		},
+		single: [metrics]tileFunc[float32]{
+			Dot:      dotRowAVX2Single,
+			Squared:  squaredRowAVX2Single,
+			Absolute: absoluteRowAVX2Single,
+			Paired:   pairedRowAVX2Single,
+		},
 	}
 }
 
@@ -41,8 +51,16 @@ func opsAVX2Double() *Ops[float64] {
 		Gains:              gainsAVX2Double,
 		Find:               findAVX2Double,
 		group:              6,
-		grouped:            [metrics]tileFunc[float64]{Dot: dotGroupAVX2Double, Squared: squaredGroupAVX2Double, Absolute: absoluteGroupAVX2Double},
-		single:             [metrics]tileFunc[float64]{Dot: dotRowAVX2Double, Squared: squaredRowAVX2Double, Absolute: absoluteRowAVX2Double},
+		grouped: [metrics]tileFunc[float64]{
+			Dot:      dotGroupAVX2Double,
+			Squared:  squaredGroupAVX2Double,
+			Absolute: absoluteGroupAVX2Double,
+		},
+		single: [metrics]tileFunc[float64]{
+			Dot:      dotRowAVX2Double,
+			Squared:  squaredRowAVX2Double,
+			Absolute: absoluteRowAVX2Double,
+		},
 	}
 }
 
@@ -62,8 +80,18 @@ func opsAVX512Single() *Ops[float32] {
 		Gains:              gainsAVX512Single,
 		Find:               findAVX512Single,
 		group:              12,
-		grouped:            [metrics]tileFunc[float32]{Dot: dotGroupAVX512Single, Squared: squaredGroupAVX512Single, Absolute: absoluteGroupAVX512Single, Paired: pairedGroupAVX512Single},
-		single:             [metrics]tileFunc[float32]{Dot: dotRowAVX512Single, Squared: squaredRowAVX512Single, Absolute: absoluteRowAVX512Single, Paired: pairedRowAVX512Single},
+		grouped: [metrics]tileFunc[float32]{
+			Dot:      dotGroupAVX512Single,
+			Squared:  squaredGroupAVX512Single,
+			Absolute: absoluteGroupAVX512Single,
+			Paired:   pairedGroupAVX512Single,
+		},
+		single: [metrics]tileFunc[float32]{
+			Dot:      dotRowAVX512Single,
+			Squared:  squaredRowAVX512Single,
+			Absolute: absoluteRowAVX512Single,
+			Paired:   pairedRowAVX512Single,
+		},
 	}
 }
 
@@ -83,7 +111,15 @@ func opsAVX512Double() *Ops[float64] {
 		Gains:              gainsAVX512Double,
 		Find:               findAVX512Double,
 		group:              12,
-		grouped:            [metrics]tileFunc[float64]{Dot: dotGroupAVX512Double, Squared: squaredGroupAVX512Double, Absolute: absoluteGroupAVX512Double},
-		single:             [metrics]tileFunc[float64]{Dot: dotRowAVX512Double, Squared: squaredRowAVX512Double, Absolute: absoluteRowAVX512Double},
+		grouped: [metrics]tileFunc[float64]{
+			Dot:      dotGroupAVX512Double,
+			Squared:  squaredGroupAVX512Double,
+			Absolute: absoluteGroupAVX512Double,
+		},
+		single: [metrics]tileFunc[float64]{
+			Dot:      dotRowAVX512Double,
+			Squared:  squaredRowAVX512Double,
+			Absolute: absoluteRowAVX512Double,
+		},
 	}
 }

@@ -8,13 +8,28 @@ import (
 
 // twin returns the routines in pure Go.
 func twin[T Float]() *Ops[T] {
-	tiles := [metrics]tileFunc[T]{Dot: tileOf(dotQuad[T]), Squared: tileOf(squaredQuad[T]), Absolute: tileOf(absoluteQuad[T])}
+	tiles := [metrics]tileFunc[T]{
+		Dot:      tileOf(dotQuad[T]),
+		Squared:  tileOf(squaredQuad[T]),
+		Absolute: tileOf(absoluteQuad[T]),
+	}
 	return &Ops[T]{
-		Exp2: exp2[T], Exp2m1: exp2m1[T], Polynomial: polynomial[T], Saturate: saturate[T], Sqrt: sqrt[T],
-		Clamp: clamp[T], MultiplyDifference: multiplyDifference[T],
-		Stream: func(dst, src []T) { copy(dst, src) }, Fence: func() {},
-		Accumulate: accumulate[T], Shift: shift[T], Gains: gains[T], Find: slices.Index[[]T],
-		group: 1, grouped: tiles, single: tiles,
+		Exp2:               exp2[T],
+		Exp2m1:             exp2m1[T],
+		Polynomial:         polynomial[T],
+		Saturate:           saturate[T],
+		Sqrt:               sqrt[T],
+		Clamp:              clamp[T],
+		MultiplyDifference: multiplyDifference[T],
+		Stream:             func(dst, src []T) { copy(dst, src) },
+		Fence:              func() {},
+		Accumulate:         accumulate[T],
+		Shift:              shift[T],
+		Gains:              gains[T],
+		Find:               slices.Index[[]T],
+		group:              1,
+		grouped:            tiles,
+		single:             tiles,
 	}
 }
 
@@ -22,7 +37,9 @@ func twin[T Float]() *Ops[T] {
 // neighbouring rows of a panel, whose sums stay in registers.
 func tileOf[T Float](quad func(panel, y []T) (a, b, c, d T)) tileFunc[T] {
 	return func(dst, start *T, _ int, offset, panel, src *T, lanes, columns, depth int) {
-		out, in, y := unsafe.Slice(dst, lanes), unsafe.Slice(start, lanes), unsafe.Slice(src, depth)
+		out := unsafe.Slice(dst, lanes)
+		in := unsafe.Slice(start, lanes)
+		y := unsafe.Slice(src, depth)
 		rows := unsafe.Slice(panel, (lanes-Strip)*columns+depth*Strip)
 		for i := 0; i < lanes; i += 4 {
 			var a, b, c, d T
@@ -40,7 +57,10 @@ func tileOf[T Float](quad func(panel, y []T) (a, b, c, d T)) tileFunc[T] {
 func dotQuad[T Float](panel, y []T) (a, b, c, d T) {
 	for k, v := range y {
 		x := (*[4]T)(panel[k*Strip:])
-		a, b, c, d = a+x[0]*v, b+x[1]*v, c+x[2]*v, d+x[3]*v
+		a += x[0] * v
+		b += x[1] * v
+		c += x[2] * v
+		d += x[3] * v
 	}
 	return a, b, c, d
 }
@@ -48,8 +68,10 @@ func dotQuad[T Float](panel, y []T) (a, b, c, d T) {
 func squaredQuad[T Float](panel, y []T) (a, b, c, d T) {
 	for k, v := range y {
 		x := (*[4]T)(panel[k*Strip:])
-		p, q, r, s := x[0]-v, x[1]-v, x[2]-v, x[3]-v
-		a, b, c, d = a+p*p, b+q*q, c+r*r, d+s*s
+		a += square(x[0] - v)
+		b += square(x[1] - v)
+		c += square(x[2] - v)
+		d += square(x[3] - v)
 	}
 	return a, b, c, d
 }
@@ -57,10 +79,15 @@ func squaredQuad[T Float](panel, y []T) (a, b, c, d T) {
 func absoluteQuad[T Float](panel, y []T) (a, b, c, d T) {
 	for k, v := range y {
 		x := (*[4]T)(panel[k*Strip:])
-		a, b, c, d = a+abs(x[0]-v), b+abs(x[1]-v), c+abs(x[2]-v), d+abs(x[3]-v)
+		a += abs(x[0] - v)
+		b += abs(x[1] - v)
+		c += abs(x[2] - v)
+		d += abs(x[3] - v)
 	}
 	return a, b, c, d
 }
+
+func square[T Float](x T) T { return x * x }
 
 func abs[T Float](x T) T { return T(math.Abs(float64(x))) }
 
@@ -92,8 +119,9 @@ func polynomial[T Float](x, coefficients []T) {
 }
 
 func saturate[T Float](x []T, half T) {
+	const ceiling = 1e30 // or Inf / Inf would be NaN
 	for i, v := range x {
-		v = min(v, 1e30)
+		v = min(v, ceiling)
 		x[i] = v / (v + half)
 	}
 }

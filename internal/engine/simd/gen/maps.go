@@ -51,7 +51,9 @@ func (t target) series(minusOne bool) []float64 {
 // the rest, that is 2^n * 2^f, or 2^n * (2^f - 1) + (2^n - 1).
 func (t target) exp2(name string, minusOne bool) {
 	t.begin(name, "func(x []T, scale T)")
-	bias, mantissa, series := pick(t, 127.0, 1023.0), pick(t, 23, 52), t.series(minusOne)
+	bias := pick(t, 127.0, 1023.0)
+	mantissa := pick(t, 23, 52)
+	series := t.series(minusOne)
 
 	ceiling := bias + 1 // where 2^n is +Inf
 	if minusOne {
@@ -173,7 +175,9 @@ func (t target) clamp() {
 
 func (t target) multiplyDifference() {
 	t.begin("multiplyDifference", "func(x, a, b []T)")
-	x, a, b := base("x"), base("a"), base("b")
+	x := base("x")
+	a := base("a")
+	b := base("b")
 	loop("next", length("x"), t.unroll()*t.lanes(), func(i reg.Register) {
 		for v := range t.unroll() {
 			d := t.vec()

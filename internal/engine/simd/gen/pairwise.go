@@ -47,7 +47,9 @@ var metrics = []metric{
 // pairwise emits a simd.tileFunc that holds rows x width sums in registers.
 func (t target) pairwise(m metric, shape string, rows, width int) {
 	t.begin(m.name+shape, "func(dst, start *T, startStride int, offset, panel, src *T, lanes, columns, depth int)")
-	panel, lanes, depth := integer("panel"), integer("lanes"), integer("depth")
+	panel := integer("panel")
+	lanes := integer("lanes")
+	depth := integer("depth")
 	srcStride := t.bytes("columns")
 	stripBytes := strip * t.element
 
@@ -126,7 +128,9 @@ func (t target) pairwise(m metric, shape string, rows, width int) {
 
 // storeSums emits dst[r][lane] = sums[r] + (start[r][lane] + offset[r]).
 func (t target) storeSums(sums [][]vec, lane reg.Register) {
-	dst, start, offset := integer("dst"), integer("start"), integer("offset")
+	dst := integer("dst")
+	start := integer("start")
+	offset := integer("offset")
 	dstStride, startStride := t.bytes("lanes"), t.bytes("startStride")
 	for r, row := range sums {
 		o := t.broadcast(Mem{Base: offset, Disp: r * t.element})

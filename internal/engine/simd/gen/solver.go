@@ -32,7 +32,9 @@ func (t target) accumulate() {
 	t.begin("accumulate", "func(dst []float64, columns [][]T, weights []float64)")
 	const sliceHeader = 24
 	wide := target{vector: t.vector, element: 8}
-	dst, weights, count := base("dst"), base("weights"), length("columns")
+	dst := base("dst")
+	weights := base("weights")
+	count := length("columns")
 	loop("strip", length("dst"), strip, func(i reg.Register) {
 		sums := wide.vecs(strip / wide.lanes())
 		for v, sum := range sums {
@@ -66,7 +68,10 @@ const chains = 2
 
 func (t target) shift() {
 	t.begin("shift", "func(up, down, a, b []T, step T) (top, bottom T)")
-	up, down, a, b := base("up"), base("down"), base("a"), base("b")
+	up := base("up")
+	down := base("down")
+	a := base("a")
+	b := base("b")
 	step := t.parameter("step")
 	top, bottom := t.copies(t.constant(math.Inf(-1)), chains), t.copies(t.constant(math.Inf(1)), chains)
 	loop("next", length("up"), chains*t.lanes(), func(i reg.Register) {
@@ -92,8 +97,13 @@ func (t target) shift() {
 
 func (t target) gains() {
 	t.begin("gains", "func(dst, down, diagonal, row []T, top, self, floor T) (best T)")
-	dst, down, diagonal, row := base("dst"), base("down"), base("diagonal"), base("row")
-	top, self, floor := t.parameter("top"), t.parameter("self"), t.parameter("floor")
+	dst := base("dst")
+	down := base("down")
+	diagonal := base("diagonal")
+	row := base("row")
+	top := t.parameter("top")
+	self := t.parameter("self")
+	floor := t.parameter("floor")
 	minusTwo, zero := t.constant(-2), t.zero()
 	best := t.copies(zero, chains)
 	loop("next", length("dst"), chains*t.lanes(), func(i reg.Register) {

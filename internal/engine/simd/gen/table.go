@@ -29,8 +29,22 @@ func ops{{.Suffix}}() *Ops[{{.Number}}] {
 		Gains: gains{{.Suffix}},
 		Find: find{{.Suffix}},
 		group: {{.Group}},
-		grouped: [metrics]tileFunc[{{.Number}}]{Dot: dotGroup{{.Suffix}}, Squared: squaredGroup{{.Suffix}}, Absolute: absoluteGroup{{.Suffix}}{{if .Single}}, Paired: pairedGroup{{.Suffix}}{{end}}},
-		single: [metrics]tileFunc[{{.Number}}]{Dot: dotRow{{.Suffix}}, Squared: squaredRow{{.Suffix}}, Absolute: absoluteRow{{.Suffix}}{{if .Single}}, Paired: pairedRow{{.Suffix}}{{end}}},
+		grouped: [metrics]tileFunc[{{.Number}}]{
+			Dot: dotGroup{{.Suffix}},
+			Squared: squaredGroup{{.Suffix}},
+			Absolute: absoluteGroup{{.Suffix}},
+			{{- if .Single}}
+			Paired: pairedGroup{{.Suffix}},
+			{{- end}}
+		},
+		single: [metrics]tileFunc[{{.Number}}]{
+			Dot: dotRow{{.Suffix}},
+			Squared: squaredRow{{.Suffix}},
+			Absolute: absoluteRow{{.Suffix}},
+			{{- if .Single}}
+			Paired: pairedRow{{.Suffix}},
+			{{- end}}
+		},
 	}
 }
 {{end}}`))

@@ -27,7 +27,9 @@ func exp2(p precision, field string, minusOne bool) *routine {
 	if minusOne {
 		limit, minus = bias, r.constant(-1)
 	}
-	scale, floor, ceiling := r.parameter("scale"), r.constant(-bias), r.constant(limit)
+	scale := r.parameter("scale")
+	floor := r.constant(-bias)
+	ceiling := r.constant(limit)
 	rounder := r.constant(math.Ldexp(1.5, mantissa) + bias)
 
 	// taylor[k] multiplies f^(k+1). The first term left out is below half a unit in the last place.
@@ -45,7 +47,9 @@ func exp2(p precision, field string, minusOne bool) *routine {
 		r.apply(fmin, f, ceiling)
 
 		r.comment("Adding 1.5 * 2^mantissa rounds, and leaves n + bias in the low bits.")
-		power, series, spare := r.vecs(width), r.vecs(width), r.vec()
+		power := r.vecs(width)
+		series := r.vecs(width)
+		spare := r.vec()
 		for v := range f {
 			r.op(fadd, power[v], f[v], rounder)
 			r.op(fsub, spare, power[v], rounder)
@@ -83,7 +87,9 @@ func polynomial(p precision) *routine {
 	first, end := r.base("coefficients"), r.bytes("coefficients_len")
 	r.emit("ADD %v, %v", first, end)
 	return r.transform(unroll, func(x []vec) []vec {
-		even, odd, cursor := r.vecs(unroll), r.vecs(unroll), r.clone(end)
+		even := r.vecs(unroll)
+		odd := r.vecs(unroll)
+		cursor := r.clone(end)
 		next := func(d []vec) {
 			r.emit("SUB $%d, %v", r.size(), cursor)
 			r.emit("VLD1R (%v), [%s]", cursor, r.plan9(d[0]))
@@ -111,7 +117,9 @@ func polynomial(p precision) *routine {
 
 func saturate(p precision) *routine {
 	r := begin(p, "Saturate", "(x []T, half T)")
-	half, ceiling, d := r.parameter("half"), r.constant(1e30), r.vec()
+	half := r.parameter("half")
+	ceiling := r.constant(1e30)
+	d := r.vec()
 	return r.transform(unroll, func(x []vec) []vec {
 		r.apply(fmin, x, ceiling)
 		for _, v := range x {

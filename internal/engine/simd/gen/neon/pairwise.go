@@ -30,15 +30,22 @@ func pairwise(p precision, m metric, shape string, rows, width int) *routine {
 	}
 	r := beginNamed(p, fmt.Sprintf("%s[%s]", field, m.name), m.name+shape,
 		"(dst, start *T, startStride int, offset, panel, src *T, lanes, columns, depth int)")
-	dst, start, panel, lanes := r.integer("dst"), r.integer("start"), r.integer("panel"), r.integer("lanes")
-	dstStride, startStride, srcStride := r.bytes("lanes"), r.bytes("startStride"), r.bytes("columns")
+	dst := r.integer("dst")
+	start := r.integer("start")
+	panel := r.integer("panel")
+	lanes := r.integer("lanes")
+	dstStride := r.bytes("lanes")
+	startStride := r.bytes("startStride")
+	srcStride := r.bytes("columns")
 	stripBytes := strip * r.size()
 
 	sums := make([][]vec, rows)
 	for row := range sums {
 		sums[row] = r.vecs(width)
 	}
-	x, y, d := r.vecs(width), r.vecs(2), r.vecs(2)
+	x := r.vecs(width)
+	y := r.vecs(2)
+	d := r.vecs(2)
 
 	r.loop("lane", lanes, width*r.lanes(), func() {
 		for _, row := range sums {
@@ -62,7 +69,9 @@ func pairwise(p precision, m metric, shape string, rows, width int) *routine {
 		})
 
 		r.comment("dst = sum + (start + offset)")
-		out, in, offset := r.clone(dst), r.clone(start), r.integer("offset")
+		out := r.clone(dst)
+		in := r.clone(start)
+		offset := r.integer("offset")
 		for row, sum := range sums {
 			if row > 0 {
 				r.emit("ADD %v, %v", dstStride, out)

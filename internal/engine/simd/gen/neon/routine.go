@@ -116,14 +116,16 @@ func (g gpr) String() string { return fmt.Sprintf("R%d", int(g)) }
 var usable = []gpr{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 19, 20, 21, 22, 23, 24, 25, 26}
 
 func (r *routine) gpr() gpr {
-	if r.gprs++; r.gprs > len(usable) {
+	r.gprs++
+	if r.gprs > len(usable) {
 		panic(r.name + " is out of general registers")
 	}
 	return usable[r.gprs-1]
 }
 
 func (r *routine) vec() vec {
-	if r.vectors++; r.vectors > 32 {
+	r.vectors++
+	if r.vectors > 32 {
 		panic(r.name + " is out of vector registers")
 	}
 	return vec(r.vectors - 1)

@@ -10,11 +10,16 @@ func accumulate(p precision) *routine {
 	r := begin(p, "Accumulate", "(dst []float64, columns [][]T, weights []float64)")
 	const sliceHeader = 3 * wordBytes
 	dst, done := r.base("dst"), r.gpr() // done counts bytes of a column
-	sums, x, wide, weight := r.vecs(strip/double.lanes()), r.vecs(unroll), r.vecs(2), r.vec()
+	sums := r.vecs(strip / double.lanes())
+	x := r.vecs(unroll)
+	wide := r.vecs(2)
+	weight := r.vec()
 	r.emit("MOVD ZR, %v", done)
 	r.loop("strip", r.length("dst"), strip, func() {
 		r.load(sums, dst)
-		headers, weights, column := r.base("columns"), r.base("weights"), r.gpr()
+		headers := r.base("columns")
+		weights := r.base("weights")
+		column := r.gpr()
 		r.loop("column", r.length("columns"), 1, func() {
 			r.emit("MOVD.P %d(%v), %v", sliceHeader, headers, column)
 			r.emit("ADD %v, %v", done, column)
@@ -53,8 +58,13 @@ func (r *routine) extremes(x float64) []vec {
 
 func shift(p precision) *routine {
 	r := begin(p, "Shift", "(up, down, a, b []T, step T) (top, bottom T)")
-	up, down, a, b := r.base("up"), r.base("down"), r.base("a"), r.base("b")
-	step, top, bottom := r.parameter("step"), r.extremes(math.Inf(-1)), r.extremes(math.Inf(1))
+	up := r.base("up")
+	down := r.base("down")
+	a := r.base("a")
+	b := r.base("b")
+	step := r.parameter("step")
+	top := r.extremes(math.Inf(-1))
+	bottom := r.extremes(math.Inf(1))
 	r.sweep("up", chains, []gpr{up, down, a, b}, func() {
 		change, x := r.vecs(chains), r.vecs(chains)
 		r.load(change, b)
@@ -77,11 +87,20 @@ func shift(p precision) *routine {
 
 func gains(p precision) *routine {
 	r := begin(p, "Gains", "(dst, down, diagonal, row []T, top, self, floor T) (best T)")
-	dst, down, diagonal, row := r.base("dst"), r.base("down"), r.base("diagonal"), r.base("row")
-	top, self, floor := r.parameter("top"), r.parameter("self"), r.parameter("floor")
-	minusTwo, zero, best := r.constant(-2), r.constant(0), r.extremes(0)
+	dst := r.base("dst")
+	down := r.base("down")
+	diagonal := r.base("diagonal")
+	row := r.base("row")
+	top := r.parameter("top")
+	self := r.parameter("self")
+	floor := r.parameter("floor")
+	minusTwo := r.constant(-2)
+	zero := r.constant(0)
+	best := r.extremes(0)
 	r.sweep("dst", chains, []gpr{dst, down, diagonal, row}, func() {
-		gain, curvature, x := r.vecs(chains), r.vecs(chains), r.vecs(chains)
+		gain := r.vecs(chains)
+		curvature := r.vecs(chains)
+		x := r.vecs(chains)
 		r.load(gain, down)
 		r.load(curvature, diagonal)
 		r.load(x, row)
@@ -103,7 +122,9 @@ func gains(p precision) *routine {
 func find(p precision) *routine {
 	r := begin(p, "Find", "(x []T, value T) (index int)")
 	const width = 4
-	array, index, hits := r.base("x"), r.gpr(), r.gpr()
+	array := r.base("x")
+	index := r.gpr()
+	hits := r.gpr()
 	value, x := r.parameter("value"), r.vecs(width)
 	r.emit("MOVD $-1, %v // the last index that is ruled out", index)
 	r.sweep("x", width, []gpr{array}, func() {

@@ -18,7 +18,8 @@ type set struct {
 func writeTable(path string, sets []set) error {
 	text := bytes.NewBufferString(header + "package simd\n")
 	for _, s := range sets {
-		fmt.Fprintf(text, "\nfunc ops%s() *Ops[%s] {\no := twin[%[2]s]()\no.group = %d\n", s.suffix(), s.number(), group)
+		fmt.Fprintf(text, "\nfunc ops%s() *Ops[%s] {\no := twin[%[2]s]()\no.group = %d\n", s.suffix(), s.number(),
+			group)
 		for _, r := range s.routines {
 			fmt.Fprintf(text, "o.%s = %s\n", r.field, r.name)
 		}

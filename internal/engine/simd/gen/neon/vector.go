@@ -68,7 +68,8 @@ func (r *routine) apply(o opcode, x []vec, m vec) {
 
 // addMultiple is d += n * m[0], in precision p.
 func (r *routine) addMultiple(p precision, d, n, m vec) {
-	r.word(0x4f801000|p.sizeBit(), d, n, m, fmt.Sprintf("fmla %s, %s, v%d.%s[0]", p.arm(d), p.arm(n), m, pick(p, "s", "d")))
+	r.word(0x4f801000|p.sizeBit(), d, n, m,
+		fmt.Sprintf("fmla %s, %s, v%d.%s[0]", p.arm(d), p.arm(n), m, pick(p, "s", "d")))
 }
 
 func (r *routine) root(d, n vec) {

@@ -24,7 +24,8 @@ func compareSpectra(a, b *Space) Inclusion {
 	peak, err := densityRatio(a, b)
 	switch {
 	case err != nil:
-		return included(max(atoms, peak.lower), logInf, fmt.Sprintf("%s; the constant is finite but not computed: %v", reason, err))
+		reason = fmt.Sprintf("%s; the constant is finite but not computed: %v", reason, err)
+		return included(max(atoms, peak.lower), logInf, reason)
 	case atoms > peak.upper:
 		return included(atoms, atoms, reason+"; the constant is the ratio of the floors")
 	}
@@ -37,13 +38,15 @@ func compareSpectra(a, b *Space) Inclusion {
 
 // compareTails reports whether the ratio of the densities is bounded, and why.
 func compareTails(a, b *Space) (bounded bool, reason string) {
-	switch first, second := a.shape(), b.shape(); {
+	first, second := a.shape(), b.shape()
+	switch {
 	case first.gaussian() && !second.gaussian():
 		return true, "the first spectrum falls faster than any power of the frequency, and the second like a power"
 	case second.gaussian() && !first.gaussian():
 		return false, "the first spectrum falls like a power of the frequency, and the second faster than any power"
 	case first.base != second.base:
-		return false, "the spectrum of l1 falls more slowly than that of l2 along an axis, and faster along the diagonal"
+		return false, "the spectrum of l1 falls more slowly than that of l2 along an axis, " +
+			"and faster along the diagonal"
 	case !first.gaussian():
 		return true, "both spectra fall like the same power of the frequency"
 	case a.height() > b.height():
@@ -83,7 +86,7 @@ func atFrequency(logZ float64) string {
 	case logInf:
 		return atInfinity
 	}
-	return fmt.Sprintf("at frequency %v", Number{logZ / 2})
+	return fmt.Sprintf("at frequency %v", Number{Log: logZ / 2})
 }
 
 // exactly returns the supremum log(a/b), unless there is an error.
@@ -91,7 +94,7 @@ func exactly(a, b float64, where string, err error) (supremum, error) {
 	if err != nil {
 		return supremum{lower: logZero}, err
 	}
-	return supremum{a - b, a - b, where}, nil
+	return supremum{lower: a - b, upper: a - b, where: where}, nil
 }
 
 // densityRatio returns the supremum of a ratio of densities that is known to be
@@ -106,7 +109,8 @@ func densityRatio(a, b *Space) (supremum, error) {
 	switch {
 	case sameBase && sameLayers(a, b):
 		// Every term of the two mixtures has the ratio of the two bases.
-		scale, step := a.logScale-b.logScale, a.logRate()-b.logRate()
+		scale := a.logScale - b.logScale
+		step := a.logRate() - b.logRate()
 		if step > 0 && !first.gaussian() {
 			return exactly(scale+float64(first.tailOrder())*step, 0, atInfinity, nil)
 		}
@@ -115,18 +119,20 @@ func densityRatio(a, b *Space) (supremum, error) {
 		// The peak is convex in the rate, so a mixture's is above that at its mean rate.
 		least := second.peak(b.logRate()+math.Log(b.kernel.Slope())) + b.logRawFactor()
 		peak, err := a.profile(logZero)
-		return supremum{logZero, peak - least, atOrigin}, err
+		return supremum{lower: logZero, upper: peak - least, where: atOrigin}, err
 	case sameBase && narrower(a, b):
 		return ratioAt(a, b, logZero)
 	case sameBase && narrower(b, a):
 		return ratioInTheLimit(a, b)
 	case a.kernel.Depth() == 0 && b.kernel.Depth() == 0:
 		// For a Gaussian over l1 or l2, z = power * width - width' is stationary.
-		lead, lag := math.Log(second.power)+first.width(a.logRate()), second.width(b.logRate())
+		lead := math.Log(second.power) + first.width(a.logRate())
+		lag := second.width(b.logRate())
 		return ratioAt(a, b, lead+math.Log(max(0, -math.Expm1(lag-lead))))
 	case second.gaussian() && a.height() > 0:
 		origin, _ := ratioAt(a, b, logZero) // an error leaves the trivial bound
-		return origin, errors.New("the taller tower has the lower rate, and no bound on where the ratio peaks is known")
+		return origin, errors.New("the taller tower has the lower rate, " +
+			"and no bound on where the ratio peaks is known")
 	case first.gaussian():
 		return searchGaussian(a, b)
 	}

@@ -6,11 +6,12 @@ import (
 	"math"
 
 	"gonum.org/v1/gonum/integrate/quad"
+
+	"github.com/kernwright/kernwright/internal/number"
 )
 
-// A quadrature integrates positive functions, from and to logarithms. Once it has
-// an error, its results mean nothing.
-type quadrature struct{ err error }
+var errTooRough = errors.New("it does not settle to six digits, since the transform varies too fast; " +
+	"for a sum of kernel sections, use ExpansionNorm")
 
 const legendrePoints = 10
 
@@ -33,17 +34,18 @@ type panel struct{ from, to, whole, left, right float64 }
 
 func newPanel(f func(float64) float64, from, to, whole float64) panel {
 	middle := (from + to) / 2
-	return panel{from, to, whole, legendre(f, from, middle), legendre(f, middle, to)}
+	return panel{from: from, to: to, whole: whole, left: legendre(f, from, middle), right: legendre(f, middle, to)}
 }
 
-// doubt estimates the panel's error as a share of the total.
-func (p panel) doubt(total float64) float64 {
+// relativeError estimates the panel's error as a share of the total.
+func (p panel) relativeError(total float64) float64 {
 	return math.Abs(math.Exp(p.whole-total) - math.Exp(p.left-total) - math.Exp(p.right-total))
 }
 
-// integrate integrates f from the first edge to the last. It halves the panels
-// with more than their share of the error, until that is small or they are many.
-func (q *quadrature) integrate(f func(float64) float64, edges []float64) float64 {
+// integrate integrates a positive function from the first edge to the last, from and
+// to logarithms. It halves the panels with more than their share of the error, until
+// that is small or they are many.
+func (q *fourier) integrate(f func(float64) float64, edges []float64) float64 {
 	const (
 		aim, acceptable = 1e-9, 1e-6
 		maxPanels       = 1 << 13
@@ -53,26 +55,28 @@ func (q *quadrature) integrate(f func(float64) float64, edges []float64) float64
 		panels = append(panels, newPanel(f, edges[i-1], edges[i], legendre(f, edges[i-1], edges[i])))
 	}
 	for {
-		total, doubt := logZero, 0.0
+		total := logZero
 		for _, p := range panels {
 			total = logSum(total, p.left, p.right)
 		}
+		estimatedError := 0.0
 		for _, p := range panels {
-			doubt += p.doubt(total)
+			estimatedError += p.relativeError(total)
 		}
 		// A large logarithm has few digits left for the value.
-		if q.err != nil || !finite(total) || doubt <= max(aim, 1e-14*math.Abs(total)) {
+		if q.err != nil || !number.Finite(total) || estimatedError <= max(aim, 1e-14*math.Abs(total)) {
 			return total
 		}
 		if len(panels) > maxPanels {
-			if !(doubt <= acceptable) {
-				q.err = cmp.Or(q.err, errors.New("it does not settle to six digits, since the transform varies too fast; for a sum of kernel sections, use ExpansionNorm"))
+			if !(estimatedError <= acceptable) {
+				q.err = cmp.Or(q.err, errTooRough)
 			}
 			return total
 		}
-		share := doubt / float64(2*len(panels))
+		share := estimatedError / float64(2*len(panels))
 		for i, p := range panels {
-			if middle := (p.from + p.to) / 2; !(p.doubt(total) < share) {
+			if !(p.relativeError(total) < share) {
+				middle := (p.from + p.to) / 2
 				panels[i] = newPanel(f, p.from, middle, p.left)
 				panels = append(panels, newPanel(f, middle, p.to, p.right))
 			}
