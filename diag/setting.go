@@ -26,6 +26,7 @@ func (c Choice) String() string {
 // The settings for reading, which are fields of data.ReadOptions.
 const (
 	Target       Setting = "Target"
+	NoTarget     Setting = "NoTarget"
 	Labels       Setting = "Labels"
 	WeightColumn Setting = "WeightColumn"
 	Ignore       Setting = "Ignore"

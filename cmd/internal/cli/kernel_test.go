@@ -56,9 +56,12 @@ func TestMatrixAgainstLIBSVM(t *testing.T) {
 	for _, rate := range []string{"0.5", "128"} {
 		spec := "gaussian,rate=" + rate
 		writeMatrices(t, spec+" train.txt -o train.libsvm", spec+" train.txt --test test.txt -o test.libsvm")
-		ours := runPeer(t, train, "-t", "4", "train.libsvm", "ours") + runPeer(t, predict, "test.libsvm", "ours", "ours.out")
-		theirs := runPeer(t, train, "-g", rate, "train.txt", "theirs") + runPeer(t, predict, "test.txt", "theirs", "theirs.out")
-		if ours != theirs || !bytes.Equal(testkit.Must(os.ReadFile("ours.out")), testkit.Must(os.ReadFile("theirs.out"))) {
+		ours := runPeer(t, train, "-t", "4", "train.libsvm", "ours") +
+			runPeer(t, predict, "test.libsvm", "ours", "ours.out")
+		theirs := runPeer(t, train, "-g", rate, "train.txt", "theirs") +
+			runPeer(t, predict, "test.txt", "theirs", "theirs.out")
+		sameAnswers := bytes.Equal(testkit.Must(os.ReadFile("ours.out")), testkit.Must(os.ReadFile("theirs.out")))
+		if ours != theirs || !sameAnswers {
 			t.Errorf("at rate %s, on our matrices:\n%s\nwith its own kernel:\n%s", rate, ours, theirs)
 		}
 	}
