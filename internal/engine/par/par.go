@@ -13,16 +13,17 @@ import (
 type Pool struct {
 	threads int
 	idle    atomic.Int64
-	crew    crew
+	workers workers
 }
 
 // New returns a pool of the given size, or of every core if that is not positive.
 func New(threads int) *Pool {
+	const longestQueue = 1024
 	if threads <= 0 {
 		threads = runtime.GOMAXPROCS(0)
 	}
 	p := &Pool{threads: threads}
-	p.crew.jobs = make(chan func(), min(threads, 1024))
+	p.workers.jobs = make(chan func(), min(threads, longestQueue))
 	p.idle.Store(int64(threads - 1))
 	return p
 }
@@ -33,68 +34,73 @@ func (p *Pool) Threads() int { return p.threads }
 // For calls body(0), ..., body(n-1), starting them in that order. It starts no
 // more once ctx is done, and then returns ctx's error.
 func (p *Pool) For(ctx context.Context, n int, body func(i int)) error {
-	var (
-		next, done, helping atomic.Int64
-		helpers             sync.WaitGroup
-		work                func()
-	)
-	work = func() {
-		for ctx.Err() == nil {
-			i := int(next.Add(1)) - 1
-			if i >= n {
-				break
-			}
-			if i+1 < n && takeOne(&p.idle) {
-				helpers.Add(1)
-				helping.Add(1)
-				p.crew.start(func() { work(); helping.Add(-1); helpers.Done() })
-			}
-			body(i)
-			done.Add(1)
-		}
-		p.idle.Add(1)
-	}
-	work()
-	// Meanwhile, others may use the caller's thread.
-	if helping.Load() > 0 && !spinUntil(func() bool { return helping.Load() == 0 }) {
-		helpers.Wait()
-	}
-	p.idle.Add(-1)
-	if int(done.Load()) < n {
+	l := &loop{pool: p, n: n, body: body}
+	l.work(ctx)
+	l.awaitHelpers()
+	p.idle.Add(-1) // the caller takes its thread back
+	if int(l.finished.Load()) < n {
 		return ctx.Err()
 	}
 	return nil
 }
 
+// Each is [Pool.For] for a loop that cannot be cancelled.
+func (p *Pool) Each(n int, body func(i int)) {
+	_ = p.For(context.Background(), n, body) // that context never ends
+}
+
 // Do runs the tasks, side by side as far as there are threads.
 func (p *Pool) Do(tasks ...func()) {
-	_ = p.For(context.Background(), len(tasks), func(i int) { tasks[i]() }) // that context never ends
+	p.Each(len(tasks), func(i int) { tasks[i]() })
 }
 
-// A FreeList recycles buffers among threads. Unlike a sync.Pool it keeps them
-// through garbage collection, so it holds no more than were ever in use at once.
-// The zero value is ready.
-type FreeList[T any] struct {
-	mu   sync.Mutex
-	free []*T
+// A loop is one call of [Pool.For].
+type loop struct {
+	pool *Pool
+	n    int
+	body func(i int)
+
+	started, finished atomic.Int64 // calls of body
+	// Both count the helping threads: the first to spin on, and the second to sleep on.
+	helping atomic.Int64
+	helpers sync.WaitGroup
 }
 
-// Get returns a recycled value, or a new zero one.
-func (l *FreeList[T]) Get() *T {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	last := len(l.free) - 1
-	if last < 0 {
-		return new(T)
+// work calls the body until no index is left, and then gives its thread to the pool.
+// Before each call but the last, it takes on a helper if a thread is idle.
+func (l *loop) work(ctx context.Context) {
+	for ctx.Err() == nil {
+		i := int(l.started.Add(1)) - 1
+		if i >= l.n {
+			break
+		}
+		if i+1 < l.n {
+			l.recruit(ctx)
+		}
+		l.body(i)
+		l.finished.Add(1)
 	}
-	v := l.free[last]
-	l.free = l.free[:last]
-	return v
+	l.pool.idle.Add(1)
 }
 
-// Put hands v back.
-func (l *FreeList[T]) Put(v *T) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	l.free = append(l.free, v)
+// recruit sets an idle thread to work on the loop, if there is one.
+func (l *loop) recruit(ctx context.Context) {
+	taken := takeOne(&l.pool.idle)
+	if !taken {
+		return
+	}
+	l.helpers.Add(1)
+	l.helping.Add(1)
+	l.pool.workers.start(func() {
+		l.work(ctx)
+		l.helping.Add(-1)
+		l.helpers.Done()
+	})
+}
+
+func (l *loop) awaitHelpers() {
+	alone := func() bool { return l.helping.Load() == 0 }
+	if !alone() && !spinUntil(alone) {
+		l.helpers.Wait()
+	}
 }

@@ -31,7 +31,11 @@ func TestNestedLoopsVisitEachIndexOnce(t *testing.T) {
 func TestEveryThreadIsUsed(t *testing.T) {
 	var barrier sync.WaitGroup
 	barrier.Add(5)
-	if err := New(5).For(t.Context(), 5, func(int) { barrier.Done(); barrier.Wait() }); err != nil {
+	err := New(5).For(t.Context(), 5, func(int) {
+		barrier.Done()
+		barrier.Wait() // for ever, unless all five calls overlap
+	})
+	if err != nil {
 		t.Fatal(err)
 	}
 }
@@ -41,7 +45,8 @@ func TestCancellingStopsTheLoop(t *testing.T) {
 	defer cancel()
 	calls := 0
 	err := New(1).For(ctx, 100, func(int) {
-		if calls++; calls == 3 {
+		calls++
+		if calls == 3 {
 			cancel()
 		}
 	})

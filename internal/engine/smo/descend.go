@@ -6,40 +6,36 @@ import (
 	"slices"
 	"time"
 
-	"github.com/kernwright/kernwright/internal/seq"
 	"github.com/kernwright/kernwright/internal/engine/simd"
+	"github.com/kernwright/kernwright/internal/seq"
 )
 
 // A descent lowers the objective with the kernel at one precision.
 type descent[T simd.Float] struct {
-	*state
+	state     *state
 	k         Matrix[T]
 	tolerance float64
 	maxSteps  int
 
-	active  []int         // the rows whose residual is kept up to date
-	sample  []int         // of the active rows, for estimates
-	sets    [2]workingSet // one for each side
-	idle    bool          // the last round moved under a quarter of its set
-	tile    tile[T]
-	product []float64
+	active     []int         // the rows whose residual is kept up to date
+	sample     []int         // of the active rows, for estimates
+	sets       [2]workingSet // one for each side
+	idle       bool          // the last round moved under a quarter of its set
+	subproblem subproblem[T]
+	product    []float64
 }
 
 const (
-	// Rows are set aside once no more than this share of them contend.
+	// A descent stalls after the larger of these numbers of steps.
+	stepLimit, stepLimitPerRow = 100_000_000, 1000
+	// The active rows shrink to the violators once those are no more than this share of them.
 	shrinkAt = 0.7
-	// An epoch that has set rows aside ends when its gap has fallen to this
-	// share, or after it has moved so many variables for each row.
+	// An epoch that has shrunk ends when its gap has fallen to this share, or
+	// after it has moved so many variables for each row.
 	epochShare, epochMoves = 1.0 / 8, 16
-	// A working set is solved until its gap has fallen to this share, or to the
-	// second if it holds every active row.
-	setShare, wholeShare = 0.15, 1e-4
-	// Each variable that has moved by then costs a kernel column, however far it goes.
-	// So those alone go on, to this share.
-	polishShare = 0.04
-	// Either stage ends after so many steps for each row, as the residual outside may
-	// by then point to better variables.
-	setSteps, polishSteps = 20, 4
+	// grace is how long the solver may go on after its context ends, to keep the
+	// work of the last epoch.
+	grace = 300 * time.Millisecond
 )
 
 var (
@@ -48,165 +44,135 @@ var (
 )
 
 // descend recomputes the residual with k, and runs until the gap over all rows
-// is below the tolerance. It always leaves the residual whole.
+// is below the tolerance. It always leaves every row's residual up to date.
 func descend[T simd.Float](ctx context.Context, s *state, k Matrix[T], ops *simd.Ops[T], tolerance float64) Status {
-	n := len(s.b)
-	d := &descent[T]{state: s, k: k, maxSteps: max(1e8, 1000*n), product: make([]float64, n)}
-	d.tile.ops = ops
-	from := s.b
+	b := s.b
 	if s.start != nil {
-		from = s.start
+		b = s.start
 	}
-	err := moveTo(ctx, s, k, from, nil, s.Y)
-	if err == nil {
-		s.start = nil
+	if err := moveTo(ctx, s, k, b, point{r: s.problem.Y}); err != nil {
+		return Stopped
 	}
+	s.start = nil
+
 	// Below this, a gap is the rounding of the residual itself.
-	d.tolerance = max(tolerance, 0x1p-46*max(largest(s.Y), largest(s.r)))
-	for err == nil {
-		switch width := s.gap(s.all).width(); {
-		case width < tolerance:
+	resolution := sumRounding * max(largest(s.problem.Y), largest(s.r))
+	d := &descent[T]{
+		state:      s,
+		k:          k,
+		tolerance:  max(tolerance, resolution),
+		maxSteps:   max(stepLimit, stepLimitPerRow*len(b)),
+		subproblem: subproblem[T]{ops: ops},
+		product:    make([]float64, len(b)),
+	}
+	for {
+		width := s.gap(s.all).width()
+		if width < tolerance {
 			return Converged
-		case !(width >= d.tolerance): // or the residual has overflowed
+		}
+		resolved := width >= d.tolerance // false too if the residual has overflowed
+		if !resolved {
 			return Stalled
 		}
-		err = d.epoch(ctx)
+		err := d.epoch(ctx)
+		if errors.Is(err, errStalled) {
+			return Stalled
+		}
+		if err != nil {
+			return Stopped
+		}
 	}
-	if errors.Is(err, errStalled) {
-		return Stalled
-	}
-	return Stopped
 }
 
-func largest(x []float64) float64 { return max(slices.Max(x), -slices.Min(x)) }
-
-// An epoch starts on all rows, and sets aside those that are far from moving.
-// The guess may be wrong, so once the others have made headway, it ends.
-func (d *descent[T]) epoch(ctx context.Context) (err error) {
-	d.activate(d.all)
+// epoch starts on all rows, and shrinks them: it sets aside those that are far from
+// moving. That guess may be wrong, so it ends once the others have made headway.
+func (d *descent[T]) epoch(ctx context.Context) error {
+	s := d.state
+	d.activate(s.all)
 	var (
-		base, baseResidual []float64 // the last point whose residual is whole
-		goal               = d.tolerance
-		budget             int // columns to multiply before the guess is checked
+		checkpoint *point // from before the first shrinking
+		movesLeft  int    // from then on
+		err        error
 	)
-	for err == nil {
-		g := d.gap(d.active)
-		if g.width() < goal || budget < 0 {
+	goal := d.tolerance
+	for err == nil && movesLeft >= 0 {
+		g := s.gap(d.active)
+		if g.width() < goal {
 			break
 		}
-		if d.steps > 0 && !d.Pause.IsZero() && time.Now().After(d.Pause) {
+		if d.pauseHasCome() {
 			err = errPaused
 			break
 		}
-		if d.Progress != nil {
-			d.Progress(g.width())
+		if s.problem.Progress != nil {
+			s.problem.Progress(g.width())
 		}
-		if contenders := d.fewerRows(g); contenders != nil {
-			if base == nil {
-				base, baseResidual = slices.Clone(d.b), slices.Clone(d.r)
-				goal, budget = max(goal, epochShare*g.width()), epochMoves*len(d.all)
+
+		if fewer := d.fewerRows(g); fewer != nil {
+			if checkpoint == nil {
+				checkpoint = &point{b: slices.Clone(s.b), r: slices.Clone(s.r)}
+				goal = max(goal, epochShare*g.width())
+				movesLeft = epochMoves * len(s.all)
 			}
-			d.activate(contenders)
-			d.k.Restrict(d.active)
+			d.activate(fewer)
+			d.k.Restrict(fewer)
 		}
+
 		var moved int
-		if moved, err = d.round(ctx, g); base != nil {
-			budget -= moved
+		moved, err = d.round(ctx, g)
+		if checkpoint != nil {
+			movesLeft -= moved
 		}
 	}
-	if base == nil {
+	if checkpoint == nil {
 		return err
 	}
-	return errors.Join(err, d.restore(ctx, base, baseResidual))
+	return errors.Join(err, d.unshrink(ctx, *checkpoint))
+}
+
+// pauseHasCome is false before the first step, so that each call makes some headway.
+func (d *descent[T]) pauseHasCome() bool {
+	pause := d.state.problem.Pause
+	return d.state.steps > 0 && !pause.IsZero() && time.Now().After(pause)
 }
 
 func (d *descent[T]) activate(rows []int) {
 	const sampled = 256
-	d.active, d.sample = rows, seq.Pick(rows, seq.Spaced(len(rows), sampled))
+	d.active = rows
+	d.sample = seq.Pick(rows, seq.Spaced(len(rows), sampled))
 }
 
-// fewerRows returns the active rows that contend, or nil if too few would be set aside.
+// fewerRows returns the violators among the active rows, or nil if too few rows would be set aside.
 func (d *descent[T]) fewerRows(g gap) []int {
-	if len(d.all) <= 2*setSize(len(d.all)) {
+	s := d.state
+	if len(s.all) <= 2*setSize(len(s.all)) {
 		return nil
 	}
-	var contenders []int
-	for _, rows := range [][]int{d.sample, d.active} {
-		if contenders = d.contenders(contenders[:0], rows, g, 0); len(contenders) > int(shrinkAt*float64(len(rows))) {
+	var violators []int
+	for _, rows := range [][]int{d.sample, d.active} { // the sample mostly spares the full pass
+		violators = s.violators(violators[:0], rows, g, 0)
+		if len(violators) > int(shrinkAt*float64(len(rows))) {
 			return nil
 		}
 	}
-	return contenders
+	return violators
 }
 
-// grace is how long the solver may go on after its context ends, to keep the
-// work of the last epoch.
-const grace = 300 * time.Millisecond
-
-// restore brings every row's residual up to date, or else goes back to base.
-func (d *descent[T]) restore(ctx context.Context, base, baseResidual []float64) error {
+// unshrink brings every row's residual up to date, or else goes back to the checkpoint.
+func (d *descent[T]) unshrink(ctx context.Context, checkpoint point) error {
 	extended, cancel := context.WithCancel(context.WithoutCancel(ctx))
 	defer cancel()
-	defer context.AfterFunc(ctx, func() { time.AfterFunc(grace, cancel) })()
+	stopWatching := context.AfterFunc(ctx, func() { time.AfterFunc(grace, cancel) })
+	defer stopWatching()
 
+	s := d.state
 	d.k.Restrict(nil)
-	err := moveTo(extended, d.state, d.k, d.b, base, baseResidual)
+	err := moveTo(extended, s, d.k, s.b, checkpoint)
 	if err != nil {
-		for i, b := range base {
-			d.set(i, b)
+		for i, b := range checkpoint.b {
+			s.set(i, b)
 		}
-		copy(d.r, baseResidual)
+		copy(s.r, checkpoint.r)
 	}
 	return err
-}
-
-// setSize grows with the rows, so that the working set's own cost stays a small
-// part of a round's.
-func setSize(rows int) int { return simd.Pad(min(max(rows/24, 128), 1024)) }
-
-// Footprint bounds the bytes that solving a problem of the given rows takes.
-func Footprint(rows int) int64 {
-	const perRow = 200
-	tile := int64(simd.Pad(min(rows, 2*setSize(rows))))
-	return perRow*int64(rows) + 8*tile*tile
-}
-
-// round solves one working set, and returns the number of variables that moved.
-// On an error it changes nothing.
-func (d *descent[T]) round(ctx context.Context, g gap) (int, error) {
-	sides, share, size := d.sides(d.active), wholeShare, setSize(len(d.all))
-	if len(d.active) > 2*size {
-		var err error
-		if sides, err = d.neighbourhood(ctx, g, size); err != nil {
-			return 0, err
-		}
-		share = setShare
-	}
-	t := &d.tile
-	if err := t.load(ctx, d.state, d.k, sides, g); err != nil {
-		return 0, err
-	}
-	enough := 0.9 * d.tolerance / g.width()
-	steps := t.solve(max(share, enough), setSteps)
-	if share > polishShare {
-		t.freezeUnmoved(d.state)
-		steps += t.solve(max(polishShare, enough/2), polishSteps)
-	}
-	columns, weights := t.moves(d.state)
-	if len(columns) == 0 || d.steps > d.maxSteps {
-		return 0, errStalled
-	}
-	product := d.product[:len(d.active)]
-	if err := d.k.Multiply(ctx, product, columns, weights); err != nil {
-		return 0, err
-	}
-	for at, i := range d.active {
-		d.r[i] -= product[at]
-	}
-	for at, i := range t.rows {
-		d.set(i, t.b[at])
-	}
-	d.steps += steps
-	d.idle = 4*len(columns) < len(t.rows)
-	return len(columns), nil
 }

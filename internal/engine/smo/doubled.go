@@ -42,7 +42,8 @@ func (m *doubled[T]) Square(ctx context.Context, dst []T, stride int, variables 
 }
 
 func (m *doubled[T]) Restrict(variables []int) {
-	if m.places = nil; variables == nil {
+	if variables == nil {
+		m.places = nil
 		m.k.Restrict(nil)
 		return
 	}
@@ -58,25 +59,35 @@ func (m *doubled[T]) Restrict(variables []int) {
 }
 
 func (m *doubled[T]) Multiply(ctx context.Context, dst []float64, columns []int, weights []float64) error {
-	n := len(m.merged)
-	for j, i := range columns {
-		m.merged[i%n] += weights[j]
-	}
-	m.rows, m.weights = m.rows[:0], m.weights[:0]
-	for _, i := range columns {
-		if w := m.merged[i%n]; w != 0 {
-			m.rows, m.weights, m.merged[i%n] = append(m.rows, i%n), append(m.weights, w), 0
-		}
-	}
+	m.merge(columns, weights)
 	if m.places == nil {
+		n := len(m.merged)
 		err := m.k.Multiply(ctx, dst[:n], m.rows, m.weights)
 		copy(dst[n:], dst[:n])
 		return err
 	}
-	m.product = sized(m.product, m.computed)
+	m.product = resize(m.product, m.computed)
 	err := m.k.Multiply(ctx, m.product, m.rows, m.weights)
 	for at, place := range m.places {
 		dst[at] = m.product[place]
 	}
 	return err
+}
+
+// merge sets m.rows and m.weights to the variables' rows, each once, and the sums of their weights.
+func (m *doubled[T]) merge(variables []int, weights []float64) {
+	n := len(m.merged)
+	for j, i := range variables {
+		m.merged[i%n] += weights[j]
+	}
+	m.rows = m.rows[:0]
+	m.weights = m.weights[:0]
+	for _, i := range variables {
+		row := i % n
+		if m.merged[row] != 0 {
+			m.rows = append(m.rows, row)
+			m.weights = append(m.weights, m.merged[row])
+			m.merged[row] = 0
+		}
+	}
 }

@@ -13,14 +13,23 @@ type ends struct {
 
 // rows returns the rows at the ends, each once.
 func (e ends) rows() []int {
-	return slices.DeleteFunc(slices.Compact([]int{e.topRow, e.bottomRow}), func(i int) bool { return i < 0 })
+	rows := make([]int, 0, 2)
+	if e.topRow >= 0 {
+		rows = append(rows, e.topRow)
+	}
+	if e.bottomRow >= 0 && e.bottomRow != e.topRow {
+		rows = append(rows, e.bottomRow)
+	}
+	return rows
 }
 
 func (e ends) width() float64 { return e.top - e.bottom }
 
 // middle passes over an end that no row has.
 func (e ends) middle() float64 {
-	switch noTop, noBottom := math.IsInf(e.top, 0), math.IsInf(e.bottom, 0); {
+	noTop := math.IsInf(e.top, 0)
+	noBottom := math.IsInf(e.bottom, 0)
+	switch {
 	case noTop && noBottom:
 		return 0
 	case noTop:
@@ -47,21 +56,24 @@ func (p *Problem) sides(rows []int) [2][]int {
 
 // gap returns the gap among the rows. It makes the narrower side as wide as the
 // other, whose moves will disturb it by about that much.
-func (s *state) gap(rows []int) (g gap) {
-	for side, rows := range s.sides(rows) {
-		g[side] = s.ends(rows)
+func (s *state) gap(rows []int) gap {
+	var g gap
+	for side, members := range s.problem.sides(rows) {
+		g[side] = s.ends(members)
 	}
 	width := g.width()
-	for side, e := range g {
-		if more := (width - e.width()) / 2; more > 0 && !math.IsInf(more, 0) {
-			g[side].top, g[side].bottom = e.top+more, e.bottom-more
+	for side := range g {
+		margin := (width - g[side].width()) / 2
+		if margin > 0 && !math.IsInf(margin, 0) {
+			g[side].top += margin
+			g[side].bottom -= margin
 		}
 	}
 	return g
 }
 
 func (s *state) ends(rows []int) ends {
-	e := ends{math.Inf(-1), math.Inf(1), -1, -1}
+	e := ends{top: math.Inf(-1), bottom: math.Inf(1), topRow: -1, bottomRow: -1}
 	for _, i := range rows {
 		if up := s.up(i); up > e.top {
 			e.top, e.topRow = up, i
@@ -73,12 +85,13 @@ func (s *state) ends(rows []int) ends {
 	return e
 }
 
-// contenders appends those of the rows that are in some violating pair, or
+// violators appends those of the rows that are in some violating pair, or
 // would be if the residuals changed by the margin.
-func (s *state) contenders(dst, rows []int, g gap, margin float64) []int {
-	for side, rows := range s.sides(rows) {
-		top, bottom := g[side].top+margin, g[side].bottom-margin
-		for _, i := range rows {
+func (s *state) violators(dst, rows []int, g gap, margin float64) []int {
+	for side, members := range s.problem.sides(rows) {
+		top := g[side].top + margin
+		bottom := g[side].bottom - margin
+		for _, i := range members {
 			if s.up(i) >= bottom || s.down(i) <= top {
 				dst = append(dst, i)
 			}

@@ -99,15 +99,13 @@ type Solution struct {
 // is a start whose residual is not yet known, its gap and objective are +Inf.
 func Solve(ctx context.Context, p *Problem, k Kernel) Solution {
 	s := newState(p)
-	var status Status
-	var noise float64
-	refined := false
+	var (
+		status  Status
+		refined bool
+		noise   float64
+	)
 	if k.Single != nil {
-		// The last tenth of the tolerance is left for the rounding of K. Where
-		// that cannot be enough, float32 goes only as far as it is of use.
-		goal := max(0.9*p.Tolerance, 10*k.Rounding)
-		status = descend(ctx, s, k.Single, k.ISA.Single, goal)
-		refined = status == Stalled || status == Converged && (goal > 0.9*p.Tolerance || !s.accurate(ctx, k, 0.1*p.Tolerance))
+		status, refined = s.descendInSingle(ctx, k)
 	}
 	if k.Single == nil || refined {
 		status, noise = s.descendInDouble(ctx, k)
@@ -118,18 +116,10 @@ func Solve(ctx context.Context, p *Problem, k Kernel) Solution {
 	if status == Converged {
 		s.snap(k.Largest)
 	}
-	g := s.gap(s.all)
-	bias, tube := s.bias(s.sides(s.all)[0], g[0]), 0.0
-	if p.Split > 0 {
-		second := s.bias(s.sides(s.all)[1], g[1])
-		bias, tube = (bias+second)/2, (bias-second)/2
-	}
-	product := make([]float64, len(s.r))
-	for i, r := range s.r {
-		product[i] = s.Y[i] - r
-	}
-	return Solution{
-		B: s.b, Product: product, Bias: bias, Tube: tube, Objective: s.objective(), Gap: max(g.width(), 0) + noise,
-		Spread: spread(product), Status: status, Steps: s.steps, Refined: refined,
-	}
+
+	solution := s.solution()
+	solution.Status = status
+	solution.Refined = refined
+	solution.Gap += noise
+	return solution
 }

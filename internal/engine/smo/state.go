@@ -6,138 +6,109 @@ import (
 	"slices"
 
 	"github.com/kernwright/kernwright/internal/engine/simd"
+	"github.com/kernwright/kernwright/internal/seq"
 )
 
-// state is a feasible point with its residual.
+// state is a feasible point b with its residual r = y - Kb.
 type state struct {
-	*Problem
-	b, r  []float64
-	edges []edge
-	all   []int // 0, 1, 2, ...
-	steps int
+	problem *Problem
+	b, r    []float64
+	offsets []offsets
+	all     []int // 0, 1, 2, ...
+	steps   int
 
 	start []float64 // the warm start, until its residual is known
 }
 
-// An edge is what turns a residual into up and down. A variable at a bound
-// gets -Inf for up or +Inf for down, so that no search picks it.
-type edge struct{ up, down float64 }
+// offsets are what to add to a variable's residual to get its up and its down. A
+// variable at a bound has -Inf for up or +Inf for down, so that no search picks it.
+type offsets struct{ up, down float64 }
 
+// bounds are the range of one variable.
+type bounds struct{ lower, upper float64 }
+
+func (p *Problem) boundsOf(i int) bounds { return bounds{lower: p.Lower[i], upper: p.Upper[i]} }
+
+// offsetsAt returns the offsets of a variable whose value is b.
+func (limits bounds) offsetsAt(b, epsilon float64) offsets {
+	o := offsets{up: -epsilon, down: epsilon}
+	if b > 0 {
+		o.down = o.up
+	} else if b < 0 {
+		o.up = o.down
+	}
+	if b >= limits.upper {
+		o.up = math.Inf(-1)
+	}
+	if b <= limits.lower {
+		o.down = math.Inf(1)
+	}
+	return o
+}
+
+// newState returns the point b = 0.
 func newState(p *Problem) *state {
 	n := len(p.Y)
-	s := &state{Problem: p, b: make([]float64, n), r: slices.Clone(p.Y), edges: make([]edge, n), all: make([]int, n), start: p.Start}
+	s := &state{
+		problem: p,
+		b:       make([]float64, n),
+		r:       slices.Clone(p.Y),
+		offsets: make([]offsets, n),
+		all:     seq.Range(0, n),
+		start:   p.Start,
+	}
 	for i := range n {
-		s.all[i] = i
 		s.set(i, 0)
 	}
 	return s
 }
 
-func (s *state) set(i int, b float64) { s.b[i], s.edges[i] = b, s.boundsOf(i).edge(b, s.Epsilon) }
-
-type bounds struct{ lower, upper float64 }
-
-func (p *Problem) boundsOf(i int) bounds { return bounds{p.Lower[i], p.Upper[i]} }
-
-func (limits bounds) edge(b, epsilon float64) edge {
-	e := edge{-epsilon, epsilon}
-	if b > 0 {
-		e.down = e.up
-	} else if b < 0 {
-		e.up = e.down
-	}
-	if b >= limits.upper {
-		e.up = math.Inf(-1)
-	}
-	if b <= limits.lower {
-		e.down = math.Inf(1)
-	}
-	return e
+// set changes a variable, and leaves the residual to the caller.
+func (s *state) set(i int, b float64) {
+	s.b[i] = b
+	s.offsets[i] = s.problem.boundsOf(i).offsetsAt(b, s.problem.Epsilon)
 }
 
-func (s *state) up(i int) float64   { return s.r[i] + s.edges[i].up }
-func (s *state) down(i int) float64 { return s.r[i] + s.edges[i].down }
+func (s *state) up(i int) float64   { return s.r[i] + s.offsets[i].up }
+func (s *state) down(i int) float64 { return s.r[i] + s.offsets[i].down }
 
 // free reports whether b_i lies strictly between its bounds and off the kink at 0.
-func (s *state) free(i int) bool { return s.edges[i].up == s.edges[i].down && s.b[i] != 0 }
+func (s *state) free(i int) bool { return s.offsets[i].up == s.offsets[i].down && s.b[i] != 0 }
 
-// snap puts on its bound, or at 0, each variable that only the rounding of sums has
-// kept from there. Were it the one free variable, it would pull the bias from the
-// middle of the gap to an end. Such a move is too small to show in the residual.
-func (s *state) snap(largestValue float64) {
-	crumb := min(0x1p-40*largest(s.b), 0x1p-14*s.Tolerance/largestValue)
-	for i, b := range s.b {
-		nearest := 0.0
-		if b > s.Upper[i]/2 {
-			nearest = s.Upper[i]
-		} else if b < s.Lower[i]/2 {
-			nearest = s.Lower[i]
-		}
-		if math.Abs(b-nearest) <= crumb {
-			s.set(i, nearest)
-		}
-	}
-}
+// A point is some variables with their residual. Nil variables are zero.
+type point struct{ b, r []float64 }
 
-// bias is the mean value of a side's free rows, or else the middle of its gap.
-func (s *state) bias(rows []int, e ends) float64 {
-	var sum, count float64
-	for _, i := range rows {
-		if s.free(i) {
-			sum, count = sum+s.up(i), count+1
-		}
-	}
-	if count > 0 {
-		return sum / count
-	}
-	return e.middle()
-}
-
-// objective uses Kb = y - r.
-func (s *state) objective() float64 {
-	var sum float64
-	for i, b := range s.b {
-		sum += s.Epsilon*math.Abs(b) - b*(s.Y[i]+s.r[i])/2
-	}
-	return sum
-}
-
-func spread(values []float64) float64 {
-	var mean, spread float64
-	n := float64(len(values))
-	for _, v := range values {
-		mean += v / n
-	}
-	for _, v := range values {
-		spread += math.Abs(v-mean) / n
-	}
-	return spread
-}
-
-// change returns the entries in which b differs from base, which is zero if nil.
-func change(b, base []float64) (columns []int, weights []float64) {
-	for i, v := range b {
-		if base != nil {
-			v -= base[i]
-		}
-		if v != 0 {
-			columns, weights = append(columns, i), append(weights, v)
-		}
-	}
-	return columns, weights
-}
-
-// moveTo goes to the point b, and works out its residual from that of a known
-// point: base, or zero if that is nil. On an error it changes nothing.
-func moveTo[T simd.Float](ctx context.Context, s *state, k Matrix[T], b, base, baseResidual []float64) error {
+// moveTo goes to b, and works out its residual from that of a known point.
+// On an error it changes nothing.
+func moveTo[T simd.Float](ctx context.Context, s *state, k Matrix[T], b []float64, known point) error {
 	product := make([]float64, len(b))
-	columns, weights := change(b, base)
+	columns, weights := changes(b, known.b)
 	if err := k.Multiply(ctx, product, columns, weights); err != nil {
 		return err
 	}
 	for i, v := range b {
 		s.set(i, v)
-		s.r[i] = baseResidual[i] - product[i]
+		s.r[i] = known.r[i] - product[i]
 	}
 	return nil
 }
+
+// changes returns the nonzero entries of b - base. A nil base is zero.
+func changes(b, base []float64) (columns []int, weights []float64) {
+	for i, v := range b {
+		if base != nil {
+			v -= base[i]
+		}
+		if v != 0 {
+			columns = append(columns, i)
+			weights = append(weights, v)
+		}
+	}
+	return columns, weights
+}
+
+// largest returns the largest size of an element.
+func largest(x []float64) float64 { return max(slices.Max(x), -slices.Min(x)) }
+
+// resize returns a slice of n elements, in x's memory if that is enough.
+func resize[T simd.Float](x []T, n int) []T { return slices.Grow(x[:0], n)[:n] }

@@ -11,14 +11,17 @@ func TestLoopsAfterAnyPause(t *testing.T) {
 	p := New(3)
 	for round := range 60 {
 		var sum atomic.Int64
-		if err := p.For(t.Context(), 10, func(i int) { sum.Add(int64(i)) }); err != nil || sum.Load() != 45 {
+		err := p.For(t.Context(), 10, func(i int) { sum.Add(int64(i)) })
+		if err != nil || sum.Load() != 45 {
 			t.Fatalf("round %d: error %v, sum %d", round, err, sum.Load())
 		}
-		time.Sleep(patience * time.Duration(round%6) / 3)
+		time.Sleep(spinTime * time.Duration(round%6) / 3)
 	}
-	for deadline := time.Now().Add(10 * time.Second); p.crew.lingering.Load() != 0; time.Sleep(patience) {
+	deadline := time.Now().Add(10 * time.Second)
+	for p.workers.spinning.Load() != 0 {
 		if time.Now().After(deadline) {
 			t.Fatal("a helper never leaves")
 		}
+		time.Sleep(spinTime)
 	}
 }
