@@ -2,11 +2,13 @@ package chart
 
 import (
 	"fmt"
-	"image/color"
 	"math"
 	"slices"
 
-	"gonum.org/v1/plot/vg"
+	"gonum.org/v1/plot/plotter"
+	"gonum.org/v1/plot/vg/draw"
+
+	"github.com/kernwright/kernwright/internal/number"
 )
 
 // A Chart draws curves and points. Values that are not finite are left out.
@@ -20,124 +22,84 @@ type Chart struct {
 	Decades float64
 }
 
-// A Series is a curve or a set of points. One with a name is in the legend.
-type Series struct {
-	Name  string
-	Style Style
-	X, Y  []float64
-	// Low and High, if given, bound a band round the curve.
-	Low, High []float64
-	// Weights, if given, set the areas of Discs.
-	Weights []float64
-}
-
-// A Style says how a series is drawn.
-type Style int
-
-// The styles.
-const (
-	Line    Style = iota
-	Markers       // a line with a dot at each point
-	Dashed        // a line for reference, such as a bound
-	Points        // data, in grey; a large set is thinned
-	Discs         // chosen points, in colour
-	Rug           // strokes along the foot at X, such as atoms; Y is not used
-)
-
 // A Mark singles out one point, such as the size that was chosen.
 type Mark struct {
 	Name string
 	X, Y float64
 }
 
-// These bound the size of a file.
-const (
-	mostPoints  = 1500
-	mostAtoms   = 500
-	mostMarkers = 40 // more would hide their line
-)
-
-func (c Chart) panels() ([]panel, error) {
-	var xs, ys []float64
+func (c Chart) panels() ([]*panel, error) {
 	for _, s := range c.Series {
-		absentOrWhole := func(values []float64) bool { return len(values) == 0 || len(values) == len(s.X) }
-		if s.Style != Rug && len(s.Y) != len(s.X) || len(s.Low) != len(s.High) || !absentOrWhole(s.Low) || !absentOrWhole(s.Weights) {
+		if !s.lengthsAgree() {
 			return nil, fmt.Errorf("chart %q: the coordinates of series %q differ in length", c.Title, s.Name)
 		}
-		if xs = append(xs, s.X...); s.Style != Rug {
-			ys = slices.Concat(ys, s.Y, s.Low, s.High)
+	}
+	x, y := c.ranges()
+	p := &panel{title: c.Title, plot: newPlot()}
+	gridLine := draw.LineStyle{Color: gridGrey, Width: 0.6}
+	p.plot.Add(&plotter.Grid{Vertical: gridLine, Horizontal: gridLine})
+	if x.hasZero {
+		p.plot.Add(axisBreak(breakStart, breakEnd, 0, 1))
+	}
+	if y.hasZero {
+		p.plot.Add(axisBreak(0, 1, breakStart, breakEnd))
+	}
+	coloured := 0
+	for _, s := range c.Series {
+		p.add(s.Name, s.layers(x, y, nthColour(coloured))...)
+		if s.Style != Points && s.Style != Rug {
+			coloured++
 		}
 	}
-	marked := c.Mark != nil && finite(c.Mark.X, c.Mark.Y)
-	if marked {
-		xs, ys = append(xs, c.Mark.X), append(ys, c.Mark.Y)
+	if c.marked() {
+		at := plotter.XYs{{X: x.share(c.Mark.X), Y: y.share(c.Mark.Y)}}
+		p.add(c.Mark.Name, dots(at, accent, markerRadius), glyphs(at, accent, 5.5, stroked{path: ring, width: 1.4}))
+	}
+	x.setUp(&p.plot.X, c.X.Label)
+	y.setUp(&p.plot.Y, c.Y.Label)
+	return []*panel{p}, nil
+}
+
+func (c Chart) marked() bool { return c.Mark != nil && number.AllFinite(c.Mark.X, c.Mark.Y) }
+
+func (c Chart) ranges() (x, y axisRange) {
+	var xs, ys []float64
+	for _, s := range c.Series {
+		xs = append(xs, s.X...)
+		if s.Style != Rug {
+			ys = append(ys, finiteOnly(s.Y)...)
+		}
+	}
+	if c.marked() {
+		xs = append(xs, c.Mark.X)
+		ys = append(ys, c.Mark.Y)
 	}
 	floor := c.floor()
-	for i, v := range ys {
-		if finite(v) {
-			ys[i] = max(v, floor)
-		}
+	for i := range ys {
+		ys[i] = max(ys[i], floor)
 	}
-	x, y := newRuler(c.X.Scale, xs), newRuler(c.Y.Scale, ys)
-
-	p := panel{title: c.Title, xLabel: c.X.Label, yLabel: c.Y.Label, xTicks: x.ticks(), yTicks: y.ticks(), ruled: true}
-	colours := c.colours()
-	for i, s := range c.Series {
-		if s.Name != "" {
-			p.legend = append(p.legend, entry{s.Name, func(on canvas, centre vg.Point) { s.Style.symbol(on, colours[i], centre) }})
-		}
-	}
-	if marked && c.Mark.Name != "" {
-		p.legend = append(p.legend, entry{c.Mark.Name, drawMark})
-	}
-	p.body = func(on canvas) {
-		// A grey strip breaks a logarithmic axis between zero and the rest.
-		if x.zero {
-			on.fill(ruling, vg.Rectangle{Min: on.at(zeroBreak, 0), Max: on.at(zeroRoom, 1)}.Path())
-		}
-		if y.zero {
-			on.fill(ruling, vg.Rectangle{Min: on.at(0, zeroBreak), Max: on.at(1, zeroRoom)}.Path())
-		}
-		for i, s := range c.Series {
-			s.draw(on, colours[i], x, y)
-		}
-		if marked {
-			drawMark(on, on.at(x.share(c.Mark.X), y.share(c.Mark.Y)))
-		}
-	}
-	return []panel{p}, nil
+	return rangeOf(c.X.Scale, xs), rangeOf(c.Y.Scale, ys)
 }
 
 // floor returns the least Y to show.
 func (c Chart) floor() float64 {
-	lowestTop := math.Inf(1)
+	var tops []float64
 	for _, s := range c.Series {
-		if ys := slices.DeleteFunc(slices.Clone(s.Y), func(v float64) bool { return !finite(v) }); len(ys) > 0 {
-			lowestTop = min(lowestTop, slices.Max(ys))
+		if ys := finiteOnly(s.Y); len(ys) > 0 {
+			tops = append(tops, slices.Max(ys))
 		}
 	}
 	switch {
-	case !(c.Decades > 0) || c.Y.Scale == Linear || !finite(lowestTop):
+	case c.Decades <= 0 || c.Y.Scale == Linear || len(tops) == 0:
 		return math.Inf(-1)
 	case c.Y.Scale == Log:
-		return lowestTop * math.Pow(10, -c.Decades)
+		return slices.Min(tops) * math.Pow(10, -c.Decades)
 	}
-	return lowestTop - c.Decades
+	return slices.Min(tops) - c.Decades
 }
 
-// colours gives each curve the next colour of the palette.
-func (c Chart) colours() []color.NRGBA {
-	colours, curves := make([]color.NRGBA, len(c.Series)), 0
-	for i, s := range c.Series {
-		switch s.Style {
-		case Points:
-			colours[i] = translucent(faintInk, 0.45)
-		case Rug:
-			colours[i] = accent
-		default:
-			colours[i] = nthColour(curves)
-			curves++
-		}
-	}
-	return colours
+// axisBreak returns the grey strip that parts zero from the rest of a logarithmic axis.
+func axisBreak(left, right, bottom, top float64) *plotter.Polygon {
+	corners := plotter.XYs{{X: left, Y: bottom}, {X: right, Y: bottom}, {X: right, Y: top}, {X: left, Y: top}}
+	return &plotter.Polygon{XYs: []plotter.XYs{corners}, Color: gridGrey}
 }

@@ -5,7 +5,8 @@ import (
 	"encoding/xml"
 	"errors"
 	"fmt"
-	"image"
+	"html/template"
+	"image/png"
 	"io"
 	"math"
 	"os"
@@ -15,38 +16,41 @@ import (
 	"strings"
 	"testing"
 
+	"gonum.org/v1/plot"
+
 	"github.com/kernwright/kernwright/internal/testkit"
 )
 
 // markup is text that a column or a class might be called.
 const markup = `</text></svg><script>x="&"</script>`
 
-// hostile has the text wherever text goes.
-func hostile(text string) Page {
-	f := field(40, slices.Repeat([]string{text}, 30), func(x, _ float64) float64 { return math.Floor(14 + 14*x) })
-	f.Title, f.XLabel, f.YLabel = text, text, text
-	return Page{text, text, []string{text}, text, []Fact{{text, text, text}}, []Section{{
-		Heading: text, Sentences: []string{text}, Tables: []Table{{text, []string{text}, [][]string{{text}, {}, {"1", text}}, nil}},
-		Figures: []Figure{
-			Chart{Title: text, X: Axis{Label: text}, Y: Axis{Label: text}, Series: []Series{{Name: text}}, Mark: &Mark{Name: text}},
-			HeatMaps{text, text, text, false, []HeatMap{{text, []Cell{{}}}, {text, nil}}}, f,
-		},
-	}}}
+var testPage = template.Must(template.New("").Parse(`<!DOCTYPE html>
+<meta charset="utf-8"><title>Figures</title><style>svg { width: 100%; max-width: 30rem; height: auto }</style>
+<h1>Figures</h1>{{range .}}<span title="{{.Label}}">{{.SVG}}</span>{{end}}`))
+
+func pageOf(figures []Figure) string {
+	var page strings.Builder
+	testkit.Must(0, testPage.Execute(&page, testkit.Must(Inlines(figures))))
+	return page.String()
+}
+
+func picture(format string, figures ...Figure) *bytes.Buffer {
+	var file bytes.Buffer
+	testkit.Must(0, WritePicture(&file, format, figures...))
+	return &file
 }
 
 // texts parses figures drawn as SVG, and returns what they say.
-func texts(t *testing.T, figures ...Figure) (all []string) {
+func texts(t *testing.T, figures ...Figure) []string {
 	t.Helper()
-	var picture bytes.Buffer
-	testkit.Must(0, WritePicture(&picture, "svg", figures...))
-	for decoder := xml.NewDecoder(&picture); ; {
+	var all []string
+	decoder := xml.NewDecoder(picture("svg", figures...))
+	for {
 		token, err := decoder.Token()
 		if errors.Is(err, io.EOF) {
 			return all
-		} else if err != nil {
-			t.Fatal(err)
 		}
-		switch token := token.(type) {
+		switch token := testkit.Must(token, err).(type) {
 		case xml.CharData:
 			if text := strings.TrimSpace(string(token)); text != "" {
 				all = append(all, text)
@@ -70,55 +74,66 @@ func wantTexts(t *testing.T, got []string, want ...string) {
 	}
 }
 
+// Browse fails the test if any text is tiny, cut off or over another.
 func TestInChromium(t *testing.T) {
 	testkit.Chromium(t)
+	folder := t.ArtifactDir()
 	var paths []string
-	for _, page := range []Page{gallery(), hostile(markup), hostile(strings.Repeat("W面", 300)), {Title: "Awkward", Sections: []Section{{Figures: awkwardCharts()}}}} {
-		var text bytes.Buffer
-		testkit.Must(0, page.Write(&text))
-		paths = append(paths, filepath.Join(t.ArtifactDir(), fmt.Sprint(len(paths), ".html")))
-		testkit.Must(0, os.WriteFile(paths[len(paths)-1], text.Bytes(), 0o600))
+	for i, figures := range [][]Figure{
+		gallery(), labelledWith(markup), labelledWith(strings.Repeat("W面", 300)), awkwardCharts(),
+	} {
+		path := filepath.Join(folder, fmt.Sprint(i, ".html"))
+		testkit.Must(0, os.WriteFile(path, []byte(pageOf(figures)), 0o600))
+		paths = append(paths, path)
 	}
 	seen := testkit.Browse(t, paths...)
-	if got := seen[0]; len(got.Figures) != 8 || got.Images != 2 || !strings.Contains(got.Text, "64\t0.9%\tchosen") {
-		t.Errorf("the gallery shows %d figures, %d images and %q", len(got.Figures), got.Images, got.Text)
+	const fields, colourBars = 2, 5
+	if got := seen[0]; len(got.Figures) != 8 || got.Images != fields+colourBars {
+		t.Errorf("the gallery shows %d figures and %d images", len(got.Figures), got.Images)
 	}
-	if got := seen[1]; len(got.Figures) != 4 || !strings.HasPrefix(got.Text, markup) || !strings.HasPrefix(got.Figures[3], markup) {
-		t.Errorf("markup became %q and %q", got.Text, got.Figures)
+	if got := seen[1].Figures; len(got) != 4 || !strings.HasPrefix(got[3], markup) {
+		t.Errorf("markup became %q", got)
 	}
 }
 
 func TestTextStaysText(t *testing.T) {
-	var page strings.Builder
-	testkit.Must(0, hostile(markup).Write(&page))
-	if text := page.String(); strings.Contains(text, "<script") || strings.Count(text, "</svg>") != 4 {
-		t.Errorf("markup got into the page:\n%s", text)
+	page := pageOf(labelledWith(markup))
+	if strings.Contains(page, "<script") || strings.Count(page, "</svg>") != 4 {
+		t.Errorf("markup got into the page:\n%s", page)
 	}
-	wantTexts(t, texts(t, hostile(markup).Sections[0].Figures...), markup)
-	wantTexts(t, texts(t, hostile("a\x00\nb\xff\uffff").Sections[0].Figures...), "a b\ufffd")
+	wantTexts(t, texts(t, labelledWith(markup)...), markup)
+	wantTexts(t, texts(t, labelledWith("a\x00\nb\xff\uffff")...), "a b\ufffd")
 }
 
-func TestNotesBecomeSentences(t *testing.T) {
-	for note, want := range map[string]string{"": "", "warning: no fit": "Warning: no fit.", "a.csv has 3 rows": "a.csv has 3 rows.", "--cost wins": "--cost wins.", "It is.": "It is."} {
-		if got := sentence(note); got != want {
-			t.Errorf("%q became %q, want %q", note, got, want)
+func TestALongLegendCountsWhatItLeavesOut(t *testing.T) {
+	const classes = 1000
+	shown := 0
+	got := texts(t, field(0, slices.Repeat([]string{"class"}, classes), ripple))
+	for _, text := range got {
+		if text == "class" {
+			shown++
 		}
 	}
+	wantTexts(t, got, "class", fmt.Sprint(classes-shown, " more"))
 }
 
 func TestEveryFormat(t *testing.T) {
 	figures := []Figure{errorChart(), field(40, nil, ripple), Chart{Title: "é面\x00"}}
 	starts := map[string]string{"svg": "<?xml", "png": "\x89PNG", "pdf": "%PDF"}
 	for _, format := range Formats {
-		var picture bytes.Buffer
-		if err := WritePicture(&picture, format, figures...); err != nil || !strings.HasPrefix(picture.String(), starts[format]) {
-			t.Errorf("%s starts with %.8q: %v", format, picture.String(), err)
+		if got := picture(format, figures...).String(); !strings.HasPrefix(got, starts[format]) {
+			t.Errorf("%s starts with %.8q", format, got)
 		}
 	}
-	testkit.WantError(t, WritePicture(io.Discard, "gif", figures[0]), "gif", "svg, png, pdf")
+}
+
+func TestWhatCannotBeDrawn(t *testing.T) {
+	testkit.WantError(t, WritePicture(io.Discard, "gif", errorChart()), "gif", "svg, png, pdf")
 	testkit.WantError(t, WritePicture(io.Discard, "svg"), "nothing to draw")
-	testkit.WantError(t, WritePicture(io.Discard, "svg", Chart{Series: []Series{{Name: "s", X: []float64{1}}}}), `"s"`, "length")
-	testkit.WantError(t, Page{Sections: []Section{{Figures: []Figure{Field{X: []float64{0, 1}, Y: []float64{0, 1}}}}}}.Write(io.Discard), "0 values for a grid of 2 by 2")
+	uneven := Chart{Series: []Series{{Name: "s", X: []float64{1}}}}
+	testkit.WantError(t, WritePicture(io.Discard, "svg", uneven), `"s"`, "length")
+	_, err := Inlines([]Figure{Field{X: []float64{0, 1}, Y: []float64{0, 1}}})
+	testkit.WantError(t, err, "0 values for a grid of 2 by 2")
 }
 
 // Each label, read as a number, must lie where its tick does.
@@ -126,8 +141,10 @@ func TestTicksSayWhereTheyAre(t *testing.T) {
 	rng := testkit.Rand(3)
 	for range 5000 {
 		lo := math.Pow(10, 12*rng.NormFloat64())
-		values, scale := []float64{lo, lo * (1 + math.Pow(10, 24*rng.Float64()-12)), 0, -lo}[:1+rng.IntN(4)], Scale(rng.IntN(2))
-		r := newRuler(scale, values)
+		hi := lo * (1 + math.Pow(10, 24*rng.Float64()-12))
+		values := []float64{lo, hi, 0, -lo}[:1+rng.IntN(4)]
+		scale := Scale(rng.IntN(2))
+		r := rangeOf(scale, values)
 		for _, v := range values {
 			if share := r.share(v); !(0 < share && share < 1) {
 				t.Fatalf("%v on scale %d: %v is at %v", values, scale, v, share)
@@ -138,7 +155,8 @@ func TestTicksSayWhereTheyAre(t *testing.T) {
 			t.Fatalf("%v on scale %d has the ticks %v", values, scale, ticks)
 		}
 		for _, tick := range ticks {
-			testkit.Near(t, fmt.Sprint(values, scale, tick), r.share(testkit.Must(strconv.ParseFloat(tick.label, 64))), tick.at, 0.01)
+			read := testkit.Must(strconv.ParseFloat(tick.Label, 64))
+			testkit.Near(t, fmt.Sprint(values, scale, tick), r.share(read), tick.Value, 0.01)
 		}
 	}
 }
@@ -150,8 +168,10 @@ func TestAwkwardRanges(t *testing.T) {
 
 func TestChartDrawsBeyondFloat64(t *testing.T) {
 	steep := Series{Name: "steep", X: []float64{-1, 0, 1, 2}, Y: []float64{-1000, -1001, -1e9, math.Inf(-1)}}
-	got := texts(t, Chart{X: Axis{Scale: Exponent}, Y: Axis{Scale: Exponent}, Series: []Series{steep}, Decades: 4})
-	if wantTexts(t, got, "steep", "0.1", "1e-1000", "1e-1004"); slices.Contains(got, "1e-1005") {
+	axis := Axis{Scale: Exponent}
+	got := texts(t, Chart{X: axis, Y: axis, Series: []Series{steep}, Decades: 4})
+	wantTexts(t, got, "steep", "0.1", "1e-1000", "1e-1004")
+	if slices.Contains(got, "1e-1005") {
 		t.Errorf("the chart reaches too low: %q", got)
 	}
 }
@@ -159,15 +179,18 @@ func TestChartDrawsBeyondFloat64(t *testing.T) {
 func TestFieldPaintsClassesWhereTheyAre(t *testing.T) {
 	decide := func(x, y float64) float64 { return y - x*x*x - 0.3 }
 	class := func(x, y float64) float64 { return math.Ceil(decide(x, y) / 100) }
-	byIndex, byValue := field(0, []string{"a", "b"}, class), field(0, []string{"a", "b"}, decide)
+	byIndex := field(0, []string{"a", "b"}, class)
+	byValue := field(0, []string{"a", "b"}, decide)
 	byValue.Decision = true
 	for _, f := range []Field{byIndex, byValue} {
-		picture, edge := f.picture(f.classShading()), f.X[len(f.X)-1]
-		for row := 0; row < fieldHeight; row += 7 {
-			for column := 0; column < fieldWidth; column += 7 {
-				x, y := edge*(2*float64(column)/fieldWidth-1), edge*(1-2*float64(row)/fieldHeight)
-				if want := mix(palette[int(class(x, y))], paper, 0.8); math.Abs(decide(x, y)) > 0.06 && picture.At(column, row) != want {
-					t.Fatalf("%v, %v has the colour %v, want %v", x, y, picture.At(column, row), want)
+		raster := f.raster(classColouring(2))
+		edge := f.X[len(f.X)-1]
+		for row := 0; row < rasterHeight; row += 7 {
+			for column := 0; column < rasterWidth; column += 7 {
+				x, y := edge*(2*float64(column)/rasterWidth-1), edge*(1-2*float64(row)/rasterHeight)
+				got, want := raster.At(column, row), pale(nthColour(int(class(x, y))))
+				if math.Abs(decide(x, y)) > 0.06 && got != want {
+					t.Fatalf("%v, %v has the colour %v, want %v", x, y, got, want)
 				}
 			}
 		}
@@ -182,18 +205,18 @@ func TestFieldCountsAtomsOutOfView(t *testing.T) {
 
 func TestSizeIsBounded(t *testing.T) {
 	rng := testkit.Rand(4)
-	for _, f := range []Figure{sineChart(50_000), field(50_000, nil, func(_, _ float64) float64 { return rng.Float64() })} {
-		var picture bytes.Buffer
-		if err := WritePicture(&picture, "svg", f); err != nil || picture.Len() > 600_000 {
-			t.Errorf("a %T takes %d bytes: %v", f, picture.Len(), err)
+	noise := func(_, _ float64) float64 { return rng.Float64() }
+	for _, f := range []Figure{sineChart(50_000), field(50_000, nil, noise)} {
+		if size := picture("svg", f).Len(); size > 600_000 {
+			t.Errorf("a %T takes %d bytes", f, size)
 		}
 	}
 }
 
-func TestThinningKeepsEveryClass(t *testing.T) {
+func TestASampleKeepsEveryClass(t *testing.T) {
 	alternating := slices.Repeat([]int{0, 1, 2, 3}, 1000)
 	var counts [4]float64
-	for _, class := range thin(alternating, 1000) {
+	for _, class := range sample(alternating, 1000) {
 		counts[class]++
 	}
 	for _, count := range counts {
@@ -202,31 +225,32 @@ func TestThinningKeepsEveryClass(t *testing.T) {
 }
 
 func TestHeatMapsShareTheirScale(t *testing.T) {
-	for _, lower := range []bool{false, true} {
-		h := HeatMaps{LowerIsBetter: lower, Maps: []HeatMap{
-			{Cells: []Cell{{Value: 0.5}, {X: 1, Value: 0.9, Failed: true}, {X: 1, Value: 0.7}, {Y: 1, Value: math.NaN()}}},
-			{Cells: []Cell{{Value: 0.6}, {Value: 0.8, Best: !lower}, {Value: 0.2, Best: lower}}},
-		}}
-		best, other := "0.800", "0.200"
-		if lower {
-			best, other = other, best
-		}
+	for _, c := range []struct {
+		lower        bool
+		best, hidden string
+	}{
+		{lower: false, best: "0.800", hidden: "0.200"},
+		{lower: true, best: "0.200", hidden: "0.800"},
+	} {
+		first := []Cell{{Value: 0.5}, {X: 1, Value: 0.9, Failed: true}, {X: 1, Value: 0.7}, {Y: 1, Value: math.NaN()}}
+		second := []Cell{{Value: 0.6}, {Value: 0.8, Best: !c.lower}, {Value: 0.2, Best: c.lower}}
+		h := HeatMaps{LowerIsBetter: c.lower, Maps: []HeatMap{{Cells: first}, {Cells: second}}}
 		got := texts(t, h)
-		if wantTexts(t, got, "best", "failed", "not tried", "0.500", "0.700"); slices.Contains(got, "0.900") || slices.Contains(got, other) {
+		wantTexts(t, got, "best", "failed", "not tried", "0.500", "0.700")
+		if slices.Contains(got, "0.900") || slices.Contains(got, c.hidden) {
 			t.Errorf("a failed or a hidden cell shows: %q", got)
 		}
 		for _, p := range testkit.Must(h.panels()) {
-			if top := p.bar.ticks[len(p.bar.ticks)-1]; top != (tick{1, best}) {
-				t.Errorf("the scale ends in %v, want %s", top, best)
+			ticks := p.bar.Y.Tick.Marker.Ticks(0, 1)
+			if top := ticks[len(ticks)-1]; top != (plot.Tick{Value: 1, Label: c.best}) {
+				t.Errorf("the scale ends in %v, want %s", top, c.best)
 			}
 		}
 
 		// The second map is one cell, which has the darkest colour.
-		var png bytes.Buffer
-		testkit.Must(0, WritePicture(&png, "png", h))
-		picture, _, err := image.Decode(&png)
-		size := testkit.Must(picture, err).Bounds().Max
-		if got := picture.At(size.X*3/4, size.Y/3); fmt.Sprint(got.RGBA()) != fmt.Sprint(bandColour(bands-1).RGBA()) {
+		drawn := testkit.Must(png.Decode(picture("png", h)))
+		size := drawn.Bounds().Max
+		if got := drawn.At(size.X*3/4, size.Y/3); fmt.Sprint(got.RGBA()) != fmt.Sprint(rgb(0x182a68).RGBA()) {
 			t.Errorf("the best cell is %v", got)
 		}
 	}

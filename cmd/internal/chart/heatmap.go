@@ -2,11 +2,17 @@ package chart
 
 import (
 	"cmp"
+	"maps"
 	"math"
 	"slices"
 	"strconv"
 
+	"gonum.org/v1/plot"
+	"gonum.org/v1/plot/plotter"
 	"gonum.org/v1/plot/vg"
+	"gonum.org/v1/plot/vg/draw"
+
+	"github.com/kernwright/kernwright/internal/number"
 )
 
 // HeatMaps draws the scores of several grids on one colour scale, darker for better.
@@ -30,191 +36,177 @@ type Cell struct {
 	Failed, Best bool
 }
 
-func (c Cell) failed() bool { return c.Failed || !finite(c.Value) }
+func (c Cell) failed() bool { return c.Failed || !number.Finite(c.Value) }
 
-// compare puts the cell to show first.
-func (h HeatMaps) compare(a, b Cell) int {
-	rank := func(c Cell) int {
-		switch {
-		case c.failed():
-			return 2
-		case c.Best:
-			return 0
-		}
-		return 1
+var (
+	bestSymbol    = glyphs(nil, accent, 4, stroked{path: square, width: 1.8})
+	failedSymbol  = glyphs(nil, accent, 3, stroked{path: cross, width: 1.2})
+	untriedSymbol = []plot.Thumbnailer{
+		glyphs(nil, blank, 5, draw.BoxGlyph{}),
+		glyphs(nil, gridGrey, 4.5, stroked{path: square, width: 0.7}),
 	}
-	return cmp.Or(cmp.Compare(rank(a), rank(b)), h.compareValues(a.Value, b.Value))
-}
+)
 
-func (h HeatMaps) compareValues(a, b float64) int {
-	if h.LowerIsBetter {
-		return cmp.Compare(a, b)
-	}
-	return cmp.Compare(b, a)
-}
-
-// A heatScale runs from far, at share 0, to best, at share 1, by the square root of the
-// distance from the best.
-type heatScale struct {
-	best, far float64
-	beyond    string // the sign that says that some scores lie past far
-	step      float64
-}
-
-func (h HeatMaps) scale(grids []grid) (s heatScale, scored bool) {
-	var values []float64
-	for _, g := range grids {
-		for _, c := range g.cells {
-			if !c.failed() {
-				values = append(values, c.Value)
-			}
-		}
-	}
-	if len(values) == 0 {
-		return s, false
-	}
-	slices.SortFunc(values, h.compareValues)
-	// The worst tenth would take most of the colours.
-	worst := values[len(values)-1]
-	s = heatScale{best: values[0], far: values[len(values)-1-len(values)/10]}
-	if s.far == s.best {
-		s.far = worst
-	}
-	if s.far > worst {
-		s.beyond = "≤"
-	} else if s.far < worst {
-		s.beyond = "≥"
-	}
-	// Three digits, or as many as tell the ticks apart.
-	size, spread := max(math.Abs(s.best), math.Abs(s.far)/100), math.Abs(s.far/2-s.best/2)
-	s.step = cmp.Or(size, 1) / 101
-	if spread > 0 {
-		s.step = min(s.step, spread/8)
-	}
-	return s, true
-}
-
-func (s heatScale) share(v float64) float64 {
-	if v == s.best {
-		return 1
-	}
-	return 1 - math.Sqrt((v/2-s.best/2)/(s.far/2-s.best/2))
-}
-
-func (s heatScale) ticks() (ticks []tick) {
-	if s.far != s.best {
-		ticks = []tick{{0, s.beyond + number(s.far, s.step)}}
-		for _, at := range []float64{0.25, 0.5, 0.75} {
-			way := (1 - at) * (1 - at)
-			ticks = append(ticks, tick{at, number((1-way)*s.best+way*s.far, s.step)})
-		}
-	}
-	return append(ticks, tick{1, number(s.best, s.step)})
-}
-
-// A grid holds the cell to show at each place.
-type grid struct {
-	xs, ys []float64
-	cells  map[[2]float64]Cell
-}
-
-func (h HeatMaps) grid(cells []Cell) grid {
-	g := grid{cells: map[[2]float64]Cell{}}
-	for _, c := range cells {
-		place := [2]float64{c.X, c.Y}
-		if old, taken := g.cells[place]; finite(c.X, c.Y) && (!taken || h.compare(c, old) < 0) {
-			g.cells[place], g.xs, g.ys = c, append(g.xs, c.X), append(g.ys, c.Y)
-		}
-	}
-	slices.Sort(g.xs)
-	slices.Sort(g.ys)
-	g.xs, g.ys = slices.Compact(g.xs), slices.Compact(g.ys)
-	return g
-}
-
-func (h HeatMaps) panels() (panels []panel, err error) {
-	var grids []grid
+func (h HeatMaps) panels() ([]*panel, error) {
+	var grids []*grid
+	var shown []Cell
 	for _, m := range h.Maps {
-		grids = append(grids, h.grid(m.Cells))
+		g := h.newGrid(m.Cells)
+		grids = append(grids, g)
+		shown = slices.AppendSeq(shown, maps.Values(g.cells))
 	}
-	scale, scored := h.scale(grids)
-	legend := heatLegend(grids)
+	scale, scored := h.newScale(shown)
+	legend := heatLegend(grids, shown)
+	var panels []*panel
 	for i, g := range grids {
-		p := panel{title: h.Maps[i].Title, xLabel: h.XLabel, yLabel: h.YLabel, xTicks: cellTicks(g.xs), yTicks: cellTicks(g.ys), legend: legend}
+		g.scale = scale
+		p := &panel{title: h.Maps[i].Title, plot: newPlot(), legend: legend}
+		p.plot.Add(&plotter.HeatMap{GridXYZ: g, Palette: colourMap().Palette(shades), Max: 1, NaN: blank}, g)
+		setUpCellAxis(&p.plot.X, h.XLabel, g.xs)
+		setUpCellAxis(&p.plot.Y, h.YLabel, g.ys)
 		if scored {
-			p.bar = &colourBar{h.ValueLabel, scale.ticks()}
+			p.bar = newColourBar(h.ValueLabel, scale.ticks())
 		}
-		p.body = func(c canvas) { g.draw(c, scale) }
 		panels = append(panels, p)
 	}
 	return panels, nil
 }
 
 // heatLegend explains the symbols that occur. Every map gets it, so they line up.
-func heatLegend(grids []grid) (legend []entry) {
-	var best, failed, missing bool
-	for _, g := range grids {
-		missing = missing || len(g.cells) < max(len(g.xs)*len(g.ys), 1)
-		for _, c := range g.cells {
-			best, failed = best || c.Best, failed || c.failed()
-		}
+func heatLegend(grids []*grid, shown []Cell) []legendEntry {
+	var legend []legendEntry
+	if slices.ContainsFunc(shown, func(c Cell) bool { return c.Best }) {
+		legend = append(legend, entry("best", bestSymbol))
 	}
-	if best {
-		legend = append(legend, entry{"best", func(c canvas, at vg.Point) { c.stroke(accent, 1.8, square(4, at)) }})
+	if slices.ContainsFunc(shown, Cell.failed) {
+		legend = append(legend, entry("failed", failedSymbol))
 	}
-	if failed {
-		legend = append(legend, entry{"failed", func(c canvas, at vg.Point) { c.stroke(accent, 1.2, crosses(3, at)) }})
-	}
-	if missing {
-		legend = append(legend, entry{"not tried", func(c canvas, at vg.Point) {
-			c.fill(blank, square(4.5, at))
-			c.stroke(ruling, 0.7, square(4.5, at))
-		}})
+	if slices.ContainsFunc(grids, func(g *grid) bool { return len(g.cells) < max(len(g.xs)*len(g.ys), 1) }) {
+		legend = append(legend, entry("not tried", untriedSymbol...))
 	}
 	return legend
 }
 
-func cellTicks(values []float64) (ticks []tick) {
+// setUpCellAxis labels the columns or the rows of a grid with their values.
+func setUpCellAxis(axis *plot.Axis, label string, values []float64) {
+	ticks := make(plot.ConstantTicks, len(values))
 	for i, v := range values {
-		ticks = append(ticks, tick{(float64(i) + 0.5) / float64(len(values)), strconv.FormatFloat(v, 'g', 4, 64)})
+		ticks[i] = plot.Tick{Value: float64(i), Label: strconv.FormatFloat(v, 'g', 4, 64)}
 	}
-	return ticks
+	axis.Label.Text = label
+	axis.Tick.Marker = ticks
 }
 
-func (g grid) draw(c canvas, scale heatScale) {
-	c.fill(blank, c.Path())
-	columns, rows := float64(len(g.xs)), float64(len(g.ys))
-	size := vg.Point{X: c.Size().X / vg.Length(columns), Y: c.Size().Y / vg.Length(rows)}
-	inset := vg.Point{X: min(0.4, size.X/20), Y: min(0.4, size.Y/20)}
-	digits := pen{size: 9}
-	roomy := size.Y >= digits.size+2 && size.X >= digits.width(number(scale.best, scale.step))+3
-	var best vg.Path
-	for i, x := range g.xs {
-		for j, y := range g.ys {
-			cell, tried := g.cells[[2]float64{x, y}]
+// compareScores puts the better score first.
+func (h HeatMaps) compareScores(a, b float64) int {
+	if h.LowerIsBetter {
+		return cmp.Compare(a, b)
+	}
+	return cmp.Compare(b, a)
+}
+
+// hides reports whether a is shown rather than b, of two cells at one place.
+func (h HeatMaps) hides(a, b Cell) bool {
+	switch {
+	case a.failed() != b.failed():
+		return b.failed()
+	case a.Best != b.Best:
+		return a.Best
+	}
+	return h.compareScores(a.Value, b.Value) < 0
+}
+
+// A grid holds the cell to show at each place. It is a [plotter.GridXYZ] with cells of size 1.
+type grid struct {
+	xs, ys []float64
+	cells  map[plotter.XY]Cell
+	scale  heatScale
+}
+
+func (h HeatMaps) newGrid(cells []Cell) *grid {
+	g := &grid{cells: map[plotter.XY]Cell{}}
+	for _, c := range cells {
+		if !number.AllFinite(c.X, c.Y) {
+			continue
+		}
+		place := plotter.XY{X: c.X, Y: c.Y}
+		if old, ok := g.cells[place]; !ok || h.hides(c, old) {
+			g.cells[place] = c
+		}
+		g.xs = append(g.xs, c.X)
+		g.ys = append(g.ys, c.Y)
+	}
+	slices.Sort(g.xs)
+	slices.Sort(g.ys)
+	g.xs = slices.Compact(g.xs)
+	g.ys = slices.Compact(g.ys)
+	return g
+}
+
+func (g *grid) Dims() (columns, rows int) { return len(g.xs), len(g.ys) }
+func (g *grid) X(column int) float64      { return float64(column) }
+func (g *grid) Y(row int) float64         { return float64(row) }
+
+// Z returns a cell's share of the colour scale, or NaN if it has no score.
+func (g *grid) Z(column, row int) float64 {
+	cell, tried := g.cell(column, row)
+	if !tried || cell.failed() {
+		return math.NaN()
+	}
+	return g.scale.share(cell.Value)
+}
+
+func (g *grid) cell(column, row int) (cell Cell, tried bool) {
+	cell, tried = g.cells[plotter.XY{X: g.xs[column], Y: g.ys[row]}]
+	return cell, tried
+}
+
+// Plot annotates the heat map: it outlines the cells, writes the scores, crosses out
+// the failures and frames the best.
+func (g *grid) Plot(c draw.Canvas, p *plot.Plot) {
+	x, y := p.Transforms(&c)
+	halfCell := vg.Point{X: x(0.5) - x(0), Y: y(0.5) - y(0)}
+	var outlines, best vg.Path
+	for column := range g.xs {
+		for row := range g.ys {
+			cell, tried := g.cell(column, row)
 			if !tried {
 				continue
 			}
-			corner := c.at(float64(i)/columns, float64(j)/rows)
-			box, centre := vg.Rectangle{Min: corner.Add(inset), Max: corner.Add(size).Sub(inset)}.Path(), corner.Add(size.Scale(0.5))
+			centre := vg.Point{X: x(g.X(column)), Y: y(g.Y(row))}
+			outline := vg.Rectangle{Min: centre.Sub(halfCell), Max: centre.Add(halfCell)}.Path()
+			outlines = append(outlines, outline...)
 			if cell.Best {
-				best = append(best, box...)
+				best = append(best, outline...)
 			}
-			if cell.failed() {
-				c.fill(paper, box)
-				c.stroke(accent, 1.2, crosses(min(3, size.X/3, size.Y/3), centre))
-				continue
-			}
-			shade := band(scale.share(cell.Value))
-			c.fill(bandColour(shade), box)
-			if digits.colour = ink; shade >= bands*2/3 {
-				digits.colour = paper
-			}
-			if label := number(cell.Value, scale.step); roomy && digits.width(label)+2 <= size.X {
-				c.write(digits, centre, centred, label)
-			}
+			g.annotate(c, cell, centre, halfCell.Scale(2))
 		}
 	}
-	c.stroke(paper, 3.4, best)
-	c.stroke(accent, 1.8, best)
+	stroke := func(path vg.Path, style draw.LineStyle) {
+		c.SetLineStyle(style)
+		c.Stroke(path)
+	}
+	stroke(outlines, draw.LineStyle{Color: paper, Width: min(0.8, halfCell.X/5, halfCell.Y/5)})
+	stroke(best, draw.LineStyle{Color: paper, Width: 3.4})
+	stroke(best, draw.LineStyle{Color: accent, Width: 1.8})
+}
+
+// annotate crosses out a cell that failed, or writes its score if scores fit cells of this size.
+func (g *grid) annotate(c draw.Canvas, cell Cell, centre, size vg.Point) {
+	const padding, darkShare = 2.5, 0.56
+	if cell.failed() {
+		symbol := failedSymbol.GlyphStyle
+		symbol.Radius = min(symbol.Radius, size.X/3, size.Y/3)
+		c.DrawGlyph(symbol, centre)
+		return
+	}
+	style := cellStyle
+	if g.scale.share(cell.Value) > darkShare {
+		style.Color = paper
+	}
+	score := g.scale.format(cell.Value)
+	width := max(style.Width(score), style.Width(g.scale.format(g.scale.best)))
+	if width+padding <= size.X && style.Font.Size+padding <= size.Y {
+		c.FillText(style, centre, score)
+	}
 }

@@ -1,5 +1,3 @@
-// Package chart draws results: as one HTML page that needs no script and no network,
-// or as picture files. It takes plain structs, and escapes all their text.
 package chart
 
 import (

@@ -1,23 +1,28 @@
 package chart
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"io"
 	"math"
 	"strings"
 
-	"gonum.org/v1/plot/font"
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
 	"gonum.org/v1/plot/vg/vgimg"
 	"gonum.org/v1/plot/vg/vgpdf"
-	"gonum.org/v1/plot/vg/vgsvg"
 )
 
 // Formats lists the kinds of picture, by their files' extensions.
 var Formats = []string{"svg", "png", "pdf"}
+
+// soloSize is that of a panel that has a picture to itself.
+var soloSize = vg.Point{X: 504, Y: 320}
+
+const (
+	maxPanelsInOneRow = 3
+	dotsPerInch       = 144
+)
 
 // WritePicture draws figures side by side, and then in rows, in one of the [Formats].
 func WritePicture(w io.Writer, format string, figures ...Figure) error {
@@ -28,63 +33,43 @@ func WritePicture(w io.Writer, format string, figures ...Figure) error {
 	if len(panels) == 0 {
 		return errors.New("there is nothing to draw")
 	}
-	tile, columns := panelSize, len(panels)
-	if columns == 1 {
-		tile = vg.Point{X: 504, Y: 320}
-	} else if columns > 3 {
-		columns = int(math.Ceil(math.Sqrt(float64(columns))))
+	tiles, size := arrange(len(panels))
+	picture, err := newPicture(format, size)
+	if err != nil {
+		return err
 	}
-	tiles := draw.Tiles{Cols: columns, Rows: (len(panels) + columns - 1) / columns}
-	width, height := tile.X*vg.Length(tiles.Cols), tile.Y*vg.Length(tiles.Rows)
-
-	var picture vg.CanvasWriterTo
-	switch format {
-	case "svg":
-		picture = &svg{Canvas: vgsvg.New(width, height)}
-	case "png":
-		picture = vgimg.PngCanvas{Canvas: vgimg.NewWith(vgimg.UseWH(width, height), vgimg.UseDPI(144))}
-	case "pdf":
-		picture = vgpdf.New(width, height)
-	default:
-		return fmt.Errorf("%q is not a kind of picture; use one of %s", format, strings.Join(Formats, ", "))
-	}
-	whole := canvas{draw.New(picture)}
-	whole.fill(paper, whole.Path())
+	whole := draw.New(picture)
+	whole.SetColor(paper)
+	whole.Fill(whole.Path())
 	for i, p := range panels {
-		p.draw(canvas{tiles.At(whole.Canvas, i%columns, i/columns)})
+		p.draw(tiles.At(whole, i%tiles.Cols, i/tiles.Cols))
 	}
 	_, err = picture.WriteTo(w)
 	return err
 }
 
-// An svg mends what vgsvg writes, for readers who lack our font: it names others, and
-// holds each text to the width that it was given room for. It also calls a PNG a PNG.
-// No user's text can match what is replaced, since vgsvg escapes quotes and brackets.
-type svg struct {
-	*vgsvg.Canvas
-	widths []vg.Length
+// arrange returns the tiles for so many panels, and the size of them all.
+func arrange(panels int) (draw.Tiles, vg.Point) {
+	if panels == 1 {
+		return draw.Tiles{Cols: 1, Rows: 1}, soloSize
+	}
+	columns := panels
+	if panels > maxPanelsInOneRow {
+		columns = int(math.Ceil(math.Sqrt(float64(panels))))
+	}
+	rows := (panels + columns - 1) / columns
+	size := vg.Point{X: panelSize.X * vg.Length(columns), Y: panelSize.Y * vg.Length(rows)}
+	return draw.Tiles{Cols: columns, Rows: rows}, size
 }
 
-var mendSVG = strings.NewReplacer(
-	`"font-family:Liberation Sans;font-variant:normal;font-weight:normal;font-style:normal;`, `"font-family:Liberation Sans,Arial,Helvetica,sans-serif;`,
-	`xlink:href="data:image/jpg;`, `preserveAspectRatio="none" xlink:href="data:image/png;`,
-)
-
-func (s *svg) FillString(face font.Face, at vg.Point, text string) {
-	s.widths = append(s.widths, pen{size: face.Font.Size}.width(text))
-	s.Canvas.FillString(face, at, text)
-}
-
-func (s *svg) WriteTo(w io.Writer) (int64, error) {
-	var plain, mended bytes.Buffer
-	if _, err := s.Canvas.WriteTo(&plain); err != nil {
-		return 0, err
+func newPicture(format string, size vg.Point) (vg.CanvasWriterTo, error) {
+	switch format {
+	case "svg":
+		return newSVG(size), nil
+	case "png":
+		return vgimg.PngCanvas{Canvas: vgimg.NewWith(vgimg.UseWH(size.X, size.Y), vgimg.UseDPI(dotsPerInch))}, nil
+	case "pdf":
+		return vgpdf.New(size.X, size.Y), nil
 	}
-	for i, part := range strings.Split(mendSVG.Replace(plain.String()), "<text ") {
-		if i > 0 {
-			fmt.Fprintf(&mended, `<text textLength="%.1f" lengthAdjust="spacingAndGlyphs" `, s.widths[i-1])
-		}
-		mended.WriteString(part)
-	}
-	return mended.WriteTo(w)
+	return nil, fmt.Errorf("%q is not a kind of picture; use one of %s", format, strings.Join(Formats, ", "))
 }

@@ -5,116 +5,111 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/plot/plotter"
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
+
+	"github.com/kernwright/kernwright/internal/number"
+)
+
+// A Series is a curve or a set of points. One with a name is in the legend.
+type Series struct {
+	Name  string
+	Style Style
+	X, Y  []float64
+	// Weights, if given, set the areas of Discs.
+	Weights []float64
+}
+
+// A Style says how a series is drawn.
+type Style int
+
+// The styles.
+const (
+	Line    Style = iota
+	Markers       // a line with a dot at each point
+	Dashed        // a line for reference, such as a bound
+	Points        // data, in grey; of a large set, a sample
+	Discs         // chosen points, in colour
+	Rug           // strokes along the foot at X, such as atoms; Y is not used
 )
 
 const (
 	markerRadius = 2.4
-	rugReach     = 4
+	maxMarkers   = 40 // more would hide their line
 )
 
-func (s Series) draw(c canvas, colour color.NRGBA, x, y ruler) {
+func (s Series) lengthsAgree() bool {
+	return (s.Style == Rug || len(s.Y) == len(s.X)) && (len(s.Weights) == 0 || len(s.Weights) == len(s.X))
+}
+
+// layers returns what draws the series. Points and Rug have colours of their own.
+func (s Series) layers(x, y axisRange, colour color.NRGBA) []layer {
+	points, indices := s.points(x, y)
 	switch s.Style {
 	case Rug:
-		var feet []vg.Point
-		for _, v := range thin(s.X, mostAtoms) {
-			if finite(v) {
-				feet = append(feet, c.at(x.share(v), 0).Add(vg.Point{Y: rugReach}))
-			}
-		}
-		Rug.draw(c, colour, feet)
+		return []layer{glyphs(sample(points, maxAtoms), accent, 4, stroked{path: upright, width: 1})}
 	case Points:
-		Points.draw(c, colour, thin(s.place(c, x, y, s.Y), mostPoints))
+		return []layer{dots(sample(points, maxPoints), translucent(faintInk, 0.45), 1.6)}
 	case Discs:
-		s.drawDiscs(c, colour, x, y)
-	default:
-		s.drawCurve(c, colour, x, y)
+		return []layer{s.discs(sample(points, maxPoints), sample(indices, maxPoints), colour)}
 	}
+	return s.curve(points, colour)
 }
 
-// place returns the points at X and ys that are finite.
-func (s Series) place(c canvas, x, y ruler, ys []float64) (points []vg.Point) {
-	const farBelow = -1e3 // for a tail that Decades cuts off
-	for i, v := range ys {
-		if finite(s.X[i], v) {
-			points = append(points, c.at(x.share(s.X[i]), max(y.share(v), farBelow)))
+// points returns the shares of the finite points, and their indices in the series.
+func (s Series) points(x, y axisRange) (points plotter.XYs, indices []int) {
+	const (
+		rugShare = 0.02
+		farBelow = -1e3 // for a tail that Chart.Decades cuts off
+	)
+	for i := range s.X {
+		if !number.Finite(s.X[i]) || s.Style != Rug && !number.Finite(s.Y[i]) {
+			continue
 		}
+		point := plotter.XY{X: x.share(s.X[i]), Y: rugShare}
+		if s.Style != Rug {
+			point.Y = max(y.share(s.Y[i]), farBelow)
+		}
+		points = append(points, point)
+		indices = append(indices, i)
 	}
-	return points
+	return points, indices
 }
 
-func (s Series) drawCurve(c canvas, colour color.NRGBA, x, y ruler) {
-	low, high := thin(s.place(c, x, y, s.Low), mostPoints), thin(s.place(c, x, y, s.High), mostPoints)
-	slices.Reverse(high)
-	c.fill(translucent(colour, 0.16), polyline(c.ClipPolygonY(append(low, high...))...))
-	points := s.place(c, x, y, s.Y)
-	if n := len(points); n == 1 { // it has no line to show it
-		c.fill(colour, circles(markerRadius, points...))
-	} else if n > mostPoints {
-		points = slices.Concat(points[:1], thin(points[1:n-1], mostPoints), points[n-1:])
+func (s Series) curve(points plotter.XYs, colour color.NRGBA) []layer {
+	n := len(points)
+	if n > maxPoints {
+		points = slices.Concat(points[:1], sample(points[1:n-1], maxPoints), points[n-1:])
 	}
-	for _, piece := range c.ClipLinesY(points) {
-		s.Style.draw(c, colour, piece)
+	line := &plotter.Line{XYs: points, LineStyle: draw.LineStyle{Color: colour, Width: 1.6}}
+	if s.Style == Dashed {
+		line.Width = 1.2
+		line.Dashes = []vg.Length{4, 3}
 	}
+	if n == 1 || s.Style == Markers && n <= maxMarkers {
+		return []layer{line, dots(points, colour, markerRadius)}
+	}
+	return []layer{line}
 }
 
-func (s Series) drawDiscs(c canvas, colour color.NRGBA, x, y ruler) {
+// discs draws the points at the given indices, with areas in proportion to their weights.
+func (s Series) discs(points plotter.XYs, indices []int, colour color.NRGBA) layer {
+	const smallest = 0.8
+	largest := vg.Length(min(max(50/math.Sqrt(float64(len(s.X))), 2), 6)) // less in a crowd
+	discs := dots(points, translucent(colour, 0.85), largest*2/3)
 	var heaviest float64
 	for _, weight := range s.Weights {
 		heaviest = max(heaviest, math.Abs(weight))
 	}
-	largest := vg.Length(min(6, max(2, 50/math.Sqrt(float64(len(s.X))))))
-	var discs []vg.Path
-	for i := range s.X {
-		radius := largest * 2 / 3
-		if heaviest > 0 && finite(heaviest) {
-			radius = max(0.8, largest*vg.Length(math.Sqrt(math.Abs(s.Weights[i])/heaviest)))
-		}
-		if finite(s.X[i], s.Y[i]) {
-			discs = append(discs, circles(radius, c.at(x.share(s.X[i]), y.share(s.Y[i]))))
-		}
+	if heaviest == 0 || !number.Finite(heaviest) {
+		return discs
 	}
-	c.fill(translucent(colour, 0.85), slices.Concat(thin(discs, mostPoints)...))
-}
-
-func (s Style) draw(c canvas, colour color.NRGBA, points []vg.Point) {
-	switch s {
-	case Points:
-		c.fill(colour, circles(1.6, points...))
-	case Discs:
-		c.fill(colour, circles(4, points...))
-	case Rug:
-		var strokes vg.Path
-		for _, p := range points {
-			strokes = append(strokes, polyline(p.Sub(vg.Point{Y: rugReach}), p.Add(vg.Point{Y: rugReach}))...)
-		}
-		c.stroke(colour, 1, strokes)
-	case Dashed:
-		c.StrokeLines(draw.LineStyle{Color: colour, Width: 1.2, Dashes: []vg.Length{4, 3}}, points)
-	default:
-		c.stroke(colour, 1.6, polyline(points...))
-		if s == Markers && len(points) <= mostMarkers {
-			c.fill(colour, circles(markerRadius, points...))
-		}
+	discs.GlyphStyleFunc = func(i int) draw.GlyphStyle {
+		area := math.Abs(s.Weights[indices[i]]) / heaviest
+		style := discs.GlyphStyle
+		style.Radius = max(smallest, largest*vg.Length(math.Sqrt(area)))
+		return style
 	}
-}
-
-// symbol draws the style's sample in a legend.
-func (s Style) symbol(c canvas, colour color.NRGBA, centre vg.Point) {
-	line := []vg.Point{centre.Sub(vg.Point{X: 8}), centre.Add(vg.Point{X: 8})}
-	switch s {
-	case Line, Dashed:
-		s.draw(c, colour, line)
-	case Markers:
-		Line.draw(c, colour, line)
-		c.fill(colour, circles(markerRadius, centre))
-	default:
-		s.draw(c, colour, []vg.Point{centre})
-	}
-}
-
-func drawMark(c canvas, centre vg.Point) {
-	c.fill(accent, circles(markerRadius, centre))
-	c.stroke(accent, 1.4, circles(5.5, centre))
+	return discs
 }
