@@ -28,41 +28,44 @@ import (
 	"github.com/kernwright/kernwright/tune"
 )
 
-// A lab has the folders and limits of a run.
-type lab struct {
+// options are the folders and limits of a run.
+type options struct {
 	data, cifar, fashion string
 	pictures, work       string
 	images               int
-	memory               int64
+	gigabytes            int64
 	out                  io.Writer
 }
 
-// A setup is an experiment, ready to run.
-type setup struct {
+// An experiment is a search, ready to run.
+type experiment struct {
 	title    string
-	d        *data.Dataset
+	train    *data.Dataset
 	settings tune.Settings
-	// grid names the published table whose rates it takes, multiplied by 2^shift.
-	grid  string
-	shift float64
+	// table names the published table whose rates it takes, multiplied by 2^log2Shift.
+	table     string
+	log2Shift float64
 	// comparable says that the data is the paper's.
 	comparable bool
 }
 
-var experiments = []string{"moons", "servo", "bodyfat", "pyrim", "triazines", "elevators", "fashion", "cifar10", "kin40k"}
+var experiments = []string{
+	"moons", "servo", "bodyfat", "pyrim", "triazines", "elevators", "fashion", "cifar10", "kin40k",
+}
 
 func main() {
-	l := lab{out: os.Stdout}
+	o := options{out: os.Stdout}
 	if root := os.Getenv("KERNWRIGHT_DATA"); root != "" {
-		l.data = filepath.Join(root, "paper")
+		o.data = filepath.Join(root, "paper")
 	}
-	flag.StringVar(&l.data, "data", l.data, "the `folder` with the paper's tables and their folds")
-	flag.StringVar(&l.cifar, "cifar", "", "the `folder` with CIFAR-10's binary batches")
-	flag.StringVar(&l.fashion, "fashion", "/usr/share/datasets/fashion-mnist", "the `folder` with Fashion-MNIST")
-	flag.IntVar(&l.images, "images", 0, "train on only the first so many images (default: all)")
-	flag.StringVar(&l.pictures, "o", ".", "the `folder` for the picture of the moons")
-	flag.StringVar(&l.work, "work", "", "a `folder` that keeps finished work, so that a run can resume")
-	flag.Int64Var(&l.memory, "memory", 0, "a cap on memory beside the data, in `GB` (default: half of what there is)")
+	flag.StringVar(&o.data, "data", o.data, "the `folder` with the paper's tables and their folds")
+	flag.StringVar(&o.cifar, "cifar", "", "the `folder` with CIFAR-10's binary batches")
+	flag.StringVar(&o.fashion, "fashion", "/usr/share/datasets/fashion-mnist", "the `folder` with Fashion-MNIST")
+	flag.IntVar(&o.images, "images", 0, "train on only the first so many images (default: all)")
+	flag.StringVar(&o.pictures, "o", ".", "the `folder` for the picture of the moons")
+	flag.StringVar(&o.work, "work", "", "a `folder` that keeps finished work, so that a run can resume")
+	flag.Int64Var(&o.gigabytes, "memory", 0,
+		"a cap on memory beside the data, in `GB` (default: half of what there is)")
 	flag.Usage = func() {
 		fmt.Fprintln(os.Stderr, "usage: depth [flags] ["+strings.Join(experiments, " ")+"]")
 		flag.PrintDefaults()
@@ -70,17 +73,19 @@ func main() {
 	flag.Parse()
 	log.SetFlags(0)
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
-	err := l.runAll(ctx, flag.Args())
-	if stop(); err != nil {
+	err := o.runAll(ctx, flag.Args())
+	stop()
+	if err != nil {
 		log.Fatal(err)
 	}
 }
 
 // runAll runs the named experiments, or else all that have their data.
-func (l lab) runAll(ctx context.Context, names []string) error {
+func (o options) runAll(ctx context.Context, names []string) error {
 	for _, name := range names {
 		if !slices.Contains(experiments, name) {
-			return fmt.Errorf("unknown experiment %q; put flags first, and choose from %s", name, strings.Join(experiments, ", "))
+			return fmt.Errorf("unknown experiment %q; put flags first, and choose from %s",
+				name, strings.Join(experiments, ", "))
 		}
 	}
 	chosen := len(names) > 0
@@ -88,13 +93,13 @@ func (l lab) runAll(ctx context.Context, names []string) error {
 		names = experiments
 	}
 	for _, name := range names {
-		e, err := l.load(name)
+		e, err := o.load(name)
 		if !chosen && errors.Is(err, fs.ErrNotExist) {
 			log.Printf("skipping %s: %v", name, err)
 			continue
 		}
 		if err == nil {
-			_, err = l.run(ctx, name, e)
+			_, err = o.run(ctx, name, e)
 		}
 		if err != nil {
 			return fmt.Errorf("%s: %w", name, err)
@@ -103,29 +108,43 @@ func (l lab) runAll(ctx context.Context, names []string) error {
 	return nil
 }
 
-func (l lab) run(ctx context.Context, name string, e setup) (tune.Result, error) {
-	s, paper := e.settings, published(e.grid)
-	s.SVM.Cost, s.SVM.Scale, s.SVM.Memory, s.NoRefit = 1, data.NoScale, l.memory*1e9, true
-	s.Log2Rate = &tune.Range{Low: paper[0].log2Rate + e.shift, High: paper[len(paper)-1].log2Rate + e.shift}
-	if l.work != "" {
-		s.Work = filepath.Join(l.work, name)
+// run searches the paper's grid, and prints the table.
+func (o options) run(ctx context.Context, name string, e experiment) (tune.Result, error) {
+	paper := published(e.table)
+	first, last := paper[0], paper[len(paper)-1]
+	s := e.settings
+	s.Log2Rate = &tune.Range{Low: first.log2Rate + e.log2Shift, High: last.log2Rate + e.log2Shift}
+	s.NoRefit = true
+	s.SVM.Cost = 1
+	s.SVM.Scale = data.NoScale
+	s.SVM.Memory = o.gigabytes * 1e9
+	s.SVM.Progress = logEveryMinute(name)
+	if o.work != "" {
+		s.Work = filepath.Join(o.work, name)
 	}
-	start, last := time.Now(), time.Now()
-	s.SVM.Progress = func(done float64) {
-		if time.Since(last) > time.Minute {
-			last = time.Now()
-			log.Printf("%s: %.0f%% done", name, 100*done)
-		}
-	}
-	_, r, err := tune.Search(ctx, e.d, s)
+	start := time.Now()
+	_, r, err := tune.Search(ctx, e.train, s)
 	if err != nil {
 		return r, err
 	}
 	if !e.comparable {
 		paper = nil
 	}
-	if err = printTable(l.out, e.title, r, paper, time.Since(start)); err == nil && name == "moons" {
-		err = l.drawMoons(ctx, e.d, r)
+	if err := printTable(o.out, e.title, r, paper, time.Since(start)); err != nil {
+		return r, err
 	}
-	return r, err
+	if name == "moons" {
+		return r, o.drawMoons(ctx, e.train, r)
+	}
+	return r, nil
+}
+
+func logEveryMinute(name string) func(done float64) {
+	last := time.Now()
+	return func(done float64) {
+		if time.Since(last) > time.Minute {
+			last = time.Now()
+			log.Printf("%s: %.0f%% done", name, 100*done)
+		}
+	}
 }

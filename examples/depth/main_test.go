@@ -18,9 +18,11 @@ func TestTheSmallTablesMatchScikitLearn(t *testing.T) {
 	if testing.Short() {
 		t.Skip("it is slow under the race detector")
 	}
-	l := lab{data: testkit.Data(t, "paper"), pictures: t.TempDir(), out: io.Discard}
-	for name, within := range map[string]float64{"moons": 0.2, "servo": 3e-4, "bodyfat": 3e-4, "pyrim": 3e-4, "triazines": 3e-4} {
-		r, worst := testkit.Must(l.run(t.Context(), name, testkit.Must(l.load(name)))), 0.0
+	o := options{data: testkit.Data(t, "paper"), pictures: t.TempDir(), out: io.Discard}
+	tolerances := map[string]float64{"moons": 0.2, "servo": 3e-4, "bodyfat": 3e-4, "pyrim": 3e-4, "triazines": 3e-4}
+	for name, within := range tolerances {
+		r := testkit.Must(o.run(t.Context(), name, testkit.Must(o.load(name))))
+		worst := 0.0
 		for i, want := range published(name) {
 			c := r.Cells[i]
 			if c.Depth != want.depth || c.Rate != math.Exp2(want.log2Rate) || !c.Converged {
@@ -38,21 +40,25 @@ func TestWithoutDataItDrawsItsOwnMoons(t *testing.T) {
 		t.Skip("it is slow under the race detector")
 	}
 	var out strings.Builder
-	l := lab{fashion: t.TempDir(), pictures: t.TempDir(), out: &out}
-	if err := l.runAll(t.Context(), nil); err != nil || !strings.Contains(out.String(), "drawn anew") || !strings.Contains(out.String(), "100.00 (100.00)") {
+	o := options{fashion: t.TempDir(), pictures: t.TempDir(), out: &out}
+	err := o.runAll(t.Context(), nil)
+	printed := out.String()
+	if err != nil || !strings.Contains(printed, "drawn anew") || !strings.Contains(printed, "100.00 (100.00)") {
 		t.Fatalf("%v with\n%s", err, &out)
 	}
-	testkit.Must(png.Decode(bytes.NewReader(testkit.Must(os.ReadFile(filepath.Join(l.pictures, "moons.png"))))))
-	testkit.WantError(t, l.runAll(t.Context(), []string{"cifar10"}), "-cifar")
+	picture := testkit.Must(os.ReadFile(filepath.Join(o.pictures, "moons.png")))
+	testkit.Must(png.Decode(bytes.NewReader(picture)))
+	testkit.WantError(t, o.runAll(t.Context(), []string{"cifar10"}), "-cifar")
 
 	// Only missing data is a reason to skip an experiment.
-	l.pictures = filepath.Join(l.pictures, "absent")
-	testkit.WantError(t, l.runAll(t.Context(), nil), "moons.png: cannot write")
+	o.pictures = filepath.Join(o.pictures, "absent")
+	testkit.WantError(t, o.runAll(t.Context(), nil), "moons.png")
 }
 
 // Made-up batches: the class sets the brightness of the red plane.
 func TestCIFARBatches(t *testing.T) {
-	l, rng := lab{cifar: t.TempDir(), out: io.Discard}, testkit.Rand(1)
+	o := options{cifar: t.TempDir(), out: io.Discard}
+	rng := testkit.Rand(1)
 	for i := range 6 {
 		var batch []byte
 		for class := range byte(3) {
@@ -61,10 +67,14 @@ func TestCIFARBatches(t *testing.T) {
 				batch = append(batch, byte(rng.IntN(20))+100*class*byte(max(1-at/1024, 0)))
 			}
 		}
-		name := strings.Replace(fmt.Sprintf("data_batch_%d.bin", i), "data_batch_0", "test_batch", 1)
-		testkit.Must(0, os.WriteFile(filepath.Join(l.cifar, name), batch, 0o600))
+		name := fmt.Sprintf("data_batch_%d.bin", i)
+		if i == 0 {
+			name = "test_batch.bin"
+		}
+		testkit.Must(0, os.WriteFile(filepath.Join(o.cifar, name), batch, 0o600))
 	}
-	if r := testkit.Must(l.run(t.Context(), "cifar10", testkit.Must(l.load("cifar10")))); len(r.Cells) != 48 || r.Best.Mean != 1 {
+	r := testkit.Must(o.run(t.Context(), "cifar10", testkit.Must(o.load("cifar10"))))
+	if len(r.Cells) != 48 || r.Best.Mean != 1 {
 		t.Errorf("%d cells, with the best %+v", len(r.Cells), r.Best)
 	}
 }

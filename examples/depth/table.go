@@ -29,7 +29,8 @@ func published(table string) (cells []paperCell) {
 	for line := range strings.Lines(publishedCSV) {
 		if numbers, found := strings.CutPrefix(line, table+","); found {
 			var c paperCell
-			_, _ = fmt.Sscanf(numbers, "%d,%g,%g,%g", &c.depth, &c.log2Rate, &c.published, &c.converged) // the last may be empty
+			// The error is that of an empty last field.
+			_, _ = fmt.Sscanf(numbers, "%d,%g,%g,%g", &c.depth, &c.log2Rate, &c.published, &c.converged)
 			cells = append(cells, c)
 		}
 	}
@@ -47,33 +48,38 @@ func inPaperUnits(r tune.Result, score float64) float64 {
 // printTable prints a line for each rate, with the published cells in brackets if there are any.
 func printTable(out io.Writer, title string, r tune.Result, paper []paperCell, took time.Duration) error {
 	const depths = 4
-	var text strings.Builder
-	format, rates := "%.4f", len(r.Cells)/depths
+	format := "%.4f"
 	if r.Metric == tune.Accuracy {
 		format = "%.2f"
 	}
-	if text.WriteString(title); paper != nil {
-		text.WriteString("\nThe published cells are in brackets.")
+	var text strings.Builder
+	fmt.Fprintln(&text, title)
+	if paper != nil {
+		fmt.Fprintln(&text, "The published cells are in brackets.")
 	}
-	text.WriteString("\nlog2 rate\tdepth 0\tdepth 1\tdepth 2\tdepth 3\n")
+	fmt.Fprintln(&text, "log2 rate\tdepth 0\tdepth 1\tdepth 2\tdepth 3")
+	rates := len(r.Cells) / depths
 	for rate := range rates {
 		fmt.Fprint(&text, math.Log2(r.Cells[rate].Rate))
-		for at := rate; at < len(r.Cells); at += rates {
-			if fmt.Fprintf(&text, "\t"+format, inPaperUnits(r, r.Cells[at].Mean)); paper != nil {
-				fmt.Fprintf(&text, " ("+format+")", paper[at].published)
+		for depth := range depths {
+			i := depth*rates + rate
+			fmt.Fprintf(&text, "\t"+format, inPaperUnits(r, r.Cells[i].Mean))
+			if paper != nil {
+				fmt.Fprintf(&text, " ("+format+")", paper[i].published)
 			}
 		}
-		text.WriteString("\n")
+		fmt.Fprintln(&text)
 	}
-	text.WriteString("best")
+	fmt.Fprint(&text, "best")
 	for _, c := range r.ByDepth {
-		if fmt.Fprintf(&text, "\t"+format, inPaperUnits(r, c.Mean)); len(c.Scores) > 1 {
+		fmt.Fprintf(&text, "\t"+format, inPaperUnits(r, c.Mean))
+		if len(c.Scores) > 1 {
 			fmt.Fprintf(&text, " ± "+format, inPaperUnits(r, c.Std))
 		}
 	}
-	text.WriteString("\n")
+	fmt.Fprintln(&text)
 	for _, note := range r.Notes {
-		text.WriteString(note.String() + "\n")
+		fmt.Fprintln(&text, note)
 	}
 	fmt.Fprintf(&text, "%d fits in %.1f s\n\n", r.Fits, took.Seconds())
 	aligned := tabwriter.NewWriter(out, 0, 0, 3, ' ', 0)

@@ -35,6 +35,8 @@ func main() {
 	log.Fatal(server.ListenAndServe())
 }
 
+const maxRequestBytes = 1 << 20
+
 type answer struct {
 	Label    string  `json:"label"`
 	Decision float64 `json:"decision"`
@@ -46,7 +48,7 @@ func handler(m *model.Model) http.Handler {
 	mux := http.NewServeMux()
 	mux.HandleFunc("POST /predict", func(w http.ResponseWriter, r *http.Request) {
 		var row map[string]data.Value
-		if err := json.NewDecoder(http.MaxBytesReader(w, r.Body, 1<<20)).Decode(&row); err != nil {
+		if err := json.NewDecoder(http.MaxBytesReader(w, r.Body, maxRequestBytes)).Decode(&row); err != nil {
 			http.Error(w, err.Error(), http.StatusBadRequest)
 			return
 		}
@@ -58,7 +60,7 @@ func handler(m *model.Model) http.Handler {
 			return
 		}
 		w.Header().Set("Content-Type", "application/json")
-		if err := json.NewEncoder(w).Encode(answer{p.Label, p.Value}); err != nil {
+		if err := json.NewEncoder(w).Encode(answer{Label: p.Label, Decision: p.Value}); err != nil {
 			log.Print(err)
 		}
 	})

@@ -23,7 +23,8 @@ func TestPredict(t *testing.T) {
 		`{"celsius": [78]}`:                                    `400 a cell is a number`,
 	} {
 		w := httptest.NewRecorder()
-		handler(m).ServeHTTP(w, httptest.NewRequestWithContext(t.Context(), http.MethodPost, "/predict", strings.NewReader(body)))
+		request := httptest.NewRequestWithContext(t.Context(), http.MethodPost, "/predict", strings.NewReader(body))
+		handler(m).ServeHTTP(w, request)
 		if got := fmt.Sprint(w.Code, " ", w.Body); !strings.HasPrefix(got, want) {
 			t.Errorf("%s: got %s, want %s", body, got, want)
 		}

@@ -2,13 +2,10 @@ package main
 
 import (
 	"context"
-	"errors"
 	"math"
 	"math/rand/v2"
-	"slices"
 
 	"gonum.org/v1/gonum/floats"
-	"gonum.org/v1/gonum/stat"
 
 	"github.com/kernwright/kernwright/model"
 	"github.com/kernwright/kernwright/quadrature"
@@ -22,12 +19,11 @@ const (
 	ridge    = 1e-5
 	poolSize = 10000 // SIR's
 
-	// lastSloped ends the fit of a slope, since larger networks sit on the noise.
-	lastSloped = 16
-
-	neuron = quadrature.Neuron(model.GaussianDerivative)
+	neuron     = quadrature.Neuron(model.GaussianDerivative)
+	parameters = 2 // of a neuron: its weight and its offset
 )
 
+// The methods.
 const (
 	ukq = iota
 	ukqRefit
@@ -35,16 +31,20 @@ const (
 	sirRefit
 )
 
+var methodNames = [...]string{ukq: "UKQ", ukqRefit: "UKQ, refit", sir: "SIR", sirRefit: "SIR, refit"}
+
+// The scores.
 const (
 	testRMSE = iota
 	largestError
 	cleanRMSE
 )
 
-var (
-	methodNames = [...]string{ukq: "UKQ", ukqRefit: "UKQ, refit", sir: "SIR", sirRefit: "SIR, refit"}
-	scoreNames  = [...]string{testRMSE: "Test RMSE", largestError: "Largest test error", cleanRMSE: "RMSE against the sine without noise"}
-)
+var scoreNames = [...]string{
+	testRMSE:     "Test RMSE",
+	largestError: "Largest test error",
+	cleanRMSE:    "RMSE against the sine without noise",
+}
 
 type experiment struct {
 	seeds int
@@ -52,33 +52,18 @@ type experiment struct {
 	sizes []int
 }
 
-type results struct {
-	experiment
-	// errors has those of every seed, by method, score and size.
-	errors    map[[3]int][]float64
-	effective []float64
-}
-
-func sample(rng *rand.Rand) (x [][]float64, y []float64) {
-	for range rows {
-		at := 2*rng.Float64() - 1
-		x, y = append(x, []float64{at}), append(y, math.Sin(2*math.Pi*at)+noise*rng.NormFloat64())
-	}
-	return x, y
-}
-
 func (e experiment) run(ctx context.Context) (*results, error) {
-	r := &results{experiment: e, errors: map[[3]int][]float64{}}
+	r := &results{sizes: e.sizes, seeds: e.seeds, errors: map[cell][]float64{}}
 	for seed := range uint64(e.seeds) {
-		if err := r.add(ctx, seed+1); err != nil {
+		if err := e.runSeed(ctx, seed+1, r); err != nil {
 			return nil, err
 		}
 	}
 	return r, nil
 }
 
-// add runs every method at every size, on one seed's data.
-func (r *results) add(ctx context.Context, seed uint64) error {
+// runSeed scores every method at every size on one seed's data, and adds the scores to r.
+func (e experiment) runSeed(ctx context.Context, seed uint64, r *results) error {
 	rng := rand.New(rand.NewPCG(seed, 0))
 	x, y := sample(rng)
 	testX, testY := sample(rng)
@@ -86,42 +71,82 @@ func (r *results) add(ctx context.Context, seed uint64) error {
 	if err != nil {
 		return err
 	}
-	pool, err := ridgeletPool(ctx, x, y, r.width, rng.Uint64())
+	pool, err := ridgeletPool(ctx, x, y, e.width, rng.Uint64())
 	if err != nil {
 		return err
 	}
-	r.effective = append(r.effective, pool.EffectiveSize())
+	r.effectiveSizes = append(r.effectiveSizes, pool.EffectiveSize())
 
-	for _, atoms := range r.sizes {
-		greedy, err := quadrature.Greedy(ctx, target, quadrature.GreedySettings{
-			Rule: quadrature.EqualWeights, Steps: atoms, Radius: radius, Proposal: quadrature.Normal(2, r.width), Draws: draws, Seed: seed,
-		})
+	for _, atoms := range e.sizes {
+		var networks [len(methodNames)]*quadrature.Measure
+		networks[ukq], networks[ukqRefit], err = byUKQ(ctx, target, e.width, atoms, seed)
 		if err != nil {
 			return err
 		}
-		distinct, err := quadrature.Resample(pool, atoms, false, seed)
+		networks[sir], networks[sirRefit], err = bySIR(ctx, target, pool, atoms, seed)
 		if err != nil {
-			return err
-		}
-		networks, errs := [len(methodNames)]*quadrature.Measure{ukq: greedy.Measure}, [len(methodNames)]error{}
-		networks[ukqRefit], errs[ukqRefit] = quadrature.Refit(ctx, target, greedy.Measure.Points(), ridge)
-		networks[sir], errs[sir] = quadrature.Resample(pool, atoms, true, seed)
-		networks[sirRefit], errs[sirRefit] = quadrature.Refit(ctx, target, distinct.Points(), ridge)
-		if err := errors.Join(errs[:]...); err != nil {
 			return err
 		}
 		for method, network := range networks {
 			for score, value := range scores(network, testX, testY) {
-				key := [3]int{method, score, atoms}
-				r.errors[key] = append(r.errors[key], value)
+				at := cell{method: method, score: score, atoms: atoms}
+				r.errors[at] = append(r.errors[at], value)
 			}
 		}
 	}
 	return nil
 }
 
+func sine(x float64) float64 { return math.Sin(2 * math.Pi * x) }
+
+func sample(rng *rand.Rand) (x [][]float64, y []float64) {
+	for range rows {
+		at := 2*rng.Float64() - 1
+		x = append(x, []float64{at})
+		y = append(y, sine(at)+noise*rng.NormFloat64())
+	}
+	return x, y
+}
+
+// byUKQ places neurons greedily at equal weights, and then refits the weights.
+func byUKQ(
+	ctx context.Context, target quadrature.Target, width float64, atoms int, seed uint64,
+) (plain, refitted *quadrature.Measure, err error) {
+	greedy, err := quadrature.Greedy(ctx, target, quadrature.GreedySettings{
+		Rule:     quadrature.EqualWeights,
+		Steps:    atoms,
+		Radius:   radius,
+		Proposal: quadrature.Normal(parameters, width),
+		Draws:    draws,
+		Seed:     seed,
+	})
+	if err != nil {
+		return nil, nil, err
+	}
+	refitted, err = quadrature.Refit(ctx, target, greedy.Measure.Points(), ridge)
+	return greedy.Measure, refitted, err
+}
+
+// bySIR draws neurons from the pool: with replacement, and for the refit without.
+func bySIR(
+	ctx context.Context, target quadrature.Target, pool *quadrature.Measure, atoms int, seed uint64,
+) (plain, refitted *quadrature.Measure, err error) {
+	plain, err = quadrature.Resample(pool, atoms, true, seed)
+	if err != nil {
+		return nil, nil, err
+	}
+	distinct, err := quadrature.Resample(pool, atoms, false, seed)
+	if err != nil {
+		return nil, nil, err
+	}
+	refitted, err = quadrature.Refit(ctx, target, distinct.Points(), ridge)
+	return plain, refitted, err
+}
+
 // ridgeletPool samples the data's ridgelet transform. Each row stands for an equal part of [-1, 1].
-func ridgeletPool(ctx context.Context, x [][]float64, y []float64, width float64, seed uint64) (*quadrature.Measure, error) {
+func ridgeletPool(
+	ctx context.Context, x [][]float64, y []float64, width float64, seed uint64,
+) (*quadrature.Measure, error) {
 	f, err := quadrature.NewMeasure(x, floats.ScaleTo(make([]float64, rows), 2.0/rows, y))
 	if err != nil {
 		return nil, err
@@ -130,40 +155,19 @@ func ridgeletPool(ctx context.Context, x [][]float64, y []float64, width float64
 	if err != nil {
 		return nil, err
 	}
-	return density.Sample(ctx, 2, width, poolSize, seed)
+	return density.Sample(ctx, parameters, width, poolSize, seed)
 }
 
 func scores(network *quadrature.Measure, x [][]float64, y []float64) [len(scoreNames)]float64 {
-	predicted, clean := make([]float64, rows), make([]float64, rows)
+	predicted := make([]float64, rows)
+	clean := make([]float64, rows)
 	for i, at := range x {
-		predicted[i], clean[i] = real(network.Eval(neuron, at)[0]), math.Sin(2*math.Pi*at[0])
+		predicted[i] = real(network.Eval(neuron, at)[0])
+		clean[i] = sine(at[0])
 	}
 	return [...]float64{
 		testRMSE:     floats.Distance(predicted, y, 2) / math.Sqrt(rows),
 		largestError: floats.Distance(predicted, y, math.Inf(1)),
 		cleanRMSE:    floats.Distance(predicted, clean, 2) / math.Sqrt(rows),
 	}
-}
-
-// quantiles returns one over the seeds, for each size.
-func (r *results) quantiles(method, score int, share float64) (quantiles []float64) {
-	for _, atoms := range r.sizes {
-		sorted := slices.Sorted(slices.Values(r.errors[[3]int{method, score, atoms}]))
-		at := share * float64(len(sorted)-1)
-		below, above := sorted[int(at)], sorted[int(math.Ceil(at))]
-		quantiles = append(quantiles, below+(at-math.Floor(at))*(above-below))
-	}
-	return quantiles
-}
-
-// slope fits a line to the errors against the sizes, on log axes.
-func (r *results) slope(errors []float64) float64 {
-	var x, y []float64
-	for at, atoms := range r.sizes {
-		if atoms <= lastSloped {
-			x, y = append(x, math.Log(float64(atoms))), append(y, math.Log(errors[at]))
-		}
-	}
-	_, slope := stat.LinearRegression(x, y, nil, false)
-	return slope
 }

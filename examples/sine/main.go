@@ -8,18 +8,11 @@ package main
 
 import (
 	"context"
+	"errors"
 	"flag"
-	"fmt"
 	"io"
 	"log"
 	"os"
-	"path/filepath"
-	"slices"
-	"strings"
-	"text/tabwriter"
-
-	"github.com/kernwright/kernwright/internal/format/atomicfile"
-	"github.com/kernwright/kernwright/internal/report"
 )
 
 func main() {
@@ -34,10 +27,13 @@ func main() {
 	}
 }
 
-func run(ctx context.Context, e experiment, out io.Writer, picture string) error {
-	format := strings.TrimPrefix(filepath.Ext(picture), ".")
-	if !slices.Contains(report.Formats, format) || e.seeds < 1 {
-		return fmt.Errorf("want at least one seed, and a picture that is one of %v", report.Formats)
+func run(ctx context.Context, e experiment, out io.Writer, path string) error {
+	if e.seeds < 1 {
+		return errors.New("want at least one seed")
+	}
+	picture, err := newPicture(path)
+	if err != nil {
+		return err
 	}
 	results, err := e.run(ctx)
 	if err != nil {
@@ -46,49 +42,6 @@ func run(ctx context.Context, e experiment, out io.Writer, picture string) error
 	if err := results.print(out); err != nil {
 		return err
 	}
-	return atomicfile.Write(ctx, picture, func(w io.Writer) error {
-		return report.WritePicture(w, format, results.chart(testRMSE), results.chart(largestError))
-	})
-}
-
-func (r *results) print(out io.Writer) error {
-	var text strings.Builder
-	for score, title := range scoreNames {
-		fmt.Fprintf(&text, "%s, median of %d seeds\natoms\t", title, r.seeds)
-		for _, atoms := range r.sizes {
-			fmt.Fprintf(&text, "%d\t", atoms)
-		}
-		fmt.Fprintf(&text, "slope to %d\n", lastSloped)
-		for method, name := range methodNames {
-			medians := r.quantiles(method, score, 0.5)
-			fmt.Fprintf(&text, "%s\t", name)
-			for _, median := range medians {
-				fmt.Fprintf(&text, "%.3f\t", median)
-			}
-			fmt.Fprintf(&text, "%.2f\n", r.slope(medians))
-		}
-		text.WriteString("\n")
-	}
-	fmt.Fprintf(&text, "SIR's pools of %d have effective sizes from %.0f to %.0f.\n", poolSize, slices.Min(r.effective), slices.Max(r.effective))
-	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
-	if _, err := io.WriteString(table, text.String()); err != nil {
-		return err
-	}
-	return table.Flush()
-}
-
-// chart draws the medians, in bands between the quartiles.
-func (r *results) chart(score int) report.Chart {
-	c := report.Chart{Title: scoreNames[score], X: report.Axis{Label: "atoms", Scale: report.Log}, Y: report.Axis{Scale: report.Log}}
-	var atoms []float64
-	for _, size := range r.sizes {
-		atoms = append(atoms, float64(size))
-	}
-	for method, name := range methodNames {
-		c.Series = append(c.Series, report.Series{
-			Name: name, Style: report.Markers, X: atoms,
-			Y: r.quantiles(method, score, 0.5), Low: r.quantiles(method, score, 0.25), High: r.quantiles(method, score, 0.75),
-		})
-	}
-	return c
+	results.draw(picture)
+	return save(picture, path)
 }

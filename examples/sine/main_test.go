@@ -26,7 +26,8 @@ func TestTheExperimentMeetsItsThresholds(t *testing.T) {
 		{ukqRefit, at4, median(sirRefit, at4)}, {ukqRefit, at8, median(sirRefit, at8)},
 	} {
 		if got := median(c.method, c.size); !(got < c.limit) {
-			t.Errorf("%s with %d atoms: the median RMSE is %.3f, want it below %.3f", methodNames[c.method], r.sizes[c.size], got, c.limit)
+			t.Errorf("%s with %d atoms: the median RMSE is %.3f, want it below %.3f",
+				methodNames[c.method], r.sizes[c.size], got, c.limit)
 		}
 	}
 	testkit.Near(t, "UKQ's slope", r.slope(r.quantiles(ukqRefit, cleanRMSE, 0.5)), -1, 0.2)
@@ -40,7 +41,11 @@ func TestRunPrintsAndDraws(t *testing.T) {
 		t.Fatal(err)
 	}
 	drawn := string(testkit.Must(os.ReadFile(picture)))
-	if !strings.Contains(out.String(), "slope to 16") || !strings.Contains(drawn, "Largest test error") || !strings.Contains(drawn, "Test RMSE") {
-		t.Errorf("printed %s, and drew %d bytes", &out, len(drawn))
+	if !strings.Contains(out.String(), "slope to 16") {
+		t.Errorf("printed %s", &out)
 	}
+	if !strings.Contains(drawn, "Largest test error") || !strings.Contains(drawn, "Test RMSE") {
+		t.Errorf("the picture of %d bytes lacks a title", len(drawn))
+	}
+	testkit.WantError(t, run(t.Context(), experiment{seeds: 1}, &out, "sine.gif"), "gif")
 }

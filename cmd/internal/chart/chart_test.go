@@ -105,6 +105,16 @@ func TestTextStaysText(t *testing.T) {
 	wantTexts(t, texts(t, labelledWith("a\x00\nb\xff\uffff")...), "a b\ufffd")
 }
 
+func TestLongLabelsLeaveThePlotItsRoom(t *testing.T) {
+	axis := Axis{Label: strings.Repeat("long ", 100)}
+	got := texts(t, Chart{X: axis, Y: axis})
+	wantTexts(t, got, "0.2", "0.4")
+	got = slices.DeleteFunc(got, func(text string) bool { return !strings.HasSuffix(text, "…") })
+	if len(got) != 2 || len(got[0]) < 50 || len(got[1]) < 50 {
+		t.Errorf("the labels became %q", got)
+	}
+}
+
 func TestALongLegendCountsWhatItLeavesOut(t *testing.T) {
 	const classes = 1000
 	shown := 0

@@ -82,15 +82,16 @@ func (p *panel) draw(c draw.Canvas) {
 	}
 	c.Max.Y -= drawLegend(c, p.legend) + gap
 
-	// A label's height takes room from the other axis, so it must be one line before anything is measured.
-	p.plot.X.Label.Text = oneLine(p.plot.X.Label.Text)
-	p.plot.Y.Label.Text = oneLine(p.plot.Y.Label.Text)
+	// The room for the labels is measured with stubs, since a long label would squeeze the plot.
+	xLabel, yLabel := p.plot.X.Label.Text, p.plot.Y.Label.Text
+	p.plot.X.Label.Text = shorten(xLabel, labelStyle, 0)
+	p.plot.Y.Label.Text = shorten(yLabel, labelStyle, 0)
 	if p.bar != nil {
 		c.Max.X -= p.drawBar(c) + gap
 	}
 	room := p.plot.DataCanvas(c).Rectangle.Size()
-	p.plot.X.Label.Text = shorten(p.plot.X.Label.Text, labelStyle, room.X)
-	p.plot.Y.Label.Text = shorten(p.plot.Y.Label.Text, labelStyle, room.Y)
+	p.plot.X.Label.Text = shorten(xLabel, labelStyle, room.X)
+	p.plot.Y.Label.Text = shorten(yLabel, labelStyle, room.Y)
 	spaceTicks(&p.plot.X, room.X, func(label string) vg.Length { return tickStyle.Width(label) + labelGap })
 	spaceTicks(&p.plot.Y, room.Y, tickStyle.Height)
 	p.plot.Draw(c)

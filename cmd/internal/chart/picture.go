@@ -3,6 +3,8 @@ package chart
 import (
 	"errors"
 	"fmt"
+	"image"
+	"image/color"
 	"io"
 	"math"
 	"strings"
@@ -69,7 +71,21 @@ func newPicture(format string, size vg.Point) (vg.CanvasWriterTo, error) {
 	case "png":
 		return vgimg.PngCanvas{Canvas: vgimg.NewWith(vgimg.UseWH(size.X, size.Y), vgimg.UseDPI(dotsPerInch))}, nil
 	case "pdf":
-		return vgpdf.New(size.X, size.Y), nil
+		return pdf{Canvas: vgpdf.New(size.X, size.Y)}, nil
 	}
 	return nil, fmt.Errorf("%q is not a kind of picture; use one of %s", format, strings.Join(Formats, ", "))
+}
+
+// A pdf mends vgpdf, which draws images upside down.
+type pdf struct{ *vgpdf.Canvas }
+
+func (p pdf) DrawImage(area vg.Rectangle, picture image.Image) {
+	p.Canvas.DrawImage(area, upsideDown{Image: picture})
+}
+
+type upsideDown struct{ image.Image }
+
+func (u upsideDown) At(x, y int) color.Color {
+	bounds := u.Bounds()
+	return u.Image.At(x, bounds.Min.Y+bounds.Max.Y-1-y)
 }

@@ -51,21 +51,16 @@ func (t typesetter) Draw(c vg.Canvas, line string, style text.Style, at vg.Point
 	t.Plain.Draw(c, line, style, at)
 }
 
-// oneLine returns the start of a text, on one line and without what XML cannot hold.
-func oneLine(s string) string {
+// shorten returns a text on one line, without what XML cannot hold, and with an ellipsis
+// for what does not fit the room.
+func shorten(s string, style text.Style, room vg.Length) string {
 	const maxRunes = 200 // more than any figure has room for
 	words := strings.FieldsFunc(s, func(r rune) bool { return unicode.IsSpace(r) || !unicode.IsGraphic(r) })
 	runes := []rune(strings.Join(words, " "))
-	return string(runes[:min(len(runes), maxRunes)])
-}
-
-// shorten returns a text on [oneLine], with an ellipsis for what does not fit the room.
-func shorten(s string, style text.Style, room vg.Length) string {
-	s = oneLine(s)
-	if style.Width(s) <= room {
-		return s
+	runes = runes[:min(len(runes), maxRunes)]
+	if style.Width(string(runes)) <= room {
+		return string(runes)
 	}
-	runes := []rune(s)
 	fitting := sort.Search(len(runes), func(i int) bool { return style.Width(string(runes[:i+1])+"…") > room })
 	return string(runes[:fitting]) + "…"
 }
