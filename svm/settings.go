@@ -2,11 +2,15 @@ package svm
 
 import (
 	"errors"
-	"fmt"
-	"math"
+	"maps"
+	"slices"
 	"time"
 
 	"github.com/kernwright/kernwright/data"
+	"github.com/kernwright/kernwright/diag"
+	"github.com/kernwright/kernwright/internal/learn/fit"
+	"github.com/kernwright/kernwright/internal/learn/problem"
+	"github.com/kernwright/kernwright/internal/number"
 	"github.com/kernwright/kernwright/kernel"
 	"github.com/kernwright/kernwright/model"
 )
@@ -35,6 +39,11 @@ type Settings struct {
 	// Tolerance is the KKT gap below which training has converged. Zero means 0.001.
 	Tolerance float64
 
+	// Classes fixes the model's labels and their order, which is that of the
+	// decision values and the probabilities, and breaks a tied vote. Every row's
+	// label must be among them, but a class may have no rows. With Classes,
+	// AutoTask means Classify. Nil means the labels as they first appear.
+	Classes []string
 	// ClassWeights multiply the cost of the rows with these labels.
 	ClassWeights map[string]float64
 	// Balanced weights the classes so that each has the same total cost.
@@ -66,29 +75,52 @@ type Settings struct {
 // Check says which setting, if any, is out of range. [Train] calls it too.
 func (s Settings) Check() error {
 	errs := []error{
-		atLeastZero("cost", s.Cost), atLeastZero("tolerance", s.Tolerance), atLeastZero("number of threads", float64(s.Threads)),
-		atLeastZero("memory", float64(s.Memory)), atLeastZero("time limit", s.TimeLimit.Seconds()),
+		notNegative(diag.Cost, s.Cost),
+		notNegative(diag.Tolerance, s.Tolerance),
+		notNegative(diag.Threads, float64(s.Threads)),
+		notNegative(diag.Memory, float64(s.Memory)),
+		notNegative(diag.TimeLimit, s.TimeLimit.Seconds()),
+		problem.CheckClasses(s.Classes),
 	}
 	if s.Epsilon != nil {
-		errs = append(errs, atLeastZero("epsilon", *s.Epsilon))
+		errs = append(errs, notNegative(diag.Epsilon, *s.Epsilon))
 	}
 	if !(s.Nu >= 0 && s.Nu <= 1) {
-		errs = append(errs, fmt.Errorf("nu must be above 0 and at most 1, not %v", s.Nu))
+		errs = append(errs, diag.Errorf("%v must be above 0 and at most 1, not %v", diag.Nu, s.Nu))
 	}
-	for label, w := range s.ClassWeights {
-		if !(w > 0) || math.IsInf(w, 0) {
-			errs = append(errs, fmt.Errorf("the weight of class %q must be a positive finite number, not %v", label, w))
+	for _, label := range slices.Sorted(maps.Keys(s.ClassWeights)) {
+		if w := s.ClassWeights[label]; w <= 0 || !number.Finite(w) {
+			errs = append(errs, diag.Errorf("the weight of class %q must be a positive finite number, not %v", label, w))
 		}
 	}
 	if s.Task < model.AutoTask || s.Task > model.Novelty {
-		errs = append(errs, fmt.Errorf("unknown task %v", s.Task))
+		errs = append(errs, diag.Errorf("unknown task %v", s.Task))
 	}
 	return errors.Join(errs...)
 }
 
-func atLeastZero(name string, x float64) error {
-	if !(x >= 0) || math.IsInf(x, 0) {
-		return fmt.Errorf("the %s must be finite and not negative, not %v", name, x)
+func notNegative(setting diag.Setting, x float64) error {
+	if x < 0 || !number.Finite(x) {
+		return diag.Errorf("%v must be finite and not negative, not %v", setting, x)
 	}
 	return nil
+}
+
+// forProblem returns the settings that prepare the dataset.
+func (s Settings) forProblem() problem.Settings {
+	return problem.Settings{
+		Kernel:       s.Kernel,
+		Task:         s.Task,
+		Scale:        s.Scale,
+		Classes:      s.Classes,
+		ClassWeights: s.ClassWeights,
+		Balanced:     s.Balanced,
+		Positive:     s.Positive,
+		Seed:         s.Seed,
+	}
+}
+
+// forTrial returns the settings of the formulation.
+func (s Settings) forTrial() fit.Trial {
+	return fit.Trial{Cost: s.Cost, Epsilon: s.Epsilon, Nu: s.Nu, Tolerance: s.Tolerance}
 }

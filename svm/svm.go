@@ -4,13 +4,19 @@
 package svm
 
 import (
+	"cmp"
 	"context"
+	"slices"
+	"time"
 
 	"github.com/kernwright/kernwright/data"
 	"github.com/kernwright/kernwright/diag"
 	"github.com/kernwright/kernwright/internal/engine/smo"
 	"github.com/kernwright/kernwright/internal/enum"
 	"github.com/kernwright/kernwright/internal/learn/fit"
+	"github.com/kernwright/kernwright/internal/learn/problem"
+	"github.com/kernwright/kernwright/internal/progress"
+	"github.com/kernwright/kernwright/kernel"
 	"github.com/kernwright/kernwright/model"
 )
 
@@ -26,8 +32,13 @@ const (
 	TimedOut
 )
 
+var statusNames = enum.Names[Status]{"converged", "stalled", "timed out"}
+
+// statuses translates the solver's.
+var statuses = [...]Status{smo.Converged: Converged, smo.Stalled: Stalled, smo.Stopped: TimedOut}
+
 // String returns converged, stalled or timed out.
-func (s Status) String() string { return enum.Names[Status]{"converged", "stalled", "timed out"}.Of(s) }
+func (s Status) String() string { return statusNames.Of(s) }
 
 // A Result says how training went. For a regression, Objective and KKTGap
 // refer to the scaled target.
@@ -41,25 +52,83 @@ type Result struct {
 	Steps int
 	// ISA names the instruction set used: avx512, avx2, neon or go.
 	ISA string
+	// Elapsed is the time that training took.
+	Elapsed time.Duration
 	// Notes report the choices that training made, which a user should see.
-	// Those that call for action start with "warning: ".
 	Notes diag.Notes
 }
 
 // Train fits a model to d. A model that has not converged is still returned,
 // with the reason in the result. If ctx ends first, there is no model.
 func Train(ctx context.Context, d *data.Dataset, settings Settings) (*model.Model, Result, error) {
+	start := time.Now()
 	if err := settings.Check(); err != nil {
 		return nil, Result{}, err
 	}
-	problem, err := fit.Pose(d, fit.Settings(settings), fit.Given{})
+	p, err := problem.Prepare(d, settings.forProblem())
 	if err != nil {
 		return nil, Result{}, err
 	}
-	m, s, err := problem.Train(ctx)
+	k, err := p.Rated(settings.Kernel)
 	if err != nil {
 		return nil, Result{}, err
 	}
-	status := [...]Status{smo.Converged: Converged, smo.Stalled: Stalled, smo.Stopped: TimedOut}[s.Status]
-	return m, Result{status, s.Objective, s.Gap, s.Steps, s.ISA, s.Notes}, nil
+	notes := slices.Concat(p.Notes, settings.forTrial().Unused(p.Task))
+	if settings.Kernel.Rate() == 0 {
+		notes.Add(diag.Notef("chose rate %v from the data", k.Rate()))
+	}
+
+	solution, err := solve(ctx, p, k, settings)
+	if err != nil {
+		return nil, Result{}, err
+	}
+	m, err := solution.Model()
+	if err != nil {
+		return nil, Result{}, err
+	}
+	return m, Result{
+		Status:    statuses[solution.Status],
+		Objective: solution.Objective,
+		KKTGap:    solution.Gap,
+		Steps:     solution.Steps,
+		ISA:       solution.ISA,
+		Elapsed:   time.Since(start),
+		Notes:     slices.Concat(notes, solution.Notes),
+	}, nil
 }
+
+// solve solves p and calibrates it, within the time limit. The kernel values are
+// freed when it returns, so that the model's atoms can take their place.
+func solve(ctx context.Context, p *problem.Problem, k kernel.Kernel, s Settings) (*fit.Solution, error) {
+	limited := ctx
+	if s.TimeLimit > 0 {
+		var cancel context.CancelFunc
+		limited, cancel = context.WithTimeout(ctx, s.TimeLimit)
+		defer cancel()
+	}
+	session, err := fit.Open(p, k, fit.Budget{Threads: s.Threads, Memory: s.Memory, Once: !s.Probability})
+	if err != nil {
+		return nil, err
+	}
+	defer session.Close()
+
+	calibrating := 0.0 // as a share of the work
+	if s.Probability && p.Task != model.Novelty {
+		calibrating = innerFoldsShare
+	}
+	meter := progress.New(s.Progress)
+	trial := s.forTrial()
+	trial.Progress = meter.Part(1 - calibrating)
+	solution, err := session.Solve(limited, trial)
+	if err == nil && s.Probability {
+		err = session.Calibrate(limited, solution, nil, meter.Part(calibrating))
+	}
+	if err := cmp.Or(err, ctx.Err()); err != nil {
+		return nil, err
+	}
+	meter.Set(1)
+	return solution, nil
+}
+
+// innerFoldsShare is about the share of the work that calibration's inner folds take.
+const innerFoldsShare = 0.75

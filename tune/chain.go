@@ -6,6 +6,7 @@ import (
 
 	"github.com/kernwright/kernwright/internal/engine/smo"
 	"github.com/kernwright/kernwright/internal/learn/fit"
+	"github.com/kernwright/kernwright/internal/score"
 	"github.com/kernwright/kernwright/model"
 )
 
@@ -13,9 +14,9 @@ import (
 // unit of work: what a thread takes, a shard gets and the work folder keeps. As
 // the data and the settings alone decide the chains, none of those changes a score.
 type chain struct {
-	Study  int     `json:"study"`
-	Folds  []int   `json:"folds"`  // which have the same features
-	Points []point `json:"points"` // of one depth, in order
+	Selection int     `json:"study"`
+	Folds     []int   `json:"folds"`  // which have the same features
+	Points    []point `json:"points"` // of one depth, in order
 }
 
 func (c chain) fits() int { return len(c.Folds) * len(c.Points) }
@@ -24,134 +25,164 @@ func (c chain) fits() int { return len(c.Folds) * len(c.Points) }
 // Longer chains would save few cold starts, and leave threads and shards idle.
 const chainPoints = 4
 
-// cut makes chains of the points. Folds with the same features stay together, to
-// share their kernel values.
-func (t *study) cut(points []point) (chains []chain) {
-	var views [][]int
-	var shared []int
-	for i, f := range t.folds {
-		if f.encoding == nil {
-			shared = append(shared, i)
-		} else {
-			views = append(views, []int{i})
-		}
-	}
-	if shared != nil {
-		views = append(views, shared)
-	}
+// makeChains sorts the points, and cuts them into chains.
+func (sel *selection) makeChains(points []point) []chain {
 	slices.SortFunc(points, point.compare)
-	for points = slices.Compact(points); len(points) > 0; {
-		n := 1
-		for n < len(points) && points[n].Depth == points[0].Depth && (n < chainPoints || points[n].sameKernel(points[n-1])) {
-			n++
-		}
-		for _, folds := range views {
-			chains = append(chains, chain{t.index, folds, points[:n:n]})
+	points = slices.Compact(points)
+	foldSets := sel.foldsByFeatures()
+	var chains []chain
+	for len(points) > 0 {
+		n := chainLength(points)
+		for _, folds := range foldSets {
+			chains = append(chains, chain{Selection: sel.index, Folds: folds, Points: points[:n:n]})
 		}
 		points = points[n:]
 	}
 	return chains
 }
 
-// A walk is a chain being run.
-type walk struct {
-	*search
-	view   *view
-	budget fit.Budget
-	folds  []*fold
-	// heads has, for each fold, the solution at the least cost of the last line.
-	heads []*fit.Solution
-	// visit, if it is not nil, gets the held-out predictions of each fit.
-	visit func(p point, f *fold, predictions []model.Prediction)
+// chainLength returns how many of the sorted points make the next chain.
+func chainLength(points []point) int {
+	for n := 1; n < len(points); n++ {
+		full := n >= chainPoints && !points[n].sameKernel(points[n-1])
+		if full || points[n].Depth != points[0].Depth {
+			return n
+		}
+	}
+	return len(points)
 }
 
-// run returns the outcome of each point in each fold. If ctx ends, some are not known.
-func (w *walk) run(ctx context.Context, points []point) [][]outcome {
-	w.heads = make([]*fit.Solution, len(w.folds))
+// foldsByFeatures puts the folds that have the same features together, so that they
+// share their kernel values. A fold with an encoding of its own is alone.
+func (sel *selection) foldsByFeatures() [][]int {
+	var sets [][]int
+	var together []int
+	for i, f := range sel.folds {
+		if f.encoding == nil {
+			together = append(together, i)
+		} else {
+			sets = append(sets, []int{i})
+		}
+	}
+	if together != nil {
+		sets = append(sets, together)
+	}
+	return sets
+}
+
+// A chainRun does the fits of one chain. Its points lie on paths, along each of
+// which only the cost changes. A fit starts from the one before it on its path.
+// A path starts from the first fit of the path before, or else of the fold before.
+type chainRun struct {
+	search   *search
+	features *features
+	budget   fit.Budget
+	folds    []*fold
+	// visit, if it is not nil, gets the held-out predictions of each fit.
+	visit func(p point, f *fold, predictions []model.Prediction)
+
+	pathStarts []*fit.Solution // for each fold, the first of its latest path
+}
+
+// run returns the outcome of each point in each fold. If ctx ends, some are pending.
+func (r *chainRun) run(ctx context.Context, points []point) [][]outcome {
+	r.pathStarts = make([]*fit.Solution, len(r.folds))
 	outcomes := make([][]outcome, len(points))
 	for i := range outcomes {
-		outcomes[i] = make([]outcome, len(w.folds))
+		outcomes[i] = make([]outcome, len(r.folds))
 	}
-	for from, to := 0, 0; from < len(points) && ctx.Err() == nil; from = to {
+	from := 0
+	for from < len(points) && ctx.Err() == nil {
+		to := from + 1
 		for to < len(points) && points[to].sameKernel(points[from]) {
 			to++
 		}
-		w.runKernel(ctx, points[from:to], outcomes[from:to])
+		r.runKernel(ctx, points[from:to], outcomes[from:to])
+		from = to
 	}
 	return outcomes
 }
 
-func (w *walk) runKernel(ctx context.Context, points []point, outcomes [][]outcome) {
-	budget := w.budget
-	budget.Once = len(points)*len(w.folds) == 1
-	session, failure := w.view.open(w.settingsAt(points[0]).Kernel, budget)
-	if failure == nil {
+// runKernel finds the outcomes of points that share a kernel, in one session.
+func (r *chainRun) runKernel(ctx context.Context, points []point, outcomes [][]outcome) {
+	budget := r.budget
+	budget.Once = len(points)*len(r.folds) == 1
+	session, openErr := r.features.open(r.search.settingsAt(points[0]).Kernel, budget)
+	if openErr == nil {
 		defer session.Close()
 	}
-	for j, f := range w.folds {
-		var last *fit.Solution
+	for j, f := range r.folds {
+		var previous *fit.Solution
 		for i, p := range points {
-			head := i == 0 || p.Log2[epsilonAxis] != points[i-1].Log2[epsilonAxis]
-			if head {
-				if last = w.heads[j]; last == nil && j > 0 {
-					last = w.heads[j-1]
-				}
+			startsPath := i == 0 || p.Log2[epsilonAxis] != points[i-1].Log2[epsilonAxis]
+			if startsPath {
+				previous = r.pathStart(j)
 			}
-			o, err := outcome{}, failure
+			var o outcome
+			err := openErr
 			if err == nil {
-				last, o, err = w.fit(ctx, session, p, f, last)
+				previous, o, err = r.fitAndScore(ctx, session, p, f, previous)
 			}
 			if ctx.Err() != nil {
 				return
 			}
 			if err != nil {
-				o.Error = err.Error()
+				o = failure(err)
 			}
-			if outcomes[i][j] = o; head {
-				w.heads[j] = last
+			outcomes[i][j] = o
+			if startsPath {
+				r.pathStarts[j] = previous
 			}
-			w.meter.advance()
+			r.search.fits.advance()
 		}
 	}
 }
 
-// fit trains and scores one point in one fold. It returns a solution that is worth starting from, or nil.
-func (w *walk) fit(ctx context.Context, session *fit.Session, p point, f *fold, from *fit.Solution) (*fit.Solution, outcome, error) {
-	settings := w.settingsAt(p)
-	solution, err := session.Solve(ctx, fit.Trial{Cost: settings.Cost, Epsilon: settings.Epsilon, Held: f.held, From: from})
-	if err != nil {
-		return nil, outcome{}, err
+// pathStart returns the solution from which a new path of fold j starts, or nil.
+func (r *chainRun) pathStart(j int) *fit.Solution {
+	if r.pathStarts[j] == nil && j > 0 {
+		return r.pathStarts[j-1]
 	}
-	e, predictions, err := w.evaluate(ctx, session, solution, f)
-	if err != nil {
-		return nil, outcome{}, err
-	}
-	score, err := w.Metric.of(e)
-	if err != nil {
-		return nil, outcome{}, err
-	}
-	if w.visit != nil {
-		w.visit(p, f, predictions)
-	}
-	o := outcome{Score: &score, Converged: solution.Status == smo.Converged}
-	if !o.Converged {
-		solution = nil
-	}
-	return solution, o, nil
+	return r.pathStarts[j]
 }
 
-// evaluate predicts a fold's rows, and scores that.
-func (w *walk) evaluate(ctx context.Context, session *fit.Session, solution *fit.Solution, f *fold) (e *model.Evaluation, predictions []model.Prediction, err error) {
-	var t truth
-	if f.scored != nil {
-		t = w.truth.pick(f.scored)
-		predictions, err = session.Predict(ctx, solution, f.scored)
-	} else {
-		t = w.validation.truth
-		predictions, err = w.validation.predict(ctx, session, solution, w.budget.Threads)
+// fitAndScore does one point in one fold. It returns a solution that is worth starting from, or nil.
+func (r *chainRun) fitAndScore(
+	ctx context.Context, session *fit.Session, p point, f *fold, from *fit.Solution,
+) (*fit.Solution, outcome, error) {
+	trial := trialOf(r.search.settingsAt(p))
+	trial.Held = f.held
+	trial.From = from
+	solution, err := session.Solve(ctx, trial)
+	if err != nil {
+		return nil, outcome{}, err
 	}
-	if err == nil {
-		e, err = t.evaluate(predictions)
+	predictions, targets, err := r.predict(ctx, session, solution, f)
+	if err != nil {
+		return nil, outcome{}, err
 	}
-	return e, predictions, err
+	value, err := r.search.metric.score(targets, predictions)
+	if err != nil {
+		return nil, outcome{}, err
+	}
+	if r.visit != nil {
+		r.visit(p, f, predictions)
+	}
+	if solution.Status != smo.Converged {
+		return nil, outcome{Score: &value}, nil
+	}
+	return solution, outcome{Score: &value, Converged: true}, nil
+}
+
+// predict returns the predictions for a fold's rows, and their targets.
+func (r *chainRun) predict(
+	ctx context.Context, session *fit.Session, solution *fit.Solution, f *fold,
+) ([]model.Prediction, score.Targets, error) {
+	if f.scored == nil {
+		v := r.search.validation
+		predictions, err := v.predict(ctx, session, solution, r.budget.Threads)
+		return predictions, v.targets, err
+	}
+	predictions, err := session.Predict(ctx, solution, f.scored)
+	return predictions, r.search.targets.Pick(f.scored), err
 }

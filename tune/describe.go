@@ -1,45 +1,46 @@
 package tune
 
 import (
-	"crypto/sha256"
-	"encoding/binary"
-	"encoding/hex"
 	"fmt"
-	"hash"
-	"math"
 	"strconv"
-
-	"github.com/kernwright/kernwright/data"
 )
 
 // describe lists everything that a score depends on. Threads, memory, outputs
-// and the names of files are not among that.
+// and the names of files are not among that. Work folders store the keys and the values.
 func (s *search) describe() map[string]string {
-	p := s.problem
-	var validation string
-	if v := s.validation; v != nil {
-		validation = v.digest
+	p, given := s.problem, s.settings.SVM
+	description := map[string]string{
+		"rows":            digestRows(p.X, s.targets, p.Data.Weights()),
+		"folds":           digestFolds(s.selections),
+		"validation rows": "",
+		"task":            p.Task.String(),
+		"scale":           given.Scale.String(),
+		"kernel":          given.Kernel.String(),
+		"metric":          s.metric.String(),
+		"depths":          fmt.Sprint(s.settings.depths()),
+		"log2-rate":       describeRange(s.settings.Log2Rate),
+		"log2-cost":       describeRange(s.settings.Log2Cost),
+		"log2-epsilon":    describeRange(s.settings.Log2Epsilon),
+		"cost":            describeNonzero(given.Cost),
+		"nu":              describeNonzero(given.Nu),
+		"epsilon":         describeOptional(given.Epsilon),
+		"tol":             describeNonzero(trialOf(given).WithDefaults(p.Task).Tolerance),
+		"class-weight":    "",
+		"balanced":        strconv.FormatBool(given.Balanced),
+		"positive":        p.Positive,
+		"seed":            strconv.FormatUint(p.Settings.Seed, 10),
 	}
-	folds := newDigest()
-	for _, t := range s.studies {
-		for _, f := range t.folds {
-			folds.indices(f.scored)
-		}
-		if t.outer != nil {
-			folds.indices(t.outer.scored)
-		}
+	if s.validation != nil {
+		description["validation rows"] = s.validation.digest
 	}
-	var weights string
-	if len(p.ClassWeights) > 0 {
-		weights = fmt.Sprint(p.ClassWeights)
+	if len(given.ClassWeights) > 0 {
+		description["class-weight"] = fmt.Sprint(given.ClassWeights)
 	}
-	return map[string]string{
-		"rows": digestRows(p.X, s.truth, p.Data.Weights()), "folds": folds.String(), "validation rows": validation,
-		"task": p.Task.String(), "scale": p.Scale.String(), "kernel": p.Kernel.String(), "metric": s.Metric.String(),
-		"depths": fmt.Sprint(s.depths()), "log2-rate": describeRange(s.Log2Rate), "log2-cost": describeRange(s.Log2Cost), "log2-epsilon": describeRange(s.Log2Epsilon),
-		"cost": describeSet(s.SVM.Cost), "nu": describeSet(s.SVM.Nu), "epsilon": describeGiven(s.SVM.Epsilon), "tol": describeSet(p.Tolerance),
-		"class-weight": weights, "balanced": strconv.FormatBool(p.Balanced), "positive": p.Positive, "seed": strconv.FormatUint(p.Seed, 10),
+	// The keys name the chains' files, so a search that does not fix its classes must not have this one.
+	if len(given.Classes) > 0 {
+		description["classes"] = fmt.Sprintf("%q", given.Classes)
 	}
+	return description
 }
 
 func describeRange(r *Range) string {
@@ -49,86 +50,16 @@ func describeRange(r *Range) string {
 	return fmt.Sprint(r.values())
 }
 
-func describeSet(x float64) string {
+func describeNonzero(x float64) string {
 	if x == 0 {
 		return ""
 	}
-	return describeGiven(&x)
+	return describeOptional(&x)
 }
 
-func describeGiven(x *float64) string {
+func describeOptional(x *float64) string {
 	if x == nil {
 		return ""
 	}
 	return strconv.FormatFloat(*x, 'g', -1, 64)
-}
-
-func digestRows(x *data.Matrix, t truth, weights []float64) string {
-	d := newDigest()
-	d.matrix(x)
-	d.numbers(t.y...)
-	d.numbers(weights...)
-	d.indices(t.class)
-	d.texts(t.labels...)
-	return d.String()
-}
-
-const digestPrefix = "sha256:"
-
-// A digest hashes lists of values, each after its length.
-type digest struct {
-	hash   hash.Hash
-	buffer []byte
-}
-
-func newDigest() *digest { return &digest{hash: sha256.New()} }
-
-func (d *digest) word(x uint64) {
-	if d.buffer = binary.LittleEndian.AppendUint64(d.buffer, x); len(d.buffer) >= 1<<16 {
-		d.flush()
-	}
-}
-
-func (d *digest) flush() {
-	d.hash.Write(d.buffer)
-	d.buffer = d.buffer[:0]
-}
-
-func (d *digest) numbers(values ...float64) {
-	d.word(uint64(len(values)))
-	for _, x := range values {
-		d.word(math.Float64bits(x))
-	}
-}
-
-func (d *digest) indices(values []int) {
-	d.word(uint64(len(values)))
-	for _, i := range values {
-		d.word(uint64(i))
-	}
-}
-
-func (d *digest) texts(values ...string) {
-	d.word(uint64(len(values)))
-	for _, text := range values {
-		d.word(uint64(len(text)))
-		d.buffer = append(d.buffer, text...)
-	}
-}
-
-func (d *digest) matrix(x *data.Matrix) {
-	rows, columns := x.Dims()
-	d.indices([]int{rows, columns})
-	for i := range rows {
-		row := x.Row(i)
-		d.numbers(row.Values...)
-		for _, j := range row.Index {
-			d.word(uint64(j))
-		}
-	}
-}
-
-func (d *digest) String() string {
-	d.flush()
-	return digestPrefix + hex.EncodeToString(d.hash.Sum(nil))
 }

@@ -3,14 +3,16 @@ package tune
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
 
 	"github.com/kernwright/kernwright/data"
+	"github.com/kernwright/kernwright/diag"
 	"github.com/kernwright/kernwright/internal/learn/split"
 	"github.com/kernwright/kernwright/internal/seq"
 	"github.com/kernwright/kernwright/model"
 )
+
+const defaultFolds = 5
 
 // A fold is one way to train and score. Its rows are the problem's.
 type fold struct {
@@ -20,172 +22,235 @@ type fold struct {
 	encoding *data.Encoding
 }
 
-// A dealer knows which rows belong together, and which should be spread out.
-type dealer struct {
-	*search
-	group       []int // of each row; nil if rows are independent
-	interrupted func() error
-}
-
-// deal makes the search's studies: one on all rows, and one without each outer fold.
-func (s *search) deal(ctx context.Context, d *data.Dataset) error {
-	p, all := s.problem, make([]int, s.problem.Data.Len())
-	origins := make([]int, len(all))
-	for row := range all {
-		all[row], origins[row] = row, p.Origin(row)
-	}
-	dl := dealer{search: s, interrupted: ctx.Err}
-	switch {
-	case s.FoldOf != nil && len(s.FoldOf) != d.Len():
-		return fmt.Errorf("%s has %d rows, but the folds are given for %d; a fold file holds one integer for each row", d.Name(), d.Len(), len(s.FoldOf))
-	case s.Groups != nil && len(s.Groups) != d.Len():
-		return fmt.Errorf("%s has %d rows, but the groups are given for %d", d.Name(), d.Len(), len(s.Groups))
-	case s.FoldOf != nil:
-		dl.group, _ = split.Number(seq.Pick(s.FoldOf, origins)) // outer folds keep the user's whole
-	case s.Groups != nil:
-		dl.group, _ = split.Number(seq.Pick(s.Groups, origins))
-	}
-
-	whole, err := dl.inner(all)
-	if s.studies = []*study{{folds: whole}}; err != nil {
+// makeSelections splits the rows into folds: once for all of them, and once without each outer fold.
+func (s *search) makeSelections(ctx context.Context) error {
+	groups, err := s.rowGroups()
+	if err != nil {
 		return err
 	}
-	if s.checkClasses(whole); s.OuterFolds == 0 {
+	all := seq.Range(0, s.problem.Data.Len())
+	folds, err := s.innerFolds(ctx, all, groups)
+	if err != nil {
+		return err
+	}
+	s.selections = []*selection{{folds: folds}}
+	s.noteMissingClasses(folds)
+	if s.settings.OuterFolds == 0 {
 		return nil
 	}
-	outer, err := dl.assign(all, s.OuterFolds, "--outer-folds")
-	for f := 0; err == nil && f < s.OuterFolds; f++ {
-		rest, scored := split.Rows(outer, f)
-		t := &study{index: len(s.studies)}
-		if t.folds, err = dl.inner(rest); err == nil {
-			t.outer, err = dl.fold(rest, scored)
-		}
-		s.studies = append(s.studies, t)
+
+	foldOf, err := s.assignFolds(all, groups, s.settings.OuterFolds, diag.OuterFolds)
+	if err != nil {
+		return err
 	}
-	return err
+	for f := range s.settings.OuterFolds {
+		training, scored := split.Rows(foldOf, f)
+		inner, err := s.innerFolds(ctx, training, groups)
+		if err != nil {
+			return err
+		}
+		outer, err := s.newFold(ctx, training, scored)
+		if err != nil {
+			return err
+		}
+		s.selections = append(s.selections, &selection{index: f + 1, folds: inner, outer: outer})
+	}
+	return nil
 }
 
-// inner returns the folds of a search that sees only the given rows.
-func (dl dealer) inner(rows []int) (folds []*fold, err error) {
-	var of []int
-	switch {
-	case dl.Validation != nil:
-		f, err := dl.fold(rows, nil)
-		return []*fold{f}, err
-	case dl.FoldOf == nil:
-		if of, err = dl.assign(rows, cmp.Or(dl.Folds, 5), "--folds"); err != nil {
-			return nil, err
-		}
-	default:
-		if of, _ = split.Number(seq.Pick(dl.group, rows)); slices.Max(of) == 0 {
-			return nil, fmt.Errorf("%s: the fold file leaves a search only one fold; it must name two or more, and more than that with --outer-folds", dl.problem.Data.Name())
-		}
+// rowGroups numbers the groups of rows that no fold may split, and returns each
+// row's. The user's own folds are such groups. It returns nil if there are none.
+func (s *search) rowGroups() ([]int, error) {
+	d, foldOf, names := s.dataset, s.settings.FoldOf, s.settings.Groups
+	origins := make([]int, s.problem.Data.Len())
+	for row := range origins {
+		origins[row] = s.problem.Origin(row)
 	}
-	folds = make([]*fold, slices.Max(of)+1)
+	var groups []int
+	switch {
+	case foldOf != nil && len(foldOf) != d.Len():
+		return nil, diag.Errorf("%s has %d rows, but the folds are given for %d", d.Name(), d.Len(), len(foldOf)).
+			Advise("%v takes one integer for each row", diag.FoldOf)
+	case names != nil && len(names) != d.Len():
+		return nil, diag.Errorf("%s has %d rows, but the groups are given for %d", d.Name(), d.Len(), len(names))
+	case foldOf != nil:
+		groups, _ = split.Number(seq.Pick(foldOf, origins))
+	case names != nil:
+		groups, _ = split.Number(seq.Pick(names, origins))
+	}
+	return groups, nil
+}
+
+// innerFolds returns the folds of a selection that sees only the given rows.
+func (s *search) innerFolds(ctx context.Context, rows, groups []int) ([]*fold, error) {
+	if s.validation != nil {
+		f, err := s.newFold(ctx, rows, nil)
+		return []*fold{f}, err
+	}
+	foldOf, err := s.assignInnerFolds(rows, groups)
+	if err != nil {
+		return nil, err
+	}
+	folds := make([]*fold, slices.Max(foldOf)+1)
 	for f := range folds {
-		rest, scored := split.Rows(of, f)
-		if folds[f], err = dl.fold(seq.Pick(rows, rest), seq.Pick(rows, scored)); err != nil {
+		training, scored := split.Rows(foldOf, f)
+		folds[f], err = s.newFold(ctx, seq.Pick(rows, training), seq.Pick(rows, scored))
+		if err != nil {
 			return nil, err
 		}
 	}
 	return folds, nil
 }
 
-// assign returns the fold of each of the rows.
-func (dl dealer) assign(rows []int, folds int, flag string) ([]int, error) {
-	p := dl.problem
-	if len(rows) < folds {
-		return nil, fmt.Errorf("%s: %d rows cannot make %d folds; lower %s", p.Data.Name(), len(rows), folds, flag)
+// assignInnerFolds returns the fold of each of the rows, which the user may have given.
+func (s *search) assignInnerFolds(rows, groups []int) ([]int, error) {
+	if s.settings.FoldOf == nil {
+		return s.assignFolds(rows, groups, cmp.Or(s.settings.Folds, defaultFolds), diag.Folds)
 	}
-	if counts := dl.truth.counts(); len(counts) > 0 && len(rows) == p.Data.Len() && slices.Min(counts) < folds {
-		rarest := slices.Min(counts)
-		dl.warn("%s: class %q is rarer than the folds: it has only %d of the %d rows that would give each fold one; lower %s, or merge or drop the class",
-			p.Data.Name(), dl.truth.labels[slices.Index(counts, rarest)], rarest, folds, flag)
+	foldOf, given := split.Number(seq.Pick(groups, rows))
+	if len(given) < 2 {
+		return nil, diag.Errorf("%v leaves a search only one fold", diag.FoldOf).
+			At(s.problem.Place()).
+			Advise("it must name two or more, and more than that with %v", diag.OuterFolds)
 	}
-	if dl.group == nil {
-		return split.Stratified(dl.strata(rows, folds), folds, p.Seed), nil
-	}
-	group, names := split.Number(seq.Pick(dl.group, rows))
-	if len(names) < folds {
-		return nil, fmt.Errorf("%s: %d groups of rows cannot make %d folds; lower %s", p.Data.Name(), len(names), folds, flag)
-	}
-	class := make([]int, len(rows))
-	if dl.truth.class != nil {
-		class = seq.Pick(dl.truth.class, rows)
-	}
-	return split.Grouped(class, group, folds, p.Seed), nil
+	return foldOf, nil
 }
 
-// strata returns the rows' classes, or else cuts them into slices by their target.
-func (dl dealer) strata(rows []int, folds int) []int {
-	p, strata := dl.problem, make([]int, len(rows))
-	switch {
-	case dl.truth.class != nil:
-		return seq.Pick(dl.truth.class, rows)
-	case p.Task == model.Regress:
-		y := seq.Pick(p.Y, rows)
-		sorted, size := slices.Sorted(slices.Values(y)), max(folds, len(y)/10)
-		for i, v := range y {
-			rank, _ := slices.BinarySearch(sorted, v)
-			strata[i] = rank / size
-		}
+// assignFolds splits the rows into so many folds, as the setting asks, and returns each one's fold.
+func (s *search) assignFolds(rows, groups []int, folds int, setting diag.Setting) ([]int, error) {
+	p := s.problem
+	if len(rows) < folds {
+		return nil, diag.Errorf("%d rows cannot make %d folds", len(rows), folds).
+			At(p.Place()).
+			Advise("lower %v", setting)
+	}
+	if len(rows) == p.Data.Len() {
+		s.noteRareClass(folds, setting)
+	}
+	if groups == nil {
+		return split.Stratified(s.strata(rows, folds), folds, p.Settings.Seed), nil
+	}
+	groupOf, present := split.Number(seq.Pick(groups, rows))
+	if len(present) < folds {
+		return nil, diag.Errorf("%d groups of rows cannot make %d folds", len(present), folds).
+			At(p.Place()).
+			Advise("lower %v", setting)
+	}
+	class := make([]int, len(rows))
+	if s.targets.Class != nil {
+		class = seq.Pick(s.targets.Class, rows)
+	}
+	return split.Grouped(class, groupOf, folds, p.Settings.Seed), nil
+}
+
+// strata returns the rows' classes, or else their targets' deciles, each with a row for every fold.
+func (s *search) strata(rows []int, folds int) []int {
+	const quantiles = 10
+	if s.targets.Class != nil {
+		return seq.Pick(s.targets.Class, rows)
+	}
+	strata := make([]int, len(rows))
+	if s.problem.Task != model.Regress {
+		return strata
+	}
+	y := seq.Pick(s.problem.Y, rows)
+	sorted := slices.Sorted(slices.Values(y))
+	size := max(folds, len(y)/quantiles)
+	for i, v := range y {
+		rank, _ := slices.BinarySearch(sorted, v)
+		strata[i] = rank / size
 	}
 	return strata
 }
 
-func (dl dealer) fold(trained, scored []int) (f *fold, err error) {
-	f = &fold{held: slices.Repeat([]bool{true}, dl.problem.Data.Len()), scored: scored}
-	for _, row := range trained {
+func (s *search) newFold(ctx context.Context, training, scored []int) (*fold, error) {
+	if err := cmp.Or(ctx.Err(), s.checkScorable(scored)); err != nil {
+		return nil, err
+	}
+	f := &fold{held: slices.Repeat([]bool{true}, s.problem.Data.Len()), scored: scored}
+	for _, row := range training {
 		f.held[row] = false
 	}
-	if err := cmp.Or(dl.interrupted(), dl.checkScorable(scored)); err != nil || len(trained) == len(f.held) {
-		return f, err
+	if len(training) == len(f.held) {
+		return f, nil
 	}
-	f.encoding, err = dl.foldEncoding(trained)
+	var err error
+	f.encoding, err = foldEncoding(s.problem, training)
 	return f, err
 }
 
-// checkScorable refuses rows on which the metric has no meaning.
-func (dl dealer) checkScorable(rows []int) error {
-	p := dl.problem
-	if rows == nil || dl.truth.class == nil || dl.Metric != F1 && dl.Metric != AUC {
+// checkScorable refuses a fold's rows if the metric has no meaning on them.
+func (s *search) checkScorable(rows []int) error {
+	t := s.targets
+	needsPositives := s.metric == F1 || s.metric == AUC
+	if rows == nil || t.Class == nil || !needsPositives {
 		return nil
 	}
-	const advice = "use fewer folds, or --metric balanced_accuracy"
-	counts := dl.truth.pick(rows).counts()
-	if positive := dl.truth.positive; positive >= 0 && counts[positive] == 0 {
-		return fmt.Errorf("%s: a fold has none of the %d rows of class %q, so it has no %v; %s", p.Data.Name(), dl.truth.counts()[positive], dl.truth.labels[positive], dl.Metric, advice)
+	counts := t.Pick(rows).Counts()
+	positive := slices.Index(t.Labels, t.Positive)
+	var cause *diag.Error
+	switch {
+	case positive >= 0 && counts[positive] == 0:
+		cause = diag.Errorf("a fold has none of the %d rows of class %q, so it has no %v",
+			t.Counts()[positive], t.Positive, s.metric)
+	case s.metric == AUC && slices.Max(counts) == len(rows):
+		cause = diag.Errorf("a fold has only rows of class %q, so it has no auc", t.Labels[t.Class[rows[0]]])
+	default:
+		return nil
 	}
-	if dl.Metric == AUC && slices.Max(counts) == len(rows) {
-		return fmt.Errorf("%s: a fold has only rows of class %q, so it has no auc; %s", p.Data.Name(), dl.truth.labels[dl.truth.class[rows[0]]], advice)
-	}
-	return nil
+	return cause.At(s.problem.Place()).Advise("use fewer folds").Advise("%v", diag.Metric.To(BalancedAccuracy.String()))
 }
 
-// checkClasses warns of folds that miss a class, as groups and fold files easily make them.
-func (s *search) checkClasses(folds []*fold) {
-	if s.truth.class == nil || s.Validation != nil {
+// noteRareClass warns of a class that cannot give every fold a row.
+func (s *search) noteRareClass(folds int, setting diag.Setting) {
+	if s.targets.Class == nil {
 		return
 	}
-	name, totals := s.problem.Data.Name(), s.truth.counts()
-	lacking, untrained := 0, -1
+	class, count := rarestClass(s.targets)
+	if count >= folds {
+		return
+	}
+	s.notes.Add(diag.Warnf("class %q is rarer than the folds: it has only %d of the %d rows that would give each fold one",
+		s.targets.Labels[class], count, folds).
+		At(s.problem.Place()).
+		Advise("lower %v", setting).
+		Advise("merge or drop the class"))
+}
+
+// noteMissingClasses warns of folds that miss a class, as groups and the user's folds easily do.
+func (s *search) noteMissingClasses(folds []*fold) {
+	if s.targets.Class == nil || s.validation != nil {
+		return
+	}
+	totals := s.targets.Counts()
+	incomplete := 0    // folds that lack a class
+	var confined []int // classes that lie in one fold
 	for _, f := range folds {
-		counts := s.truth.pick(f.scored).counts()
-		if slices.Contains(counts, 0) {
-			lacking++
-		}
-		for class, count := range counts {
-			if count == totals[class] && untrained < 0 {
-				untrained = class
+		lacksClass := false
+		for class, count := range s.targets.Pick(f.scored).Counts() {
+			switch {
+			case totals[class] == 0:
+			case count == 0:
+				lacksClass = true
+			case count == totals[class]:
+				confined = append(confined, class)
 			}
 		}
+		if lacksClass {
+			incomplete++
+		}
 	}
-	if untrained >= 0 && s.problem.Task == model.Classify {
-		s.warn("%s: one fold holds every row of class %q, so no model that is scored on that class has seen it; spread it over the folds, or merge or drop it",
-			name, s.truth.labels[untrained])
+	if len(confined) > 0 && s.problem.Task == model.Classify {
+		s.notes.Add(diag.Warnf("one fold holds every row of class %q, "+
+			"so no model that is scored on that class has seen it", s.targets.Labels[confined[0]]).
+			At(s.problem.Place()).
+			Advise("spread it over the folds").
+			Advise("merge or drop it"))
 	}
-	if lacking > 0 && s.Metric == BalancedAccuracy {
-		s.warn("%s: %d of the %d folds lack a class, and are balanced only over those that they have, so rare classes count for too little; use fewer, larger folds",
-			name, lacking, len(folds))
+	if incomplete > 0 && s.metric == BalancedAccuracy {
+		s.notes.Add(diag.Warnf("%d of the %d folds lack a class, and are balanced only over those that they have, "+
+			"so rare classes count for too little", incomplete, len(folds)).
+			At(s.problem.Place()).
+			Advise("use fewer, larger folds"))
 	}
 }

@@ -1,12 +1,13 @@
 package tune
 
 import (
-	"errors"
-	"fmt"
 	"math"
 	"slices"
 
+	"github.com/kernwright/kernwright/diag"
 	"github.com/kernwright/kernwright/internal/enum"
+	"github.com/kernwright/kernwright/internal/number"
+	"github.com/kernwright/kernwright/internal/score"
 	"github.com/kernwright/kernwright/model"
 )
 
@@ -45,57 +46,77 @@ func (m *Metric) UnmarshalText(text []byte) error {
 func (m Metric) LowerIsBetter() bool { return m == RMSE || m == MAE }
 
 // loss is lower for a better score.
-func (m Metric) loss(score float64) float64 {
+func (m Metric) loss(value float64) float64 {
 	if m.LowerIsBetter() {
-		return score
+		return value
 	}
-	return -score
+	return -value
 }
 
-func (m Metric) of(e *model.Evaluation) (score float64, err error) {
+// score scores a prediction for each of the targets' rows.
+func (m Metric) score(targets score.Targets, predictions []model.Prediction) (float64, error) {
+	scores, err := targets.Score(predictions)
+	if err != nil {
+		return 0, err
+	}
+	var value float64
 	switch m {
 	case RMSE:
-		score = e.Regression.RMSE
+		value = scores.Regression.RMSE
 	case MAE:
-		score = e.Regression.MAE
+		value = scores.Regression.MAE
 	case BalancedAccuracy:
-		score = e.Classification.BalancedAccuracy
+		value = scores.Classification.BalancedAccuracy
 	case F1:
-		score = e.F1
+		value = scores.F1
 	case AUC:
-		if e.AUC == nil {
-			return 0, errors.New("AUC needs rows of two classes to score on; choose another --metric")
+		if scores.AUC == nil {
+			return 0, diag.Errorf("AUC needs rows of two classes to score on").Advise("choose another %v", diag.Metric)
 		}
-		score = *e.AUC
+		value = *scores.AUC
 	default:
-		score = e.Classification.Accuracy
+		value = scores.Classification.Accuracy
 	}
-	if math.IsNaN(score) || math.IsInf(score, 0) {
-		return 0, errors.New("the predictions overflow; scale the features, or lower the rate")
+	if !number.Finite(value) {
+		return 0, diag.Errorf("the predictions overflow").Advise("scale the features").Advise("lower the %v", diag.Rate)
 	}
-	return score, nil
+	return value, nil
 }
 
-// chooseMetric settles the metric, which must suit the task.
+// chooseMetric takes the user's metric, which must suit the task, or else the task's default.
 func (s *search) chooseMetric() error {
-	const skew = 3
-	p := s.problem
-	regression := p.Task == model.Regress
-	switch counts := s.truth.counts(); {
-	case s.Metric != AutoMetric && s.Metric.LowerIsBetter() != regression:
-		return fmt.Errorf("%s: --metric %v does not suit the task, which is to %v; choose another, or pass --task", p.Data.Name(), s.Metric, p.Task)
-	case s.Metric != AutoMetric:
-	case regression:
-		s.Metric = RMSE
-	case p.Task == model.Novelty:
-		s.Metric = BalancedAccuracy
-	case slices.Max(counts) >= skew*slices.Min(counts):
-		s.Metric = BalancedAccuracy
-		s.note("chose balanced accuracy, since the classes are skewed, from %d rows to %d; --metric overrides", slices.Min(counts), slices.Max(counts))
+	task := s.problem.Task
+	s.metric = s.settings.Metric
+	switch {
+	case s.metric != AutoMetric:
+		if s.metric.LowerIsBetter() != (task == model.Regress) {
+			return diag.Errorf("%v does not suit the task, which is to %v", diag.Metric.To(s.metric.String()), task).
+				At(s.problem.Place()).
+				Advise("choose another").
+				Advise("pass %v", diag.Task)
+		}
+	case task == model.Regress:
+		s.metric = RMSE
+	case task == model.Novelty:
+		s.metric = BalancedAccuracy
 	default:
-		s.Metric = Accuracy
+		s.chooseAccuracy()
 	}
 	return nil
+}
+
+// chooseAccuracy takes balanced accuracy if the classes are skewed, and plain accuracy if not.
+func (s *search) chooseAccuracy() {
+	const skew = 3
+	_, fewest := rarestClass(s.targets)
+	most := slices.Max(s.targets.Counts())
+	if most < skew*fewest {
+		s.metric = Accuracy
+		return
+	}
+	s.metric = BalancedAccuracy
+	s.notes.Add(diag.Notef("chose balanced accuracy, since the classes are skewed, from %d rows to %d", fewest, most).
+		Advise("%v overrides", diag.Metric))
 }
 
 // meanAndStd divides by the count, as scikit-learn's searches do.

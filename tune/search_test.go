@@ -114,7 +114,7 @@ func TestBadSettings(t *testing.T) {
 		"only one fold":         {FoldOf: cycle(20, 2), OuterFolds: 2},
 		"1 groups":              {Groups: make([]string, 20)},
 		"does not suit":         {Metric: tune.RMSE},
-		"drop --log2-epsilon":   {Log2Epsilon: span(0, 1, 0)},
+		"drop Log2Epsilon":      {Log2Epsilon: span(0, 1, 0)},
 		"the model takes 2":     {Validation: rows(1, 20, 3, 1, 2)},
 	} {
 		_, _, err := tune.Search(t.Context(), d, s)

@@ -3,7 +3,6 @@ package tune
 import (
 	"context"
 	"errors"
-	"fmt"
 
 	"github.com/kernwright/kernwright/data"
 	"github.com/kernwright/kernwright/diag"
@@ -22,49 +21,53 @@ type ShardResult struct {
 // is missing. Shards give an axis without a range one wide, fixed grid.
 func SearchShard(ctx context.Context, d *data.Dataset, settings Settings, i, n int) (ShardResult, error) {
 	if i < 1 || i > n {
-		return ShardResult{}, fmt.Errorf("there is no shard %d of %d", i, n)
+		return ShardResult{}, diag.Errorf("there is no shard %d of %d", i, n)
 	}
-	s, err := begin(ctx, d, settings, true)
+	s, err := newSearch(ctx, d, settings, true)
 	if err != nil {
 		return ShardResult{}, err
 	}
-	defer s.own.close()
-	running, stop := s.limited(ctx, s.SVM.TimeLimit)
+	defer s.features.close()
+	limited, stop := s.withTimeLimit(ctx, settings.SVM.TimeLimit)
 	defer stop()
-	var fits int
-	chains := make([][]chain, len(s.studies))
+
+	fits := 0
+	bySelection := make([][]chain, len(s.selections))
 	for at, c := range s.allChains() {
 		if at%n == i-1 {
-			chains[c.Study], fits = append(chains[c.Study], c), fits+c.fits()
+			bySelection[c.Selection] = append(bySelection[c.Selection], c)
+			fits += c.fits()
 		}
 	}
-	s.meter.expected = fits
-	for _, t := range s.studies {
-		err := s.runAll(running, t, chains[t.index])
+	s.fits.expected = fits
+	for _, sel := range s.selections {
+		err := s.runChains(limited, sel, bySelection[sel.index])
 		if errors.Is(err, errTimeLimit) {
-			return ShardResult{}, fmt.Errorf("the time limit came before shard %d of %d was done; %s has its finished work, so run it again", i, n, s.Work)
+			return ShardResult{}, diag.Errorf("the time limit came before shard %d of %d was done", i, n).
+				Advise("%s has its finished work, so run it again", settings.Work)
 		}
 		if err != nil {
 			return ShardResult{}, err
 		}
 	}
-	return ShardResult{fits, s.reused, s.notes}, nil
+	return ShardResult{Fits: fits, Reused: s.fits.reused, Notes: s.notes}, nil
 }
 
 // PrepareShards checks the data and the settings, and makes the work folder ready,
 // without a fit. It returns the most shards that would all have work.
 func PrepareShards(ctx context.Context, d *data.Dataset, settings Settings) (most int, notes diag.Notes, err error) {
-	s, err := begin(ctx, d, settings, true)
+	s, err := newSearch(ctx, d, settings, true)
 	if err != nil {
 		return 0, nil, err
 	}
 	return len(s.allChains()), s.notes, nil
 }
 
-// allChains lists the work of a search with no open axis.
-func (s *search) allChains() (chains []chain) {
-	for _, t := range s.studies {
-		chains = append(chains, t.cut(s.firstPoints())...)
+// allChains lists the work of a search in which no axis adapts.
+func (s *search) allChains() []chain {
+	var chains []chain
+	for _, sel := range s.selections {
+		chains = append(chains, sel.makeChains(s.firstPoints())...)
 	}
 	return chains
 }

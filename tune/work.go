@@ -15,11 +15,12 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kernwright/kernwright/diag"
 	"github.com/kernwright/kernwright/internal/format/atomicfile"
 )
 
 // workFormat is the version of a work folder. It must rise with any change to
-// the files, or to how folds are dealt or chains are cut.
+// the files, or to how rows are split into folds or points into chains.
 const workFormat = 1
 
 const manifestName = "search.json"
@@ -33,45 +34,58 @@ type manifest struct {
 	Search map[string]string `json:"search"`
 }
 
-// A folder keeps each finished chain in a file of its own, so that any number of
-// processes can add to it without locks. A nil folder keeps nothing.
-type folder struct {
-	path string
-	manifest
+// A workFolder keeps each finished chain in a file of its own, so that any number
+// of processes can add to it without locks. A nil workFolder keeps nothing.
+type workFolder struct {
+	path     string
+	manifest manifest
 }
 
-// openFolder returns the folder of the given search, which it creates if need be.
+// openWorkFolder returns the folder of the given search, which it creates if need be.
 // A folder that shards have begun stays wide.
-func openFolder(ctx context.Context, path string, want manifest) (*folder, error) {
-	f, name := &folder{path: path}, filepath.Join(path, manifestName)
+func openWorkFolder(ctx context.Context, path string, want manifest) (*workFolder, error) {
+	name := filepath.Join(path, manifestName)
+	place := diag.Place{File: path}
 	text, err := os.ReadFile(name)
 	if errors.Is(err, fs.ErrNotExist) {
 		if err := os.MkdirAll(path, 0o777); err != nil {
-			return nil, fmt.Errorf("%s: cannot make the work folder: %w", path, errors.Unwrap(err))
+			return nil, diag.Errorf("cannot make the work folder: %w", errors.Unwrap(err)).At(place)
 		}
-		f.manifest = want
-		return f, writeJSON(ctx, name, want, "  ")
+		return &workFolder{path: path, manifest: want}, writeJSON(ctx, name, want, "  ")
 	}
-	const advice = "name another --work folder, or delete this one to start again"
+	if err != nil {
+		return nil, diag.Errorf("cannot use it as a work folder: %w", errors.Unwrap(err)).At(place)
+	}
+
+	var had manifest
+	err = json.Unmarshal(text, &had) // a later format may have other types
+	changes := differences(had.Search, want.Search)
+	var refusal *diag.Error
 	switch {
-	case err != nil:
-		return nil, fmt.Errorf("%s: cannot use it as a work folder: %w", path, errors.Unwrap(err))
-	case json.Unmarshal(text, &f.manifest) != nil && f.Format <= workFormat, f.Format < 1:
-		return nil, fmt.Errorf("%s: this is damaged, or does not describe a search; %s", name, advice)
-	case f.Format != workFormat:
-		return nil, fmt.Errorf("%s: the folder has format %d, and this version of Kernwright reads format %d; upgrade, or %s", path, f.Format, workFormat, advice)
+	case had.Format > workFormat:
+		refusal = diag.Errorf("the folder has format %d, and this version of Kernwright reads format %d",
+			had.Format, workFormat).At(place).Advise("upgrade")
+	case err != nil || had.Format < 1:
+		refusal = diag.Errorf("this is damaged, or does not describe a search").At(diag.Place{File: name})
+	case changes != nil:
+		refusal = diag.Errorf("the folder holds a search with other data or settings: %s",
+			strings.Join(changes, ", ")).At(place)
+	case want.Wide && !had.Wide:
+		refusal = diag.Errorf("the folder holds a search that adapts its grid, which shards cannot").
+			At(place).
+			Advise("finish it without them")
+	default:
+		return &workFolder{path: path, manifest: had}, nil
 	}
-	if changes := differences(f.Search, want.Search); changes != nil {
-		return nil, fmt.Errorf("%s: the folder holds a search with other data or settings: %s; %s", path, strings.Join(changes, ", "), advice)
-	}
-	if want.Wide && !f.Wide {
-		return nil, fmt.Errorf("%s: the folder holds a search that adapts its grid, which shards cannot; finish it without them, or %s", path, advice)
-	}
-	return f, nil
+	return nil, refusal.Advise("name another %v folder", diag.Work).Advise("delete this one to start again")
 }
 
-func differences(had, want map[string]string) (changes []string) {
-	for _, key := range slices.Sorted(maps.Keys(want)) {
+// differences says how two descriptions of a search differ. A missing entry counts as empty.
+func differences(had, want map[string]string) []string {
+	both := maps.Clone(want)
+	maps.Copy(both, had)
+	var changes []string
+	for _, key := range slices.Sorted(maps.Keys(both)) {
 		switch {
 		case had[key] == want[key]:
 		case strings.HasPrefix(want[key], digestPrefix) || strings.HasPrefix(had[key], digestPrefix):
@@ -85,48 +99,54 @@ func differences(had, want map[string]string) (changes []string) {
 
 // A chainFile is what a folder holds of a chain.
 type chainFile struct {
-	chain
+	chain                // its keys lie beside the others
 	Outcomes [][]outcome `json:"outcomes"` // for each point, for each fold
-	Checksum string      `json:"checksum"` // of the search, the chain and the outcomes
+	Checksum string      `json:"checksum"` // of the chain, the outcomes and the search
 }
 
-// sum identifies some values within the folder's search.
-func (f *folder) sum(values ...any) string {
+// checksum identifies some values, by their JSON, within the folder's search.
+func (w *workFolder) checksum(values ...any) string {
+	const checksumBytes = 10
 	h := sha256.New()
-	_ = json.NewEncoder(h).Encode(append(values, f.Search)) // they are all finite, and a hash takes any bytes
-	return hex.EncodeToString(h.Sum(nil)[:10])
+	_ = json.NewEncoder(h).Encode(append(values, w.manifest.Search)) // they are all finite, and a hash takes any bytes
+	return hex.EncodeToString(h.Sum(nil)[:checksumBytes])
 }
 
-func (f *folder) name(c chain) string { return filepath.Join(f.path, "chain-"+f.sum(c)+".json") }
+func (w *workFolder) fileOf(c chain) string {
+	return filepath.Join(w.path, "chain-"+w.checksum(c)+".json")
+}
 
-// load returns a chain's outcomes, or nil and what is wrong with its file if it has one.
-func (f *folder) load(c chain) (outcomes [][]outcome, damage error) {
-	if f == nil {
+// load returns a chain's outcomes, or nil if it has no file or that is of no use.
+func (w *workFolder) load(c chain) ([][]outcome, error) {
+	if w == nil {
 		return nil, nil
 	}
-	text, err := os.ReadFile(f.name(c))
+	text, err := os.ReadFile(w.fileOf(c))
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
-	}
-	var file chainFile
-	if err == nil && (json.Unmarshal(text, &file) != nil || file.Checksum != f.sum(c, file.Outcomes) || !file.covers(c)) {
-		err = fmt.Errorf("%s is damaged", f.name(c))
 	}
 	if err != nil {
 		return nil, err
 	}
+	var file chainFile
+	err = json.Unmarshal(text, &file)
+	if err != nil || file.Checksum != w.checksum(c, file.Outcomes) || !file.covers(c) {
+		return nil, diag.Errorf("%s is damaged", w.fileOf(c))
+	}
 	return file.Outcomes, nil
 }
 
+// covers reports whether the file has an outcome for each of c's fits.
 func (file chainFile) covers(c chain) bool {
-	return len(file.Outcomes) == len(c.Points) && !slices.ContainsFunc(file.Outcomes, func(o []outcome) bool { return len(o) != len(c.Folds) })
+	wrongFolds := func(outcomes []outcome) bool { return len(outcomes) != len(c.Folds) }
+	return len(file.Outcomes) == len(c.Points) && !slices.ContainsFunc(file.Outcomes, wrongFolds)
 }
 
-func (f *folder) save(ctx context.Context, c chain, outcomes [][]outcome) error {
-	if f == nil {
+func (w *workFolder) save(ctx context.Context, c chain, outcomes [][]outcome) error {
+	if w == nil {
 		return nil
 	}
-	return writeJSON(ctx, f.name(c), chainFile{c, outcomes, f.sum(c, outcomes)}, "")
+	return writeJSON(ctx, w.fileOf(c), chainFile{chain: c, Outcomes: outcomes, Checksum: w.checksum(c, outcomes)}, "")
 }
 
 func writeJSON(ctx context.Context, path string, value any, indent string) error {

@@ -102,7 +102,7 @@ func TestAnotherSearchsFolderIsRefused(t *testing.T) {
 		s := first
 		change(&s)
 		_, _, err := tune.Search(t.Context(), d, s)
-		testkit.WantError(t, err, want, "name another --work folder")
+		testkit.WantError(t, err, want, "name another Work folder")
 	}
 	_, _, err := tune.Search(t.Context(), rows(2, 30, 2, 1, 0), first)
 	testkit.WantError(t, err, "the rows differ")

@@ -7,11 +7,15 @@ import (
 	"github.com/kernwright/kernwright/model"
 )
 
+// An example is one term of the cross-entropy that a sigmoid minimises.
+type example struct{ decision, target, weight float64 }
+
 // Sigmoid returns the sigmoid of the decision values with the least cross-entropy
 // against the targets, each the probability of the pair's first class. Nil
 // weights are 1. It takes Newton steps with backtracking, as Lin, Lin and Weng
 // (Machine Learning 68, 2007) do for Platt's method.
 func Sigmoid(decisions, targets, weights []float64) model.PairSigmoid {
+	const maxSteps = 100
 	if weights == nil {
 		weights = slices.Repeat([]float64{1}, len(decisions))
 	}
@@ -19,61 +23,74 @@ func Sigmoid(decisions, targets, weights []float64) model.PairSigmoid {
 	if !(total > 0) {
 		return model.PairSigmoid{}
 	}
+
 	// Decisions within [-1, 1] around their mean keep the steps well conditioned.
-	var mean, reach float64
+	var mean, radius float64
 	for i, d := range decisions {
 		mean += d * weights[i] / total
 	}
 	for _, d := range decisions {
-		reach = max(reach, math.Abs(d-mean))
+		radius = max(radius, math.Abs(d-mean))
 	}
-	if reach <= 1e-12*math.Abs(mean) {
-		reach = math.Inf(1) // they are all the same
+	if radius <= roundingSlack*math.Abs(mean) {
+		radius = math.Inf(1) // they are all the same
 	}
-	points := make([]point, len(decisions))
+	examples := make([]example, len(decisions))
 	for i, d := range decisions {
-		points[i] = point{(d - mean) / reach, targets[i], weights[i] / total}
+		examples[i] = example{decision: (d - mean) / radius, target: targets[i], weight: weights[i] / total}
 	}
 
 	var s model.PairSigmoid
-	for range 100 {
-		next, lower := improve(s, points)
-		if !lower {
+	for range maxSteps {
+		next, improved := newtonStep(s, examples)
+		if !improved {
 			break
 		}
 		s = next
 	}
-	return model.PairSigmoid{A: s.A / reach, B: s.B - s.A/reach*mean}
+	return model.PairSigmoid{A: s.A / radius, B: s.B - s.A/radius*mean}
 }
 
-type point struct{ decision, target, weight float64 }
-
-// improve takes one Newton step, unless s is as good as rounding allows.
-func improve(s model.PairSigmoid, points []point) (next model.PairSigmoid, lower bool) {
-	const ridge = 1e-14
-	ga, gb, haa, hab, hbb := 0.0, 0.0, ridge, 0.0, ridge
-	for _, p := range points {
-		q := s.At(p.decision)
-		slope, curve := p.weight*(p.target-q), p.weight*q*(1-q)
-		ga, gb = ga+slope*p.decision, gb+slope
-		haa, hab, hbb = haa+curve*p.decision*p.decision, hab+curve*p.decision, hbb+curve
+// newtonStep lowers the cross-entropy, unless s is as good as rounding allows.
+func newtonStep(s model.PairSigmoid, examples []example) (next model.PairSigmoid, improved bool) {
+	const (
+		ridge         = 1e-14 // keeps the Hessian invertible
+		leastDecrease = 1e-15
+		armijo        = 1e-4 // the share of the predicted decrease that a step must make
+	)
+	var gradA, gradB, hessAB float64
+	hessAA, hessBB := ridge, ridge
+	for _, e := range examples {
+		p := s.At(e.decision)
+		slope := e.weight * (e.target - p)
+		curvature := e.weight * p * (1 - p)
+		gradA += slope * e.decision
+		gradB += slope
+		hessAA += curvature * e.decision * e.decision
+		hessAB += curvature * e.decision
+		hessBB += curvature
 	}
-	determinant := haa*hbb - hab*hab
-	da, db := (hab*gb-hbb*ga)/determinant, (hab*ga-haa*gb)/determinant
-	promised, before := -(ga*da + gb*db), crossEntropy(s, points)
-	for step := 1.0; step*promised > 1e-15; step /= 2 {
-		next = model.PairSigmoid{A: s.A + step*da, B: s.B + step*db}
-		if crossEntropy(next, points) < before-1e-4*step*promised {
+	determinant := hessAA*hessBB - hessAB*hessAB
+	stepA := (hessAB*gradB - hessBB*gradA) / determinant
+	stepB := (hessAB*gradA - hessAA*gradB) / determinant
+
+	decrease := -(gradA*stepA + gradB*stepB)
+	before := crossEntropy(s, examples)
+	for length := 1.0; length*decrease > leastDecrease; length /= 2 {
+		next = model.PairSigmoid{A: s.A + length*stepA, B: s.B + length*stepB}
+		if crossEntropy(next, examples) < before-armijo*length*decrease {
 			return next, true
 		}
 	}
 	return s, false
 }
 
-func crossEntropy(s model.PairSigmoid, points []point) (loss float64) {
-	for _, p := range points {
-		z := s.A*p.decision + s.B
-		loss += p.weight * (p.target*z + max(-z, 0) + math.Log1p(math.Exp(-math.Abs(z))))
+// crossEntropy sums t z + log(1 + exp(-z)), with z = A d + B, in a form that cannot overflow.
+func crossEntropy(s model.PairSigmoid, examples []example) float64 {
+	var loss float64
+	for _, e := range examples {
+		z := s.A*e.decision + s.B
+		loss += e.weight * (e.target*z + max(-z, 0) + math.Log1p(math.Exp(-math.Abs(z))))
 	}
 	return loss
 }

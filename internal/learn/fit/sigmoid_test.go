@@ -11,10 +11,15 @@ func TestSigmoidRecoversItsOwnValues(t *testing.T) {
 	rng := testkit.Rand(1)
 	for _, unit := range []float64{1, 1e-6, 1e6} {
 		want := model.PairSigmoid{A: -3 / unit, B: 0.7}
-		decisions, targets, weights := []float64{unit}, []float64{0}, []float64{0} // wrong, but of no weight
+		// The first row is wrong, but has no weight.
+		decisions := []float64{unit}
+		targets := []float64{0}
+		weights := []float64{0}
 		for range 50 {
 			d := unit * rng.NormFloat64()
-			decisions, targets, weights = append(decisions, d), append(targets, want.At(d)), append(weights, rng.Float64())
+			decisions = append(decisions, d)
+			targets = append(targets, want.At(d))
+			weights = append(weights, rng.Float64())
 		}
 		got := Sigmoid(decisions, targets, weights)
 		testkit.Near(t, "A", got.A*unit, -3, 1e-5)

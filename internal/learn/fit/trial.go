@@ -2,19 +2,27 @@ package fit
 
 import (
 	"cmp"
-	"errors"
-	"fmt"
-	"slices"
 
-	"github.com/kernwright/kernwright/data"
+	"github.com/kernwright/kernwright/diag"
+	"github.com/kernwright/kernwright/internal/progress"
 	"github.com/kernwright/kernwright/model"
 )
 
-// A Trial is one solve of a session. Its zero fields are as in the settings.
+const (
+	defaultCost      = 1
+	defaultTolerance = 1e-3
+	defaultNoveltyNu = 0.5
+)
+
+// DefaultEpsilon is the half-width of the tube around a scaled target.
+const DefaultEpsilon = 0.1
+
+// A Trial asks a session for one machine. Package svm documents and checks its numbers.
 type Trial struct {
-	Cost    float64
-	Epsilon *float64 // in the user's units
-	Nu      float64
+	Cost      float64
+	Epsilon   *float64 // in the target's own units
+	Nu        float64
+	Tolerance float64
 
 	// Held marks rows to leave out. The target's scaler and the balanced weights
 	// come from the others, as if the held rows were not there.
@@ -23,91 +31,40 @@ type Trial struct {
 	// changes the time taken, and not the rule for convergence.
 	From *Solution
 
-	Progress func(done float64)
+	Progress *progress.Meter
 }
 
-// terms are the numbers that a trial puts into its duals.
-type terms struct {
-	*Problem
-	held    []bool
-	base    float64   // the cost of a row of weight 1
-	cost    []float64 // of each row; 0 if it is held
-	scaler  data.Scaler
-	epsilon float64 // of the scaled target
-	record  model.Training
+// WithDefaults returns t with the task's defaults in place of its zero numbers.
+// Epsilon stays nil, as its default depends on the rows.
+func (t Trial) WithDefaults(task model.Task) Trial {
+	t.Cost = cmp.Or(t.Cost, defaultCost)
+	t.Tolerance = cmp.Or(t.Tolerance, defaultTolerance)
+	if task == model.Novelty {
+		t.Nu = cmp.Or(t.Nu, defaultNoveltyNu)
+	}
+	return t
 }
 
-func (p *Problem) terms(trial Trial) (*terms, error) {
-	t := &terms{Problem: p, held: slices.Clone(trial.Held), cost: make([]float64, p.Data.Len())}
-	t.base, t.record = 1, model.Training{Nu: cmp.Or(trial.Nu, p.Nu), Tolerance: p.Tolerance}
-	if p.Task == model.Regress || t.record.Nu == 0 {
-		t.record.Cost = cmp.Or(trial.Cost, p.Cost)
-		t.base = t.record.Cost
-	}
-	for row := range t.cost {
-		if !t.isHeld(row) && p.weight(row) > 0 {
-			t.cost[row] = p.weight(row) * t.base
-			t.record.Rows++
-		}
-	}
-	if t.record.Rows == 0 {
-		return nil, fmt.Errorf("%s: every row is held out or has weight 0, which leaves none to train on", p.Data.Name())
-	}
-	if p.Task == model.Regress {
-		return t, t.scaleTarget(cmp.Or(trial.Epsilon, p.Epsilon))
-	}
-	t.record.ClassWeights = p.weighClasses(t.cost)
-	return t, t.checkNu()
+// HasCost reports whether the trial's formulation has a cost. Only nu-SVR has one beside nu.
+func (t Trial) HasCost(task model.Task) bool {
+	return task == model.Regress || task == model.Classify && t.Nu == 0
 }
 
-// ErrInfeasible is in the error for a nu that the classes cannot meet. The words are LIBSVM's.
-var ErrInfeasible = errors.New("specified nu is infeasible")
+// HasEpsilon reports whether the trial's formulation is epsilon-SVR.
+func (t Trial) HasEpsilon(task model.Task) bool { return task == model.Regress && t.Nu == 0 }
 
-// checkNu refuses a nu that some pair of classes cannot meet. It counts held rows
-// too, since a fold that falls just short can do with a little less.
-func (t *terms) checkNu() error {
-	if t.record.Nu == 0 || t.Task != model.Classify {
-		return nil
+// Unused warns of each number that is set, and that the formulation does not use.
+func (t Trial) Unused(task model.Task) diag.Notes {
+	var notes diag.Notes
+	switch {
+	case t.Epsilon == nil || t.HasEpsilon(task):
+	case task == model.Classify:
+		notes.Add(diag.Warnf("epsilon has no effect on a classifier"))
+	default:
+		notes.Add(diag.Warnf("epsilon has no effect, as nu takes its place"))
 	}
-	totals := make([]float64, len(t.Labels))
-	for row, c := range t.Class {
-		totals[c] += t.weight(row)
+	if t.Cost != 0 && !t.HasCost(task) {
+		notes.Add(diag.Warnf("the cost has no effect, as nu takes its place"))
 	}
-	for c, w := range t.record.ClassWeights {
-		totals[c] *= w
-	}
-	if t.Balanced && t.classFactor == nil { // whichever rows are held
-		return nil
-	}
-	large := slices.Index(totals, slices.Max(totals))
-	small := large
-	for c, total := range totals {
-		if total > 0 && total < totals[small] {
-			small = c
-		}
-	}
-	if most := 2 * totals[small] / (totals[small] + totals[large]); t.record.Nu > most*(1+1e-12) {
-		return fmt.Errorf("%s: the %w: %q is so much rarer than %q that nu must be at most %.4g, not %v",
-			t.Data.Name(), ErrInfeasible, t.Labels[small], t.Labels[large], most, t.record.Nu)
-	}
-	return nil
-}
-
-func (t *terms) isHeld(row int) bool { return t.held != nil && t.held[row] }
-
-func (t *terms) scaleTarget(epsilon *float64) (err error) {
-	y := make([]float64, 0, t.record.Rows)
-	for row, v := range t.Y {
-		if !t.isHeld(row) {
-			y = append(y, v)
-		}
-	}
-	if t.scaler, err = data.FitScaler(y, t.Scale); err != nil {
-		return fmt.Errorf("%s: target %q: %w", t.Data.Name(), t.targetName, err)
-	}
-	t.epsilon, t.record.Epsilon = 0.1, 0.1*t.scaler.Spread
-	if epsilon != nil {
-		t.epsilon, t.record.Epsilon = *epsilon/t.scaler.Spread, *epsilon
-	}
-	return nil
+	return notes
 }

@@ -6,9 +6,8 @@ import (
 
 	"github.com/kernwright/kernwright/data"
 	"github.com/kernwright/kernwright/diag"
+	"github.com/kernwright/kernwright/internal/data/dataops"
 )
-
-const classesSetting diag.Setting = "Classes"
 
 // readClasses reads a classifier's target, and the settings that name its labels.
 func (p *Problem) readClasses() (err error) {
@@ -32,10 +31,11 @@ func (p *Problem) readClasses() (err error) {
 // As in LIBSVM, 1 comes before -1, so that a decision value has its label's sign.
 func (p *Problem) classOrder() []string {
 	found := p.Labels
+	minusOneFirst := len(found) == 2 && dataops.IndexLabel(found, "-1") == 0 && dataops.IndexLabel(found, "1") == 1
 	switch {
 	case len(p.Settings.Classes) > 0:
 		return slices.Clone(p.Settings.Classes)
-	case len(found) == 2 && data.IndexLabel(found, "-1") == 0 && data.IndexLabel(found, "1") == 1:
+	case minusOneFirst:
 		return []string{found[1], found[0]}
 	default:
 		return found
@@ -52,11 +52,11 @@ func (p *Problem) reorder(labels []string) error {
 	}
 	renumbered := make([]int, len(p.Labels))
 	for c, label := range p.Labels {
-		renumbered[c] = data.IndexLabel(labels, label)
+		renumbered[c] = dataops.IndexLabel(labels, label)
 		if renumbered[c] < 0 {
 			return diag.Errorf("the label %q is not among the classes", label).
 				At(p.PlaceOf(slices.Index(p.Class, c))).
-				Advise("add it to %v", classesSetting)
+				Advise("add it to %v", diag.Classes)
 		}
 	}
 	for row, c := range p.Class {
@@ -69,8 +69,8 @@ func (p *Problem) reorder(labels []string) error {
 // CheckClasses refuses a list that names a class twice, as 1 and +1 do.
 func CheckClasses(labels []string) error {
 	for c, label := range labels {
-		if first := data.IndexLabel(labels[:c], label); first >= 0 {
-			return diag.Errorf("%v names one class twice, as %q and as %q", classesSetting, labels[first], label)
+		if first := dataops.IndexLabel(labels[:c], label); first >= 0 {
+			return diag.Errorf("%v names one class twice, as %q and as %q", diag.Classes, labels[first], label)
 		}
 	}
 	return nil
@@ -124,7 +124,7 @@ func (p *Problem) rarerOfTwo() string {
 // classNamedBy returns the class whose label is the value of a setting.
 func (p *Problem) classNamedBy(choice diag.Choice) (int, error) {
 	const labelsShown = 10
-	c := data.IndexLabel(p.Labels, choice.Value)
+	c := dataops.IndexLabel(p.Labels, choice.Value)
 	if c < 0 {
 		shown := p.Labels[:min(len(p.Labels), labelsShown)]
 		return 0, diag.Errorf("%v: no row has that label; the labels start %q", choice, shown).At(p.Place())

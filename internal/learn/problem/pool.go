@@ -7,6 +7,7 @@ import (
 
 	"github.com/kernwright/kernwright/data"
 	"github.com/kernwright/kernwright/diag"
+	"github.com/kernwright/kernwright/internal/data/dataops"
 	"github.com/kernwright/kernwright/internal/seq"
 	"github.com/kernwright/kernwright/kernel"
 )
@@ -20,17 +21,17 @@ type Points struct {
 	Notes  diag.Notes
 }
 
-// Pool encodes the features of several datasets alike, as [data.Join] matches them.
+// Pool encodes the features of several datasets alike, as [dataops.Join] matches them.
 // The encoding, and the rate if the kernel has none, come from sets[:reference].
 // Of the settings it reads the kernel, the scale and the seed.
 func Pool(sets []*data.Dataset, reference int, s Settings) (*Points, error) {
-	all, err := data.Join(sets...)
+	all, err := dataops.Join(sets...)
 	if err != nil {
 		return nil, err
 	}
 	fitted := all
 	if reference < len(sets) {
-		fitted, err = data.Join(sets[:reference]...)
+		fitted, err = dataops.Join(sets[:reference]...)
 		if err != nil {
 			return nil, err
 		}
@@ -53,7 +54,7 @@ func Pool(sets []*data.Dataset, reference int, s Settings) (*Points, error) {
 		}
 		p.Notes.Add(diag.Notef("chose rate %v from the typical distance in %s", p.Kernel.Rate(), fitted.Name()))
 	}
-	if encoding.String() != "not scaled" {
+	if encoding.Scales() {
 		p.Notes.Add(diag.Notef("the features are %v, and the rate applies after that", encoding))
 	}
 	return p, nil

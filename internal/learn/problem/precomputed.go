@@ -5,19 +5,11 @@ import (
 
 	"github.com/kernwright/kernwright/data"
 	"github.com/kernwright/kernwright/diag"
+	"github.com/kernwright/kernwright/internal/engine/gram"
 	"github.com/kernwright/kernwright/internal/engine/rows"
 	"github.com/kernwright/kernwright/internal/seq"
 	"github.com/kernwright/kernwright/kernel"
 )
-
-// Precomputed says how a problem's rows hold their own kernel matrix.
-type Precomputed struct {
-	// Columns gives, for each row j, the column of X that has k(i, j) in row i.
-	Columns []int
-	// Largest is the size of the largest value, which is in LargestRow.
-	Largest    float64
-	LargestRow int
-}
 
 // readKernelValues encodes rows that hold a kernel matrix, in one of two layouts.
 // In a square matrix, column j belongs to row j of the dataset, which had givenRows
@@ -52,13 +44,13 @@ func (p *Problem) readKernelValues(givenRows int) error {
 }
 
 // newPrecomputed finds the largest of the values, which start in firstColumn.
-func newPrecomputed(x *data.Matrix, columns []int, firstColumn int) *Precomputed {
-	m := &Precomputed{Columns: columns}
+func newPrecomputed(x *data.Matrix, columns []int, firstColumn int) *gram.Precomputed {
+	m := &gram.Precomputed{Columns: columns}
 	for row := range columns {
 		for j, v := range x.Row(row).All() {
 			if j >= firstColumn && math.Abs(v) > m.Largest {
 				m.Largest = math.Abs(v)
-				m.LargestRow = row
+				m.Row = row
 			}
 		}
 	}
@@ -102,8 +94,8 @@ func (p *Problem) checkSymmetry(columns []int) error {
 	return nil
 }
 
-// rate leaves the values as they are, or brings them within [-1, 1] for layers.
-func (m *Precomputed) rate(k kernel.Kernel) float64 {
+// precomputedRate leaves the values as they are, or brings them within [-1, 1] for layers.
+func precomputedRate(k kernel.Kernel, m *gram.Precomputed) float64 {
 	if k.Depth() == 0 || m.Largest == 0 {
 		return 1
 	}

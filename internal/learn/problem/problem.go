@@ -12,6 +12,8 @@ import (
 
 	"github.com/kernwright/kernwright/data"
 	"github.com/kernwright/kernwright/diag"
+	"github.com/kernwright/kernwright/internal/data/dataops"
+	"github.com/kernwright/kernwright/internal/engine/gram"
 	"github.com/kernwright/kernwright/kernel"
 	"github.com/kernwright/kernwright/model"
 )
@@ -47,7 +49,7 @@ type Problem struct {
 	Encoding *data.Encoding
 	X        *data.Matrix
 	// Precomputed is nil unless X holds a kernel's values.
-	Precomputed *Precomputed
+	Precomputed *gram.Precomputed
 
 	// A classifier has Labels, and each row's Class among them. Positive may be empty.
 	Labels   []string
@@ -76,7 +78,7 @@ func Prepare(d *data.Dataset, s Settings) (*Problem, error) {
 			return nil, err
 		}
 		p.target = target
-		p.Data = target.Dataset()
+		p.Data = dataops.TargetRows(target)
 		p.Notes = target.Notes()
 	}
 	if p.Task == model.AutoTask {
@@ -163,11 +165,11 @@ func (p *Problem) Origin(row int) int {
 	if p.target == nil {
 		return row
 	}
-	return p.target.Origin(row)
+	return dataops.Origin(p.target, row)
 }
 
 // Place returns the place of the whole dataset, for an error or a note.
 func (p *Problem) Place() diag.Place { return diag.Place{File: p.Data.Name()} }
 
 // PlaceOf returns the place that a row came from.
-func (p *Problem) PlaceOf(row int) diag.Place { return diag.Place{File: p.Data.Place(row)} }
+func (p *Problem) PlaceOf(row int) diag.Place { return dataops.Place(p.Data, row) }

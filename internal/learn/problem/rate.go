@@ -18,7 +18,7 @@ func (p *Problem) Rated(k kernel.Kernel) (kernel.Kernel, error) {
 	case k.Rate() != 0:
 		return k, nil
 	case p.Precomputed != nil:
-		return k.WithRate(p.Precomputed.rate(k))
+		return k.WithRate(precomputedRate(k, p.Precomputed))
 	default:
 		return withDefaultRate(k, p.X, p.Settings.Seed, p.Place())
 	}

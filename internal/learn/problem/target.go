@@ -3,6 +3,7 @@ package problem
 import (
 	"github.com/kernwright/kernwright/data"
 	"github.com/kernwright/kernwright/diag"
+	"github.com/kernwright/kernwright/internal/data/dataops"
 	"github.com/kernwright/kernwright/model"
 )
 
@@ -11,7 +12,7 @@ func (p *Problem) chooseTask() {
 	switch {
 	case len(p.Settings.Classes) > 0:
 		p.Task = model.Classify
-	case p.target.LooksLikeClasses():
+	case dataops.LooksLikeClasses(p.target):
 		p.Task = model.Classify
 		p.Notes.Add(diag.Notef("chose to classify, since %q looks like labels", name).
 			Advise("%v overrides", diag.Task))

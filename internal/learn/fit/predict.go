@@ -1,0 +1,157 @@
+package fit
+
+import (
+	"context"
+	"slices"
+
+	"github.com/kernwright/kernwright/diag"
+	"github.com/kernwright/kernwright/internal/engine/gram"
+	"github.com/kernwright/kernwright/internal/predict"
+	"github.com/kernwright/kernwright/model"
+)
+
+// PredictHeld returns the predictions for the held rows, in order. With one output
+// they cost nothing, as the solver has kept them up to date. A calibrated
+// solution gives probabilities, and the most probable class.
+func (s *Solution) PredictHeld(ctx context.Context) ([]model.Prediction, error) {
+	f := s.formulation
+	held := f.heldRows()
+	if len(held) == 0 {
+		return nil, nil
+	}
+	solverHasThem := len(s.Outputs) == 1 && len(s.Outputs[0].heldDecisions) == len(held)
+	if !solverHasThem || f.problem.Task == model.Novelty || s.calibration != nil {
+		return s.predictByModel(ctx, held)
+	}
+	// The solver has the rows in the order of the groups.
+	decisions := make([]float64, len(held))
+	next := 0
+	for _, row := range slices.Concat(f.problem.Groups...) {
+		if at, found := slices.BinarySearch(held, row); found {
+			decisions[at] = s.Outputs[0].heldDecisions[next]
+			next++
+		}
+	}
+	return s.decide(decisions)
+}
+
+// predictByModel runs the solution's model on some of the problem's rows.
+func (s *Solution) predictByModel(ctx context.Context, rows []int) ([]model.Prediction, error) {
+	m, err := s.Model()
+	if err == nil && s.calibration != nil {
+		m, err = m.WithProbabilities()
+	}
+	if err != nil {
+		return nil, err
+	}
+	p := s.formulation.problem
+	return predict.Of(m).Predict(ctx, p.X.Select(rows), predict.Options{
+		Threads:   s.threads,
+		Decisions: true,
+		Place:     func(i int) diag.Place { return p.PlaceOf(rows[i]) },
+	})
+}
+
+// Predict returns the predictions of one of the session's solutions for some of its
+// held rows, which must rise. Unlike [Solution.PredictHeld], it draws on the shared
+// distances, and breaks a tied vote as a model of the other rows alone would.
+func (s *Session) Predict(ctx context.Context, solution *Solution, rows []int) ([]model.Prediction, error) {
+	if len(solution.Outputs) > 1 && s.canPredict(solution) {
+		return s.predictBySource(ctx, solution, rows)
+	}
+	all, err := solution.PredictHeld(ctx)
+	if err != nil {
+		return nil, err
+	}
+	predictions := all[:0]
+	for i, row := range solution.formulation.heldRows() {
+		if _, wanted := slices.BinarySearch(rows, row); wanted {
+			predictions = append(predictions, all[i])
+		}
+	}
+	if len(solution.Outputs) > 1 {
+		voter := solution.newVoter()
+		for i := range predictions {
+			predictions[i].Label = s.problem.Labels[voter.Vote(predictions[i].Decisions)]
+		}
+	}
+	return predictions, nil
+}
+
+// PredictValidation is Predict for the validation rows that were given to [Share]. It
+// returns nil if the shared distances cannot serve them, which leaves them to the model.
+func (s *Session) PredictValidation(ctx context.Context, solution *Solution) ([]model.Prediction, error) {
+	if !s.canPredict(solution) || s.shared.validation == nil {
+		return nil, nil
+	}
+	if len(solution.Outputs) == 0 || s.problem.Task == model.Novelty {
+		return nil, nil
+	}
+	return s.predictBySource(ctx, solution, s.shared.validation)
+}
+
+// canPredict reports whether there are shared distances, in a precision that suits the solution.
+func (s *Session) canPredict(solution *Solution) bool {
+	neededDouble := slices.ContainsFunc(solution.Outputs, func(o Output) bool { return o.refined })
+	return s.shared != nil && s.source.HasSingle() && !neededDouble
+}
+
+// predictBySource predicts rows from the session's kernel values.
+func (s *Session) predictBySource(ctx context.Context, solution *Solution, rows []int) ([]model.Prediction, error) {
+	outputs := solution.Outputs
+	vectors := make([]gram.Vector, len(outputs))
+	for o := range outputs {
+		vectors[o] = gram.Vector{Rows: outputs[o].rows, Weights: outputs[o].weights}
+	}
+	values, err := s.source.Multiply(ctx, rows, vectors)
+	if err != nil {
+		return nil, err
+	}
+	for products := range slices.Chunk(values, len(outputs)) {
+		for o, product := range products {
+			products[o] = product*outputs[o].Cost + outputs[o].Bias
+		}
+	}
+	return solution.decide(values)
+}
+
+// decide turns the values of the outputs, row after row, into predictions.
+func (s *Solution) decide(values []float64) ([]model.Prediction, error) {
+	voter := s.newVoter()
+	predictions := make([]model.Prediction, 0, len(values)/len(s.Outputs))
+	for outputs := range slices.Chunk(values, len(s.Outputs)) {
+		prediction, _, err := voter.Decide(outputs)
+		if err != nil {
+			return nil, err
+		}
+		predictions = append(predictions, prediction)
+	}
+	return predictions, nil
+}
+
+// newVoter returns the voter of a model that was trained without the held rows.
+func (s *Solution) newVoter() *predict.Voter {
+	f := s.formulation
+	rule := predict.Rule{Labels: f.problem.Labels, Positive: f.problem.Positive, Target: f.scaler}
+	if len(s.Outputs) > 1 {
+		rule.Candidates = f.trainedClasses()
+	}
+	return predict.NewVoter(rule, true)
+}
+
+// trainedClasses lists the classes that have training rows, in the order that those rows alone would give.
+func (f *formulation) trainedClasses() []int {
+	p := f.problem
+	var order []int
+	seen := make([]bool, len(p.Labels))
+	for row, c := range p.Class {
+		if !f.isHeld(row) && !seen[c] {
+			seen[c] = true
+			order = append(order, c)
+		}
+	}
+	if len(p.Settings.Classes) > 0 {
+		slices.Sort(order)
+	}
+	return order
+}
