@@ -1,5 +1,12 @@
-// Package cli is the kernwright command: flags in, one library call, and text or
-// JSON out. Each command has a file.
+// Package cli is the kernwright command: arguments in, one library call, and a result out.
+//
+// Each command has a file, of which train.go is the pattern: a struct for the
+// flags, whose add method declares them and whose check method refuses those that
+// do not go together; the cobra command, which [app.root] lists; and a run method,
+// which reads the data, calls the library and shows a result from package report.
+//
+// Flags that several commands share are in flags.go. A flag for one of the
+// library's settings also has a line in spell.go, so that messages can name it.
 package cli
 
 import (
@@ -8,13 +15,12 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"os/signal"
 	"runtime"
 	"runtime/debug"
-	"syscall"
-	"time"
 
 	"github.com/spf13/cobra"
+
+	"github.com/kernwright/kernwright/cmd/internal/interrupt"
 )
 
 const version = "0.1.0"
@@ -24,17 +30,22 @@ const (
 	exitUsage   = 2
 )
 
+// The heap is mostly numbers, so collecting often is cheap, and keeps garbage from
+// doubling the memory that the data takes. The ballast keeps a small heap from
+// collecting all the time. It is never touched, and so takes no memory.
+const (
+	gcPercent    = 4
+	ballastBytes = 256 << 20
+)
+
 // Main runs the command line of this process, and returns its exit code.
 func Main() int {
-	// The heap is mostly numbers, so collecting often is cheap, and keeps garbage
-	// from doubling the memory that the data takes. The ballast, which is never
-	// touched and so takes no memory, keeps a small heap from collecting all the time.
 	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(4)
-		ballast := make([]byte, 256<<20)
+		debug.SetGCPercent(gcPercent)
+		ballast := make([]byte, ballastBytes)
 		defer runtime.KeepAlive(&ballast[0])
 	}
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	ctx, stop := interrupt.OnSignal(context.Background())
 	defer stop()
 	return Run(ctx, os.Args[1:], os.Stdin, os.Stdout, os.Stderr)
 }
@@ -50,8 +61,7 @@ func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	if err == nil {
 		return 0
 	}
-	a.command = command
-	a.say("kernwright: %s", a.spellError(err))
+	a.say("kernwright: %s", spellError(command, err))
 	if _, failed := errors.AsType[failure](err); failed {
 		return exitFailure
 	}
@@ -71,19 +81,23 @@ type app struct {
 
 func (a *app) root() *cobra.Command {
 	root := &cobra.Command{
-		Use:           "kernwright",
-		Short:         "Kernel machines: train exactly, tune quickly, ship small",
-		Version:       version,
-		SilenceErrors: true,
-		SilenceUsage:  true,
-
+		Use:              "kernwright",
+		Short:            "Kernel machines: train exactly, tune quickly, ship small",
+		Version:          version,
+		SilenceErrors:    true,
+		SilenceUsage:     true,
 		PersistentPreRun: func(command *cobra.Command, _ []string) { a.command = command },
 	}
 	flags := root.PersistentFlags()
 	flags.BoolVar(&a.json, "json", false, "write one JSON object to standard output")
 	flags.BoolVarP(&a.quiet, "quiet", "q", false, "show no progress and no notes; warnings stay")
 	flags.UintVar(&a.threads, "threads", 0, "number of threads (default: every core)")
-	root.AddCommand(a.demo(), a.train(), a.tune(), a.grow(), a.compress(), a.predict(), a.eval(), a.inspect(), a.export(), a.thin(), a.mmd(), a.kernel())
+	root.AddCommand(
+		a.demo(),
+		a.train(), a.tune(), a.grow(), a.compress(),
+		a.predict(), a.eval(), a.inspect(), a.export(),
+		a.thin(), a.mmd(), a.kernel(),
+	)
 	return root
 }
 
@@ -92,49 +106,20 @@ type failure struct{ error }
 
 func (f failure) Unwrap() error { return f.error }
 
-// patience is how long work gets to wind up after its context ends.
-const patience = 700 * time.Millisecond
-
 // work makes a command's body of run, whose errors are failures.
 func work(run func(ctx context.Context, args []string) error) func(*cobra.Command, []string) error {
 	return func(command *cobra.Command, args []string) error {
 		ctx := command.Context()
-		_, err := within(ctx, func() (struct{}, error) { return struct{}{}, run(ctx, args) })
+		err := interrupt.Await(ctx, func() error { return run(ctx, args) })
 		switch {
 		case err == nil:
 			return nil
 		case ctx.Err() != nil:
-			return failure{errors.New("interrupted")}
+			err = errors.New("interrupted")
 		case errors.Is(err, context.DeadlineExceeded):
-			return failure{errors.New("the time limit came before there was anything to keep; raise --time-limit")}
+			err = errors.New("the time limit came before there was anything to keep; raise --time-limit")
 		}
-		return failure{err}
-	}
-}
-
-// within waits for f, but not for long after ctx ends: a read from a pipe can
-// block for ever. The process is about to exit, so f is left behind.
-func within[T any](ctx context.Context, f func() (T, error)) (T, error) {
-	type result struct {
-		value T
-		err   error
-	}
-	done := make(chan result, 1)
-	go func() {
-		value, err := f()
-		done <- result{value, err}
-	}()
-	select {
-	case r := <-done:
-		return r.value, r.err
-	case <-ctx.Done():
-	}
-	select {
-	case r := <-done:
-		return r.value, r.err
-	case <-time.After(patience):
-		var none T
-		return none, ctx.Err()
+		return failure{error: err}
 	}
 }
 

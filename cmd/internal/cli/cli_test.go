@@ -1,14 +1,12 @@
 package cli
 
 import (
-	"bufio"
 	"bytes"
 	"encoding/json"
 	"fmt"
+	"io"
 	"os"
-	"os/exec"
 	"path/filepath"
-	"runtime"
 	"strings"
 	"testing"
 
@@ -30,88 +28,84 @@ func TestScripts(t *testing.T) {
 			env.Setenv("SMALL", testkit.Must(filepath.Abs("../../../testdata/libsvm")))
 			return nil
 		},
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "keys": keys},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "keys": keys, "encode": encode},
 	})
 }
 
 // exits CODE ARG... runs kernwright, and checks its exit code.
 func exits(ts *testscript.TestScript, _ bool, args []string) {
-	if err := ts.Exec("kernwright", args[1:]...); fmt.Sprint(err) != "exit status "+args[0] {
+	err := ts.Exec("kernwright", args[1:]...)
+	if fmt.Sprint(err) != "exit status "+args[0] {
 		ts.Fatalf("got %v, want exit status %s", err, args[0])
 	}
 }
 
 // keys KEY[=VALUE]... checks that standard output is one JSON object with these keys. A dot means nesting.
 func keys(ts *testscript.TestScript, _ bool, args []string) {
-	text := []byte(ts.ReadFile("stdout"))
+	stdout := []byte(ts.ReadFile("stdout"))
 	for _, arg := range args {
 		path, want, compare := strings.Cut(arg, "=")
-		value := json.RawMessage(text)
+		value := json.RawMessage(stdout)
 		for key := range strings.SplitSeq(path, ".") {
 			var object map[string]json.RawMessage
 			ts.Check(json.Unmarshal(value, &object))
 			value = object[key]
 		}
 		if value == nil || compare && string(value) != want {
-			ts.Fatalf("%s is %s, in %s", arg, value, text)
+			ts.Fatalf("%s is %s, in %s", arg, value, stdout)
 		}
 	}
 }
 
-// hardProblem is one that takes minutes: noise, at a high cost and a tight tolerance.
-func hardProblem() (text []byte, flags []string) {
-	rng := testkit.Rand(1)
-	for range 8000 {
-		text = fmt.Appendf(text, "%d,%.5f,%.5f,%d\n", rng.IntN(1000), rng.Float64(), rng.Float64(), rng.IntN(2))
+// encode FILE... rewrites files in Windows-1251, which has the letters А to я in order from 0xC0.
+func encode(ts *testscript.TestScript, _ bool, names []string) {
+	for _, name := range names {
+		var encoded []byte
+		for _, r := range ts.ReadFile(name) {
+			if 'А' <= r && r <= 'я' {
+				r += 0xC0 - 'А'
+			}
+			encoded = append(encoded, byte(r))
+		}
+		ts.Check(os.WriteFile(ts.MkAbs(name), encoded, 0o600))
 	}
-	return text, []string{"--cost", "1e8", "--tol", "1e-9"}
 }
 
-func TestTimeLimitKeepsTheModel(t *testing.T) {
-	text, flags := hardProblem()
-	path := filepath.Join(t.TempDir(), "m.kw")
+// An outcome is what a command line left.
+type outcome struct {
+	code           int
+	stdout, stderr string
+}
+
+// execute runs a command line in this process.
+func execute(t *testing.T, stdin io.Reader, args ...string) outcome {
 	var stdout, stderr bytes.Buffer
-	code := Run(t.Context(), append([]string{"train", "-", "-o", path, "--json", "-q", "--time-limit", "1"}, flags...), bytes.NewReader(text), &stdout, &stderr)
-	if code != 0 || !strings.Contains(stdout.String(), `"converged":false`) || !strings.HasPrefix(stderr.String(), "warning: not converged") {
-		t.Fatalf("exit %d with %s and %s", code, &stdout, &stderr)
-	}
-	if code := Run(t.Context(), []string{"eval", path, "-"}, bytes.NewReader(text), &stdout, &stderr); code != 0 {
-		t.Errorf("eval: exit %d with %s", code, &stderr)
-	}
+	code := Run(t.Context(), args, stdin, &stdout, &stderr)
+	return outcome{code: code, stdout: stdout.String(), stderr: stderr.String()}
 }
 
-func TestTimeLimitEndsAReadThatBlocks(t *testing.T) {
-	r, w, err := os.Pipe()
-	if err != nil {
-		t.Fatal(err)
+// mustRun runs a command line that must succeed, and returns its notes and then its output.
+func mustRun(t *testing.T, args ...string) string {
+	t.Helper()
+	got := execute(t, nil, args...)
+	if got.code != 0 {
+		t.Fatalf("%v: %+v", args, got)
 	}
-	defer w.Close()
-	folder := t.TempDir()
-	var stderr bytes.Buffer
-	code := Run(t.Context(), []string{"train", "-", "-o", filepath.Join(folder, "m.kw"), "--time-limit", "10ms"}, r, &stderr, &stderr)
-	if left := testkit.Must(os.ReadDir(folder)); code != exitFailure || !strings.Contains(stderr.String(), "raise --time-limit") || len(left) > 0 {
-		t.Errorf("exit %d with %s, leaving %v", code, &stderr, left)
-	}
+	return got.stderr + got.stdout
 }
 
-func TestInterruptLeavesTheOldFile(t *testing.T) {
-	if runtime.GOOS == "windows" {
-		t.Skip("one process cannot interrupt another here")
+func readFile(path string) string { return string(testkit.Must(os.ReadFile(path))) }
+
+func writeFile(path string, content []byte) { testkit.Must(0, os.WriteFile(path, content, 0o644)) }
+
+// writeRings writes a table of two features and three classes, with markup in every name.
+func writeRings(path string, rows int) {
+	rng := testkit.Rand(1)
+	table := []byte("<b>x,y&amp;,</svg>ring\n")
+	for range rows {
+		x, y := rng.NormFloat64(), rng.NormFloat64()
+		ring := min(int(x*x+y*y+rng.Float64()/2), 2)
+		table = fmt.Appendf(table, "%.4f,%.4f,<i>%d\n", x, y, ring)
 	}
-	text, flags := hardProblem()
-	folder := t.TempDir()
-	path := filepath.Join(folder, "m.kw")
-	testkit.Must(0, os.WriteFile(path, []byte("old"), 0o600))
-	command := exec.CommandContext(t.Context(), "kernwright", append([]string{"train", "-", "-o", path}, flags...)...)
-	command.Stdin = bytes.NewReader(text)
-	stderr := bufio.NewReader(testkit.Must(command.StderrPipe()))
-	testkit.Must(0, command.Start())
-	testkit.Must(stderr.ReadString('\n')) // the note about the header comes between reading and training
-	testkit.Must(0, command.Process.Signal(os.Interrupt))
-	said := testkit.Must(stderr.ReadString('\n'))
-	err := command.Wait()
-	left, kept := testkit.Must(os.ReadDir(folder)), string(testkit.Must(os.ReadFile(path)))
-	if command.ProcessState.ExitCode() != exitFailure || said != "kernwright: interrupted\n" || len(left) != 1 || kept != "old" {
-		t.Errorf("%v with %q, leaving %v with %q", err, said, left, kept)
-	}
+	writeFile(path, table)
 }

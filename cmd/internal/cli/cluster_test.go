@@ -2,7 +2,6 @@ package cli
 
 import (
 	"encoding/json"
-	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -14,83 +13,89 @@ import (
 	"github.com/kernwright/kernwright/internal/testkit"
 )
 
+// The names hold what a shell or Slurm might take for its own.
+const (
+	clusterTable = "my 'rings'.csv"
+	clusterWork  = "work %a\nfolder"
+	clusterModel = "best model.kw"
+)
+
+func clusterSearch(more ...string) []string {
+	grid := strings.Fields("--depths 0:2 --log2-rate -3:2 --log2-cost 0:2 --folds 3 --json")
+	return slices.Concat([]string{"tune", clusterTable}, grid, more)
+}
+
+// onSlurm runs the search with more flags, in a process of its own so that jobs can repeat its command line.
+func onSlurm(t *testing.T, wantCode int, more ...string) slurm.Status {
+	t.Helper()
+	args := clusterSearch("--work", clusterWork, "-o", clusterModel, "--report", "r.html")
+	command := exec.CommandContext(t.Context(), "kernwright", append(args, more...)...)
+	var stderr strings.Builder
+	command.Stderr = &stderr
+	stdout, _ := command.Output() // the exit code tells of any error
+	var status slurm.Status
+	err := json.Unmarshal(stdout, &status)
+	if err != nil || command.ProcessState.ExitCode() != wantCode {
+		t.Fatalf("%v: %v with %s and %s", more, command.ProcessState, stdout, &stderr)
+	}
+	return status
+}
+
+// runHeld lets a job that is held run to its end.
+func runHeld(t *testing.T, task slurm.Task) {
+	testkit.Must(exec.CommandContext(t.Context(), "scontrol", "release", task.Job).Output())
+	testkit.AwaitJob(t, task.Job)
+}
+
 func TestSearchThroughSlurm(t *testing.T) {
 	testkit.Slurm(t)
 	folder := filepath.Join(t.TempDir(), `it's "100%j" of $HOME`)
 	testkit.Must(0, os.Mkdir(folder, 0o700))
 	t.Chdir(folder)
-	const table, work = "my 'rings'.csv", "work %a\nfolder"
-	writeRings(table, 200)
-	search := []string{"tune", table, "--depths", "0:2", "--log2-rate", "-3:2", "--log2-cost", "0:2", "--folds", "3", "--json"}
-	onSlurm := func(exit int, more ...string) (status slurm.Status) {
-		t.Helper()
-		command := exec.Command("kernwright", slices.Concat(search, []string{"--work", work, "-o", "best model.kw", "--report", "r.html"}, more)...)
-		var stderr strings.Builder
-		command.Stderr = &stderr
-		stdout, _ := command.Output()
-		if command.ProcessState.ExitCode() != exit || json.Unmarshal(stdout, &status) != nil {
-			t.Fatalf("%v: %v with %s and %s", more, command.ProcessState, stdout, &stderr)
-		}
-		return status
-	}
-	finish := func(task slurm.Task) {
-		testkit.Must(exec.Command("scontrol", "release", task.Job).Output())
-		testkit.AwaitJob(t, task.Job)
-	}
+	writeRings(clusterTable, 200)
 
 	// The second shard runs while the data is away.
-	first := onSlurm(0, "--slurm", "--shards", "3", "--sbatch=--hold", "--sbatch=--cpus-per-task=2", "--sbatch=--mem=600")
-	finish(first.Shards[0])
-	testkit.Must(0, os.Rename(table, "away"))
-	finish(first.Shards[1])
-	testkit.Must(0, os.Rename("away", table))
-	finish(first.Shards[2])
-	finish(first.Merge)
-	seen := onSlurm(exitFailure, "--slurm-status")
-	if shard, merge := seen.Shards[1], seen.Merge; !strings.Contains(shard.Reason, table) || !strings.Contains(merge.Reason, "shards failed: 2;") {
-		t.Errorf("the shard is %+v, and the merge %+v", shard, merge)
+	first := onSlurm(t, 0,
+		"--slurm", "--shards", "3", "--sbatch=--hold", "--sbatch=--cpus-per-task=2", "--sbatch=--mem=600")
+	runHeld(t, first.Shards[0])
+	testkit.Must(0, os.Rename(clusterTable, "away"))
+	runHeld(t, first.Shards[1])
+	testkit.Must(0, os.Rename("away", clusterTable))
+	runHeld(t, first.Shards[2])
+	runHeld(t, first.Merge)
+	failed := onSlurm(t, exitFailure, "--slurm-status")
+	if !strings.Contains(failed.Shards[1].Reason, clusterTable) {
+		t.Errorf("the shard is %+v", failed.Shards[1])
 	}
-	if log := string(testkit.Must(os.ReadFile(first.Shards[0].Log))); !strings.Contains(log, "threads: 2,") || !strings.Contains(log, "memory: 300 MiB,") {
+	if !strings.Contains(failed.Merge.Reason, "shards failed: 2;") {
+		t.Errorf("the merge is %+v", failed.Merge)
+	}
+	log := readFile(first.Shards[0].Log)
+	if !strings.Contains(log, "threads: 2,") || !strings.Contains(log, "memory: 300 MiB,") {
 		t.Errorf("a shard with 2 processors and 600 MiB said:\n%s", log)
 	}
 
-	second := onSlurm(0, "--slurm")
+	second := onSlurm(t, 0, "--slurm")
 	for i, shard := range second.Shards {
 		if shard.Submitted != (i == 1) {
 			t.Errorf("the second submission left %+v", shard)
 		}
 	}
 	testkit.AwaitJob(t, second.Merge.Job)
-	if last := onSlurm(0, "--slurm-status"); last.Merge.State != slurm.Done {
+	if last := onSlurm(t, 0, "--slurm-status"); last.Merge.State != slurm.Done {
 		t.Fatalf("the merge is %+v", last.Merge)
 	}
+	testkit.Must(os.Stat("r.html"))
 
 	// The merge job, which fitted no cell itself, agrees with a search in one process.
-	result := func(output string) (r struct {
-		Cells, Best json.RawMessage
-		Fits        int
-		Reused      int `json:"reused_fits"`
-	}) {
-		_, object, _ := strings.Cut(output, "{") // the notes come first
-		testkit.Must(0, json.NewDecoder(strings.NewReader("{"+object)).Decode(&r))
-		return r
+	merged := parseSearch(readFile(second.Merge.Log))
+	local := parseSearch(mustRun(t, clusterSearch("-o", "local.kw")...))
+	wantSameSearch(t, merged, local)
+	if merged.Reused != local.Fits {
+		t.Errorf("the merge reused %d fits of %d", merged.Reused, local.Fits)
 	}
-	merged, local := result(string(testkit.Must(os.ReadFile(second.Merge.Log)))), result(said(t, append(search, "-o", "local.kw")...))
-	if len(local.Cells) == 0 || !slices.Equal(merged.Cells, local.Cells) || !slices.Equal(merged.Best, local.Best) || merged.Reused != local.Fits {
-		t.Errorf("through Slurm: %s, reusing %d fits; here: %s, from %d", merged.Cells, merged.Reused, local.Cells, local.Fits)
-	}
-	if said(t, "predict", "best model.kw", table, "--decision") != said(t, "predict", "local.kw", table, "--decision") {
+	decisions := func(path string) string { return mustRun(t, "predict", path, clusterTable, "--decision") }
+	if decisions(clusterModel) != decisions("local.kw") {
 		t.Error("the two models differ")
 	}
-	testkit.Must(os.Stat("r.html"))
-}
-
-// writeRings writes a table of two features and three classes, with markup in every name.
-func writeRings(path string, rows int) {
-	rng, text := testkit.Rand(1), []byte("<b>x,y&amp;,</svg>ring\n")
-	for range rows {
-		x, y := rng.NormFloat64(), rng.NormFloat64()
-		text = fmt.Appendf(text, "%.4f,%.4f,<i>%d\n", x, y, min(int(x*x+y*y+rng.Float64()/2), 2))
-	}
-	testkit.Must(0, os.WriteFile(path, text, 0o600))
 }

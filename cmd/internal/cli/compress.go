@@ -4,21 +4,43 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
-	"path/filepath"
 
 	"github.com/spf13/cobra"
 
+	"github.com/kernwright/kernwright/cmd/internal/measure"
+	"github.com/kernwright/kernwright/cmd/internal/report"
 	"github.com/kernwright/kernwright/data"
-	"github.com/kernwright/kernwright/internal/format/atomicfile"
 	"github.com/kernwright/kernwright/model"
 	"github.com/kernwright/kernwright/quadrature"
 )
 
 type compressFlags struct {
-	fittingFlags
-	modelFile
+	fit                          quadratureFlags
+	model                        modelFlags
 	data, certify, certifyLabels string
+}
+
+func (f *compressFlags) add(command *cobra.Command) {
+	f.fit.add(command, "the size of the small model")
+	f.model.add(command)
+	flags := command.Flags()
+	flags.StringVar(&f.data, "data", "",
+		"a `file` of rows like those to be predicted (default: the support vectors, with no certificate)")
+	flags.StringVar(&f.certify, "certify", "", "a `file` of other rows for the certificate (default: a part of --data)")
+	flags.StringVar(&f.certifyLabels, "certify-labels", "", "a `file` with their target, if they hold features only")
+	s := &f.fit.settings
+	option(command, "max-loss", "number", "find the smallest model certified to disagree on at most this share "+
+		"of rows, or to be within this RMS deviation", positive(&s.MaxLoss))
+	option(command, "confidence", "number", "the certificate's confidence (default 0.95)", positive(&s.Confidence))
+	command.MarkFlagsMutuallyExclusive("atoms", "max-loss")
+	command.MarkFlagsOneRequired("atoms", "max-loss")
+}
+
+func (f *compressFlags) check() error {
+	if f.data == stdio && f.certify == stdio {
+		return errors.New("only one of --data and --certify can be standard input")
+	}
+	return f.fit.check()
 }
 
 func (a *app) compress() *cobra.Command {
@@ -35,176 +57,81 @@ those that the model was trained on.`,
 		Example: `  kernwright compress full.kw --data train.csv --atoms 300 -o small.kw
   kernwright compress full.kw --data train.csv --certify new.csv --max-loss 0.02 -o small.kw
   kernwright compress svm.model --range svm.range --data raw.txt --atoms 100 -o small.kw`,
-		Args: arguments("MODEL"),
-		PreRunE: func(*cobra.Command, []string) error {
-			if f.data == "-" && f.certify == "-" {
-				return errors.New("only one of --data and --certify can be standard input")
-			}
-			return f.check()
-		},
-		RunE: work(func(ctx context.Context, args []string) error { return a.runCompress(ctx, args[0], &f) }),
+		Args:    arguments("MODEL"),
+		PreRunE: func(*cobra.Command, []string) error { return f.check() },
+		RunE:    work(func(ctx context.Context, args []string) error { return a.runCompress(ctx, args[0], f) }),
 	}
-	flags, s := command.Flags(), &f.settings
-	addReadFlags(command, &f.read)
-	f.fittingFlags.add(command, "the size of the small model")
-	f.modelFile.add(command)
-	flags.StringVar(&f.data, "data", "", "a `file` of rows like those to be predicted (default: the support vectors, with no certificate)")
-	flags.StringVar(&f.certify, "certify", "", "a `file` of other rows for the certificate (default: a part of --data)")
-	flags.StringVar(&f.certifyLabels, "certify-labels", "", "a `file` with their target, if they hold features only")
-	option(command, "max-loss", "number", "find the smallest model certified to disagree on at most this share of rows, or to be within this RMS deviation", positive(&s.MaxLoss))
-	option(command, "confidence", "number", "the certificate's confidence (default 0.95)", positive(&s.Confidence))
-	command.MarkFlagsMutuallyExclusive("atoms", "max-loss")
-	command.MarkFlagsOneRequired("atoms", "max-loss")
+	f.add(command)
 	return command
 }
 
-// readRows reads --data and --certify, either of which may not be given.
-func (a *app) readRows(ctx context.Context, f *compressFlags) (d *data.Dataset, seconds float64, err error) {
-	if f.data != "" {
-		if d, seconds, err = a.read(ctx, f.data, f.read); err != nil {
-			return nil, 0, err
-		}
-	}
-	var more float64
-	if options := f.read; f.certify != "" {
-		options.Labels = f.certifyLabels
-		f.settings.Certify, more, err = a.read(ctx, f.certify, options)
-	}
-	return d, seconds + more, err
-}
-
-func (a *app) runCompress(ctx context.Context, path string, f *compressFlags) error {
-	limited, cancel := f.limit.context(ctx)
+func (a *app) runCompress(ctx context.Context, path string, f compressFlags) error {
+	limited, cancel := f.fit.limit.context(ctx)
 	defer cancel()
-	if err := a.checkFitting(&f.fittingFlags, path, f.data, f.certify, f.certifyLabels, f.rangePath); err != nil {
+	inputs := []string{path, f.data, f.certify, f.certifyLabels, f.model.rangePath, f.fit.read.Labels}
+	if err := a.checkOutputs(f.fit.outputs(), inputs...); err != nil {
 		return err
 	}
-	full, err := f.load(path)
+	full, err := f.model.load(path)
 	if err != nil {
 		return err
 	}
-	d, readSeconds, err := a.readRows(limited, f)
+	d, dataSeconds, err := a.readIfGiven(limited, f.data, f.fit.read)
 	if err != nil {
 		return err
 	}
-	settings, finish := a.fitting(limited, &f.fittingFlags, "compressing")
-	small, result, err := quadrature.Compress(ctx, full, d, settings)
-	fitSeconds := finish()
+	certifyOptions := f.fit.read
+	certifyOptions.Labels = f.certifyLabels
+	certify, certifySeconds, err := a.readIfGiven(limited, f.certify, certifyOptions)
 	if err != nil {
-		return err
-	}
-	a.notes(a.lines(result.Notes))
-	if err := small.Save(ctx, f.output); err != nil {
 		return err
 	}
 
-	r, err := a.newCompressReport(ctx, full, small, result, cmp.Or(settings.Certify, d), f.report != "")
+	compressing := a.begin("compressing")
+	settings := a.quadratureSettings(limited, f.fit, compressing)
+	settings.Certify = certify
+	small, fitted, err := quadrature.Compress(ctx, full, d, settings)
+	fitSeconds := compressing.end()
 	if err != nil {
 		return err
 	}
-	r.Model, r.Seconds = f.output, seconds{Read: readSeconds, Fit: fitSeconds}
-	if f.report != "" {
-		if err := atomicfile.Write(ctx, f.report, r.page(path).Write); err != nil {
+	notes := a.tell(fitted.Notes...)
+
+	if err := small.Save(ctx, f.fit.output); err != nil {
+		return err
+	}
+	var charted []*model.Model
+	if f.fit.page != "" {
+		charted = trialModels(fitted)
+	}
+	measured, err := measure.Compare(ctx, full, small, charted, cmp.Or(certify, d), int(a.threads))
+	if err != nil {
+		return err
+	}
+	r := report.NewCompress(full, small, fitted, measured)
+	r.Model = f.fit.output
+	r.Seconds = report.Seconds{Read: dataSeconds + certifySeconds, Fit: fitSeconds}
+	r.Notes = notes
+	if f.fit.page != "" {
+		if err := a.write(ctx, f.fit.page, r.Page(path).Write); err != nil {
 			return err
 		}
 	}
-	return a.print(r)
+	return a.show(r)
 }
 
-type compressReport struct {
-	summary
-	AtomsBefore int `json:"atoms_before"`
-	// WorstCase is the MMD bound.
-	WorstCase *float64     `json:"worst_case_bound,omitempty"`
-	Before    modelFigures `json:"before"`
-	After     modelFigures `json:"after"`
-	Speedup   speedup      `json:"speedup"`
-	Trials    []sizeCost   `json:"trials"`
-	Model     string       `json:"model,omitempty"`
-	Seconds   seconds      `json:"seconds"`
-	Notes     []string     `json:"notes,omitempty"`
-
-	scoredOn string
+// readIfGiven is [app.read] for a flag that may be absent, when it returns nil.
+func (a *app) readIfGiven(ctx context.Context, path string, o data.ReadOptions) (*data.Dataset, float64, error) {
+	if path == "" {
+		return nil, 0, nil
+	}
+	return a.read(ctx, path, o)
 }
 
-type speedup struct {
-	Batch float64 `json:"batch"`
-	Row   float64 `json:"row"`
-}
-
-type sizeCost struct {
-	sizeTrial
-	*modelCost // only for a page
-	bound      float64
-}
-
-// newCompressReport scores and times both models on d, which may be nil.
-func (a *app) newCompressReport(ctx context.Context, full, small *model.Model, result quadrature.Report, d *data.Dataset, everySize bool) (r compressReport, err error) {
-	r = compressReport{summary: summarise(small), AtomsBefore: summarise(full).Atoms, WorstCase: result.WorstCase, Notes: a.lines(result.Notes)}
-	clock, err := newStopwatch(full, d, int(a.threads))
-	if err != nil {
-		return r, err
+func trialModels(fitted quadrature.Report) []*model.Model {
+	var models []*model.Model
+	for _, trial := range fitted.Trials {
+		models = append(models, trial.Model)
 	}
-	if r.Before, err = clock.figures(ctx, full); err != nil {
-		return r, err
-	}
-	if r.After, err = clock.figures(ctx, small); err != nil {
-		return r, err
-	}
-	if r.Speedup = (speedup{r.Before.BatchSeconds / r.After.BatchSeconds, r.Before.RowSeconds / r.After.RowSeconds}); d != nil {
-		r.scoredOn = filepath.Base(d.Name())
-	}
-	for _, trial := range result.Trials {
-		size := sizeCost{sizeTrial: sizeTrial{trial.Atoms, trial.Loss}}
-		if c := trial.Model.Parts().Certificate; c != nil && c.Disagreement != nil {
-			size.bound = c.DisagreementBound
-		}
-		if trial.Model == small {
-			size.modelCost = &r.After.modelCost
-		} else if everySize {
-			if size.modelCost, err = clock.cost(ctx, trial.Model); err != nil {
-				return r, err
-			}
-		}
-		r.Trials = append(r.Trials, size)
-	}
-	return r, nil
-}
-
-// comparison has a line for each figure of the two models.
-func (r compressReport) comparison() (header []string, lines [][]string) {
-	before, after := r.Before, r.After
-	times := func(ratio float64, better string) string { return fmt.Sprintf("%.1f times %s", ratio, better) }
-	lines = [][]string{
-		{"atoms", fmt.Sprint(r.AtomsBefore), fmt.Sprint(r.Atoms), times(float64(max(r.AtomsBefore, 1))/float64(max(r.Atoms, 1)), "fewer")},
-		{"file", before.size(), after.size(), times(float64(before.Bytes)/float64(after.Bytes), "smaller")},
-		{"a row in a batch", microseconds(before.BatchSeconds), microseconds(after.BatchSeconds), times(r.Speedup.Batch, "faster")},
-		{"a single row", microseconds(before.RowSeconds), microseconds(after.RowSeconds), times(r.Speedup.Row, "faster")},
-	}
-	if before.Accuracy != nil && after.Accuracy != nil {
-		lines = append(lines, []string{"accuracy", fmt.Sprintf("%.4f", *before.Accuracy), fmt.Sprintf("%.4f", *after.Accuracy), "on " + r.scoredOn})
-	}
-	if before.RMSE != nil && after.RMSE != nil {
-		lines = append(lines, []string{"RMSE", fmt.Sprintf("%.5g", *before.RMSE), fmt.Sprintf("%.5g", *after.RMSE), "on " + r.scoredOn})
-	}
-	return []string{"", "full", "small", ""}, lines
-}
-
-func (r compressReport) worstCase() string {
-	return fmt.Sprintf("On any row at all, the outputs differ by at most %.3g. This bound, by the MMD, is true but very loose.", *r.WorstCase*1.005)
-}
-
-func (r compressReport) write(t *table) {
-	t.grid(r.comparison())
-	if t.row(""); r.Certificate == nil {
-		t.row("There is no certificate.")
-	}
-	writeCertificate(t, r.Certificate)
-	if r.WorstCase != nil {
-		t.row("%s", r.worstCase())
-	}
-	if r.Model != "" {
-		t.row("\ntime\t%.2f s to read, %.2f s to fit", r.Seconds.Read, r.Seconds.Fit)
-		t.row("model\t%s", r.Model)
-	}
+	return models
 }

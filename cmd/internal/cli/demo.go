@@ -4,38 +4,21 @@ import (
 	"bytes"
 	"context"
 	"fmt"
-	"io"
 	"math"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
-	"time"
 
 	"github.com/spf13/cobra"
 
+	"github.com/kernwright/kernwright/cmd/internal/measure"
+	"github.com/kernwright/kernwright/cmd/internal/report"
 	"github.com/kernwright/kernwright/data"
-	"github.com/kernwright/kernwright/internal/format/atomicfile"
 	"github.com/kernwright/kernwright/model"
 	"github.com/kernwright/kernwright/quadrature"
 	"github.com/kernwright/kernwright/svm"
 	"github.com/kernwright/kernwright/tune"
 )
-
-func (a *app) demo() *cobra.Command {
-	var (
-		folder string
-		seed   uint64
-	)
-	command := &cobra.Command{
-		Use:   "demo",
-		Short: "Tune, train and compress a model on generated data",
-		Args:  arguments(),
-		RunE:  work(func(ctx context.Context, _ []string) error { return a.runDemo(ctx, folder, seed) }),
-	}
-	command.Flags().StringVarP(&folder, "output", "o", "", "a `folder` in which to keep the data, the models and the reports")
-	command.Flags().Uint64Var(&seed, "seed", 1, "seed of the data")
-	return command
-}
 
 const (
 	demoRows   = 3000
@@ -43,111 +26,141 @@ const (
 	demoHeader = "x,y,arm\n"
 )
 
-// spirals returns CSV of points near three interleaved arms.
-func spirals(rng *rand.Rand) []byte {
-	arms := []string{"red", "green", "blue"}
-	text := []byte(demoHeader)
-	for i := range demoRows {
-		arm, radius := i%len(arms), math.Sqrt(rng.Float64())
-		sin, cos := math.Sincos(2*math.Pi*float64(arm)/float64(len(arms)) + 7*radius)
-		text = fmt.Appendf(text, "%.4f,%.4f,%s\n", radius*cos+0.06*rng.NormFloat64(), radius*sin+0.06*rng.NormFloat64(), arms[arm])
-	}
-	return text
+type demoFlags struct {
+	folder string
+	seed   uint64
 }
 
-func (a *app) runDemo(ctx context.Context, folder string, seed uint64) error {
-	rng := rand.New(rand.NewPCG(seed, 0))
-	trainText, testText := spirals(rng), spirals(rng)
-	train, err := data.Read(bytes.NewReader(trainText), "train.csv", data.ReadOptions{})
+func (f *demoFlags) add(command *cobra.Command) {
+	flags := command.Flags()
+	flags.StringVarP(&f.folder, "output", "o", "", "a `folder` in which to keep the data, the models and the reports")
+	flags.Uint64Var(&f.seed, "seed", 1, "seed of the data")
+}
+
+func (a *app) demo() *cobra.Command {
+	var f demoFlags
+	command := &cobra.Command{
+		Use:   "demo",
+		Short: "Tune, train and compress a model on generated data",
+		Args:  arguments(),
+		RunE:  work(func(ctx context.Context, _ []string) error { return a.runDemo(ctx, f) }),
+	}
+	f.add(command)
+	return command
+}
+
+func (a *app) runDemo(ctx context.Context, f demoFlags) error {
+	rng := rand.New(rand.NewPCG(f.seed, 0))
+	trainText := spirals(rng)
+	testText := spirals(rng)
+	train, err := data.Read(bytes.NewReader(trainText), report.DemoTrainData, data.ReadOptions{})
 	if err != nil {
 		return err
 	}
-	test, err := data.Read(bytes.NewReader(testText), "test.csv", data.ReadOptions{})
+	test, err := data.Read(bytes.NewReader(testText), report.DemoTestData, data.ReadOptions{})
 	if err != nil {
 		return err
 	}
 
-	r, full, small, err := a.tuneAndCompress(ctx, train, test, seed)
+	full, tuned, err := a.demoTune(ctx, train, f.seed)
 	if err != nil {
 		return err
 	}
-	if r.Folder = folder; folder != "" {
-		if err := keepDemo(ctx, folder, map[string][]byte{"train.csv": trainText, "test.csv": testText}, map[string]func(io.Writer) error{
-			"demo.kw": full.Write, "demo-small.kw": small.Write, "demo-tune.html": r.Tune.page().Write, "demo-compress.html": r.Compress.page("demo.kw").Write,
-		}); err != nil {
+	small, compressed, err := a.demoCompress(ctx, full, train, test, f.seed)
+	if err != nil {
+		return err
+	}
+
+	if f.folder != "" {
+		err := a.keepDemo(ctx, f.folder, []outputFile{
+			{path: report.DemoTrainData, write: writeBytes(trainText)},
+			{path: report.DemoTestData, write: writeBytes(testText)},
+			{path: report.DemoFullModel, write: full.Write},
+			{path: report.DemoSmallModel, write: small.Write},
+			{path: report.DemoTunePage, write: tuned.Page().Write},
+			{path: report.DemoCompressPage, write: compressed.Page(report.DemoFullModel).Write},
+		})
+		if err != nil {
 			return err
 		}
 	}
-	return a.print(r)
+	return a.show(report.Demo{Rows: demoRows, Tune: tuned, Compress: compressed, Folder: f.folder})
 }
 
-func (a *app) tuneAndCompress(ctx context.Context, train, test *data.Dataset, seed uint64) (r demoReport, full, small *model.Model, err error) {
-	update, finish := a.progress("tuning")
-	start := time.Now()
-	full, searched, err := tune.Search(ctx, train, tune.Settings{
-		SVM: svm.Settings{Cost: 10, Seed: seed, Threads: int(a.threads), Progress: update}, Folds: 3, Log2Rate: &tune.Range{Low: -6, High: 4, Step: 2},
-	})
-	if finish(); err != nil {
-		return r, nil, nil, err
+// spirals returns CSV of points near three interleaved arms.
+func spirals(rng *rand.Rand) []byte {
+	const twist, noise = 7, 0.06 // radians from the centre to the rim, and a standard deviation
+	arms := []string{"red", "green", "blue"}
+	table := []byte(demoHeader)
+	for i := range demoRows {
+		arm := i % len(arms)
+		radius := math.Sqrt(rng.Float64())
+		sin, cos := math.Sincos(2*math.Pi*float64(arm)/float64(len(arms)) + twist*radius)
+		x := radius*cos + noise*rng.NormFloat64()
+		y := radius*sin + noise*rng.NormFloat64()
+		table = fmt.Appendf(table, "%.4f,%.4f,%s\n", x, y, arms[arm])
 	}
-	r = demoReport{Rows: demoRows, Tune: newTuneReport(train, searched)}
-	r.Tune.Seconds.Search = time.Since(start).Seconds()
+	return table
+}
 
-	update, finish = a.progress("compressing")
-	start = time.Now()
+func (a *app) demoTune(ctx context.Context, train *data.Dataset, seed uint64) (*model.Model, report.Tune, error) {
+	tuning := a.begin("tuning")
+	m, searched, err := tune.Search(ctx, train, tune.Settings{
+		SVM:      svm.Settings{Cost: 10, Seed: seed, Threads: int(a.threads), Progress: tuning.progress},
+		Folds:    3,
+		Log2Rate: &tune.Range{Low: -6, High: 4, Step: 2},
+	})
+	seconds := tuning.end()
+	if err != nil {
+		return nil, report.Tune{}, err
+	}
+	r := a.tuneResult(train, searched)
+	r.Seconds.Search = seconds
+	return m, r, nil
+}
+
+func (a *app) demoCompress(
+	ctx context.Context, full *model.Model, train, test *data.Dataset, seed uint64,
+) (*model.Model, report.Compress, error) {
+	compressing := a.begin("compressing")
 	small, fitted, err := quadrature.Compress(ctx, full, train, quadrature.Settings{
-		Atoms: demoAtoms, Certify: test, Survey: true, Seed: seed, Threads: int(a.threads), Progress: update,
+		Atoms:      demoAtoms,
+		TrialSizes: chartSizes(demoAtoms),
+		Certify:    test,
+		Seed:       seed,
+		Threads:    int(a.threads),
+		Progress:   compressing.progress,
 	})
-	if finish(); err != nil {
-		return r, nil, nil, err
+	seconds := compressing.end()
+	if err != nil {
+		return nil, report.Compress{}, err
 	}
-	took := time.Since(start).Seconds()
-	r.Compress, err = a.newCompressReport(ctx, full, small, fitted, test, true)
-	r.Compress.Seconds.Fit = took
-	return r, full, small, err
+	measured, err := measure.Compare(ctx, full, small, trialModels(fitted), test, int(a.threads))
+	if err != nil {
+		return nil, report.Compress{}, err
+	}
+	r := report.NewCompress(full, small, fitted, measured)
+	r.Seconds.Fit = seconds
+	r.Notes = a.spell(fitted.Notes...)
+	return small, r, nil
 }
 
-func keepDemo(ctx context.Context, folder string, files map[string][]byte, results map[string]func(io.Writer) error) error {
+// keepDemo writes files into a folder.
+func (a *app) keepDemo(ctx context.Context, folder string, files []outputFile) error {
 	if err := os.MkdirAll(folder, 0o777); err != nil {
 		return err
 	}
-	// The names are plain, so they may well be a user's own files.
-	for name := range files {
+	// These names are common, so they may well be a user's own files.
+	for _, name := range []string{report.DemoTrainData, report.DemoTestData} {
 		path := filepath.Join(folder, name)
 		if old, err := os.ReadFile(path); err == nil && !bytes.HasPrefix(old, []byte(demoHeader)) {
 			return fmt.Errorf("%s: the demo would replace a file that it did not write; choose another -o", path)
 		}
 	}
-	for name, text := range files {
-		results[name] = func(w io.Writer) error {
-			_, err := w.Write(text)
-			return err
-		}
-	}
-	for name, write := range results {
-		if err := atomicfile.Write(ctx, filepath.Join(folder, name), write); err != nil {
+	for _, file := range files {
+		if err := a.write(ctx, filepath.Join(folder, file.path), file.write); err != nil {
 			return err
 		}
 	}
 	return nil
-}
-
-type demoReport struct {
-	Rows     int            `json:"rows"`
-	Tune     tuneReport     `json:"tune"`
-	Compress compressReport `json:"compress"`
-	Folder   string         `json:"folder,omitempty"`
-}
-
-func (r demoReport) write(t *table) {
-	t.row("Three noisy spirals: %d rows to train on, and as many to test on.\n\n1. Tune the depth and the rate, and train the best.\n", r.Rows)
-	r.Tune.write(t)
-	t.row("\n2. Compress that model, and certify it on the test rows.\n")
-	r.Compress.write(t)
-	if r.Folder == "" {
-		t.row("\nNow on your own table:\n  kernwright tune data.csv -o model.kw\n  kernwright compress model.kw --data data.csv --atoms 50 -o small.kw")
-	} else {
-		in := func(name string) string { return filepath.Join(r.Folder, name) }
-		t.row("\nOpen %s and %s, and try:\n  kernwright eval %s %s", in("demo-tune.html"), in("demo-compress.html"), in("demo-small.kw"), in("test.csv"))
-	}
 }

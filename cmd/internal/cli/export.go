@@ -8,20 +8,59 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
-	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
-	"github.com/kernwright/kernwright/internal/format/atomicfile"
+	"github.com/kernwright/kernwright/cmd/internal/report"
+	"github.com/kernwright/kernwright/diag"
+	"github.com/kernwright/kernwright/internal/data/dataops"
 	"github.com/kernwright/kernwright/model"
 	"github.com/kernwright/kernwright/onnx"
 )
 
+// exporters has the function for each value of --format.
+var exporters = map[string]func(m *model.Model, path string) (exported, error){
+	"libsvm": exportLIBSVM,
+	"onnx":   exportONNX,
+}
+
+// exported is a model in another format, ready to be written.
+type exported struct {
+	files  []outputFile  // the model's own comes first
+	result report.Export // the fields that are the format's own
+	notes  diag.Notes
+}
+
 type exportFlags struct {
-	modelFile
+	model          modelFlags
 	format, output string
+}
+
+func (f *exportFlags) add(command *cobra.Command) {
+	f.model.add(command)
+	command.Flags().StringVarP(&f.output, "output", "o", "", "the `file` to write")
+	option(command, "format", "format", "libsvm or onnx", func(s string) error {
+		f.format = strings.ToLower(s)
+		if exporters[f.format] == nil {
+			return errors.New("want libsvm or onnx")
+		}
+		return nil
+	}, "libsvm", "onnx")
+}
+
+// check also infers the format from the output's name.
+func (f *exportFlags) check() error {
+	if f.format == "" && strings.EqualFold(filepath.Ext(f.output), ".onnx") {
+		f.format = "onnx"
+	}
+	switch {
+	case f.format == "":
+		return errors.New("choose --format libsvm or --format onnx")
+	case f.output == "" || f.output == stdio:
+		return errors.New("name the file to write with -o")
+	}
+	return nil
 }
 
 func (a *app) export() *cobra.Command {
@@ -36,173 +75,115 @@ ONNX holds every model, with its scaling, layers and vote inside the graph.
 LIBSVM holds gaussian, poly, linear, sigmoid and precomputed kernels at depth 0,
 on numbers. A model that scales its features also gets FILE.range, for
 svm-scale -r. One whose labels are not whole numbers also gets FILE.labels.`,
-		Args: arguments("MODEL"),
-		PreRunE: func(*cobra.Command, []string) error {
-			if f.format == "" && strings.EqualFold(filepath.Ext(f.output), ".onnx") {
-				f.format = "onnx"
-			}
-			switch {
-			case f.format == "":
-				return errors.New("choose --format libsvm or --format onnx")
-			case f.output == "" || f.output == "-":
-				return errors.New("name the file to write with -o")
-			}
-			return nil
-		},
-		RunE: work(func(ctx context.Context, args []string) error { return a.runExport(ctx, args[0], f) }),
+		Args:    arguments("MODEL"),
+		PreRunE: func(*cobra.Command, []string) error { return f.check() },
+		RunE:    work(func(ctx context.Context, args []string) error { return a.runExport(ctx, args[0], f) }),
 	}
 	f.add(command)
-	command.Flags().StringVarP(&f.output, "output", "o", "", "the `file` to write")
-	option(command, "format", "format", "libsvm or onnx", func(s string) error {
-		if f.format = strings.ToLower(s); f.format != "libsvm" && f.format != "onnx" {
-			return errors.New("want libsvm or onnx")
-		}
-		return nil
-	}, "libsvm", "onnx")
 	return command
 }
 
-type exportReport struct {
-	Format string `json:"format"`
-	Model  string `json:"model"`
-	Bytes  int    `json:"bytes"`
-	Atoms  int    `json:"atoms"`
-
-	// For LIBSVM.
-	Rows     *int   `json:"rows,omitempty"`
-	Range    string `json:"range,omitempty"`
-	LabelMap string `json:"label_map,omitempty"`
-
-	// For ONNX.
-	Inputs  []onnx.Tensor `json:"inputs,omitempty"`
-	Outputs []onnx.Tensor `json:"outputs,omitempty"`
-
-	Notes []string `json:"notes,omitempty"`
-}
-
-// An exportFile is one of the files of an export.
-type exportFile struct {
-	path  string
-	write func(io.Writer) error
-}
-
 func (a *app) runExport(ctx context.Context, path string, f exportFlags) error {
-	m, err := f.load(path)
+	m, err := f.model.load(path)
 	if err != nil {
 		return err
 	}
-	r := &exportReport{Format: f.format, Model: f.output}
-	r.Atoms, _ = m.Parts().Expansion.Atoms.Dims()
-	prepare := r.forLIBSVM
-	if f.format == "onnx" {
-		prepare = r.forONNX
-	}
-	files, err := prepare(m)
+	e, err := exporters[f.format](m, f.output)
 	if err != nil {
 		return fmt.Errorf("%s: %w", path, err)
 	}
 
-	// Every file is ready before any is written, as a model must not meet another's range file.
-	contents := make([]bytes.Buffer, len(files))
-	for i, file := range files {
-		if err := errors.Join(a.checkOutput(file.path, path, f.rangePath), file.write(&contents[i])); err != nil {
+	// Every file is ready before any is written, so that a model never meets another's range file.
+	contents := make([]bytes.Buffer, len(e.files))
+	for i, file := range e.files {
+		if err := a.checkOutput(file.path, path, f.model.rangePath); err != nil {
+			return err
+		}
+		if err := file.write(&contents[i]); err != nil {
 			return err
 		}
 	}
+	for i, file := range e.files {
+		if err := a.write(ctx, file.path, writeBytes(contents[i].Bytes())); err != nil {
+			return err
+		}
+	}
+
+	r := e.result
+	r.Format = f.format
+	r.Model = f.output
 	r.Bytes = contents[0].Len()
-	for i, file := range files {
-		if err := atomicfile.Write(ctx, file.path, func(w io.Writer) error { _, err := contents[i].WriteTo(w); return err }); err != nil {
-			return err
-		}
-	}
-	a.notes(r.Notes)
-	return a.print(r)
+	r.Atoms = report.Summarise(m).Atoms
+	r.Notes = a.tell(e.notes...)
+	return a.show(r)
 }
 
-func (r *exportReport) forONNX(m *model.Model) ([]exportFile, error) {
+func exportONNX(m *model.Model, path string) (exported, error) {
 	graph, err := onnx.Export(m)
 	if err != nil {
-		return nil, err
+		return exported{}, err
 	}
-	r.Inputs, r.Outputs = graph.Inputs, graph.Outputs
-	for _, input := range m.Parts().Encoding.Inputs() {
-		if input.Kind == "date" {
-			r.note("give the graph column %q as days since 1970", input.Name)
+	e := exported{
+		files:  []outputFile{{path: path, write: graph.Write}},
+		result: report.Export{Inputs: graph.Inputs, Outputs: graph.Outputs},
+	}
+	for _, column := range m.Parts().Encoding.Inputs() {
+		if column.Kind == "date" {
+			e.notes.Add(diag.Notef("give the graph column %q as days since 1970", column.Name))
 		}
 	}
-	return []exportFile{{r.Model, graph.Write}}, nil
+	return e, nil
 }
 
-func (r *exportReport) forLIBSVM(m *model.Model) ([]exportFile, error) {
-	l, err := m.ExportLIBSVM()
+func exportLIBSVM(m *model.Model, path string) (exported, error) {
+	libsvm, err := m.ExportLIBSVM()
 	if err != nil {
-		return nil, err
+		return exported{}, err
 	}
-	r.Rows = new(l.Rows())
-	files := []exportFile{{r.Model, l.WriteModel}}
-	companion := func(suffix string, needed bool, write func(io.Writer) error) string {
-		path := r.Model + suffix
-		if needed {
-			files = append(files, exportFile{path, write})
-			return path
-		}
-		if _, err := os.Stat(path); err == nil {
-			r.note("warning: %s does not belong to this model, which needs no such file", path)
-		}
-		return ""
-	}
-	r.Range = companion(".range", l.NeedsRange(), l.WriteRange)
-	r.LabelMap = companion(".labels", l.LabelMap() != nil, func(w io.Writer) error {
-		for i, label := range l.LabelMap() {
-			if _, err := fmt.Fprintf(w, "%d\t%s\n", i+1, oneLine.Replace(label)); err != nil {
-				return err
-			}
-		}
-		return nil
-	})
+	e := exported{files: []outputFile{{path: path, write: libsvm.WriteModel}}}
+	labels := libsvm.LabelMap()
+	writeLabels := func(w io.Writer) error { return report.WriteLabelMap(w, labels) }
+	e.result = report.Export{Rows: new(libsvm.Rows())}
+	e.result.Range = e.addCompanion(outputFile{path: path + ".range", write: libsvm.WriteRange}, libsvm.NeedsRange())
+	e.result.LabelMap = e.addCompanion(outputFile{path: path + ".labels", write: writeLabels}, labels != nil)
 
-	p := m.Parts()
-	if p.Encoding.Inputs() != nil {
-		r.note("index j is the table's column j, less the target and weights; LIBSVM takes a missing cell for 0, so fill those first")
+	encoding := m.Parts().Encoding
+	if encoding.Inputs() != nil {
+		e.notes.Add(diag.Notef("index j is the table's column j, less the target and weights; " +
+			"LIBSVM takes a missing cell for 0, so fill those first"))
 	}
-	if layout, _ := p.Encoding.Layout(); l.NeedsRange() && layout.Indexed && !layout.DropOthers {
-		r.note("svm-scale drops an index above %d, which training never saw, whereas predict counts it in distances", layout.FirstIndex+layout.Width-1)
+	layout, _ := dataops.Layout(encoding)
+	if libsvm.NeedsRange() && layout.Indexed && !layout.DropOthers {
+		e.notes.Add(diag.Notef("svm-scale drops an index above %d, which training never saw, "+
+			"whereas predict counts it in distances", layout.FirstIndex+layout.Width-1))
 	}
-	const repeats, wayOut = "LIBSVM's format repeats a shared atom for each class but one", "--format onnx and the Go library keep each atom once"
-	switch before := p.Training.AtomsBefore; {
-	case *r.Rows <= r.Atoms:
-	case before > 0 && *r.Rows >= before:
-		r.note("warning: with %d rows, the file is no smaller than the full model of %d atoms, as %s; %s", *r.Rows, before, repeats, wayOut)
-	default:
-		r.note("%s, so %d atoms take %d rows; %s", repeats, r.Atoms, *r.Rows, wayOut)
+	if summary := report.Summarise(m); libsvm.Rows() > summary.Atoms {
+		e.notes.Add(repeatedAtomsNote(libsvm.Rows(), summary))
 	}
-	return files, nil
+	return e, nil
 }
 
-func (r *exportReport) note(format string, args ...any) {
-	r.Notes = append(r.Notes, fmt.Sprintf(format, args...))
+// addCompanion adds a file beside the model's and returns its path, if the model
+// needs it. Otherwise it warns of one that an earlier export left.
+func (e *exported) addCompanion(file outputFile, needed bool) string {
+	if needed {
+		e.files = append(e.files, file)
+		return file.path
+	}
+	if _, err := os.Stat(file.path); err == nil {
+		e.notes.Add(diag.Warnf("%s does not belong to this model, which needs no such file", file.path))
+	}
+	return ""
 }
 
-func (r *exportReport) write(t *table) {
-	t.row("model\t%s (%s, %s)", r.Model, r.Format, humanize.Bytes(uint64(r.Bytes)))
-	t.row("atoms\t%d", r.Atoms)
-	if r.Rows != nil {
-		t.row("rows written\t%d", *r.Rows)
+// repeatedAtomsNote says why a file has more rows than its model has atoms. It is
+// a warning if that undoes a compression.
+func repeatedAtomsNote(rows int, s report.Summary) diag.Note {
+	const reason = "LIBSVM's format repeats a shared atom for each class but one"
+	note := diag.Notef("%s, so %d atoms take %d rows", reason, s.Atoms, rows)
+	if s.AtomsBefore > 0 && rows >= s.AtomsBefore {
+		note = diag.Warnf("with %d rows, the file is no smaller than the full model of %d atoms, as %s",
+			rows, s.AtomsBefore, reason)
 	}
-	if r.Range != "" {
-		t.row("range\t%s: pass rows through svm-scale -r %[1]s first", r.Range)
-	}
-	if r.LabelMap != "" {
-		t.row("label map\t%s: the label for each number that svm-predict writes", r.LabelMap)
-	}
-	for i, tensor := range slices.Concat(r.Inputs, r.Outputs) {
-		kind, shape := "input", "[rows]"
-		if i >= len(r.Inputs) {
-			kind = "output"
-		}
-		if tensor.Columns > 0 {
-			shape = fmt.Sprintf("[rows, %d]", tensor.Columns)
-		}
-		t.row("%s\t%s: %s %s", kind, tensor.Name, tensor.Type, shape)
-	}
+	return note.Advise("%v and the Go library keep each atom once", diag.ExportONNX)
 }

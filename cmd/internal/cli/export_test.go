@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"slices"
 	"strings"
 	"testing"
 
@@ -11,18 +10,32 @@ import (
 )
 
 func TestExportWarnsWhenLIBSVMUndoesTheCompression(t *testing.T) {
-	p := model.Parts{Task: model.Classify, Labels: []string{"1", "2", "3"}, PerClass: true}
-	p.Encoding = testkit.Must(data.NewArrayEncoding(data.ArrayLayout{Width: 1, FirstIndex: 1}))
-	p.Expansion = model.Expansion{Kernel: testkit.Kernel("gaussian,rate=1"), Atoms: testkit.Matrix(testkit.Rand(1), 2, 1, 1)}
-	for w := range 3 {
-		p.Expansion.Outputs = append(p.Expansion.Outputs, model.Output{Atoms: []int32{0, 1}, Weights: slices.Repeat([]float64{float64(w)}, 2)})
+	t.Chdir(t.TempDir())
+	// Three classes share two atoms, which take four rows.
+	parts := model.Parts{
+		Task:     model.Classify,
+		Labels:   []string{"1", "2", "3"},
+		PerClass: true,
+		Encoding: testkit.Must(data.NewArrayEncoding(data.ArrayLayout{Width: 1, FirstIndex: 1})),
+		Expansion: model.Expansion{
+			Kernel: testkit.Kernel("gaussian,rate=1"),
+			Atoms:  testkit.Matrix(testkit.Rand(1), 2, 1, 1),
+		},
 	}
-	for before, want := range map[int]string{4: "warning: with 4 rows, the file is no smaller", 5: "LIBSVM's format repeats"} {
-		p.Training.AtomsBefore = before
-		r := exportReport{Model: t.TempDir(), Atoms: 2}
-		testkit.Must(r.forLIBSVM(testkit.Must(model.New(p))))
-		if len(r.Notes) != 1 || !strings.HasPrefix(r.Notes[0], want) || !strings.Contains(r.Notes[0], "--format onnx") {
-			t.Errorf("for a full model of %d atoms, the notes are %q", before, r.Notes)
+	for _, w := range []float64{0, 1, 2} {
+		output := model.Output{Atoms: []int32{0, 1}, Weights: []float64{w, w}}
+		parts.Expansion.Outputs = append(parts.Expansion.Outputs, output)
+	}
+	for atomsBefore, want := range map[int]string{
+		4: "warning: with 4 rows, the file is no smaller",
+		5: "note: LIBSVM's format repeats",
+	} {
+		parts.Training.AtomsBefore = atomsBefore
+		testkit.Must(0, testkit.Must(model.New(parts)).Save(t.Context(), "m.kw"))
+		notes := execute(t, nil, "export", "m.kw", "--format", "libsvm", "-o", "m.txt").stderr
+		isOneLine := strings.Count(notes, "\n") == 1
+		if !isOneLine || !strings.HasPrefix(notes, want) || !strings.Contains(notes, "--format onnx") {
+			t.Errorf("for a full model of %d atoms, the notes are %q", atomsBefore, notes)
 		}
 	}
 }

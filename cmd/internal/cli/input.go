@@ -1,182 +1,129 @@
 package cli
 
 import (
+	"bytes"
 	"context"
-	"errors"
-	"fmt"
 	"io"
 	"os"
-	"strconv"
 	"time"
 
-	"github.com/spf13/cobra"
-
+	"github.com/kernwright/kernwright/cmd/internal/interrupt"
 	"github.com/kernwright/kernwright/data"
 	_ "github.com/kernwright/kernwright/data/parquet" // registers the format
 	_ "github.com/kernwright/kernwright/data/xlsx"    // registers the format
-	"github.com/kernwright/kernwright/model"
+	"github.com/kernwright/kernwright/diag"
 )
 
-// addReadFlags adds the flags of any command that reads data.
-func addReadFlags(command *cobra.Command, o *data.ReadOptions) {
-	flags := command.Flags()
-	flags.StringVar(&o.Target, "target", "", "the `column` to predict, by name or position from 1")
-	flags.StringVar(&o.Labels, "labels", "", "a `file` with the target, for data that holds features only")
-	flags.StringSliceVar(&o.Ignore, "ignore", nil, "`columns` that are not features")
-	flags.StringSliceVar(&o.Missing, "missing", nil, "more `cells` that stand for a missing value, such as NaN or -999")
-	flags.StringVar(&o.Sheet, "sheet", "", "a workbook's `sheet`, by name or position (default: the first with data)")
-	flags.StringVar(&o.Array, "array", "", "the `name` of the features in an .npz file")
-	command.MarkFlagsMutuallyExclusive("target", "labels")
-	option(command, "header", "bool", "whether a table's first row names its columns (default: a guess)", func(s string) error {
-		header, err := strconv.ParseBool(s)
-		o.Header = &header
+// A readFunc is [data.Read], or a function like it.
+type readFunc func(r io.Reader, name string, o data.ReadOptions) (*data.Dataset, error)
+
+// read reads a DATA argument whole, and shows its notes. It returns the seconds taken too.
+func (a *app) read(ctx context.Context, path string, o data.ReadOptions) (*data.Dataset, float64, error) {
+	return a.readWith(ctx, data.Read, path, o)
+}
+
+func (a *app) readWith(
+	ctx context.Context, read readFunc, path string, o data.ReadOptions,
+) (*data.Dataset, float64, error) {
+	start := time.Now()
+	var d *data.Dataset
+	err := interrupt.Await(ctx, func() error {
+		in, err := a.open(path) // which may wait too, on a named pipe
+		if err != nil {
+			return err
+		}
+		defer in.close()
+		d, err = read(in.reader, in.name, a.withThreads(o))
 		return err
 	})
-	flags.Lookup("header").NoOptDefVal = "true"
-	option(command, "delimiter", "character", "what splits a table's cells, or its name (default: a guess)", mark(&o.Delimiter, o), "comma", "semicolon", "tab", "space")
-	option(command, "decimal", "character", "a table's decimal mark: point or comma (default: a guess)", mark(&o.Decimal, o), "point", "comma")
-	option(command, "dates", "order", "how to read 01/02/2024: day-first or month-first (default: as other dates show)", text(o.Dates.UnmarshalText), "day-first", "month-first")
-}
-
-// addEncodingFlags adds the flags of a command that settles how columns become features.
-func addEncodingFlags(command *cobra.Command, o *data.ReadOptions, scale *data.Scale) {
-	flags := command.Flags()
-	flags.StringSliceVar(&o.Keep, "keep", nil, "`columns` to use although they look like identifiers or are constant")
-	flags.StringSliceVar(&o.Categorical, "categorical", nil, "`columns` whose values are categories, whatever they look like")
-	option(command, "scale", "scale", "auto, none, minmax or standard (default auto)", text(scale.UnmarshalText), "auto", "none", "minmax", "standard")
-}
-
-// mark reads one character, or its name, into a field of the options.
-func mark(dst *byte, o *data.ReadOptions) func(string) error {
-	names := map[string]byte{"comma": ',', "point": '.', "semicolon": ';', "tab": '\t', `\t`: '\t', "space": ' '}
-	return func(s string) error {
-		if *dst = names[s]; len(s) == 1 {
-			*dst = s[0]
-		}
-		if *dst == 0 {
-			return errors.New("want one character, or comma, point, semicolon, tab or space")
-		}
-		return data.ReadOptions{Delimiter: o.Delimiter, Decimal: o.Decimal}.Check()
+	if err != nil {
+		return nil, 0, err
 	}
+	a.tell(d.Notes()...)
+	return d, time.Since(start).Seconds(), nil
 }
 
-func (a *app) readOptions(o data.ReadOptions) data.ReadOptions {
+func (a *app) withThreads(o data.ReadOptions) data.ReadOptions {
 	o.Threads = int(a.threads)
 	return o
 }
 
-// A source is an open DATA argument.
-type source struct {
-	io.Reader
-	name  string
-	close func()
+// unusedLabels has a note if rows that are taken as unlabelled have labels, as in LIBSVM text.
+func unusedLabels(d *data.Dataset) diag.Notes {
+	if _, err := d.Target(); err != nil {
+		return nil
+	}
+	return diag.Notes{diag.Notef("the labels are not among the features").At(diag.Place{File: d.Name()})}
+}
+
+// An input is an open DATA argument.
+type input struct {
+	reader io.Reader
+	name   string
+	close  func()
 }
 
 // open opens a file, or standard input for "-".
-func (a *app) open(path string) (source, error) {
-	if path == "-" {
-		return source{a.stdin, "stdin", func() {}}, nil
+func (a *app) open(path string) (input, error) {
+	if path == stdio {
+		return input{reader: a.stdin, name: "stdin", close: func() {}}, nil
 	}
 	f, err := os.Open(path)
-	return source{f, path, func() { _ = f.Close() }}, err // it is only read
-}
-
-// file returns the source and its size if it is a regular file, or else nil.
-func (s source) file() (*os.File, int64) {
-	if f, ok := s.Reader.(*os.File); ok {
-		if info, err := f.Stat(); err == nil && info.Mode().IsRegular() {
-			return f, info.Size()
-		}
+	if err != nil {
+		return input{}, err
 	}
-	return nil, 0
+	return input{reader: f, name: path, close: func() { f.Close() }}, nil
 }
 
-// share returns how much of the source has been read, or 0 if it cannot tell.
-func (s source) share() float64 {
-	f, size := s.file()
+// regularFile returns the input's file and its size, or nil for a pipe or the like.
+func (in input) regularFile() (*os.File, int64) {
+	f, isFile := in.reader.(*os.File)
+	if !isFile {
+		return nil, 0
+	}
+	info, err := f.Stat()
+	if err != nil || !info.Mode().IsRegular() {
+		return nil, 0
+	}
+	return f, info.Size()
+}
+
+// shareRead returns how much of the input has been read, or 0 if it cannot tell.
+func (in input) shareRead() float64 {
+	f, size := in.regularFile()
 	if f == nil {
 		return 0
 	}
-	at, _ := f.Seek(0, io.SeekCurrent) // 0 on an error
-	return float64(at) / float64(max(size, 1))
+	offset, _ := f.Seek(0, io.SeekCurrent) // 0 on an error
+	return float64(offset) / float64(max(size, 1))
 }
 
-// until returns a reader that ends with ctx even if it is waiting on a pipe, so
+// until returns a reader that ends with ctx even while it waits on a pipe, so
 // that an output that is half written can be removed.
-func (s source) until(ctx context.Context) io.Reader {
-	if f, _ := s.file(); f != nil {
+func (in input) until(ctx context.Context) io.Reader {
+	if f, _ := in.regularFile(); f != nil {
 		return f
 	}
 	r, w := io.Pipe()
 	go func() {
-		_, err := io.Copy(w, s.Reader)
+		_, err := io.Copy(w, in.reader)
 		w.CloseWithError(err)
 	}()
 	context.AfterFunc(ctx, func() { w.CloseWithError(ctx.Err()) })
 	return r
 }
 
-// read reads a DATA argument whole, and returns the seconds taken.
-func (a *app) read(ctx context.Context, path string, options data.ReadOptions) (*data.Dataset, float64, error) {
-	start := time.Now()
-	d, err := within(ctx, func() (*data.Dataset, error) {
-		source, err := a.open(path)
-		if err != nil {
-			return nil, err
-		}
-		defer source.close()
-		return data.Read(source.Reader, source.name, a.readOptions(options))
-	})
-	if err != nil {
-		return nil, 0, err
+// rereadable returns a function that gives the input from its start, as often as
+// it is called. A pipe's bytes are held in memory, and a file's stay where they are.
+func (in input) rereadable() (rewound func() io.Reader, err error) {
+	f, _ := in.regularFile()
+	if f == nil {
+		held, err := io.ReadAll(in.reader)
+		return func() io.Reader { return bytes.NewReader(held) }, err
 	}
-	a.notes(a.lines(d.Notes()))
-	return d, time.Since(start).Seconds(), nil
-}
-
-// A modelFile is a MODEL argument, with the flag that goes with it.
-type modelFile struct{ rangePath string }
-
-func (f *modelFile) add(command *cobra.Command) {
-	command.Flags().StringVar(&f.rangePath, "range", "", "svm-scale's range `file` for the data that the model was trained on, so that it takes unscaled rows")
-}
-
-// load reads a model in any format, and folds the range file into it.
-func (f *modelFile) load(path string) (*model.Model, error) {
-	m, err := model.LoadFile(path)
-	if err != nil || f.rangePath == "" {
-		return m, err
-	}
-	file, err := os.Open(f.rangePath)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	if m, err = m.WithRange(file); err != nil {
-		return nil, fmt.Errorf("%s: %w", f.rangePath, err)
-	}
-	return m, nil
-}
-
-// modelUse holds the flags of a command that runs a model on data.
-type modelUse struct {
-	modelFile
-	read     data.ReadOptions
-	positive string
-	limit    timeLimit
-}
-
-func (u *modelUse) add(command *cobra.Command) {
-	u.modelFile.add(command)
-	addReadFlags(command, &u.read)
-	command.Flags().StringVar(&u.positive, "positive", "", "the `label` to treat as positive (default: as in training)")
-	u.limit.add(command, "fail if the work takes longer")
-}
-
-func (u *modelUse) load(path string) (*model.Model, error) {
-	m, err := u.modelFile.load(path)
-	if err != nil || u.positive == "" {
-		return m, err
-	}
-	return m.WithPositive(u.positive)
+	start, err := f.Seek(0, io.SeekCurrent)
+	return func() io.Reader {
+		_, _ = f.Seek(start, io.SeekStart) // the file has just allowed a seek
+		return f
+	}, err
 }

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"errors"
-	"strconv"
 
 	"github.com/spf13/cobra"
 
@@ -49,14 +48,7 @@ func (f *kernelFlags) add(command *cobra.Command, specs int, names ...string) {
 	})
 	command.Flags().BoolVar(&f.settings.Raw, "raw", false,
 		"take the paper's tower of exponentials, not divided by its value at 1")
-	option(command, "dim", "count", "the number of features (default 1, or the data's)", func(s string) error {
-		dim, err := strconv.Atoi(s)
-		if err != nil || dim < 1 {
-			return errors.New("want a whole number above 0")
-		}
-		f.settings.Dim = dim
-		return nil
-	})
+	option(command, "dim", "count", "the number of features (default 1, or the data's)", count(&f.settings.Dim))
 }
 
 // spaces returns the kernels' function spaces, and tells of each rate that it assumes.

@@ -50,6 +50,30 @@ func (a *app) write(ctx context.Context, path string, write func(io.Writer) erro
 	return atomicfile.Write(ctx, path, write)
 }
 
+// An outputFile is one of several files that a command writes.
+type outputFile struct {
+	path  string
+	write func(io.Writer) error
+}
+
+// writeBytes returns the function that writes b.
+func writeBytes(b []byte) func(io.Writer) error {
+	return func(w io.Writer) error {
+		_, err := w.Write(b)
+		return err
+	}
+}
+
+// checkOutputs is [app.checkOutput] for several files.
+func (a *app) checkOutputs(paths []string, inputs ...string) error {
+	for _, path := range paths {
+		if err := a.checkOutput(path, inputs...); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // checkOutput fails before long work if a file could not be written after it, or
 // would replace one of the inputs. An output that was not asked for passes, as
 // does standard output.

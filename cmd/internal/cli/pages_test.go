@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"fmt"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -8,39 +9,69 @@ import (
 	"github.com/kernwright/kernwright/internal/testkit"
 )
 
+var pageCases = []struct {
+	command         string
+	figures, images int // at least
+	says            []string
+}{
+	{
+		command: "tune rings&amp;.csv --depths 0:2 --log2-rate -3:2 --log2-cost 0:3 --folds 3",
+		figures: 4,
+		says:    []string{"Tuning on rings&amp;.csv", "depth 2\nbest\n", "optimistic"},
+	},
+	{
+		command: "tune rings&amp;.csv --target <b>x --depths 1 --log2-rate 0:0 --cost 1 " +
+			"--log2-epsilon -3:-2 --outer-folds 2",
+		figures: 2,
+		says:    []string{"Honest RMSE", "best epsilon"},
+	},
+	{
+		command: "thin rings&amp;.csv --ignore 3 --points 20 -o few.csv",
+		figures: 2,
+		says:    []string{"picked", "random", "<b>x", "y&amp;"},
+	},
+	{
+		command: "grow rings&amp;.csv --atoms 6 -o m.kw",
+		figures: 2,
+		images:  1,
+		says:    []string{"atoms", "<b>x", "y&amp;", "<i>2"},
+	},
+	{
+		command: "grow rings&amp;.csv --atoms 6 --target 1 --ignore 3 -o m.kw",
+		figures: 2,
+		says:    []string{"RMSE", "<b>x", "y&amp;"},
+	},
+	{
+		command: "compress full.kw --data rings&amp;.csv --atoms 4 -o m.kw",
+		figures: 3,
+		says:    []string{"95% confidence", "bytes", "<i>2"},
+	},
+}
+
 // To keep the pages and look at them, run go test -run Pages -artifacts.
 func TestPagesInChromium(t *testing.T) {
 	testkit.Chromium(t)
 	kept := t.ArtifactDir()
 	t.Chdir(t.TempDir())
 	writeRings("rings&amp;.csv", 300)
-	said(t, "train", "rings&amp;.csv", "-o", "full.kw")
-	cases := []struct {
-		command         string
-		figures, images int // at least
-		says            []string
-	}{
-		{"tune rings&amp;.csv --depths 0:2 --log2-rate -3:2 --log2-cost 0:3 --folds 3", 4, 0, []string{"Tuning on rings&amp;.csv", "depth 2\nbest\n", "optimistic"}},
-		{"tune rings&amp;.csv --target <b>x --depths 1 --log2-rate 0:0 --cost 1 --log2-epsilon -3:-2 --outer-folds 2", 2, 0, []string{"Honest RMSE", "best epsilon"}},
-		{"thin rings&amp;.csv --ignore 3 --points 20 -o few.csv", 2, 0, []string{"picked", "random", "<b>x", "y&amp;"}},
-		{"grow rings&amp;.csv --atoms 6 -o m.kw", 2, 1, []string{"atoms", "<b>x", "y&amp;", "<i>2"}},
-		{"grow rings&amp;.csv --atoms 6 --target 1 --ignore 3 -o m.kw", 2, 0, []string{"RMSE", "<b>x", "y&amp;"}},
-		{"compress full.kw --data rings&amp;.csv --atoms 4 -o m.kw", 3, 0, []string{"95% confidence", "bytes", "<i>2"}},
-	}
+	mustRun(t, "train", "rings&amp;.csv", "-o", "full.kw")
 	var paths []string
-	for i, c := range cases {
+	for i, c := range pageCases {
 		args := strings.Fields(c.command)
-		paths = append(paths, filepath.Join(kept, args[0]+"-"+string(rune('a'+i))+".html"))
-		said(t, append(args, "--report", paths[i])...)
+		path := filepath.Join(kept, fmt.Sprintf("%s-%d.html", args[0], i))
+		mustRun(t, append(args, "--report", path)...)
+		paths = append(paths, path)
 	}
 	for i, page := range testkit.Browse(t, paths...) {
-		c, text := cases[i], page.Text+strings.Join(page.Figures, "\n")
+		c := pageCases[i]
 		if len(page.Figures) < c.figures || page.Images < c.images {
-			t.Errorf("%s: %d figures and %d images, want %d and %d", c.command, len(page.Figures), page.Images, c.figures, c.images)
+			t.Errorf("%s: %d figures and %d images, want %d and %d",
+				c.command, len(page.Figures), page.Images, c.figures, c.images)
 		}
+		shown := page.Text + strings.Join(page.Figures, "\n")
 		for _, part := range c.says {
-			if !strings.Contains(text, part) {
-				t.Errorf("%s: the page lacks %q:\n%s", c.command, part, text)
+			if !strings.Contains(shown, part) {
+				t.Errorf("%s: the page lacks %q:\n%s", c.command, part, shown)
 			}
 		}
 	}

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"fmt"
 	"io"
 	"path/filepath"
 	"slices"
@@ -11,15 +10,31 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/kernwright/kernwright/cmd/internal/report"
 	"github.com/kernwright/kernwright/data"
-	"github.com/kernwright/kernwright/internal/format/atomicfile"
+	"github.com/kernwright/kernwright/diag"
+	"github.com/kernwright/kernwright/internal/progress"
 	"github.com/kernwright/kernwright/model"
 )
 
+// maxBatchNotes is a screenful. A long file may have a note for every batch.
+const maxBatchNotes = 20
+
 type predictFlags struct {
-	modelUse
-	output                string
-	decision, probability bool
+	apply    applyFlags
+	output   string
+	decision bool
+}
+
+func (f *predictFlags) add(command *cobra.Command) {
+	f.apply.add(command,
+		"write CSV with a header: the most probable class and each probability, or a regression's interval")
+	flags := command.Flags()
+	flags.StringVarP(&f.output, "output", "o", stdio, "the `file` to write to")
+	flags.BoolVar(&f.decision, "decision", false,
+		"write CSV with a header, and the decision value of each pair of classes")
+	flags.StringSliceVar(&f.apply.read.Keep, "keep", nil,
+		"`columns`, such as an identifier, to copy in front of each prediction")
 }
 
 func (a *app) predict() *cobra.Command {
@@ -32,179 +47,133 @@ func (a *app) predict() *cobra.Command {
 Columns are matched by name, in any order. The target may be absent. The file is
 read a part at a time, so it may be larger than memory.`,
 		Args: arguments("MODEL", "DATA"),
-		RunE: work(func(ctx context.Context, args []string) error { return a.runPredict(ctx, args, f) }),
+		RunE: work(func(ctx context.Context, args []string) error { return a.runPredict(ctx, args[0], args[1], f) }),
 	}
 	f.add(command)
-	flags := command.Flags()
-	flags.StringVarP(&f.output, "output", "o", "-", "the `file` to write to")
-	flags.BoolVar(&f.decision, "decision", false, "write CSV with a header, and the decision value of each pair of classes")
-	flags.BoolVar(&f.probability, "probability", false, "write CSV with a header: the most probable class and each probability, or a regression's interval")
-	flags.StringSliceVar(&f.read.Keep, "keep", nil, "`columns`, such as an identifier, to copy in front of each prediction")
 	return command
 }
 
-type predictReport struct {
-	Rows               int                 `json:"rows"`
-	Kept               map[string][]string `json:"kept,omitempty"`
-	Labels             []string            `json:"labels,omitempty"`
-	Values             []float64           `json:"values,omitempty"`
-	DecisionColumns    []string            `json:"decision_columns,omitempty"`
-	Decisions          [][]float64         `json:"decisions,omitempty"`
-	ProbabilityColumns []string            `json:"probability_columns,omitempty"`
-	Probabilities      [][]float64         `json:"probabilities,omitempty"`
-	VoteDiffers        *int                `json:"vote_differs,omitempty"`
-	Seconds            seconds             `json:"seconds"`
-	Notes              []string            `json:"notes,omitempty"`
-}
-
-func (a *app) runPredict(ctx context.Context, args []string, f predictFlags) error {
-	ctx, cancel := f.limit.context(ctx)
+func (a *app) runPredict(ctx context.Context, modelPath, dataPath string, f predictFlags) error {
+	ctx, cancel := f.apply.limit.context(ctx)
 	defer cancel()
-	toFile := f.output != "-"
-	if toFile {
-		if err := a.checkOutput(f.output, args[0], args[1], f.read.Labels, f.rangePath); err != nil {
-			return err
-		}
-	}
-	m, err := loadForProbabilities(f.modelUse, args[0], f.probability)
+	err := a.checkOutput(f.output, modelPath, dataPath, f.apply.read.Labels, f.apply.model.rangePath)
 	if err != nil {
 		return err
 	}
-	p := &predicting{app: a, flags: f, model: m, path: args[1]}
-	out := answerWriter{Parts: m.Parts(), keep: f.read.Keep, decision: f.decision, probability: f.probability}
-	out.asCSV = f.decision || f.probability || len(out.keep) > 0 || strings.EqualFold(filepath.Ext(f.output), ".csv")
-	write := func(w io.Writer) error { return p.run(ctx, func(b answers) error { return out.write(w, b) }) }
-	if f.probability && out.Task == model.Classify {
-		p.report.VoteDiffers = new(0)
-	}
-	switch {
-	case toFile:
-		err = atomicfile.Write(ctx, f.output, write)
-	case a.json:
-		err = p.run(ctx, func(b answers) error { p.report.include(out, b); return nil })
-	default:
-		err = write(a.stdout)
-	}
-	if differ := p.report.VoteDiffers; err == nil && differ != nil {
-		note := fmt.Sprintf("the vote differs from the most probable class on %d of %d rows", *differ, p.report.Rows)
-		p.report.Notes = append(p.report.Notes, note)
-		a.notes([]string{note})
-	}
-	if err != nil || !a.json {
-		return err
-	}
-	return a.encoder().Encode(p.report)
-}
-
-// loadForProbabilities loads a model, and makes it give probabilities if they are wanted.
-func loadForProbabilities(u modelUse, path string, wanted bool) (*model.Model, error) {
-	m, err := u.load(path)
-	if err != nil || !wanted {
-		return m, err
-	}
-	if m, err = m.WithProbabilities(); err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
-	}
-	return m, nil
-}
-
-// predicting is one run over the batches of a file.
-type predicting struct {
-	*app
-	flags  predictFlags
-	model  *model.Model
-	path   string
-	report predictReport
-}
-
-func (p *predicting) run(ctx context.Context, emit func(answers) error) error {
-	source, err := p.open(p.path)
+	m, err := f.apply.load(modelPath)
 	if err != nil {
 		return err
 	}
-	defer source.close()
-	update, finish := p.progress("predicting")
-	defer finish()
+	columns := &report.Columns{
+		Model:       m.Parts(),
+		Keep:        f.apply.read.Keep,
+		Decision:    f.decision,
+		Probability: f.apply.probability,
+		CSV:         strings.EqualFold(filepath.Ext(f.output), ".csv"),
+	}
 
-	start, before := time.Now(), 0.0
-	for d, err := range data.Batches(source.until(ctx), source.name, p.readOptions(p.flags.read)) {
+	p := &batchPredictor{app: a, model: m, path: dataPath, read: f.apply.read, decisions: f.decision}
+	if a.json && f.output == stdio {
+		err = p.run(ctx, func(b report.Batch) error {
+			p.result.Add(columns, b)
+			return nil
+		})
+	} else {
+		err = a.write(ctx, f.output, func(w io.Writer) error {
+			return p.run(ctx, func(b report.Batch) error { return columns.Write(w, b) })
+		})
+	}
+	if err != nil {
+		return err
+	}
+
+	r := p.result
+	if f.apply.probability && m.Parts().Task == model.Classify {
+		r.VoteDiffers = &p.voteDiffers
+		note := diag.Notef("the vote differs from the most probable class on %d of %d rows", p.voteDiffers, r.Rows)
+		r.Notes = append(r.Notes, a.tell(note)...)
+	}
+	return a.show(r)
+}
+
+// A batchPredictor makes one pass over a file, a batch of rows at a time.
+type batchPredictor struct {
+	app       *app
+	model     *model.Model
+	path      string
+	read      data.ReadOptions
+	decisions bool
+
+	result      report.Predict // so far
+	voteDiffers int            // rows whose label is not that of the vote
+}
+
+// run hands each batch's predictions to consume.
+func (p *batchPredictor) run(ctx context.Context, consume func(report.Batch) error) error {
+	in, err := p.app.open(p.path)
+	if err != nil {
+		return err
+	}
+	defer in.close()
+	predicting := p.app.begin("predicting")
+	defer predicting.end()
+	meter := progress.New(predicting.progress)
+
+	readStart := time.Now()
+	shareBefore := 0.0
+	for d, err := range data.Batches(in.until(ctx), in.name, p.app.withThreads(p.read)) {
 		if err != nil {
 			return err
 		}
-		p.report.Seconds.Read += time.Since(start).Seconds()
-		options, after := model.PredictOptions{Threads: int(p.threads), Decisions: p.flags.decision}, source.share()
-		if update != nil {
-			options.Progress = func(done float64) { update(before + done*(after-before)) }
-		}
-		b, err := p.batch(ctx, d, options)
-		if err == nil {
-			err = emit(b)
-		}
+		p.result.Seconds.Read += time.Since(readStart).Seconds()
+		share := in.shareRead()
+		batch, err := p.predict(ctx, d, meter.Part(share-shareBefore))
 		if err != nil {
 			return err
 		}
-		start, before = time.Now(), after
+		if err := consume(batch); err != nil {
+			return err
+		}
+		shareBefore = share
+		readStart = time.Now()
 	}
 	return nil
 }
 
-func (p *predicting) batch(ctx context.Context, d *data.Dataset, options model.PredictOptions) (answers, error) {
-	p.tell(p.lines(d.Notes()))
+func (p *batchPredictor) predict(ctx context.Context, d *data.Dataset, meter *progress.Meter) (report.Batch, error) {
+	p.tellNew(d.Notes())
 	start := time.Now()
-	rows, notes, err := p.model.Predict(ctx, d, options)
+	options := model.PredictOptions{Threads: int(p.app.threads), Decisions: p.decisions, Progress: meter.Func()}
+	predictions, notes, err := p.model.Predict(ctx, d, options)
 	if err != nil {
-		return answers{}, err
+		return report.Batch{}, err
 	}
-	b := answers{rows: rows, first: p.report.Rows == 0}
-	p.report.Seconds.Predict, p.report.Rows = p.report.Seconds.Predict+time.Since(start).Seconds(), p.report.Rows+len(rows)
-	p.tell(p.lines(notes))
-	for _, row := range rows {
-		if p.report.VoteDiffers != nil && row.Vote != row.Label {
-			*p.report.VoteDiffers++
+	p.result.Seconds.Predict += time.Since(start).Seconds()
+	p.tellNew(notes)
+
+	batch := report.Batch{Rows: predictions, First: p.result.Rows == 0}
+	p.result.Rows += len(predictions)
+	for _, prediction := range predictions {
+		if prediction.Vote != prediction.Label {
+			p.voteDiffers++
 		}
 	}
-	for _, column := range p.flags.read.Keep {
+	for _, column := range p.read.Keep {
 		cells, err := d.Cells(column)
 		if err != nil {
-			return b, err
+			return report.Batch{}, err
 		}
-		b.kept = append(b.kept, cells)
+		batch.Kept = append(batch.Kept, cells)
 	}
-	return b, nil
+	return batch, nil
 }
 
-// tell shows the notes that no earlier batch had, up to a screenful.
-func (p *predicting) tell(notes []string) {
-	const most = 20
+// tellNew shows the notes that no earlier batch had.
+func (p *batchPredictor) tellNew(notes diag.Notes) {
 	for _, note := range notes {
-		if len(p.report.Notes) < most && !slices.Contains(p.report.Notes, note) {
-			p.report.Notes = append(p.report.Notes, note)
-			p.notes([]string{note})
-		}
-	}
-}
-
-func (r *predictReport) include(out answerWriter, b answers) {
-	if b.first {
-		r.DecisionColumns, r.ProbabilityColumns = out.decisionColumns(), out.probabilityColumns()
-	}
-	for j, cells := range b.kept {
-		if r.Kept == nil {
-			r.Kept = map[string][]string{}
-		}
-		r.Kept[out.keep[j]] = append(r.Kept[out.keep[j]], cells...)
-	}
-	for _, p := range b.rows {
-		if out.Task != model.Regress {
-			r.Labels = append(r.Labels, p.Label)
-		} else {
-			r.Values = append(r.Values, p.Value)
-		}
-		if out.decision {
-			r.Decisions = append(r.Decisions, out.decisions(p))
-		}
-		if out.probability {
-			r.Probabilities = append(r.Probabilities, out.probabilities(p))
+		told := p.result.Notes
+		if len(told) < maxBatchNotes && !slices.Contains(told, p.app.spell(note)[0]) {
+			p.result.Notes = append(p.result.Notes, p.app.tell(note)...)
 		}
 	}
 }

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/spf13/cobra"
+
 	"github.com/kernwright/kernwright/cmd/internal/report"
 	"github.com/kernwright/kernwright/diag"
 )
@@ -13,6 +15,7 @@ import (
 // kernel have none, as they are words in its spec.
 var flagOf = map[diag.Setting]string{
 	diag.Target:       "target",
+	diag.NoTarget:     "no-target",
 	diag.Labels:       "labels",
 	diag.WeightColumn: "weight-column",
 	diag.Ignore:       "ignore",
@@ -35,8 +38,10 @@ var flagOf = map[diag.Setting]string{
 	diag.Nu:           "nu",
 	diag.Tolerance:    "tol",
 	diag.ClassWeights: "class-weight",
+	diag.Balanced:     "class-weight balanced",
 	diag.Positive:     "positive",
 	diag.Probability:  "probability",
+	diag.Threads:      "threads",
 	diag.Memory:       "memory",
 	diag.TimeLimit:    "time-limit",
 
@@ -56,6 +61,7 @@ var flagOf = map[diag.Setting]string{
 	diag.Atoms:         "atoms",
 	diag.MaxLoss:       "max-loss",
 	diag.Certify:       "certify",
+	diag.Confidence:    "confidence",
 	diag.Feature:       "feature",
 	diag.Method:        "method",
 	diag.KeepRate:      "keep-rate",
@@ -86,39 +92,38 @@ func asFlag(c diag.Choice) string {
 	return "--" + flag + " " + c.Value
 }
 
-// lacks reports whether a setting has a flag that the running command does not take.
-func (a *app) lacks(setting diag.Setting) bool {
+// lacks reports whether a setting has a flag that a command does not take.
+func lacks(command *cobra.Command, setting diag.Setting) bool {
 	flag, isFlag := flagOf[setting]
 	name, _, _ := strings.Cut(flag, " ")
-	return isFlag && a.command.Flags().Lookup(name) == nil
+	return isFlag && command.Flag(name) == nil
 }
 
-// speller returns the speller for a message with this cause. It leaves out the
-// remedies that the running command has no flag for, but a cause is always
-// spelled in full.
-func (a *app) speller(cause diag.Text) diag.Speller {
+// speller returns the speller for a command's message with this cause. It leaves
+// out the remedies that the command has no flag for, but spells the cause in full.
+func speller(command *cobra.Command, cause diag.Text) diag.Speller {
 	return func(c diag.Choice) string {
-		if a.lacks(c.Setting) && !slices.Contains(cause.Settings(), c) {
+		if lacks(command, c.Setting) && !slices.Contains(cause.Settings(), c) {
 			return ""
 		}
 		return asFlag(c)
 	}
 }
 
-// spellError returns an error's message in the command line's words.
-func (a *app) spellError(err error) string {
+// spellError returns an error's message in a command's words.
+func spellError(command *cobra.Command, err error) string {
 	var cause diag.Text
 	if e, ok := errors.AsType[*diag.Error](err); ok {
 		cause = e.Cause
 	}
-	return diag.Spell(err, a.speller(cause))
+	return diag.Spell(err, speller(command, cause))
 }
 
-// spell returns notes in the command line's words.
+// spell returns notes in the running command's words.
 func (a *app) spell(notes ...diag.Note) []report.Note {
 	var spelled []report.Note
 	for _, note := range notes {
-		text := note.Spell(a.speller(note.Cause))
+		text := note.Spell(speller(a.command, note.Cause))
 		spelled = append(spelled, report.Note{Text: text, Warning: note.Warning, About: note.About})
 	}
 	return spelled

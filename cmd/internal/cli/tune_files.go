@@ -4,120 +4,150 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
-	"math"
 	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/kernwright/kernwright/data"
+	"github.com/kernwright/kernwright/diag"
+	"github.com/kernwright/kernwright/internal/data/dataops"
 	"github.com/kernwright/kernwright/model"
-	"github.com/kernwright/kernwright/tune"
 )
 
 // checkTuneOutputs finds, before the search, an output that could not be written after it.
 func (a *app) checkTuneOutputs(path string, f tuneFlags) error {
-	work, _ := filepath.Abs(f.settings.Work)
-	for _, output := range f.outputs() {
-		switch full, _ := filepath.Abs(output); {
-		case f.settings.Work == "":
-		case full == work || full == filepath.Join(work, "search.json"):
-			return fmt.Errorf("%s: --work needs this name; give the output another", output)
-		case filepath.Dir(full) == work:
-			_ = os.MkdirAll(work, 0o777) // the check below reports a failure
-		}
-		if err := a.checkOutput(output, path, f.read.Labels, f.foldFile, f.validation, f.validationLabels); err != nil {
-			return err
+	if f.settings.Work != "" {
+		folder := absolute(f.settings.Work)
+		for _, output := range f.outputs() {
+			full := absolute(output)
+			if full == folder || full == filepath.Join(folder, "search.json") {
+				return fmt.Errorf("%s: --work needs this name; give the output another", output)
+			}
+			if filepath.Dir(full) == folder {
+				_ = os.MkdirAll(folder, 0o777) // checkOutputs reports a failure
+			}
 		}
 	}
-	return nil
+	return a.checkOutputs(f.outputs(), f.inputs(path)...)
 }
 
-// readSearch reads the data, and completes the settings from the other files.
-func (a *app) readSearch(ctx context.Context, path string, f tuneFlags) (d *data.Dataset, s tune.Settings, err error) {
-	if s = f.settings; f.group != "" {
-		f.read.Ignore = append(slices.Clip(f.read.Ignore), f.group)
+// readTrainingRows reads the data of a search, in which the groups' column is not a feature.
+func (a *app) readTrainingRows(ctx context.Context, path string, f tuneFlags) (*data.Dataset, error) {
+	o := f.read
+	if f.group != "" {
+		o.Ignore = append(slices.Clip(o.Ignore), f.group)
 	}
-	// Folds need the target even of novelty detection, to be scored.
-	f.read.NoTarget = s.SVM.Task == model.Novelty && f.validation != "" && f.read.Target == "" && f.read.Labels == ""
-	if d, _, err = a.read(ctx, path, f.read); err != nil {
-		// The reader knows the group's column only as one to ignore.
-		if text := err.Error(); f.group != "" && (strings.Contains(text, "--ignore "+f.group+": ") || strings.Contains(text, "--ignore,")) {
-			err = errors.New(strings.Replace(text, "--ignore", "--group", 1))
+	// Folds need a target to be scored, even those of novelty detection.
+	o.NoTarget = f.settings.SVM.Task == model.Novelty && f.validation != "" && !namesTarget(o)
+	d, _, err := a.read(ctx, path, o)
+	if f.group != "" {
+		err = blameGroup(err, f.group)
+	}
+	return d, err
+}
+
+// blameGroup rewords an error that blames the column to ignore, which is all that
+// the reader knows the groups' column as. Other errors pass as they are.
+func blameGroup(err error, column string) error {
+	isGroup := func(c diag.Choice) bool { return c.Setting == diag.Ignore && (c.Value == column || c.Value == "") }
+	e, ok := errors.AsType[*diag.Error](err)
+	if !ok || !slices.ContainsFunc(e.Cause.Settings(), isGroup) {
+		return err
+	}
+	return errors.New(diag.Spell(err, func(c diag.Choice) string {
+		if isGroup(c) {
+			c.Setting = diag.Groups
 		}
-		return nil, s, err
-	}
+		return asFlag(c)
+	}))
+}
+
+// readSplit completes f's settings with the groups, folds or validation rows that a flag names.
+func (a *app) readSplit(ctx context.Context, d *data.Dataset, f *tuneFlags) (err error) {
 	switch {
 	case f.group != "":
-		s.Groups, err = groups(d, f.group)
+		f.settings.Groups, err = readGroups(d, f.group)
 	case f.foldFile != "":
-		s.FoldOf, err = a.readFolds(ctx, f.foldFile, d)
+		f.settings.FoldOf, err = a.readFolds(ctx, d, f)
 	case f.validation != "":
-		// As for eval, the model knows the columns and their kinds.
-		o := f.read
-		o.Labels, o.WeightColumn, o.Keep, o.Categorical, o.NoTarget = f.validationLabels, "", nil, nil, false
-		if o.Labels != "" {
-			o.Target = ""
-		}
-		if s.Validation, _, err = a.read(ctx, f.validation, o); err == nil && f.read.Labels != "" && o.Labels == "" {
-			err = fmt.Errorf("%s: the training target comes from --labels, so give this file's with --validation-labels", f.validation)
-		}
+		f.settings.Validation, err = a.readValidation(ctx, f)
 	}
-	return d, s, err
+	return err
 }
 
-func groups(d *data.Dataset, column string) ([]string, error) {
+func readGroups(d *data.Dataset, column string) ([]string, error) {
 	cells, err := d.Cells(column)
-	for row, cell := range cells {
-		if data.Text(cell) == (data.Value{}) {
-			return nil, fmt.Errorf("%s: --group %s: this row has no group; give it one, of its own if it is like no other row", d.Place(row), column)
-		}
-	}
-	return cells, err
-}
-
-// readFolds reads one integer for each row of d, from a table of one column,
-// which may follow the index of pandas or R.
-func (a *app) readFolds(ctx context.Context, path string, d *data.Dataset) ([]int, error) {
-	const advice = "a fold file holds one integer a line, for each row"
-	file, _, err := a.read(ctx, path, data.ReadOptions{})
 	if err != nil {
 		return nil, err
 	}
-	column := 1
-	if _, err := file.Cells("unnamed 1"); err == nil {
-		column++
+	var missing data.Value
+	for row, cell := range cells {
+		if data.Text(cell) == missing {
+			return nil, diag.Errorf("%v: this row has no group", diag.Groups.To(column)).
+				At(dataops.Place(d, row)).
+				Advise("give it one, of its own if it is like no other row")
+		}
 	}
-	cells, err := file.Cells(strconv.Itoa(column))
-	if _, none := file.Cells(strconv.Itoa(column + 1)); err != nil || none == nil {
+	return cells, nil
+}
+
+// readFolds reads one integer for each row of d.
+func (a *app) readFolds(ctx context.Context, d *data.Dataset, f *tuneFlags) ([]int, error) {
+	const advice = "a fold file holds one integer a line, for each row"
+	file, _, err := a.read(ctx, f.foldFile, data.ReadOptions{Encoding: f.read.Encoding})
+	if err != nil {
+		return nil, err
+	}
+	cells, ok := onlyColumn(file)
+	if !ok {
 		return nil, fmt.Errorf("%s: this is not a table of one column; %s", file.Name(), advice)
 	}
 	folds := make([]int, len(cells))
 	for row, cell := range cells {
-		x, err := strconv.ParseFloat(cell, 64)
-		if err != nil || x != math.Trunc(x) || math.Abs(x) > math.MaxInt32 {
-			return nil, fmt.Errorf("%s: cannot read %.40q as a fold; %s", file.Place(row), cell, advice)
+		fold, err := strconv.ParseFloat(cell, 64)
+		if err != nil || !isInt(fold) {
+			return nil, fmt.Errorf("%s: cannot read %.40q as a fold; %s", dataops.Place(file, row), cell, advice)
 		}
-		folds[row] = int(x)
+		folds[row] = int(fold)
 	}
 	if len(folds) != d.Len() {
-		return nil, fmt.Errorf("%s: %d folds for the %d rows of %s; %s", file.Name(), len(folds), d.Len(), d.Name(), advice)
+		return nil, fmt.Errorf("%s: %d folds for the %d rows of %s; %s",
+			file.Name(), len(folds), d.Len(), d.Name(), advice)
 	}
 	return folds, nil
 }
 
-// writeHeldOut writes a line for each row, as predict does. It is empty for a row that was left out.
-func writeHeldOut(w io.Writer, predictions []model.Prediction) error {
-	for _, p := range predictions {
-		answer := oneLine.Replace(p.Label)
-		if answer == "" && !math.IsNaN(p.Value) {
-			answer = formatNumber(p.Value)
-		}
-		if _, err := fmt.Fprintln(w, answer); err != nil {
-			return err
-		}
+// onlyColumn returns the cells of a table of one column, which may follow the index of pandas or R.
+func onlyColumn(d *data.Dataset) (cells []string, ok bool) {
+	position := 1
+	if _, err := d.Cells("unnamed 1"); err == nil {
+		position++
 	}
-	return nil
+	if _, err := d.Cells(strconv.Itoa(position + 1)); err == nil {
+		return nil, false
+	}
+	cells, err := d.Cells(strconv.Itoa(position))
+	return cells, err == nil
+}
+
+// readValidation reads rows as eval does: the model will know the columns and their kinds.
+func (a *app) readValidation(ctx context.Context, f *tuneFlags) (*data.Dataset, error) {
+	o := f.read
+	o.WeightColumn = ""
+	o.Keep = nil
+	o.Categorical = nil
+	o.Labels = f.validationLabels
+	if o.Labels != "" {
+		o.Target = ""
+	}
+	d, _, err := a.read(ctx, f.validation, o)
+	if err != nil {
+		return nil, err
+	}
+	if f.read.Labels != "" && f.validationLabels == "" {
+		return nil, fmt.Errorf("%s: the training target comes from --labels, "+
+			"so give this file's with --validation-labels", f.validation)
+	}
+	return d, nil
 }

@@ -1,49 +1,80 @@
 package cli
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
-	"os"
 	"os/exec"
 	"path/filepath"
-	"reflect"
+	"strings"
 	"testing"
 	"time"
 
 	"github.com/kernwright/kernwright/internal/testkit"
 )
 
+// searchJSON is the part of tune's JSON by which two searches are compared.
+type searchJSON struct {
+	Cells, Best json.RawMessage
+	Fits        int
+	Reused      int `json:"reused_fits"`
+}
+
+// parseSearch finds the JSON in tune's output, which may start with notes.
+func parseSearch(output string) (s searchJSON) {
+	_, object, _ := strings.Cut(output, "{")
+	testkit.Must(0, json.NewDecoder(strings.NewReader("{"+object)).Decode(&s))
+	return s
+}
+
+func wantSameSearch(t *testing.T, got, want searchJSON) {
+	t.Helper()
+	if len(want.Cells) == 0 || !bytes.Equal(got.Cells, want.Cells) {
+		t.Errorf("the cells are %s, and should be %s", got.Cells, want.Cells)
+	}
+	if !bytes.Equal(got.Best, want.Best) {
+		t.Errorf("the best is %s, and should be %s", got.Best, want.Best)
+	}
+}
+
+// killWhen starts a command, and kills it as soon as a condition holds, unless it ends first.
+func killWhen(command *exec.Cmd, condition func() bool) {
+	testkit.Must(0, command.Start())
+	ended := make(chan error, 1)
+	go func() { ended <- command.Wait() }()
+	for !condition() && len(ended) == 0 {
+		time.Sleep(time.Millisecond)
+	}
+	_ = command.Process.Kill() // it may have ended
+	<-ended
+}
+
 func TestASearchKilledAtRandomResumes(t *testing.T) {
 	if testing.Short() {
 		t.Skip("it is slow under the race detector")
 	}
-	folder, rng := t.TempDir(), testkit.Rand(1)
+	t.Chdir(t.TempDir())
+	rng := testkit.Rand(1)
 	x := testkit.Matrix(rng, 120, 2, 1)
-	var text []byte
+	var table []byte
 	for i, y := range testkit.Wave(rng, x, 0.2) {
-		text = fmt.Appendf(text, "%v,%v,%v\n", x.At(i, 0), x.At(i, 1), y)
+		table = fmt.Appendf(table, "%v,%v,%v\n", x.At(i, 0), x.At(i, 1), y)
 	}
-	testkit.Must(0, os.WriteFile(filepath.Join(folder, "rows"), text, 0o600))
-	command := func(flags ...string) *exec.Cmd {
-		c := exec.CommandContext(t.Context(), "kernwright", append([]string{"tune", "rows", "--depths", "0,2", "--folds", "3", "--json", "-q"}, flags...)...)
-		c.Dir = folder
-		return c
+	writeFile("rows", table)
+	search := func(more ...string) *exec.Cmd {
+		args := strings.Fields("tune rows --depths 0,2 --folds 3 --json -q")
+		return exec.CommandContext(t.Context(), "kernwright", append(args, more...)...)
 	}
-	kept := func() int { return len(testkit.Must(filepath.Glob(filepath.Join(folder, "w", "chain-*")))) }
+	filesKept := func() int { return len(testkit.Must(filepath.Glob(filepath.Join("w", "chain-*")))) }
+
 	for range 4 {
-		c, goal, ended := command("--work", "w"), kept()+1+rng.IntN(8), make(chan error, 1)
-		testkit.Must(0, c.Start())
-		go func() { ended <- c.Wait() }()
-		for kept() < goal && len(ended) == 0 {
-			time.Sleep(time.Millisecond)
-		}
-		_ = c.Process.Kill() // it may have finished
-		<-ended
+		goal := filesKept() + 1 + rng.IntN(8)
+		killWhen(search("--work", "w"), func() bool { return filesKept() >= goal })
 	}
-	var got, want tuneReport
-	testkit.Must(0, json.Unmarshal(testkit.Must(command("--work", "w").Output()), &got))
-	testkit.Must(0, json.Unmarshal(testkit.Must(command().Output()), &want))
-	if got.Reused == 0 || !reflect.DeepEqual(got.Cells, want.Cells) || !reflect.DeepEqual(got.Best, want.Best) {
-		t.Errorf("with %d fits reused, the best is %+v, and should be %+v", got.Reused, got.Best, want.Best)
+	resumed := parseSearch(string(testkit.Must(search("--work", "w").Output())))
+	fresh := parseSearch(string(testkit.Must(search().Output())))
+	wantSameSearch(t, resumed, fresh)
+	if resumed.Reused == 0 {
+		t.Error("no fit was reused")
 	}
 }

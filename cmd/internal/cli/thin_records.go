@@ -1,0 +1,67 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+
+	"github.com/kernwright/kernwright/cmd/internal/interrupt"
+	"github.com/kernwright/kernwright/data"
+)
+
+// A recordSource is a dataset that can give a few rows back as they were written.
+// Keeping every cell's spelling would take much memory, so it reads its input again.
+type recordSource struct {
+	dataset *data.Dataset
+	name    string
+	options data.ReadOptions
+	rewound func() io.Reader
+}
+
+// readRecordSource reads an input, which must stay open while the source is used.
+func readRecordSource(ctx context.Context, in input, o data.ReadOptions) (*recordSource, error) {
+	s := &recordSource{name: in.name, options: o}
+	err := interrupt.Await(ctx, func() (err error) {
+		s.rewound, err = in.rereadable()
+		if err != nil {
+			return err
+		}
+		s.dataset, err = data.Read(s.rewound(), s.name, o)
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return s, nil
+}
+
+// records returns the header and the given rows, which must be in rising order.
+func (s *recordSource) records(ctx context.Context, rows []int) (header []string, records [][]string, err error) {
+	options := s.options
+	options.Keep = s.dataset.Columns()
+	if options.Keep == nil { // an array, which has no spellings
+		return s.dataset.Records(rows)
+	}
+	first := 0 // the batch's first row
+	for batch, err := range data.Batches(s.rewound(), s.name, options) {
+		if err := cmp.Or(err, ctx.Err()); err != nil {
+			return nil, nil, err
+		}
+		var inBatch []int
+		for len(rows) > 0 && rows[0] < first+batch.Len() {
+			inBatch = append(inBatch, rows[0]-first)
+			rows = rows[1:]
+		}
+		header, found, err := batch.Records(inBatch)
+		if err != nil {
+			return nil, nil, err
+		}
+		records = append(records, found...)
+		if len(rows) == 0 {
+			return header, records, nil
+		}
+		first += batch.Len()
+	}
+	return nil, nil, fmt.Errorf("%s: the file changed while it was read", s.name)
+}

@@ -1,0 +1,155 @@
+package report
+
+import (
+	"bytes"
+	"encoding/csv"
+	"fmt"
+	"io"
+	"math"
+	"slices"
+
+	"github.com/kernwright/kernwright/model"
+)
+
+// outsideInterval is the share of rows that a regression's interval leaves out.
+const outsideInterval = 0.05
+
+// A Batch is the predictions for consecutive rows of a file.
+type Batch struct {
+	Rows []model.Prediction
+	// Kept has the cells of each of [Columns.Keep].
+	Kept [][]string
+	// First marks the batch that starts the file.
+	First bool
+}
+
+// Columns says what to write for each prediction.
+type Columns struct {
+	Model model.Parts
+	// Keep names the input's columns that go in front of the prediction.
+	Keep []string
+	// Decision and Probability add columns after it, and a header.
+	Decision, Probability bool
+	// CSV asks for CSV even if the prediction is the only column.
+	CSV bool
+}
+
+// Write writes a batch, a line for each row, in one call of w.
+func (c *Columns) Write(w io.Writer, b Batch) error {
+	var text bytes.Buffer
+	if c.CSV || c.Decision || c.Probability || len(c.Keep) > 0 {
+		c.writeCSV(&text, b)
+	} else {
+		for _, p := range b.Rows {
+			text.WriteString(oneLine(c.answer(p)))
+			text.WriteByte('\n')
+		}
+	}
+	_, err := text.WriteTo(w)
+	return err
+}
+
+func (c *Columns) writeCSV(text *bytes.Buffer, b Batch) {
+	records := csv.NewWriter(text) // which cannot fail, as it writes to memory
+	if b.First && (c.Decision || c.Probability) {
+		_ = records.Write(c.header())
+	}
+	var record []string
+	for i, p := range b.Rows {
+		record = record[:0]
+		for _, cells := range b.Kept {
+			record = append(record, escapeFormula(cells[i]))
+		}
+		record = append(record, escapeFormula(c.answer(p)))
+		for _, v := range c.probabilities(p) {
+			record = append(record, Number(v))
+		}
+		for _, v := range c.decisions(p) {
+			record = append(record, Number(v))
+		}
+		_ = records.Write(record)
+	}
+	records.Flush()
+}
+
+func (c *Columns) header() []string {
+	var kept []string
+	for _, name := range c.Keep {
+		kept = append(kept, escapeFormula(name))
+	}
+	return slices.Concat(kept, []string{"prediction"}, c.probabilityNames(), c.decisionNames())
+}
+
+func (c *Columns) answer(p model.Prediction) string {
+	if c.Model.Task == model.Regress {
+		return Number(p.Value)
+	}
+	return p.Label
+}
+
+// decisionNames names each decision value. One above 0 favours the first label in its name.
+func (c *Columns) decisionNames() []string {
+	labels := c.Model.Labels
+	switch {
+	case !c.Decision:
+		return nil
+	case c.Model.Task != model.Classify:
+		return []string{"decision"}
+	case len(labels) == 2 && labels[1] == c.Model.Positive:
+		labels = []string{labels[1], labels[0]}
+	}
+	var names []string
+	for i, first := range labels {
+		for _, second := range labels[i+1:] {
+			names = append(names, "decision "+first+" vs "+second)
+		}
+	}
+	return names
+}
+
+func (c *Columns) decisions(p model.Prediction) []float64 {
+	if c.Decision && len(c.Model.Expansion.Outputs) == 1 {
+		return []float64{p.Value}
+	}
+	return p.Decisions
+}
+
+func (c *Columns) probabilityNames() []string {
+	switch {
+	case !c.Probability:
+		return nil
+	case c.Model.Task == model.Regress:
+		return []string{"laplace scale", "lower 95%", "upper 95%"}
+	case c.Model.Task == model.Novelty:
+		return []string{"probability ordinary", "probability novel"}
+	}
+	var names []string
+	for _, label := range c.Model.Labels {
+		names = append(names, "probability "+label)
+	}
+	return names
+}
+
+func (c *Columns) probabilities(p model.Prediction) []float64 {
+	if c.Probability && c.Model.Task == model.Regress {
+		// A Laplace error of scale b is beyond r with probability exp(-r/b).
+		reach := -p.Spread * math.Log(outsideInterval)
+		return []float64{p.Spread, p.Value - reach, p.Value + reach}
+	}
+	return p.Probabilities
+}
+
+// WriteHeldOut writes a search's held-out predictions, a line for each row. The
+// line is empty for a row that was left out.
+func WriteHeldOut(w io.Writer, predictions []model.Prediction) error {
+	for _, p := range predictions {
+		answer := oneLine(p.Label)
+		if answer == "" && !math.IsNaN(p.Value) {
+			answer = Number(p.Value)
+		}
+		if _, err := fmt.Fprintln(w, answer); err != nil {
+			return err
+		}
+	}
+	return nil
+}

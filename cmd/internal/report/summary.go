@@ -1,0 +1,131 @@
+package report
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/kernwright/kernwright/kernel"
+	"github.com/kernwright/kernwright/model"
+)
+
+// A Summary is what every command that makes or shows a model says of it.
+// Results embed it, so that its keys are at the top of their JSON.
+type Summary struct {
+	Task        model.Task    `json:"task"`
+	Labels      []string      `json:"labels,omitempty"`
+	Positive    string        `json:"positive,omitempty"`
+	Features    int           `json:"features"`
+	Scaling     string        `json:"scaling"`
+	Feature     model.Feature `json:"feature"`
+	Kernel      kernel.Kernel `json:"kernel,omitzero"`
+	Atoms       int           `json:"atoms"`
+	Probability bool          `json:"probability"`
+	Method      string        `json:"method,omitempty"`
+	Rows        int           `json:"rows,omitempty"`
+	AtomsBefore int           `json:"atoms_before,omitempty"`
+	// Training is nil unless the model is an SVM that was trained here.
+	*model.Training
+	Certificate *model.Certificate `json:"certificate,omitempty"`
+}
+
+// Summarise returns a model's summary.
+func Summarise(m *model.Model) Summary {
+	p := m.Parts()
+	atoms, features := p.Expansion.Atoms.Dims()
+	s := Summary{
+		Task:        p.Task,
+		Labels:      p.Labels,
+		Positive:    p.Positive,
+		Features:    features,
+		Scaling:     p.Encoding.String(),
+		Feature:     p.Expansion.Feature,
+		Kernel:      p.Expansion.Kernel,
+		Atoms:       atoms,
+		Probability: p.Calibration != nil,
+		Method:      p.Training.Method,
+		Rows:        p.Training.Rows,
+		AtomsBefore: p.Training.AtomsBefore,
+		Certificate: p.Certificate,
+	}
+	if s.Method == "" {
+		s.Training = &p.Training
+	}
+	return s
+}
+
+// atomKind names the atoms in a few words, with the kernel's rate to four digits.
+func (s Summary) atomKind() string {
+	switch {
+	case s.Feature == model.Section:
+		rounded, _ := strconv.ParseFloat(fmt.Sprintf("%.4g", s.Kernel.Rate()), 64)
+		k, _ := s.Kernel.WithRate(rounded) // rounding leaves a rate valid
+		return k.String()
+	case s.Feature.IsNeuron():
+		return s.Feature.String() + " neurons"
+	}
+	return "Fourier waves"
+}
+
+func (s Summary) writeSummary(t *Text) {
+	if s.Task == model.Classify {
+		t.Linef("task\t%v: %s", s.Task, Few(s.Labels))
+	} else {
+		t.Linef("task\t%v", s.Task)
+	}
+	if s.Positive != "" {
+		t.Linef("positive\t%s", s.Positive)
+	}
+	if s.Rows > 0 {
+		t.Linef("data\t%d rows, %d features, %s", s.Rows, s.Features, s.Scaling)
+	} else {
+		t.Linef("data\t%d features, %s", s.Features, s.Scaling)
+	}
+	if s.Feature == model.Section {
+		t.Linef("kernel\t%v (the rate applies to the features after scaling)", s.Kernel)
+	} else {
+		t.Linef("feature\t%s", s.atomKind())
+	}
+	switch s.Method {
+	case "":
+		s.writeSVM(t)
+	case "import":
+		t.Linef("atoms\t%d, imported", s.Atoms)
+	case "compress":
+		t.Linef("atoms\t%d, compressed from %d", s.Atoms, s.AtomsBefore)
+	default:
+		t.Linef("atoms\t%d, grown by the method %s", s.Atoms, s.Method)
+	}
+	if s.Probability {
+		t.Linef("probabilities\tyes")
+	}
+}
+
+func (s Summary) writeSVM(t *Text) {
+	svm := s.Training
+	name := "cost"
+	var settings []string
+	switch {
+	case svm.Cost != 0 && svm.Nu != 0:
+		settings = append(settings, fmt.Sprintf("%g, nu %g", svm.Cost, svm.Nu))
+	case svm.Cost != 0:
+		settings = append(settings, fmt.Sprintf("%g", svm.Cost))
+	case svm.Nu != 0:
+		name = "nu"
+		settings = append(settings, fmt.Sprintf("%g", svm.Nu))
+	}
+	if s.Task == model.Regress {
+		settings = append(settings, fmt.Sprintf("epsilon %.6g", svm.Epsilon))
+	}
+	if svm.ClassWeights != nil {
+		settings = append(settings, fmt.Sprintf("times %.4g by class", svm.ClassWeights))
+	}
+	converged := "no"
+	if svm.Converged {
+		converged = "yes"
+	}
+	t.Linef("%s\t%s", name, strings.Join(settings, ", "))
+	t.Linef("atoms\t%d", s.Atoms)
+	t.Linef("converged\t%s: KKT gap %.3g at tolerance %g, objective %.8g",
+		converged, svm.KKTGap, svm.Tolerance, svm.Objective)
+}

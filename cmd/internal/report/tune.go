@@ -1,0 +1,212 @@
+package report
+
+import (
+	"fmt"
+	"math"
+	"strings"
+
+	"github.com/dustin/go-humanize/english"
+
+	"github.com/kernwright/kernwright/data"
+	"github.com/kernwright/kernwright/model"
+	"github.com/kernwright/kernwright/svm"
+	"github.com/kernwright/kernwright/tune"
+)
+
+// Tune is the result of the tune command.
+type Tune struct {
+	Task   model.Task  `json:"task"`
+	Rows   int         `json:"rows"`
+	Metric tune.Metric `json:"metric"`
+	Cells  []tuneCell  `json:"cells"`
+	Best   tuneCell    `json:"best"`
+	// Optimistic is always true: it is the label on Best's score.
+	Optimistic bool        `json:"best_is_optimistic"`
+	ByDepth    []tuneCell  `json:"best_by_depth"`
+	Outer      *outerScore `json:"outer,omitempty"`
+	Kernel     string      `json:"kernel"`
+	Fits       int         `json:"fits"`
+	Reused     int         `json:"reused_fits"`
+	Complete   bool        `json:"complete"`
+	// Converged covers the best cell and its model.
+	Converged bool          `json:"converged"`
+	Model     string        `json:"model,omitempty"`
+	Seconds   SearchSeconds `json:"seconds"`
+	Notes     []Note        `json:"notes,omitempty"`
+
+	source     string // the name of the data
+	trainFlags string // which train the best cell
+}
+
+type tuneCell struct {
+	Depth       int       `json:"depth"`
+	Log2Rate    float64   `json:"log2_rate"`
+	Log2Cost    float64   `json:"log2_cost"`
+	Log2Epsilon *float64  `json:"log2_epsilon,omitempty"`
+	Rate        float64   `json:"rate"`
+	Cost        float64   `json:"cost"`
+	Epsilon     *float64  `json:"epsilon,omitempty"`
+	Mean        *float64  `json:"mean"` // nil if the cell failed
+	Std         *float64  `json:"std"`
+	Scores      []float64 `json:"scores,omitempty"`
+	Converged   bool      `json:"converged"`
+	Error       string    `json:"error,omitempty"`
+}
+
+type outerScore struct {
+	Mean  float64    `json:"mean"`
+	Std   float64    `json:"std"`
+	Folds []tuneCell `json:"folds"`
+}
+
+// SearchSeconds says how long the steps of a search took.
+type SearchSeconds struct {
+	Read   float64 `json:"read"`
+	Search float64 `json:"search"`
+	Refit  float64 `json:"refit,omitempty"`
+}
+
+// NewTune returns the result of a search on d, without its file, seconds or notes.
+// The function spell words the error of a cell that failed.
+func NewTune(d *data.Dataset, searched tune.Result, spell func(error) string) Tune {
+	r := Tune{
+		Task:       searched.Settings.Task,
+		Rows:       d.Len(),
+		Metric:     searched.Metric,
+		Cells:      newTuneCells(searched.Cells, spell),
+		Best:       newTuneCell(searched.Best, spell),
+		Optimistic: true,
+		ByDepth:    newTuneCells(searched.ByDepth, spell),
+		Kernel:     searched.Settings.Kernel.String(),
+		Fits:       searched.Fits,
+		Reused:     searched.Reused,
+		Complete:   !searched.TimedOut,
+		Converged:  searched.Best.Converged && searched.Training.Status == svm.Converged,
+		source:     d.Name(),
+		trainFlags: trainFlags(searched),
+	}
+	if outer := searched.Outer; outer != nil {
+		r.Outer = &outerScore{Mean: outer.Mean, Std: outer.Std, Folds: newTuneCells(outer.Cells, spell)}
+	}
+	return r
+}
+
+func trainFlags(searched tune.Result) string {
+	s := searched.Settings
+	flags := "--kernel " + s.Kernel.String()
+	if s.Nu != 0 {
+		flags += " --nu " + Number(s.Nu)
+	}
+	if s.Cost != 0 {
+		flags += " --cost " + Number(s.Cost)
+	}
+	if epsilon := searched.Best.Epsilon; epsilon != nil {
+		flags += " --epsilon " + Number(*epsilon)
+	}
+	return flags
+}
+
+func newTuneCells(cells []tune.Cell, spell func(error) string) []tuneCell {
+	shown := make([]tuneCell, len(cells))
+	for i, c := range cells {
+		shown[i] = newTuneCell(c, spell)
+	}
+	return shown
+}
+
+func newTuneCell(c tune.Cell, spell func(error) string) tuneCell {
+	cell := tuneCell{
+		Depth:     c.Depth,
+		Log2Rate:  roundedLog2(c.Rate),
+		Log2Cost:  roundedLog2(c.Cost),
+		Rate:      c.Rate,
+		Cost:      c.Cost,
+		Epsilon:   c.Epsilon,
+		Scores:    c.Scores,
+		Converged: c.Converged,
+	}
+	if c.Epsilon != nil && *c.Epsilon > 0 {
+		cell.Log2Epsilon = new(roundedLog2(*c.Epsilon))
+	}
+	if c.Err != nil {
+		cell.Error = spell(c.Err)
+		return cell
+	}
+	cell.Mean, cell.Std = &c.Mean, &c.Std
+	return cell
+}
+
+// roundedLog2 rounds to 12 decimals, which gives a power back as the user wrote it.
+// Adding 0 turns -0 into 0.
+func roundedLog2(x float64) float64 { return math.Round(math.Log2(x)*1e12)/1e12 + 0 }
+
+// WriteText implements [Result].
+func (r Tune) WriteText(t *Text) {
+	t.Table(r.rateTable())
+	t.Blank()
+	if len(r.ByDepth) > 1 {
+		t.Table(r.cellTable("the best of each depth", r.ByDepth))
+		t.Blank()
+	}
+	t.Linef("best\t%s", r.trainFlags)
+	metric, best := r.metricName(), r.meanAndStd(r.Best)
+	if outer := r.Outer; outer == nil {
+		t.Linef("%s\t%s (optimistic, as it chose the cell; --outer-folds gives an honest score)", metric, best)
+	} else {
+		t.Linef("%s\t%s (optimistic, as it chose the cell)", metric, best)
+		t.Linef("honest %s\t%s %s", metric, r.score(outer.Mean), r.outerSpread())
+	}
+	cells := english.Plural(len(r.Cells), "cell", "")
+	t.Linef("search\t%s, %s, in %.2f s", cells, countFits(r.Fits, r.Reused), r.Seconds.Search)
+	if r.Model != "" {
+		t.Linef("model\t%s", r.Model)
+	}
+}
+
+func (r Tune) metricName() string {
+	if r.Metric == tune.Accuracy || r.Metric == tune.BalancedAccuracy {
+		return strings.ReplaceAll(r.Metric.String(), "_", " ")
+	}
+	return strings.ToUpper(r.Metric.String())
+}
+
+// score gives every score of a search the same decimals: those that show four
+// digits of the best. Where that would take many zeros, it uses an exponent.
+func (r Tune) score(x float64) string {
+	const digits, fewestDecimals, mostDecimals = 4, -5, 9
+	decimals := float64(digits)
+	if best := *r.Best.Mean; r.Metric.LowerIsBetter() && best > 0 {
+		decimals = digits - 1 - math.Floor(math.Log10(best))
+	}
+	if decimals < fewestDecimals || decimals > mostDecimals {
+		return fmt.Sprintf("%.*e", digits-1, x)
+	}
+	return fmt.Sprintf("%.*f", int(max(decimals, 0)), x)
+}
+
+func (r Tune) meanAndStd(c tuneCell) string {
+	if len(c.Scores) < 2 {
+		return r.score(*c.Mean)
+	}
+	return r.score(*c.Mean) + " ± " + r.score(*c.Std)
+}
+
+func (r Tune) outerSpread() string {
+	return fmt.Sprintf("± %s over %d outer folds", r.score(r.Outer.Std), len(r.Outer.Folds))
+}
+
+// scoreMeaning says what a cell's score is.
+func (r Tune) scoreMeaning() string {
+	if folds := len(r.Best.Scores); folds > 1 {
+		return fmt.Sprintf("mean %s over %d folds", r.metricName(), folds)
+	}
+	return r.metricName() + " on the validation rows"
+}
+
+func countFits(fits, reused int) string {
+	text := english.Plural(fits, "fit", "")
+	if reused > 0 {
+		text += fmt.Sprintf(" (%d from the work folder)", reused)
+	}
+	return text
+}
