@@ -22,7 +22,10 @@ func TestSlurmKeepsTextAndResubmits(t *testing.T) {
 		testkit.AwaitJob(t, first.Merge.Job)
 		mend()
 		second := testkit.Must(b.Submit(t.Context()))
-		wantLines(t, second, "shard 2/3 failed in job "+first.Shards[1].Job+": out of luck", "shard 2 of 3: resubmitted", "shards 1,3 of 3: done",
+		wantLines(t, second,
+			"shard 2/3 failed in job "+first.Shards[1].Job+": out of luck",
+			"shard 2 of 3: resubmitted",
+			"shards 1,3 of 3: done",
 			"the merge failed in job "+first.Merge.Job+": nothing was merged, as these of the 3 shards failed: 2;")
 		testkit.AwaitJob(t, second.Merge.Job)
 		wantLines(t, testkit.Must(Look(t.Context(), b.Folder)), "shards 1-3 of 3: done", "merge: done")
@@ -35,7 +38,8 @@ func TestSlurmShardsInTheQueueAreNotDoubled(t *testing.T) {
 	b := batch(t, "plain", 4)
 	b.Options = []string{"--hold", "--array=%3"}
 	first := testkit.Must(b.Submit(t.Context()))
-	if again := testkit.Must(b.Submit(t.Context())); again.Merge.Submitted || slices.ContainsFunc(again.Shards, func(t Task) bool { return t.Submitted }) {
+	again := testkit.Must(b.Submit(t.Context()))
+	if slices.ContainsFunc(again.tasks(), func(t Task) bool { return t.Submitted }) {
 		t.Fatalf("a second call submitted more: %+v", again)
 	}
 	testkit.Must(exec.Command("scancel", first.Shards[2].Job).Output())
@@ -43,7 +47,8 @@ func TestSlurmShardsInTheQueueAreNotDoubled(t *testing.T) {
 	second := testkit.Must(b.Submit(t.Context()))
 	wantLines(t, second, "shard 3 of 4: resubmitted", "shards 1-2,4 of 4: queued")
 	testkit.AwaitJob(t, second.Shards[2].Job)
-	if ran := string(testkit.Must(os.ReadFile("ran"))); strings.Count(ran, "[--shard]") != 1 || strings.Contains(ran, "[merge]") {
+	ran := string(testkit.Must(os.ReadFile("ran")))
+	if strings.Count(ran, "[--shard]") != 1 || strings.Contains(ran, "[merge]") {
 		t.Fatalf("while the rest were held, these ran:\n%s", ran)
 	}
 	array, _, _ := strings.Cut(first.Shards[0].Job, "_")

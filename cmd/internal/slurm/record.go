@@ -27,19 +27,26 @@ type record struct {
 }
 
 func readRecord(folder string) (record, error) {
-	r, path := record{folder: folder}, filepath.Join(folder, recordName)
+	path := filepath.Join(folder, recordName)
 	text, err := os.ReadFile(path)
 	if err != nil {
-		return r, err
+		return record{}, err
 	}
-	if json.Unmarshal(text, &r) != nil || len(r.Shards) == 0 || slices.ContainsFunc(r.jobs(), func(job string) bool { return !isJob(job) }) {
-		return r, fmt.Errorf("%s: the record of the jobs is damaged; delete it once none of them is queued or running", path)
+	r := record{folder: folder}
+	if err := json.Unmarshal(text, &r); err != nil || !r.valid() {
+		return record{}, fmt.Errorf(
+			"%s: the record of the jobs is damaged; delete it once none of them is queued or running", path)
 	}
 	return r, nil
 }
 
+func (r record) valid() bool {
+	return len(r.Shards) > 0 && !slices.ContainsFunc(r.jobs(), func(job string) bool { return !isJob(job) })
+}
+
 func (r record) write(ctx context.Context) error {
-	return atomicfile.Write(ctx, filepath.Join(r.folder, recordName), func(w io.Writer) error { return json.NewEncoder(w).Encode(r) })
+	encode := func(w io.Writer) error { return json.NewEncoder(w).Encode(r) }
+	return atomicfile.Write(ctx, filepath.Join(r.folder, recordName), encode)
 }
 
 // jobs lists the numbers, once each.
@@ -63,8 +70,10 @@ func lock(folder string) (unlock func(), err error) {
 	f, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
 	if errors.Is(err, os.ErrExist) {
 		return nil, fmt.Errorf("%s: another submission is under way; if there is none, delete this file", path)
-	} else if err != nil {
+	}
+	if err != nil {
 		return nil, err
 	}
-	return func() { _ = os.Remove(path) }, f.Close() // a lock that stays explains itself
+	unlock = func() { _ = os.Remove(path) } // a lock that stays explains itself
+	return unlock, f.Close()
 }

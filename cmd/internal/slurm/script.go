@@ -46,18 +46,18 @@ lf='
 '
 cr=$(printf '\r')
 folder=%s
-`, quote(s.Folder))
-	if outputPattern(s.Folder, log) == os.DevNull {
+`, quote(s.batch.Folder))
+	if outputPattern(s.batch.Folder, log) == os.DevNull {
 		script += `exec >"$folder/` + log + "\" 2>&1\n"
 	}
-	return script + "cd " + quote(s.here) + "\n"
+	return script + "cd " + quote(s.workingFolder) + "\n"
 }
 
 func (s *submission) shardScript() string {
 	const shard = "${SLURM_ARRAY_TASK_ID}"
 	return s.preamble(shardLog(shard, "${SLURM_ARRAY_JOB_ID}")) + fmt.Sprintf(`%s --shard "%s/%d"
 : >"$folder/%s"
-`, quote(s.Shard...), shard, s.Shards, shardMark(shard, s.Shards))
+`, quote(s.batch.Shard...), shard, s.batch.Shards, shardMark(shard, s.batch.Shards))
 }
 
 func (s *submission) mergeScript() string {
@@ -71,5 +71,5 @@ if [ -n "$failed" ]; then
 fi
 %[3]s
 : >"$folder/%[4]s"
-`, s.Shards, shardMark("${shard}", s.Shards), quote(s.Merge...), mergeMark(s.Shards))
+`, s.batch.Shards, shardMark("${shard}", s.batch.Shards), quote(s.batch.Merge...), mergeMark(s.batch.Shards))
 }

@@ -15,7 +15,9 @@ import (
 )
 
 // awkward is text that a shell, sbatch or its file patterns might take for their own.
-var awkward = []string{"a b", `it's "$HOME" ` + "`id`", "100%a %j", "x\n#SBATCH --hold\n#PBS -h\r\n", ":", "", "*", `\n\`}
+var awkward = []string{
+	"a b", `it's "$HOME" ` + "`id`", "100%a %j", "x\n#SBATCH --hold\n#PBS -h\r\n", ":", "", "*", `\n\`,
+}
 
 // A fake has an sbatch, an squeue and an scancel that read and write files in a folder.
 type fake struct {
@@ -24,13 +26,18 @@ type fake struct {
 }
 
 func newFake(t *testing.T) fake {
-	f := fake{t, t.TempDir()}
+	f := fake{t: t, folder: t.TempDir()}
 	t.Setenv("PATH", f.folder+":"+os.Getenv("PATH"))
 	t.Setenv("FAKE", f.folder)
 	f.write("last", "10")
 	f.write("queue", "")
 	f.write("cancelled", "")
-	f.program("sbatch", `job=$(($(cat last) + 1)); echo $job >last; printf '%s\0' "$@" >$job.args; cat >$job.sh; echo "$job$CLUSTER"`)
+	f.program("sbatch", `
+		job=$(($(cat last) + 1))
+		echo $job >last
+		printf '%s\0' "$@" >$job.args
+		cat >$job.sh
+		echo "$job$CLUSTER"`)
 	f.program("squeue", `echo "$@" >asked; [ -n "$SQUEUE_STATES" ] || cat queue`)
 	f.program("scancel", `echo "$@" >>cancelled`)
 	return f
@@ -49,7 +56,8 @@ func (f fake) program(name, body string) { f.write(name, "#!/bin/sh\ncd \"$FAKE\
 // wantArgs checks what sbatch was given for a job, after --parsable and --output.
 func (f fake) wantArgs(job string, want ...string) {
 	f.t.Helper()
-	if got := strings.Split(strings.TrimSuffix(f.read(job+".args"), "\x00"), "\x00")[2:]; !slices.Equal(got, want) {
+	got := strings.Split(strings.TrimSuffix(f.read(job+".args"), "\x00"), "\x00")[2:]
+	if !slices.Equal(got, want) {
 		f.t.Errorf("job %s has the options %q, want %q", job, got, want)
 	}
 }
@@ -59,8 +67,9 @@ func (f fake) run(t Task) {
 	job, index, _ := strings.Cut(t.Job, "_")
 	command := exec.Command("sh", filepath.Join(f.folder, job+".sh"))
 	command.Env = append(os.Environ(), "SLURM_JOB_ID="+job, "SLURM_ARRAY_JOB_ID="+job, "SLURM_ARRAY_TASK_ID="+index)
-	if said, _ := command.CombinedOutput(); len(said) > 0 {
-		testkit.Must(0, os.WriteFile(t.Log, said, 0o600))
+	output, _ := command.CombinedOutput() // some tasks are meant to fail
+	if len(output) > 0 {
+		testkit.Must(0, os.WriteFile(t.Log, output, 0o600))
 	}
 }
 
@@ -70,8 +79,19 @@ func batch(t *testing.T, folder string, shards int) Batch {
 	here := filepath.Join(t.TempDir(), folder)
 	testkit.Must(0, os.Mkdir(here, 0o700))
 	t.Chdir(here)
-	const script = `for last; do :; done; if [ -e "break-${last%/*}" ]; then printf 'at work\nout of luck\n' >&2; exit 3; fi; printf '%s\n' "$(printf '[%s]' "$0" "$@")" >>ran`
-	return Batch{Folder: "work", Shards: shards, Shard: append([]string{"sh", "-c", script, "shard"}, awkward...), Merge: []string{"sh", "-c", script, "merge"}}
+	const script = `
+		for last; do :; done
+		if [ -e "break-${last%/*}" ]; then
+			printf 'at work\nout of luck\n' >&2
+			exit 3
+		fi
+		printf '%s\n' "$(printf '[%s]' "$0" "$@")" >>ran`
+	return Batch{
+		Folder: "work",
+		Shards: shards,
+		Shard:  append([]string{"sh", "-c", script, "shard"}, awkward...),
+		Merge:  []string{"sh", "-c", script, "merge"},
+	}
 }
 
 func breakShard(shard int) (mend func()) {
@@ -86,7 +106,8 @@ func wantRuns(t *testing.T, shards int) {
 	ran := string(testkit.Must(os.ReadFile("ran")))
 	rest := ran
 	for i := range shards {
-		rest = strings.Replace(rest, fmt.Sprintf("[shard][%s][--shard][%d/%d]\n", strings.Join(awkward, "]["), i+1, shards), "", 1)
+		line := fmt.Sprintf("[shard][%s][--shard][%d/%d]\n", strings.Join(awkward, "]["), i+1, shards)
+		rest = strings.Replace(rest, line, "", 1)
 	}
 	if rest != "[merge]\n" || !strings.HasSuffix(ran, rest) {
 		t.Errorf("these ran:\n%s", ran)
@@ -103,7 +124,8 @@ func wantLines(t *testing.T, s Status, want ...string) {
 }
 
 func TestOnlyFailedShardsAreResubmitted(t *testing.T) {
-	f, b := newFake(t), batch(t, strings.Join(awkward, ""), 6)
+	f := newFake(t)
+	b := batch(t, strings.Join(awkward, ""), 6)
 	t.Setenv("SQUEUE_STATES", "running")
 	b.Options = []string{"--time=5", "--array=%2", "-dafterok:1", "--comment=a b"}
 	first := testkit.Must(b.Submit(t.Context()))
@@ -115,13 +137,23 @@ func TestOnlyFailedShardsAreResubmitted(t *testing.T) {
 	mend := breakShard(2)
 	f.run(first.Shards[0])
 	f.run(first.Shards[1])
-	f.write("queue", "11_3|TIMEOUT|TimeLimit\n11_4|SUSPENDED|None\n11_5|RUNNING|None\n11_6|PENDING|Resources\n12|PENDING|Dependency\n")
+	f.write("queue", "11_3|TIMEOUT|TimeLimit\n11_4|SUSPENDED|None\n"+
+		"11_5|RUNNING|None\n11_6|PENDING|Resources\n12|PENDING|Dependency\n")
 	seen := testkit.Must(Look(t.Context(), b.Folder))
-	wantLines(t, seen, "shard 2/6 failed in job 11_2: out of luck", "  see work/shard-2-job-11.log", "shard 3/6 failed in job 11_3: TIMEOUT",
-		"shard 1 of 6: done", "shards 2-3 of 6: failed", "shards 4-5 of 6: running as job 11", "shard 6 of 6: queued as job 11 (Resources)")
+	wantLines(t, seen,
+		"shard 2/6 failed in job 11_2: out of luck",
+		"  see work/shard-2-job-11.log",
+		"shard 3/6 failed in job 11_3: TIMEOUT",
+		"shard 1 of 6: done",
+		"shards 2-3 of 6: failed",
+		"shards 4-5 of 6: running as job 11",
+		"shard 6 of 6: queued as job 11 (Resources)")
 
 	second := testkit.Must(b.Submit(t.Context()))
-	wantLines(t, second, "shard 2/6 failed in job 11_2: out of luck", "shards 2-3 of 6: resubmitted as job 13", "merge: submitted as job 14")
+	wantLines(t, second,
+		"shard 2/6 failed in job 11_2: out of luck",
+		"shards 2-3 of 6: resubmitted as job 13",
+		"merge: submitted as job 14")
 	f.wantArgs("13", "--job-name=kernwright", "--array=2-3%2", "--time=5", "-dafterok:1", "--comment=a b")
 	f.wantArgs("14", "--job-name=kernwright-merge", "--dependency=afterany:13:11", "--time=5", "--comment=a b")
 	if got := f.read("cancelled"); got != "12" || !seen.Failed() || second.Failed() {
@@ -136,7 +168,8 @@ func TestOnlyFailedShardsAreResubmitted(t *testing.T) {
 	}
 	f.write("queue", "")
 	wantLines(t, testkit.Must(b.Submit(t.Context())), "shards 1-6 of 6: done", "merge: done")
-	if wantRuns(t, 6); f.read("last") != "14" {
+	wantRuns(t, 6)
+	if f.read("last") != "14" {
 		t.Errorf("job %s was submitted needlessly", f.read("last"))
 	}
 
@@ -148,17 +181,22 @@ func TestOnlyFailedShardsAreResubmitted(t *testing.T) {
 }
 
 func TestMergeNamesTheFailedShards(t *testing.T) {
-	f, b := newFake(t), batch(t, "plain", 4)
+	f := newFake(t)
+	b := batch(t, "plain", 4)
 	s := testkit.Must(b.Submit(t.Context()))
 	f.run(s.Shards[1])
 	f.run(s.Merge)
 	f.program("squeue", "echo 'slurm_load_jobs error: Invalid job id specified' >&2; exit 1")
-	wantLines(t, testkit.Must(b.Submit(t.Context())), "the merge failed in job 12: nothing was merged, as these of the 4 shards failed: 1 3 4;",
-		"shard 1/4 failed in job 11_1: it has no log", "shards 1,3-4 of 4: resubmitted as job 13", "merge: resubmitted as job 14")
+	wantLines(t, testkit.Must(b.Submit(t.Context())),
+		"the merge failed in job 12: nothing was merged, as these of the 4 shards failed: 1 3 4;",
+		"shard 1/4 failed in job 11_1: it has no log",
+		"shards 1,3-4 of 4: resubmitted as job 13",
+		"merge: resubmitted as job 14")
 }
 
 func TestNothingIsDoubledAfterAnError(t *testing.T) {
-	f, b := newFake(t), batch(t, "plain", 2)
+	f := newFake(t)
+	b := batch(t, "plain", 2)
 	t.Setenv("CLUSTER", ";east")
 	submit := func(parts ...string) {
 		t.Helper()
@@ -166,7 +204,8 @@ func TestNothingIsDoubledAfterAnError(t *testing.T) {
 		testkit.WantError(t, err, parts...)
 	}
 	sbatch := f.read("sbatch")
-	f.write("sbatch", strings.Replace(sbatch, "job=", `[ $(cat last) = 10 ] || { echo too many jobs >&2; exit 1; }; job=`, 1))
+	const refuseTheSecond = `[ $(cat last) = 10 ] || { echo too many jobs >&2; exit 1; }; `
+	f.write("sbatch", strings.Replace(sbatch, "job=", refuseTheSecond+"job=", 1))
 	submit("not their merge", "too many jobs")
 	f.write("sbatch", sbatch)
 	f.write("queue", "CLUSTER: east\n11_1|PENDING|None\n11_2|RUNNING|None\n")
@@ -204,7 +243,11 @@ func TestWithoutSlurm(t *testing.T) {
 }
 
 func TestCheckOptions(t *testing.T) {
-	if err := CheckOptions([]string{"-pshort", "--hold", "--account=a", "-Aa", "--wait-all-nodes=1", "--qos=low", "-a%3", "--deadline=noon", "--comment=a b"}); err != nil {
+	accepted := []string{
+		"-pshort", "--hold", "--account=a", "-Aa", "--wait-all-nodes=1", "--qos=low", "-a%3", "--deadline=noon",
+		"--comment=a b",
+	}
+	if err := CheckOptions(accepted); err != nil {
 		t.Error(err)
 	}
 	for way, refused := range map[string][]string{

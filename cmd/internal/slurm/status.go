@@ -49,11 +49,22 @@ const (
 
 func (t Task) live() bool { return t.State == Queued || t.State == Running }
 
+// replacedBy returns next, as just submitted in t's place.
 func (t Task) replacedBy(next Task) Task {
-	if next.State, next.Submitted = Queued, true; t.State == Failed {
+	next.State = Queued
+	next.Submitted = true
+	if t.State == Failed {
 		next.Previous = &t
 	}
 	return next
+}
+
+// tasks returns the shards, and then the merge.
+func (s Status) tasks() []Task { return append(slices.Clone(s.Shards), s.Merge) }
+
+// Failed reports whether a task has failed, and has not been submitted again.
+func (s Status) Failed() bool {
+	return slices.ContainsFunc(s.tasks(), func(t Task) bool { return t.State == Failed })
 }
 
 // Look returns the status of the batch that was submitted with this folder.
@@ -61,7 +72,8 @@ func Look(ctx context.Context, folder string) (Status, error) {
 	r, err := readRecord(folder)
 	if errors.Is(err, os.ErrNotExist) {
 		return Status{}, fmt.Errorf("%s: no jobs were submitted with this folder", folder)
-	} else if err != nil {
+	}
+	if err != nil {
 		return Status{}, err
 	}
 	return r.status(ctx)
@@ -73,119 +85,86 @@ func (r record) status(ctx context.Context) (Status, error) {
 	if err != nil {
 		return Status{}, err
 	}
-	s := Status{Merge: r.judge(r.task(0), mergeMark(len(r.Shards)), queue)}
-	for shard := 1; shard <= len(r.Shards); shard++ {
-		s.Shards = append(s.Shards, r.judge(r.task(shard), shardMark(strconv.Itoa(shard), len(r.Shards)), queue))
+	shards := len(r.Shards)
+	s := Status{Merge: r.withState(r.mergeTask(), mergeMark(shards), queue)}
+	for shard := 1; shard <= shards; shard++ {
+		mark := shardMark(strconv.Itoa(shard), shards)
+		s.Shards = append(s.Shards, r.withState(r.shardTask(shard), mark, queue))
 	}
 	return s, nil
 }
 
-// task returns the job and the log of a shard, or of the merge for 0.
-func (r record) task(shard int) Task {
-	t := Task{Shard: shard}
-	if shard == 0 && r.Merge != "" {
-		t.Job, t.Log = r.Merge, filepath.Join(r.folder, mergeLog(r.Merge))
-	} else if shard > 0 && r.Shards[shard-1] != "" {
-		job, index := r.Shards[shard-1], strconv.Itoa(shard)
-		t.Job, t.Log = job+"_"+index, filepath.Join(r.folder, shardLog(index, job))
+// shardTask returns a shard's job and log, if it has been submitted.
+func (r record) shardTask(shard int) Task {
+	job := r.Shards[shard-1]
+	if job == "" {
+		return Task{Shard: shard}
 	}
-	return t
+	index := strconv.Itoa(shard)
+	return Task{Shard: shard, Job: job + "_" + index, Log: filepath.Join(r.folder, shardLog(index, job))}
 }
 
-func (r record) judge(t Task, mark string, queue map[string]queued) Task {
-	_, unmarked := os.Stat(filepath.Join(r.folder, mark))
+// mergeTask returns the merge's job and log, if it has been submitted.
+func (r record) mergeTask() Task {
+	if r.Merge == "" {
+		return Task{}
+	}
+	return Task{Job: r.Merge, Log: filepath.Join(r.folder, mergeLog(r.Merge))}
+}
+
+// withState gives a task its state, from the mark that it leaves when done and from the queue.
+func (r record) withState(t Task, mark string, queue map[string]queueEntry) Task {
+	_, err := os.Stat(filepath.Join(r.folder, mark))
+	marked := err == nil
 	job, known := queue[t.Job]
 	switch {
-	case unmarked == nil:
+	case marked:
 		t.State = Done
 	case t.Job == "":
 		t.State = Unsubmitted
 	case job.state == "PENDING":
-		if t.State = Queued; job.reason != "None" {
+		t.State = Queued
+		if job.reason != "None" {
 			t.Reason = job.reason
 		}
 	case known && !slices.Contains(endStates, job.state):
 		t.State = Running
 	default:
-		said, err := lastWords(t.Log)
-		if t.State, t.Reason = Failed, said; err != nil {
-			t.Log, t.Reason = "", "it has no log, as when it is cancelled before it starts"
-		}
-		if known && job.state != "FAILED" { // such as TIMEOUT
-			t.Reason = strings.TrimSuffix(job.state+": "+said, ": ")
-		}
-		t.Reason = cmp.Or(t.Reason, "it left no message")
+		return t.failed(job.state)
 	}
 	return t
 }
 
-// lastWords returns the last line of a log, which is the command's error or Slurm's.
-func lastWords(path string) (string, error) {
+// failed returns t as a failure, with the reason that its log and Slurm give. Slurm's
+// state is "" for a job that it has forgotten.
+func (t Task) failed(slurmState string) Task {
+	t.State = Failed
+	message, err := lastMessage(t.Log)
+	if err != nil {
+		t.Log = ""
+	}
+	switch {
+	case slurmState != "" && slurmState != "FAILED": // such as TIMEOUT
+		t.Reason = strings.TrimSuffix(slurmState+": "+message, ": ")
+	case err != nil:
+		t.Reason = "it has no log, as when it is cancelled before it starts"
+	default:
+		t.Reason = cmp.Or(message, "it left no message")
+	}
+	return t
+}
+
+// lastMessage returns the last line of a log, which is the command's error or Slurm's.
+func lastMessage(path string) (string, error) {
+	const tailBytes = 2000
 	f, err := os.Open(path)
 	if err != nil {
 		return "", err
 	}
 	defer f.Close()
-	const most = 2000
-	_, _ = f.Seek(-most, io.SeekEnd) // a shorter log is read from its start
-	text, err := io.ReadAll(f)
+	_, _ = f.Seek(-tailBytes, io.SeekEnd) // a shorter log is read from its start
+	tail, err := io.ReadAll(f)
 	// After an error of usage comes a line that points to --help.
-	said, _, _ := strings.Cut(string(text), "\nRun '")
-	return strings.Join(strings.FieldsFunc(lastLine(said), unicode.IsControl), " "), err
-}
-
-// Failed reports whether a task has failed, and has not been submitted again.
-func (s Status) Failed() bool {
-	return s.Merge.State == Failed || slices.ContainsFunc(s.Shards, func(t Task) bool { return t.State == Failed })
-}
-
-// Lines describes the status: each failure, and then where the tasks stand.
-func (s Status) Lines() (lines []string) {
-	for _, t := range append(slices.Clone(s.Shards), s.Merge) {
-		if t = *cmp.Or(t.Previous, &t); t.State != Failed {
-			continue
-		}
-		name := "the merge"
-		if t.Shard > 0 {
-			name = fmt.Sprintf("shard %d/%d", t.Shard, len(s.Shards))
-		}
-		if lines = append(lines, fmt.Sprintf("%s failed in job %s: %s", name, t.Job, t.Reason)); t.Log != "" {
-			lines = append(lines, "  see "+t.Log)
-		}
-	}
-	var standings []string
-	shards := map[string][]int{}
-	for _, t := range s.Shards {
-		standing := t.standing()
-		if shards[standing] = append(shards[standing], t.Shard); len(shards[standing]) == 1 {
-			standings = append(standings, standing)
-		}
-	}
-	for _, standing := range standings {
-		noun := "shards"
-		if len(shards[standing]) == 1 {
-			noun = "shard"
-		}
-		lines = append(lines, fmt.Sprintf("%s %s of %d: %s", noun, ranges(shards[standing]), len(s.Shards), standing))
-	}
-	merge := "merge: " + s.Merge.standing()
-	if s.Merge.Log != "" && s.Merge.State != Failed {
-		merge += ", with its output in " + s.Merge.Log
-	}
-	return append(lines, merge)
-}
-
-func (t Task) standing() string {
-	job, _, _ := strings.Cut(t.Job, "_")
-	switch {
-	case t.Previous != nil:
-		return "resubmitted as job " + job
-	case t.Submitted:
-		return "submitted as job " + job
-	case t.State == Queued && t.Reason != "":
-		return fmt.Sprintf("queued as job %s (%s)", job, t.Reason)
-	case t.live():
-		return fmt.Sprintf("%s as job %s", t.State, job)
-	}
-	return string(t.State)
+	text, _, _ := strings.Cut(string(tail), "\nRun '")
+	return strings.Join(strings.FieldsFunc(lastLine(text), unicode.IsControl), " "), err
 }
