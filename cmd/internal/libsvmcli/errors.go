@@ -61,3 +61,20 @@ func cannot(action, path string, err error) error {
 	}
 	return fmt.Errorf("can't %s %s\n%w", action, path, err)
 }
+
+// badInput puts LIBSVM's line before an error that is placed on a line of the input.
+func badInput(err error) error {
+	line := lineOf(err)
+	if line == 0 {
+		return failure(err)
+	}
+	return fmt.Errorf("Wrong input format at line %d\n%w", line, err) //nolint:staticcheck // LIBSVM's capital
+}
+
+// lineOf returns the line that an error is placed on, or 0.
+func lineOf(err error) int {
+	if placed, ok := errors.AsType[*diag.Error](err); ok {
+		return placed.Place.Line
+	}
+	return 0
+}

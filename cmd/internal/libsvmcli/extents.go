@@ -2,23 +2,25 @@ package libsvmcli
 
 import (
 	"maps"
-	"math"
 	"slices"
 
 	"github.com/kernwright/kernwright/internal/format/svmscale"
+	"github.com/kernwright/kernwright/internal/seq"
 )
 
 // An extent is the interval of some values, and their number.
 type extent struct {
-	svmscale.Interval
-	count int
+	interval svmscale.Interval
+	count    int
 }
 
 func (e *extent) add(x float64) {
-	if e.count++; e.count == 1 {
-		e.Low, e.High = x, x
+	if e.count == 0 {
+		e.interval = svmscale.Interval{Low: x, High: x}
 	}
-	e.Low, e.High = min(e.Low, x), max(e.High, x)
+	e.interval.Low = min(e.interval.Low, x)
+	e.interval.High = max(e.interval.High, x)
+	e.count++
 }
 
 // extents holds those of a file's labels and features.
@@ -48,8 +50,8 @@ func (e *extents) varying() (features []svmscale.Feature) {
 		if x.count < e.labels.count {
 			x.add(0)
 		}
-		if x.Low < x.High {
-			features = append(features, svmscale.Feature{Index: int32(index), Interval: x.Interval})
+		if x.interval.Low < x.interval.High {
+			features = append(features, svmscale.Feature{Index: int32(index), Interval: x.interval})
 		}
 	}
 	return features
@@ -57,34 +59,29 @@ func (e *extents) varying() (features []svmscale.Feature) {
 
 // byIndex holds a value for each feature, in memory that a huge index does not swell.
 type byIndex[T any] struct {
-	near []T
-	far  map[int]*T
+	dense  []T // below denseIndices
+	sparse map[int]*T
 }
 
+const denseIndices = 1 << 20
+
 func (m *byIndex[T]) at(index int) *T {
-	const nearby = 1 << 20
-	if index < nearby {
-		if index >= len(m.near) {
-			m.near = append(m.near, make([]T, index+1-len(m.near))...)
+	if index < denseIndices {
+		if index >= len(m.dense) {
+			m.dense = append(m.dense, make([]T, index+1-len(m.dense))...)
 		}
-		return &m.near[index]
+		return &m.dense[index]
 	}
-	if m.far == nil {
-		m.far = map[int]*T{}
+	if m.sparse == nil {
+		m.sparse = map[int]*T{}
 	}
-	if m.far[index] == nil {
-		m.far[index] = new(T)
+	if m.sparse[index] == nil {
+		m.sparse[index] = new(T)
 	}
-	return m.far[index]
+	return m.sparse[index]
 }
 
 // indices returns, in order, at least those that have been asked for.
 func (m *byIndex[T]) indices() []int {
-	indices := make([]int, len(m.near))
-	for i := range indices {
-		indices[i] = i
-	}
-	return append(indices, slices.Sorted(maps.Keys(m.far))...)
+	return append(seq.Range(0, len(m.dense)), slices.Sorted(maps.Keys(m.sparse))...)
 }
-
-func finite(x float64) bool { return math.Abs(x) <= math.MaxFloat64 }

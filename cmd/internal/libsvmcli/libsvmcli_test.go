@@ -15,6 +15,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
+	"github.com/kernwright/kernwright/diag"
 	"github.com/kernwright/kernwright/internal/testkit"
 )
 
@@ -96,11 +97,52 @@ func TestAnInterruptionIsCalledThat(t *testing.T) {
 	ours(t, "svm-train", rows, model)
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	for _, args := range [][]string{{"svm-train", rows, model}, {"svm-train", "-v", "2", rows}, {"svm-predict", rows, model, rows + ".out"}} {
+	for _, args := range [][]string{
+		{"svm-train", rows, model},
+		{"svm-train", "-v", "2", rows},
+		{"svm-predict", rows, model, rows + ".out"},
+	} {
 		var stderr bytes.Buffer
-		if code := programs[args[0]].Run(ctx, args[1:], io.Discard, &stderr); code != 1 || stderr.String() != "interrupted\n" {
+		code := programs[args[0]].Run(ctx, args[1:], io.Discard, &stderr)
+		if code != 1 || stderr.String() != "interrupted\n" {
 			t.Errorf("%q: exit %d with %q", args, code, &stderr)
 		}
+	}
+}
+
+// stuckWriter ends a context at its first write, and then blocks as a full pipe does.
+type stuckWriter struct {
+	cancel  context.CancelFunc
+	release <-chan struct{}
+}
+
+func (w stuckWriter) Write([]byte) (int, error) {
+	w.cancel()
+	<-w.release
+	return 0, io.ErrClosedPipe
+}
+
+func TestAnInterruptionEndsWorkThatIsBlocked(t *testing.T) {
+	rows := writeFile(t, []byte("1 1:1\n2 1:-1\n"))
+	model := rows + ".model"
+	ours(t, "svm-train", rows, model)
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	stdout := stuckWriter{cancel: cancel, release: t.Context().Done()}
+	var stderr bytes.Buffer
+	code := Predict.Run(ctx, []string{rows, model, standardOutput}, stdout, &stderr)
+	if code != 1 || stderr.String() != "interrupted\n" {
+		t.Errorf("exit %d with %q", code, &stderr)
+	}
+}
+
+func TestRemediesNameOnlyOurOptions(t *testing.T) {
+	err := diag.Errorf("too large").
+		Advise("pass %v", diag.Task.To("regress")).
+		Advise("name another %v", diag.Target).
+		Advise("lower %v", diag.Rate)
+	if got := diag.Spell(failure(err), spell); got != "ERROR: too large; pass -s 3, or lower gamma" {
+		t.Errorf("got %q", got)
 	}
 }
 
@@ -113,10 +155,12 @@ func TestGeneratorIsGlibcs(t *testing.T) {
 
 // The figures are LIBSVM's.
 func TestHeartScale(t *testing.T) {
-	heart, folder := testkit.Data(t, "bench/heart_scale"), t.TempDir()
-	model := filepath.Join(folder, "model")
-	sameText(t, "training", withoutSteps(ours(t, "svm-train", heart, model)), "nu = 0.431029\nobj = -100.877288, rho = 0.424462\nnSV = 132, nBSV = 107\nTotal nSV = 132\n", 5e-4)
-	sameText(t, "prediction", ours(t, "svm-predict", heart, model, os.DevNull), "Accuracy = 86.6667% (234/270) (classification)\n", 0)
+	heart := testkit.Data(t, "bench/heart_scale")
+	model := filepath.Join(t.TempDir(), "model")
+	sameText(t, "training", withoutSteps(ours(t, "svm-train", heart, model)),
+		"nu = 0.431029\nobj = -100.877288, rho = 0.424462\nnSV = 132, nBSV = 107\nTotal nSV = 132\n", 5e-4)
+	sameText(t, "prediction", ours(t, "svm-predict", heart, model, os.DevNull),
+		"Accuracy = 86.6667% (234/270) (classification)\n", 0)
 	sameText(t, "validation", ours(t, "svm-train", "-q", "-v", "5", heart), "Cross Validation Accuracy = 82.963%\n", 0)
 }
 

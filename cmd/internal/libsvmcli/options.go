@@ -3,8 +3,6 @@ package libsvmcli
 import (
 	"errors"
 	"fmt"
-	"math"
-	"strconv"
 	"strings"
 )
 
@@ -21,69 +19,68 @@ type options map[string]option
 // parse sets the options, which end at the first word without a dash, and returns the rest.
 func (o options) parse(args []string) ([]string, error) {
 	for len(args) > 0 && strings.HasPrefix(args[0], "-") {
-		flag := args[0]
-		name := flag[:min(len(flag), 2)]
-		if name == "--" {
-			name = flag
+		flag, rest := args[0], args[1:]
+		opt, err := o.find(flag)
+		if err != nil {
+			return nil, err
 		}
-		opt, known := o[name]
-		switch _, ours := o["-"+flag]; {
-		case ours:
-			return nil, usageError(fmt.Sprintf("Unknown option: %s; write -%[1]s", flag))
-		case !known:
-			return nil, usageError("Unknown option: " + name)
-		case len(args) <= opt.words:
+		if len(rest) < opt.words {
 			return nil, usageError(flag + " needs a value")
 		}
-		words := args[1 : 1+opt.words]
+		words := rest[:opt.words]
 		if err := opt.set(flag, words); err != nil {
-			return nil, failuref("%s %s: %v", flag, strings.Join(words, " "), err)
+			return nil, failuref("%s %s: %w", flag, strings.Join(words, " "), err)
 		}
-		args = args[1+opt.words:]
+		args = rest[opt.words:]
 	}
 	return args, nil
 }
 
-func toggle(dst *bool) option {
-	return option{0, func(string, []string) error { *dst = true; return nil }}
-}
-
-func word(dst *string) option {
-	return option{1, func(_ string, words []string) error { *dst = words[0]; return nil }}
-}
-
-func number(dst *float64) option {
-	return option{1, func(_ string, words []string) (err error) { *dst, err = parseNumber(words[0]); return err }}
-}
-
-func integer(dst *int) option {
-	return option{1, func(_ string, words []string) (err error) { *dst, err = parseInteger(words[0]); return err }}
-}
-
-func parseNumber(text string) (float64, error) {
-	x, err := strconv.ParseFloat(strings.TrimSpace(text), 64)
-	if err != nil || math.IsNaN(x) || math.IsInf(x, 0) {
-		return 0, fmt.Errorf("%q is not a finite number", text)
+func (o options) find(flag string) (option, error) {
+	if _, ok := o["-"+flag]; ok { // -depth would pass for -d
+		return option{}, usageError(fmt.Sprintf("Unknown option: %s; write -%[1]s", flag))
 	}
-	return x, nil
-}
-
-// parseInteger also takes 3.0, as scripts write it.
-func parseInteger(text string) (int, error) {
-	x, err := parseNumber(text)
-	if err != nil || !isInteger(x) {
-		return 0, fmt.Errorf("%q is not a whole number", text)
+	name := flag
+	if !strings.HasPrefix(flag, "--") {
+		name = flag[:min(len(flag), len("-x"))]
 	}
-	return int(x), nil
+	opt, ok := o[name]
+	if !ok {
+		return option{}, usageError("Unknown option: " + name)
+	}
+	return opt, nil
 }
 
-func isInteger(x float64) bool { return x == math.Trunc(x) && x >= math.MinInt32 && x <= math.MaxInt32 }
-
-func threadCount(dst *int) option {
-	return option{1, func(_ string, words []string) (err error) {
-		if *dst, err = parseInteger(words[0]); err != nil || *dst < 0 {
-			return errors.New("want a whole number of 0 or more")
-		}
+// switchOption takes no value, and turns dst on.
+func switchOption(dst *bool) option {
+	return option{set: func(string, []string) error {
+		*dst = true
 		return nil
 	}}
+}
+
+// valueOption parses one word into dst.
+func valueOption[T any](dst *T, parse func(string) (T, error)) option {
+	return option{words: 1, set: func(_ string, words []string) (err error) {
+		*dst, err = parse(words[0])
+		return err
+	}}
+}
+
+func numberOption(dst *float64) option { return valueOption(dst, parseNumber) }
+
+func integerOption(dst *int) option { return valueOption(dst, parseInteger) }
+
+func fileOption(dst *string) option {
+	return valueOption(dst, func(path string) (string, error) { return path, nil })
+}
+
+func threadsOption(dst *int) option {
+	return valueOption(dst, func(text string) (int, error) {
+		threads, err := parseInteger(text)
+		if err != nil || threads < 0 {
+			return 0, errors.New("want a whole number of 0 or more")
+		}
+		return threads, nil
+	})
 }

@@ -3,6 +3,7 @@ package libsvmcli
 import (
 	"fmt"
 	"math"
+	"math/rand/v2"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -24,11 +25,14 @@ func sample(t *testing.T, form int, precomputed bool) (train, test string) {
 	const rows, trainRows, columns = 200, 150, 8
 	rng := testkit.Rand(3)
 	matrix := testkit.Matrix(rng, rows, columns, 0.8)
-	x, y, gram := testkit.Rows(matrix), testkit.Wave(rng, matrix, 0.3), testkit.Gram(testkit.Kernel("l1,rate=0.4"), matrix)
+	x := testkit.Rows(matrix)
+	y := testkit.Wave(rng, matrix, 0.3)
+	gram := testkit.Gram(testkit.Kernel("l1,rate=0.4"), matrix)
 	var files [2][]byte
 	for i, row := range x {
 		// A trend, and rows off the origin, give even a linear kernel something to find.
-		y[i], row[0] = y[i]/2+2*(row[1]-row[2]), row[0]+1
+		y[i] = y[i]/2 + 2*(row[1]-row[2])
+		row[0]++
 		if form < oneClass {
 			y[i] = []float64{7, -1, 3}[int(min(max(1.5+1.2*y[i], 0), 2))]
 		} else if form == oneClass {
@@ -36,7 +40,8 @@ func sample(t *testing.T, form int, precomputed bool) (train, test string) {
 		}
 		text := fmt.Appendf(nil, "%.6g", y[i])
 		if precomputed {
-			text, row = fmt.Appendf(text, " 0:%d", i+1), gram[i][:trainRows]
+			text = fmt.Appendf(text, " 0:%d", i+1)
+			row = gram[i][:trainRows]
 		} else if i >= trainRows {
 			row = append(row, 0.25)
 		}
@@ -54,7 +59,8 @@ func sample(t *testing.T, form int, precomputed bool) (train, test string) {
 func predictBoth(t *testing.T, test, model string, flags ...string) (printed, answers string) {
 	t.Helper()
 	printed = ours(t, "svm-predict", append(flags, test, model, model+".ours")...)
-	sameText(t, "svm-predict's lines", printed, theirs(t, "svm-predict", append(flags, test, model, model+".theirs")...), 1e-5)
+	want := theirs(t, "svm-predict", append(flags, test, model, model+".theirs")...)
+	sameText(t, "svm-predict's lines", printed, want, 1e-5)
 	sameText(t, "svm-predict's answers", contents(model+".ours"), contents(model+".theirs"), 3e-5)
 	return printed, contents(model + ".ours")
 }
@@ -64,7 +70,8 @@ func agree(t *testing.T, train, test string, flags []string, predictFlags ...str
 	t.Helper()
 	folder := t.TempDir()
 	a, b := filepath.Join(folder, "a"), filepath.Join(folder, "b")
-	got, want := ours(t, "svm-train", append(flags, train, a)...), theirs(t, "svm-train", append(flags, train, b)...)
+	got := ours(t, "svm-train", append(flags, train, a)...)
+	want := theirs(t, "svm-train", append(flags, train, b)...)
 	sameText(t, "svm-train's lines", withoutSteps(got), withoutSteps(want), 1e-4)
 	header := func(model string) string { return strings.Split(contents(model), "\nSV\n")[0] }
 	sameText(t, "the model's header", header(a), header(b), 1e-3)
@@ -83,10 +90,11 @@ func TestFormulationsAndKernelsBesideLIBSVM(t *testing.T) {
 		for base, kernel := range kernelFlags {
 			flags := strings.Fields(fmt.Sprint("-s ", form, " -e 1e-7 ", settings, " ", kernel))
 			t.Run(fmt.Sprint(form, base), func(t *testing.T) {
-				train, test := sample(t, form, base == 4)
+				train, test := sample(t, form, base == precomputedKernel)
 				agree(t, train, test, flags)
 				flags = append(flags, "-v", "4", train)
-				sameText(t, "cross-validation", withoutSteps(ours(t, "svm-train", flags...)), withoutSteps(theirs(t, "svm-train", flags...)), 1e-4)
+				got, want := ours(t, "svm-train", flags...), theirs(t, "svm-train", flags...)
+				sameText(t, "cross-validation", withoutSteps(got), withoutSteps(want), 1e-4)
 			})
 		}
 	}
@@ -128,38 +136,50 @@ func TestLIBSVMRefusesALayeredModel(t *testing.T) {
 	train, test := sample(t, cSVC, false)
 	model := filepath.Join(t.TempDir(), "model")
 	ours(t, "svm-train", "--depth", "2", train, model)
-	for _, args := range [][]string{{"svm-predict", test, model, os.DevNull}, {"svm-train", "--depth", "2", train, os.DevNull}} {
-		if output, err := exec.CommandContext(t.Context(), testkit.Peer(t, args[0]), args[1:]...).CombinedOutput(); fmt.Sprint(err) != "exit status 1" {
+	for _, args := range [][]string{
+		{"svm-predict", test, model, os.DevNull},
+		{"svm-train", "--depth", "2", train, os.DevNull},
+	} {
+		output, err := exec.CommandContext(t.Context(), testkit.Peer(t, args[0]), args[1:]...).CombinedOutput()
+		if fmt.Sprint(err) != "exit status 1" {
 			t.Errorf("%s ends with %v: %s", args[0], err, output)
 		}
 	}
 }
 
-func TestScaleBesideLIBSVM(t *testing.T) {
-	for seed := range uint64(12) {
-		rng := testkit.Rand(seed)
-		var files [2]string
-		for side := range files {
-			var text []byte
-			for range 30 {
-				text = fmt.Appendf(text, "%.5g 2:3", rng.NormFloat64()) // a constant feature
-				for j := 3; j < 40+side; j++ {
-					if rng.IntN(1+int(seed)) == 0 {
-						text = fmt.Appendf(text, " %d:%v", j, []float64{0, float64(rng.IntN(3)), rng.NormFloat64() * math.Pow(10, float64(j-20))}[max(j%3, rng.IntN(2))])
-					}
-				}
-				text = append(text, '\n')
+// sparseFile writes rows with one entry in so many, of zeros, small integers and numbers of every size.
+func sparseFile(t *testing.T, rng *rand.Rand, columns, oneIn int) string {
+	t.Helper()
+	var text []byte
+	for range 30 {
+		text = fmt.Appendf(text, "%.5g 2:3", rng.NormFloat64()) // a constant feature
+		for j := 3; j < columns; j++ {
+			if rng.IntN(oneIn) == 0 {
+				kinds := []float64{0, float64(rng.IntN(3)), rng.NormFloat64() * math.Pow(10, float64(j-20))}
+				text = fmt.Appendf(text, " %d:%v", j, kinds[max(j%3, rng.IntN(2))])
 			}
-			files[side] = writeFile(t, text)
 		}
+		text = append(text, '\n')
+	}
+	return writeFile(t, text)
+}
+
+func TestScaleBesideLIBSVM(t *testing.T) {
+	for seed := range 12 {
+		rng := testkit.Rand(uint64(seed))
+		train := sparseFile(t, rng, 40, 1+seed)
+		test := sparseFile(t, rng, 41, 1+seed)
 		flags := strings.Fields([]string{"", "-l 0", "-l 0.1 -u 1e7 -y -1 3"}[seed%3])
-		a, b := files[0]+".ours", files[0]+".theirs"
-		got, want := ours(t, "svm-scale", append(flags, "-s", a, files[0])...), theirs(t, "svm-scale", append(flags, "-s", b, files[0])...)
+		a, b := train+".ours", train+".theirs"
+		got := ours(t, "svm-scale", append(flags, "-s", a, train)...)
+		want := theirs(t, "svm-scale", append(flags, "-s", b, train)...)
 		if got != want || contents(a) != contents(b) {
 			t.Fatalf("seed %d: got\n%s%s\nwant\n%s%s", seed, contents(a), got, contents(b), want)
 		}
 		flags = []string{"-u", "5", "-y", "0", "1", "-r"}
-		if got, want = ours(t, "svm-scale", append(flags, b, files[1])...), theirs(t, "svm-scale", append(flags, a, files[1])...); got != want {
+		got = ours(t, "svm-scale", append(flags, b, test)...)
+		want = theirs(t, "svm-scale", append(flags, a, test)...)
+		if got != want {
 			t.Fatalf("seed %d, restored: got\n%s\nwant\n%s", seed, got, want)
 		}
 	}
@@ -172,7 +192,8 @@ func TestLIBSVMsGridScript(t *testing.T) {
 	}
 	train, _ := sample(t, cSVC, false)
 	best := func(svmTrain string) []float64 {
-		printed := theirs(t, "python", script, "-log2c", "-1,7,4", "-log2g", "1,-5,-3", "-gnuplot", "null", "-out", "null", "-svmtrain", svmTrain, train)
+		printed := theirs(t, "python", script, "-log2c", "-1,7,4", "-log2g", "1,-5,-3",
+			"-gnuplot", "null", "-out", "null", "-svmtrain", svmTrain, train)
 		lines := strings.Split(strings.TrimSpace(printed), "\n")
 		cell, _ := numbers(lines[len(lines)-1])
 		if len(lines) != 10 || len(cell) != 3 {
@@ -182,7 +203,8 @@ func TestLIBSVMsGridScript(t *testing.T) {
 	}
 	// TestMain has put our programs first on the path.
 	got, want := best(testkit.Must(exec.LookPath("svm-train"))), best(testkit.Peer(t, "svm-train"))
-	rescored, _ := numbers(theirs(t, "svm-train", "-q", "-v", "5", "-c", fmt.Sprint(got[0]), "-g", fmt.Sprint(got[1]), train))
+	cost, gamma := fmt.Sprint(got[0]), fmt.Sprint(got[1])
+	rescored, _ := numbers(theirs(t, "svm-train", "-q", "-v", "5", "-c", cost, "-g", gamma, train))
 	if got[2] != want[2] || rescored[0] != want[2] {
 		t.Errorf("it picks %v, which LIBSVM scores %v; with LIBSVM it picks %v", got, rescored, want)
 	}

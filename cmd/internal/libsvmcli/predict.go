@@ -11,7 +11,7 @@ import (
 )
 
 // Predict is svm-predict.
-var Predict = Program{predictUsage, predict}
+var Predict = Program{usage: predictUsage, run: predict}
 
 const predictUsage = `Usage: svm-predict [options] test_file model_file output_file
 options:
@@ -21,86 +21,118 @@ Kernwright's own:
 --threads n  (default: every core)
 `
 
+type predictFlags struct {
+	probability, threads int
+	input, model, output string
+}
+
+func parsePredictFlags(c *console, args []string) (predictFlags, error) {
+	var f predictFlags
+	files, err := options{
+		"-b":        integerOption(&f.probability),
+		"-q":        switchOption(&c.quiet),
+		"--threads": threadsOption(&f.threads),
+	}.parse(args)
+	if err != nil {
+		return f, err
+	}
+	if len(files) < 3 {
+		return f, usageError("")
+	}
+	f.input = files[0]
+	f.model = files[1]
+	f.output = files[2]
+	return f, nil
+}
+
 // A predictor is one run of svm-predict.
 type predictor struct {
-	*console
-	probability, threads int
-	model                *model.Model
-	score                score
+	console *console
+	flags   predictFlags
+	input   *os.File
+	model   *model.Model
+	score   score
 }
 
 func predict(ctx context.Context, c *console, args []string) error {
-	p := &predictor{console: c}
-	files, err := options{"-b": integer(&p.probability), "-q": toggle(&c.quiet), "--threads": threadCount(&p.threads)}.parse(args)
+	flags, err := parsePredictFlags(c, args)
 	if err != nil {
 		return err
 	}
-	if len(files) < 3 {
-		return usageError("")
-	}
-	input, err := os.Open(files[0])
+	input, err := os.Open(flags.input)
 	if err != nil {
-		return cannot("open input file", files[0], err)
+		return cannot("open input file", flags.input, err)
 	}
 	defer input.Close()
-	if err := checkOutput(files[2], files[0], files[1]); err != nil {
-		return cannot("open output file", files[2], err)
+	err = checkNotAnInput(flags.output, flags.input, flags.model)
+	if err == nil {
+		err = checkWritable(flags.output)
 	}
-	if err := checkWritable(files[2]); err != nil {
-		return cannot("open output file", files[2], err)
+	if err != nil {
+		return cannot("open output file", flags.output, err)
 	}
-	return c.interruptibly(ctx, func(ctx context.Context) error { return p.predictFile(ctx, input, files) })
+	p := &predictor{console: c, flags: flags, input: input}
+	return c.interruptibly(ctx, p.run)
 }
 
-func (p *predictor) predictFile(ctx context.Context, input *os.File, files []string) error {
-	c := p.console
-	if err := p.load(files[1]); err != nil {
+func (p *predictor) run(ctx context.Context) error {
+	if err := p.loadModel(); err != nil {
 		return err
 	}
-	if err := c.write(ctx, files[2], func(w io.Writer) error { return p.run(ctx, w, input) }); err != nil {
+	if err := p.setUpProbabilities(); err != nil {
 		return err
 	}
-	if s := &p.score; p.model.Parts().Task == model.Regress {
-		c.info("Mean squared error = %s (regression)\nSquared correlation coefficient = %s (regression)\n", s.meanSquaredError(), s.squaredCorrelation())
-	} else {
-		c.info("Accuracy = %s%% (%d/%d) (classification)\n", s.percent(), s.right, s.rows)
+	write := func(w io.Writer) error { return p.writePredictions(ctx, w) }
+	if err := p.console.write(ctx, p.flags.output, write); err != nil {
+		return err
+	}
+	p.printScore()
+	return nil
+}
+
+func (p *predictor) loadModel() (err error) {
+	p.model, err = model.LoadFile(p.flags.model)
+	if err != nil {
+		return cannot("open model file", p.flags.model, err)
+	}
+	for _, label := range p.model.Parts().Labels {
+		if _, err := parseNumber(label); err != nil {
+			return failuref("%s: the label %w; use kernwright predict", p.flags.model, err)
+		}
 	}
 	return nil
 }
 
-func (p *predictor) load(path string) (err error) {
-	if p.model, err = model.LoadFile(path); err != nil {
-		return cannot("open model file", path, err)
-	}
+// setUpProbabilities follows -b, with LIBSVM's lines.
+func (p *predictor) setUpProbabilities() (err error) {
 	parts := p.model.Parts()
-	for _, label := range parts.Labels {
-		if _, err := parseNumber(label); err != nil {
-			return failuref("%s: the label %v; use kernwright predict", path, err)
-		}
-	}
+	calibrated := parts.Calibration != nil
 	switch {
-	case p.probability == 0 && parts.Calibration != nil:
-		p.info("Model supports probability estimates, but disabled in prediction.\n")
-	case p.probability == 0:
-	case parts.Calibration == nil:
-		return errors.New("Model does not support probabiliy estimates\ntrain it with -b 1") //nolint:staticcheck,misspell // LIBSVM's line
+	case p.flags.probability == 0:
+		if calibrated {
+			p.console.info("Model supports probability estimates, but disabled in prediction.\n")
+		}
+	case !calibrated:
+		//nolint:staticcheck,misspell // LIBSVM's line
+		return errors.New("Model does not support probabiliy estimates\ntrain it with -b 1")
 	case parts.Task == model.Regress:
-		p.info("%s%s\n", laplaceLines, short(parts.Calibration.Laplace*parts.Target.Spread))
+		p.console.info("%s%s\n", laplaceLines, short(parts.Calibration.Laplace*parts.Target.Spread))
 	default:
 		p.model, err = p.model.WithProbabilities()
 	}
 	return err
 }
 
-func (p *predictor) run(ctx context.Context, w io.Writer, input *os.File) error {
+// writePredictions writes a line for each row, and scores it.
+func (p *predictor) writePredictions(ctx context.Context, w io.Writer) error {
 	text := p.header()
-	return eachBatch(ctx, input, p.threads, func(d *data.Dataset, y []float64) error {
-		predictions, _, err := p.model.Predict(ctx, d, model.PredictOptions{Threads: p.threads})
+	return eachBatch(ctx, p.input, p.flags.threads, func(d *data.Dataset, y []float64) error {
+		predictions, _, err := p.model.Predict(ctx, d, model.PredictOptions{Threads: p.flags.threads})
 		if err != nil {
 			return failure(err)
 		}
 		for i, prediction := range predictions {
-			value := answer(prediction)
+			value := predictedValue(prediction)
 			p.score.add(value, y[i])
 			text = appendExact(text, value)
 			for _, probability := range prediction.Probabilities {
@@ -114,17 +146,28 @@ func (p *predictor) run(ctx context.Context, w io.Writer, input *os.File) error 
 	})
 }
 
+// header returns the line that names the columns of probabilities, if there are any.
 func (p *predictor) header() []byte {
-	switch parts := p.model.Parts(); {
-	case p.probability == 0 || parts.Task == model.Regress:
+	parts := p.model.Parts()
+	if p.flags.probability == 0 || parts.Task == model.Regress {
 		return nil
-	case parts.Task == model.Novelty:
-		return []byte("label normal outlier\n")
-	default:
-		text := []byte("labels")
-		for _, label := range parts.Labels {
-			text = appendExact(append(text, ' '), answer(model.Prediction{Label: label}))
-		}
-		return append(text, '\n')
 	}
+	if parts.Task == model.Novelty {
+		return []byte("label normal outlier\n")
+	}
+	text := []byte("labels")
+	for _, label := range parts.Labels {
+		text = appendExact(append(text, ' '), labelValue(label))
+	}
+	return append(text, '\n')
+}
+
+func (p *predictor) printScore() {
+	s := &p.score
+	if p.model.Parts().Task == model.Regress {
+		p.console.info("Mean squared error = %s (regression)\n", s.meanSquaredError())
+		p.console.info("Squared correlation coefficient = %s (regression)\n", s.squaredCorrelation())
+		return
+	}
+	p.console.info("Accuracy = %s%% (%d/%d) (classification)\n", s.percentCorrect(), s.correct, s.rows)
 }

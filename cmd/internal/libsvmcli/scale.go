@@ -4,17 +4,15 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"io"
 	"os"
 	"slices"
 
-	"github.com/kernwright/kernwright/data"
 	"github.com/kernwright/kernwright/diag"
 	"github.com/kernwright/kernwright/internal/format/svmscale"
 )
 
 // Scale is svm-scale.
-var Scale = Program{scaleUsage, scale}
+var Scale = Program{usage: scaleUsage, run: scale}
 
 const scaleUsage = `Usage: svm-scale [options] data_filename
 options:
@@ -34,11 +32,11 @@ type scaleFlags struct {
 func parseScaleFlags(args []string) (*scaleFlags, error) {
 	f := &scaleFlags{to: svmscale.Interval{Low: -1, High: 1}}
 	files, err := options{
-		"-l": number(&f.to.Low), "-u": number(&f.to.High), "-s": word(&f.save), "-r": word(&f.restore),
-		"-y": {2, func(flag string, words []string) error {
-			f.labelsTo = new(svmscale.Interval)
-			return cmp.Or(number(&f.labelsTo.Low).set(flag, words), number(&f.labelsTo.High).set(flag, words[1:]))
-		}},
+		"-l": numberOption(&f.to.Low),
+		"-u": numberOption(&f.to.High),
+		"-y": {words: 2, set: f.setLabelLimits},
+		"-s": fileOption(&f.save),
+		"-r": fileOption(&f.restore),
 	}.parse(args)
 	switch {
 	case err != nil:
@@ -54,6 +52,13 @@ func parseScaleFlags(args []string) (*scaleFlags, error) {
 	return f, nil
 }
 
+func (f *scaleFlags) setLabelLimits(_ string, words []string) error {
+	low, lowErr := parseNumber(words[0])
+	high, highErr := parseNumber(words[1])
+	f.labelsTo = &svmscale.Interval{Low: low, High: high}
+	return cmp.Or(lowErr, highErr)
+}
+
 func scale(ctx context.Context, c *console, args []string) error {
 	f, err := parseScaleFlags(args)
 	if err != nil {
@@ -64,17 +69,26 @@ func scale(ctx context.Context, c *console, args []string) error {
 		return cannot("open file", f.input, err)
 	}
 	defer input.Close()
+	passes := &twoPasses{file: input}
 	var found extents
-	rows := &twoPasses{file: input}
-	if err := rows.first(ctx, found.add); err != nil {
+	if err := passes.first(ctx, found.add); err != nil {
 		return err
 	}
-	r, err := f.ranges(ctx, c, &found)
+	ranges := &svmscale.Range{To: f.to, Features: found.varying()}
+	if f.labelsTo != nil {
+		ranges.Target = &svmscale.Target{To: *f.labelsTo, From: found.labels.interval}
+	}
+	switch {
+	case f.save != "":
+		err = f.saveRanges(ctx, c, ranges)
+	case f.restore != "":
+		ranges, err = f.restoreRanges(c, ranges)
+	}
 	if err != nil {
 		return err
 	}
-	s := newScaler(r, c.stdout)
-	if err := rows.second(ctx, s.write); err != nil {
+	s := newScaler(ranges, c.stdout)
+	if err := passes.second(ctx, s.write); err != nil {
 		return err
 	}
 	if s.nonzeros > found.nonzeros {
@@ -84,103 +98,35 @@ func scale(ctx context.Context, c *console, args []string) error {
 	return nil
 }
 
-// ranges restores the ranges, or else takes those found and saves them if so asked.
-func (f *scaleFlags) ranges(ctx context.Context, c *console, found *extents) (*svmscale.Range, error) {
-	r := &svmscale.Range{To: f.to, Features: found.varying()}
-	if f.labelsTo != nil {
-		r.Target = &svmscale.Target{To: *f.labelsTo, From: found.labels.Interval}
+func (f *scaleFlags) saveRanges(ctx context.Context, c *console, ranges *svmscale.Range) error {
+	err := checkNotAnInput(f.save, f.input)
+	if err == nil {
+		err = c.write(ctx, f.save, ranges.Write)
 	}
-	if f.save != "" {
-		err := checkOutput(f.save, f.input)
-		if err == nil {
-			err = c.write(ctx, f.save, r.Write)
-		}
-		if err != nil {
-			return nil, cannot("open file", f.save, err)
-		}
+	if err != nil {
+		return cannot("open file", f.save, err)
 	}
-	if f.restore == "" {
-		return r, nil
-	}
+	return nil
+}
+
+// restoreRanges returns the saved ranges in place of those found, and warns of the features that they lack.
+func (f *scaleFlags) restoreRanges(c *console, found *svmscale.Range) (*svmscale.Range, error) {
 	file, err := os.Open(f.restore)
 	if err != nil {
 		return nil, cannot("open file", f.restore, err)
 	}
 	defer file.Close()
-	restored, err := svmscale.Read(file)
+	saved, err := svmscale.Read(file)
 	if err != nil {
-		return nil, failuref("failed to read scaling parameters\n%s: %v", f.restore, err)
+		return nil, failuref("failed to read scaling parameters\n%s: %w", f.restore, err)
 	}
-	for _, feature := range r.Features {
-		if _, known := slices.BinarySearchFunc(restored.Features, feature, func(a, b svmscale.Feature) int { return cmp.Compare(a.Index, b.Index) }); !known {
-			c.warn(diag.Warnf("feature index %d appeared in file %s was not seen in the scaling factor file %s. The feature is scaled to 0.", feature.Index, f.input, f.restore))
+	compareIndices := func(a, b svmscale.Feature) int { return cmp.Compare(a.Index, b.Index) }
+	for _, feature := range found.Features {
+		if _, ok := slices.BinarySearchFunc(saved.Features, feature, compareIndices); !ok {
+			c.warn(diag.Warnf("feature index %d appeared in file %s was not seen in the scaling factor file %s. "+
+				"The feature is scaled to 0.", feature.Index, f.input, f.restore))
 		}
 	}
-	restored.Target = cmp.Or(restored.Target, r.Target)
-	return restored, nil
-}
-
-// A batch is some rows of a file.
-type batch struct {
-	d          *data.Dataset
-	x          *data.Matrix // nil if no row has a feature
-	y          []float64
-	firstIndex int // that of x's column 0
-}
-
-func (b batch) row(i int) data.Row {
-	if b.x == nil {
-		return data.Row{}
-	}
-	return b.x.Row(i)
-}
-
-// twoPasses goes through a file twice. It keeps the rows of a pipe, and those of
-// a file until they are many, which it then reads again.
-type twoPasses struct {
-	file   *os.File
-	kept   []batch
-	reread bool
-}
-
-func (p *twoPasses) first(ctx context.Context, visit func(batch) error) error {
-	const mostBatches = 8
-	info, err := p.file.Stat()
-	regular := err == nil && info.Mode().IsRegular()
-	return p.read(ctx, func(b batch) error {
-		if p.kept = append(p.kept, b); p.reread || regular && len(p.kept) > mostBatches {
-			p.kept, p.reread = nil, true
-		}
-		return visit(b)
-	})
-}
-
-func (p *twoPasses) second(ctx context.Context, visit func(batch) error) error {
-	if p.reread {
-		if _, err := p.file.Seek(0, io.SeekStart); err != nil {
-			return failure(err)
-		}
-		return p.read(ctx, visit)
-	}
-	for _, b := range p.kept {
-		if err := cmp.Or(ctx.Err(), visit(b)); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (p *twoPasses) read(ctx context.Context, visit func(batch) error) error {
-	return eachBatch(ctx, p.file, 0, func(d *data.Dataset, y []float64) error {
-		b := batch{d: d, y: y}
-		// Only rows without any feature have no encoding.
-		if e, _, err := data.FitEncoding(d, data.NoScale); err == nil {
-			layout, _ := e.Layout()
-			if b.x, _, err = e.Apply(d); err != nil {
-				return failure(err)
-			}
-			b.firstIndex = layout.FirstIndex
-		}
-		return visit(b)
-	})
+	saved.Target = cmp.Or(saved.Target, found.Target)
+	return saved, nil
 }

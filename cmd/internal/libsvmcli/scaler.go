@@ -4,35 +4,42 @@ import (
 	"io"
 	"strconv"
 
+	"github.com/kernwright/kernwright/data"
+	"github.com/kernwright/kernwright/diag"
+	"github.com/kernwright/kernwright/internal/data/dataops"
 	"github.com/kernwright/kernwright/internal/format/svmscale"
+	"github.com/kernwright/kernwright/internal/number"
 )
 
 // A scaler writes scaled rows. A row costs only its own entries and those that it
 // gains, however many features there are.
 type scaler struct {
-	*svmscale.Range
-	out  io.Writer
-	from byIndex[svmscale.Interval] // empty for a feature that is dropped
-	// filled lists the features at which a 0 becomes something else.
-	filled []filledEntry
+	ranges *svmscale.Range
+	out    io.Writer
+	from   byIndex[svmscale.Interval] // empty for a feature that is dropped
+	// scaledZeros lists, by rising index, the features at which a 0 becomes something else.
+	scaledZeros []scaledZero
 
-	line     []byte
-	nonzeros int
-	overflow bool
+	nonzeros int    // written so far
+	line     []byte // the current row
+	overflow bool   // in the current row
 }
 
-type filledEntry struct {
-	index  int
-	text   []byte
-	finite bool
+// A scaledZero is the entry that a row gains where it has none.
+type scaledZero struct {
+	index int
+	value float64
+	text  []byte
 }
 
-func newScaler(r *svmscale.Range, out io.Writer) *scaler {
-	s := &scaler{Range: r, out: out}
-	for _, f := range r.Features {
-		*s.from.at(int(f.Index)) = f.Interval
-		if zero := f.Map(0, r.To); zero != 0 {
-			s.filled = append(s.filled, filledEntry{int(f.Index), appendEntry(nil, int(f.Index), zero), finite(zero)})
+func newScaler(ranges *svmscale.Range, out io.Writer) *scaler {
+	s := &scaler{ranges: ranges, out: out}
+	for _, feature := range ranges.Features {
+		index := int(feature.Index)
+		*s.from.at(index) = feature.Interval
+		if value := feature.Map(0, ranges.To); value != 0 {
+			zero := scaledZero{index: index, value: value, text: appendEntry(nil, index, value)}
+			s.scaledZeros = append(s.scaledZeros, zero)
 		}
 	}
 	return s
@@ -44,22 +51,11 @@ func appendEntry(text []byte, index int, value float64) []byte {
 }
 
 func (s *scaler) write(b batch) error {
-	for i, y := range b.y {
-		if s.Target != nil {
-			y = s.Target.From.Map(y, s.Target.To)
-		}
-		s.line, s.overflow = append(appendExact(s.line[:0], y), ' '), !finite(y)
-		filled := s.filled
-		for j, v := range b.row(i).All() {
-			if v != 0 {
-				filled = s.add(filled, j+b.firstIndex, v)
-			}
-		}
-		for _, f := range filled {
-			s.fill(f)
-		}
+	for i, label := range b.y {
+		s.startLine(label)
+		s.addRow(b.row(i), b.firstIndex)
 		if s.overflow {
-			return failuref("%s: a number overflows when it is scaled", b.d.Place(i))
+			return failure(diag.Errorf("a number overflows when it is scaled").At(dataops.Place(b.dataset, i)))
 		}
 		s.line = append(s.line, '\n')
 		if _, err := s.out.Write(s.line); err != nil {
@@ -69,21 +65,55 @@ func (s *scaler) write(b batch) error {
 	return nil
 }
 
-// add adds an entry, after the filled ones that come before it, and returns those that come after.
-func (s *scaler) add(filled []filledEntry, index int, value float64) []filledEntry {
-	for ; len(filled) > 0 && filled[0].index <= index; filled = filled[1:] {
-		if filled[0].index < index {
-			s.fill(filled[0])
-		}
+func (s *scaler) startLine(label float64) {
+	if target := s.ranges.Target; target != nil {
+		label = target.From.Map(label, target.To)
 	}
-	if from := *s.from.at(index); from.Low != from.High {
-		if value = from.Map(value, s.To); value != 0 {
-			s.line, s.nonzeros, s.overflow = appendEntry(s.line, index, value), s.nonzeros+1, s.overflow || !finite(value)
-		}
-	}
-	return filled
+	s.line = append(appendExact(s.line[:0], label), ' ')
+	s.overflow = !number.Finite(label)
 }
 
-func (s *scaler) fill(f filledEntry) {
-	s.line, s.nonzeros, s.overflow = append(s.line, f.text...), s.nonzeros+1, s.overflow || !f.finite
+// addRow merges a row's own entries with the scaled zeros.
+func (s *scaler) addRow(row data.Row, firstIndex int) {
+	zeros := s.scaledZeros
+	for column, value := range row.All() {
+		if value == 0 {
+			continue
+		}
+		index := firstIndex + column
+		for len(zeros) > 0 && zeros[0].index <= index {
+			if zeros[0].index < index {
+				s.addZero(zeros[0])
+			}
+			zeros = zeros[1:]
+		}
+		s.addEntry(index, value)
+	}
+	for _, zero := range zeros {
+		s.addZero(zero)
+	}
+}
+
+func (s *scaler) addEntry(index int, value float64) {
+	from := *s.from.at(index)
+	if from.Low == from.High {
+		return
+	}
+	if scaled := from.Map(value, s.ranges.To); scaled != 0 {
+		s.line = appendEntry(s.line, index, scaled)
+		s.count(scaled)
+	}
+}
+
+func (s *scaler) addZero(zero scaledZero) {
+	s.line = append(s.line, zero.text...)
+	s.count(zero.value)
+}
+
+// count notes a value that has been added to the line.
+func (s *scaler) count(value float64) {
+	s.nonzeros++
+	if !number.Finite(value) {
+		s.overflow = true
+	}
 }

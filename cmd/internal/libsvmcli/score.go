@@ -1,56 +1,34 @@
 package libsvmcli
 
-import (
-	"math"
-	"strconv"
-
-	"github.com/kernwright/kernwright/model"
-)
-
-// A score pools predictions against the truth.
+// A score pools predictions against their targets, one row at a time, so that
+// svm-predict need not keep them.
 type score struct {
-	rows, right int
-	squares     float64 // of the errors
+	rows, correct int
+	squaredErrors float64
 
-	// The means of the predictions and of the truth, and the sums of the products of
+	// The means of the predictions p and the targets y, and the sums of the products of
 	// their deviations, by Welford's updates.
-	meanP, meanY, pp, yy, py float64
+	meanP, meanY        float64
+	sumPP, sumYY, sumPY float64
 }
 
-func (s *score) add(predicted, truth float64) {
-	if s.rows++; predicted == truth {
-		s.right++
+func (s *score) add(p, y float64) {
+	s.rows++
+	if p == y {
+		s.correct++
 	}
-	s.squares += (predicted - truth) * (predicted - truth)
-	dp, dy, n := predicted-s.meanP, truth-s.meanY, float64(s.rows)
-	s.meanP, s.meanY = s.meanP+dp/n, s.meanY+dy/n
-	s.pp, s.yy, s.py = s.pp+dp*(predicted-s.meanP), s.yy+dy*(truth-s.meanY), s.py+dp*(truth-s.meanY)
+	s.squaredErrors += (p - y) * (p - y)
+
+	dp, dy := p-s.meanP, y-s.meanY
+	s.meanP += dp / float64(s.rows)
+	s.meanY += dy / float64(s.rows)
+	s.sumPP += dp * (p - s.meanP)
+	s.sumYY += dy * (y - s.meanY)
+	s.sumPY += dp * (y - s.meanY)
 }
 
-func (s *score) percent() string { return short(100 * float64(s.right) / float64(s.rows)) }
+func (s *score) percentCorrect() string { return short(100 * float64(s.correct) / float64(s.rows)) }
 
-func (s *score) meanSquaredError() string { return short(s.squares / float64(s.rows)) }
+func (s *score) meanSquaredError() string { return short(s.squaredErrors / float64(s.rows)) }
 
-func (s *score) squaredCorrelation() string { return short(s.py / s.pp * s.py / s.yy) }
-
-// short is C's %g.
-func short(x float64) string {
-	if math.IsNaN(x) {
-		return "nan"
-	}
-	return string(appendShort(nil, x))
-}
-
-func appendShort(text []byte, x float64) []byte { return strconv.AppendFloat(text, x, 'g', 6, 64) }
-
-// appendExact is C's %.17g.
-func appendExact(text []byte, x float64) []byte { return strconv.AppendFloat(text, x, 'g', 17, 64) }
-
-// answer returns a prediction as a number. A label must be one.
-func answer(p model.Prediction) float64 {
-	if p.Label == "" {
-		return p.Value
-	}
-	label, _ := parseNumber(p.Label)
-	return label
-}
+func (s *score) squaredCorrelation() string { return short(s.sumPY / s.sumPP * s.sumPY / s.sumYY) }

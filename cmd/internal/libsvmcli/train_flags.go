@@ -3,14 +3,10 @@ package libsvmcli
 import (
 	"cmp"
 	"fmt"
-	"math"
 	"path/filepath"
+	"strings"
 
-	"github.com/kernwright/kernwright/data"
 	"github.com/kernwright/kernwright/diag"
-	"github.com/kernwright/kernwright/internal/learn/fit"
-	"github.com/kernwright/kernwright/kernel"
-	"github.com/kernwright/kernwright/model"
 )
 
 const trainUsage = `Usage: svm-train [options] training_set_file [model_file]
@@ -48,48 +44,91 @@ const (
 	nuSVR
 )
 
-// bases lists the values of -t.
-var bases = []kernel.Base{kernel.Linear, kernel.Poly, kernel.Gaussian, kernel.Sigmoid, kernel.Precomputed}
+// The values of -t.
+const (
+	linearKernel = iota
+	polynomialKernel
+	radialKernel
+	sigmoidKernel
+	precomputedKernel
+)
 
+// trainFlags has the types of LIBSVM's parameters, so that check can refuse what LIBSVM does.
 type trainFlags struct {
-	form, base, degree, depth       int
-	gamma, offset                   float64
-	cost, nu, epsilon, tolerance    float64
-	megabytes                       float64
-	shrinking, probability, threads int
-	weights                         map[int]float64
-	folds                           int // 0 without -v
-	input, output                   string
+	svmType                      int
+	cost, nu, epsilon, tolerance float64
+	weights                      map[int]float64 // by label
+
+	kernelType, degree, depth int
+	gamma, coef0              float64
+
+	shrinking, probability int // 0 or 1
+	crossValidate          bool
+	folds                  int
+
+	megabytes     float64
+	threads       int
+	input, output string
 }
 
 func parseTrainFlags(c *console, args []string) (*trainFlags, error) {
-	f := &trainFlags{base: 2, degree: 3, cost: 1, nu: 0.5, epsilon: 0.1, tolerance: 1e-3, megabytes: 100, shrinking: 1, weights: map[int]float64{}}
-	validate := false
+	f := &trainFlags{
+		svmType:    cSVC,
+		cost:       1,
+		nu:         0.5,
+		epsilon:    0.1,
+		tolerance:  1e-3,
+		weights:    map[int]float64{},
+		kernelType: radialKernel,
+		degree:     3,
+		shrinking:  1,
+		megabytes:  100,
+	}
 	files, err := options{
-		"-s": integer(&f.form), "-t": integer(&f.base), "-d": integer(&f.degree), "-g": number(&f.gamma), "-r": number(&f.offset),
-		"-c": number(&f.cost), "-n": number(&f.nu), "-p": number(&f.epsilon), "-m": number(&f.megabytes), "-e": number(&f.tolerance),
-		"-h": integer(&f.shrinking), "-b": integer(&f.probability), "-w": {1, f.addWeight}, "-q": toggle(&c.quiet),
-		"-v":      {1, func(flag string, words []string) error { validate = true; return integer(&f.folds).set(flag, words) }},
-		"--depth": integer(&f.depth), "--threads": threadCount(&f.threads),
+		"-s":        integerOption(&f.svmType),
+		"-t":        integerOption(&f.kernelType),
+		"-d":        integerOption(&f.degree),
+		"-g":        numberOption(&f.gamma),
+		"-r":        numberOption(&f.coef0),
+		"-c":        numberOption(&f.cost),
+		"-n":        numberOption(&f.nu),
+		"-p":        numberOption(&f.epsilon),
+		"-m":        numberOption(&f.megabytes),
+		"-e":        numberOption(&f.tolerance),
+		"-h":        integerOption(&f.shrinking),
+		"-b":        integerOption(&f.probability),
+		"-w":        {words: 1, set: f.addWeight},
+		"-v":        {words: 1, set: f.setFolds},
+		"-q":        switchOption(&c.quiet),
+		"--depth":   integerOption(&f.depth),
+		"--threads": threadsOption(&f.threads),
 	}.parse(args)
 	switch {
 	case err != nil:
 		return nil, err
-	case validate && f.folds < 2:
+	case f.crossValidate && f.folds < 2:
 		return nil, usageError("n-fold cross validation: n must >= 2")
 	case len(files) == 0:
 		return nil, usageError("")
 	case len(files) > 2:
 		c.warn(diag.Warnf("%q and what follows it have no effect; options go before the files", files[2]))
 	}
-	if f.input, f.output = files[0], filepath.Base(files[0])+".model"; len(files) > 1 {
+	f.input = files[0]
+	f.output = filepath.Base(f.input) + ".model"
+	if len(files) > 1 {
 		f.output = files[1]
 	}
 	return f, f.check()
 }
 
+func (f *trainFlags) setFolds(_ string, words []string) (err error) {
+	f.crossValidate = true
+	f.folds, err = parseInteger(words[0])
+	return err
+}
+
 func (f *trainFlags) addWeight(flag string, words []string) error {
-	label, err := parseInteger(flag[2:])
+	label, err := parseInteger(strings.TrimPrefix(flag, "-w"))
 	if err != nil {
 		return fmt.Errorf("write the label straight after -w, as in -w-1 3: %w", err)
 	}
@@ -103,77 +142,41 @@ func (f *trainFlags) addWeight(flag string, words []string) error {
 
 func (f *trainFlags) weight(label int) float64 { return cmp.Or(f.weights[label], 1) }
 
-func (f *trainFlags) usesNu() bool { return f.form == nuSVC || f.form == oneClass || f.form == nuSVR }
+func (f *trainFlags) usesGamma() bool {
+	return f.kernelType != linearKernel && f.kernelType != precomputedKernel
+}
 
-func (f *trainFlags) usesCost() bool { return f.form != nuSVC && f.form != oneClass }
+func (f *trainFlags) usesNu() bool {
+	return f.svmType == nuSVC || f.svmType == oneClass || f.svmType == nuSVR
+}
+
+func (f *trainFlags) usesCost() bool { return f.svmType != nuSVC && f.svmType != oneClass }
 
 // check has LIBSVM's messages, in its order.
 func (f *trainFlags) check() error {
-	for _, rule := range []struct {
-		broken  bool
-		message string
-	}{
-		{f.form < cSVC || f.form > nuSVR, "unknown svm type"},
-		{f.base < 0 || f.base >= len(bases), "unknown kernel type"},
-		{f.base >= 1 && f.base <= 3 && f.gamma < 0, "gamma < 0"},
-		{f.base == 1 && f.degree < 0, "degree of polynomial kernel < 0"},
-		{f.megabytes <= 0, "cache_size <= 0"},
-		{f.tolerance <= 0, "eps <= 0"},
-		{f.usesCost() && f.cost <= 0, "C <= 0"},
-		{f.usesNu() && (f.nu <= 0 || f.nu > 1), "nu <= 0 or nu > 1"},
-		{f.form == epsilonSVR && f.epsilon < 0, "p < 0"},
-		{f.shrinking != 0 && f.shrinking != 1, "shrinking != 0 and shrinking != 1"},
-		{f.probability != 0 && f.probability != 1, "probability != 0 and probability != 1"},
-	} {
-		if rule.broken {
-			return failuref("%s", rule.message)
-		}
+	switch {
+	case f.svmType < cSVC || f.svmType > nuSVR:
+		return failuref("unknown svm type")
+	case f.kernelType < linearKernel || f.kernelType > precomputedKernel:
+		return failuref("unknown kernel type")
+	case f.usesGamma() && f.gamma < 0:
+		return failuref("gamma < 0")
+	case f.kernelType == polynomialKernel && f.degree < 0:
+		return failuref("degree of polynomial kernel < 0")
+	case f.megabytes <= 0:
+		return failuref("cache_size <= 0")
+	case f.tolerance <= 0:
+		return failuref("eps <= 0")
+	case f.usesCost() && f.cost <= 0:
+		return failuref("C <= 0")
+	case f.usesNu() && (f.nu <= 0 || f.nu > 1):
+		return failuref("nu <= 0 or nu > 1")
+	case f.svmType == epsilonSVR && f.epsilon < 0:
+		return failuref("p < 0")
+	case f.shrinking != 0 && f.shrinking != 1:
+		return failuref("shrinking != 0 and shrinking != 1")
+	case f.probability != 0 && f.probability != 1:
+		return failuref("probability != 0 and probability != 1")
 	}
 	return nil
-}
-
-// kernel returns the kernel, without its rate.
-func (f *trainFlags) kernel() (kernel.Kernel, error) {
-	spec := fmt.Sprintf("%v,depth=%d", bases[f.base], f.depth)
-	switch bases[f.base] {
-	case kernel.Poly:
-		spec += fmt.Sprintf(",degree=%d,offset=%v", f.degree, f.offset)
-	case kernel.Sigmoid:
-		spec += fmt.Sprintf(",offset=%v", f.offset)
-	}
-	return kernel.Parse(spec)
-}
-
-// rated gives p's kernel its rate. Under layers the default is LIBSVM's divided by
-// their slope, or for a dot product one at which they cannot overflow.
-func (f *trainFlags) rated(p *fit.Problem) (kernel.Kernel, error) {
-	k := p.Kernel
-	switch plain := k.Base() == kernel.Linear || k.Base() == kernel.Precomputed; {
-	case f.depth == 0 && plain:
-		return k.WithRate(1)
-	case f.gamma != 0:
-		return k.WithRate(f.gamma)
-	case f.depth > 0 && !k.Base().ShiftInvariant():
-		return p.Rated(k)
-	}
-	layout, _ := p.Encoding.Layout()
-	return k.WithRate(1 / float64(max(layout.FirstIndex+layout.Width-1, 1)) / k.Slope())
-}
-
-// settings returns all but the class weights.
-func (f *trainFlags) settings() (s fit.Settings, err error) {
-	s.Task = [...]model.Task{model.Classify, model.Classify, model.Novelty, model.Regress, model.Regress}[f.form]
-	s.Scale, s.Tolerance = data.NoScale, f.tolerance
-	s.Memory = int64(math.Ceil(min(f.megabytes, 1<<30) * (1 << 20)))
-	if f.usesNu() {
-		s.Nu = f.nu
-	}
-	if f.usesCost() {
-		s.Cost = f.cost
-	}
-	if f.form == epsilonSVR {
-		s.Epsilon = &f.epsilon
-	}
-	s.Kernel, err = f.kernel()
-	return s, err
 }

@@ -262,6 +262,7 @@ func TestCheckOptions(t *testing.T) {
 }
 
 func TestAllocation(t *testing.T) {
+	names := []string{"CPUS_ON_NODE", "CPUS_PER_TASK", "MEM_PER_NODE", "MEM_PER_CPU", "STEP_NUM_TASKS"}
 	for variables, want := range map[string][2]int64{
 		"":                                 {0, 0},
 		"CPUS_PER_TASK=4 MEM_PER_NODE=100": {0, 0},
@@ -271,7 +272,7 @@ func TestAllocation(t *testing.T) {
 		"CPUS_ON_NODE=8 CPUS_PER_TASK=2 MEM_PER_NODE=1000 STEP_NUM_TASKS=4": {2, 250},
 		"CPUS_ON_NODE=2 CPUS_PER_TASK=-1 MEM_PER_NODE=99999999999999999":    {2, 0},
 	} {
-		for _, name := range []string{"CPUS_ON_NODE", "CPUS_PER_TASK", "MEM_PER_NODE", "MEM_PER_CPU", "STEP_NUM_TASKS"} {
+		for _, name := range names {
 			_, value, _ := strings.Cut(variables, name+"=")
 			value, _, _ = strings.Cut(value, " ")
 			t.Setenv("SLURM_"+name, value)
