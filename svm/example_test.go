@@ -30,7 +30,8 @@ lemon,85,green
 	if err != nil {
 		log.Fatal(err)
 	}
-	p, err := m.NewPredictor().PredictNamed(map[string]data.Value{"grams": data.Number(160), "colour": data.Text("green")})
+	row := map[string]data.Value{"grams": data.Number(160), "colour": data.Text("green")}
+	p, err := m.NewPredictor().PredictNamed(row)
 	if err != nil {
 		log.Fatal(err)
 	}

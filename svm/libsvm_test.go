@@ -7,12 +7,12 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 	"testing"
 
 	"github.com/kernwright/kernwright/data"
 	"github.com/kernwright/kernwright/internal/testkit"
-	"github.com/kernwright/kernwright/model"
 	"github.com/kernwright/kernwright/svm"
 )
 
@@ -36,10 +36,14 @@ func TestPublicData(t *testing.T) {
 				return testkit.Must(data.ReadFile(testkit.Data(t, "bench/"+name), data.ReadOptions{}))
 			}
 			d := open(c.train)
-			m, r := train(t, d, svm.Settings{Kernel: testkit.Kernel(fmt.Sprint("gaussian,rate=", c.rate)), Cost: c.cost, Epsilon: new(0.001), Scale: data.NoScale})
+			s := unscaled(fmt.Sprint("gaussian,rate=", c.rate))
+			s.Cost = c.cost
+			s.Epsilon = new(0.001)
+			m, r := train(t, d, s)
 			testkit.Near(t, "objective", r.Objective, c.objective, -1e-5*c.objective)
 			audit(t, m, d)
-			if e := testkit.Must(m.Evaluate(t.Context(), open(c.test), model.PredictOptions{})); e.Regression != nil {
+			e := evaluate(t, m, open(c.test))
+			if e.Regression != nil {
 				testkit.Near(t, "RMSE", e.Regression.RMSE, c.score, 2e-5)
 			} else {
 				testkit.Near(t, "accuracy", e.Classification.Accuracy, c.score, 3e-4)
@@ -66,17 +70,16 @@ func TestLayersAgainstLIBSVM(t *testing.T) {
 				m, r := train(t, d, s)
 
 				folder := t.TempDir()
-				writePrecomputed(t, filepath.Join(folder, "gram"), testkit.Must(testkit.Must(d.Target()).Numbers()), testkit.Gram(m.Parts().Expansion.Kernel, x))
-				var objective float64
-				printed := run(t, folder, svmTrain, append(flags, "-t", "4", "-c", "3", "-e", "1e-5", "gram", "model")...)
-				for _, match := range regexp.MustCompile(`obj = (\S+),`).FindAllStringSubmatch(printed, -1) {
-					objective += testkit.Must(strconv.ParseFloat(match[1], 64))
-				}
+				gram := testkit.Gram(m.Parts().Expansion.Kernel, x)
+				writePrecomputed(t, filepath.Join(folder, "gram"), targetOf(d), gram)
+				args := slices.Concat(flags, []string{"-t", "4", "-c", "3", "-e", "1e-5", "gram", "model"})
+				objective := sumOfObjectives(run(t, folder, svmTrain, args...))
 				testkit.Near(t, "objective", r.Objective, objective, 1e-6*math.Abs(objective))
 
 				run(t, folder, svmPredict, "gram", "model", "predictions")
-				theirs := testkit.Must(data.FromMatrix(x).WithTarget(readColumn(t, filepath.Join(folder, "predictions"))))
-				if e := testkit.Must(m.Evaluate(t.Context(), theirs, model.PredictOptions{})); classes == 0 {
+				theirs := testkit.Must(data.ReadFile(filepath.Join(folder, "predictions"), data.ReadOptions{}))
+				e := evaluate(t, m, withTarget(x, targetOf(theirs)))
+				if classes == 0 {
 					testkit.Near(t, "RMS difference", e.Regression.RMSE, 0, 1e-4)
 				} else {
 					testkit.Near(t, "agreement", e.Classification.Accuracy, 1, 0)
@@ -101,9 +104,13 @@ func writePrecomputed(t *testing.T, path string, y []float64, gram [][]float64) 
 	}
 }
 
-func readColumn(t *testing.T, path string) []float64 {
-	t.Helper()
-	return testkit.Must(testkit.Must(testkit.Must(data.ReadFile(path, data.ReadOptions{})).Target()).Numbers())
+// sumOfObjectives adds up the objectives that svm-train has printed.
+func sumOfObjectives(printed string) float64 {
+	var sum float64
+	for _, match := range regexp.MustCompile(`obj = (\S+),`).FindAllStringSubmatch(printed, -1) {
+		sum += testkit.Must(strconv.ParseFloat(match[1], 64))
+	}
+	return sum
 }
 
 func run(t *testing.T, folder, program string, args ...string) string {

@@ -9,7 +9,6 @@ import (
 
 	"github.com/kernwright/kernwright/data"
 	"github.com/kernwright/kernwright/internal/testkit"
-	"github.com/kernwright/kernwright/model"
 	"github.com/kernwright/kernwright/svm"
 )
 
@@ -21,26 +20,29 @@ func TestPrecomputedEqualsComputed(t *testing.T) {
 		base, layers string
 		classes      int
 	}{
-		{"gaussian,rate=0.7", "", 3}, {"gaussian,rate=0.05", ",depth=3", 0}, {"l1,rate=0.5", ",depth=2,layer=0:0.5:0.5", 2},
+		{"gaussian,rate=0.7", "", 3},
+		{"gaussian,rate=0.05", ",depth=3", 0},
+		{"l1,rate=0.5", ",depth=2,layer=0:0.5:0.5", 2},
 		{"gaussian,rate=3000", "", 3}, // mostly zeros, so stored sparsely
 	} {
 		d := labelled(x, c.classes)
-		y, gram := testkit.Must(testkit.Must(d.Target()).Numbers()), testkit.Gram(testkit.Kernel(c.base), x)
+		y := targetOf(d)
+		gram := testkit.Gram(testkit.Kernel(c.base), x)
 		s := svm.Settings{Kernel: testkit.Kernel(c.base + c.layers), Scale: data.NoScale, Tolerance: 1e-7}
 		m, result := train(t, d, s)
-		want, _, _ := m.Predict(t.Context(), d, model.PredictOptions{Decisions: true})
+		want := predict(t, m, d)
 
 		path := filepath.Join(t.TempDir(), "gram")
 		writePrecomputed(t, path, y, gram)
 		for layout, given := range map[string]*data.Dataset{
 			"serials": testkit.Must(data.ReadFile(path, data.ReadOptions{})),
-			"square":  testkit.Must(data.FromMatrix(testkit.Must(data.NewDense(n, n, slices.Concat(gram...)))).WithTarget(y)),
+			"square":  withTarget(dense(n, n, slices.Concat(gram...)), y),
 		} {
 			t.Run(fmt.Sprint(c, layout), func(t *testing.T) {
 				s.Kernel = testkit.Kernel("precomputed" + c.layers)
 				m, r := train(t, given, s)
 				testkit.Near(t, "objective", r.Objective, result.Objective, 1e-8*math.Abs(result.Objective))
-				got, _, _ := testkit.Must(model.Load(file(t, m))).Predict(t.Context(), given, model.PredictOptions{Decisions: true})
+				got := predict(t, reloaded(t, m), given)
 				for i, w := range want {
 					testkit.Near(t, "value", got[i].Value, w.Value, 1e-5)
 					for o, decision := range w.Decisions {
@@ -59,7 +61,6 @@ func TestPrecomputedErrors(t *testing.T) {
 		"1 0:2 1:1 2:0.5\n-1 0:1 1:0.5 2:3\n":     "test.csv:1: the precomputed kernel is not symmetric",
 		"1 0:1 1:1 2:0.5\n-1 0:2 1:0.5 2:1e40\n":  "test.csv:2: kernel precomputed,rate=1 overflows",
 	} {
-		_, _, err := svm.Train(t.Context(), read(text), svm.Settings{Kernel: testkit.Kernel("precomputed")})
-		testkit.WantError(t, err, want)
+		wantTypedError(t, read(text), svm.Settings{Kernel: testkit.Kernel("precomputed")}, want)
 	}
 }

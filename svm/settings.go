@@ -90,7 +90,8 @@ func (s Settings) Check() error {
 	}
 	for _, label := range slices.Sorted(maps.Keys(s.ClassWeights)) {
 		if w := s.ClassWeights[label]; w <= 0 || !number.Finite(w) {
-			errs = append(errs, diag.Errorf("the weight of class %q must be a positive finite number, not %v", label, w))
+			err := diag.Errorf("the weight of class %q must be a positive finite number, not %v", label, w)
+			errs = append(errs, err)
 		}
 	}
 	if s.Task < model.AutoTask || s.Task > model.Novelty {

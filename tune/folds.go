@@ -61,7 +61,8 @@ func (s *search) makeSelections(ctx context.Context) error {
 // rowGroups numbers the groups of rows that no fold may split, and returns each
 // row's. The user's own folds are such groups. It returns nil if there are none.
 func (s *search) rowGroups() ([]int, error) {
-	d, foldOf, names := s.dataset, s.settings.FoldOf, s.settings.Groups
+	d := s.dataset
+	foldOf, names := s.settings.FoldOf, s.settings.Groups
 	origins := make([]int, s.problem.Data.Len())
 	for row := range origins {
 		origins[row] = s.problem.Origin(row)
@@ -210,8 +211,8 @@ func (s *search) noteRareClass(folds int, setting diag.Setting) {
 	if count >= folds {
 		return
 	}
-	s.notes.Add(diag.Warnf("class %q is rarer than the folds: it has only %d of the %d rows that would give each fold one",
-		s.targets.Labels[class], count, folds).
+	s.notes.Add(diag.Warnf("class %q is rarer than the folds: "+
+		"it has only %d of the %d rows that would give each fold one", s.targets.Labels[class], count, folds).
 		At(s.problem.Place()).
 		Advise("lower %v", setting).
 		Advise("merge or drop the class"))

@@ -72,7 +72,8 @@ func (sel *selection) record(c chain, outcomes [][]outcome) {
 // finished returns, in order, the points that every fold has been tried on.
 func (sel *selection) finished() []point {
 	points := slices.SortedFunc(maps.Keys(sel.outcomes), point.compare)
-	return slices.DeleteFunc(points, func(p point) bool { return slices.ContainsFunc(sel.outcomes[p], outcome.pending) })
+	unfinished := func(p point) bool { return slices.ContainsFunc(sel.outcomes[p], outcome.pending) }
+	return slices.DeleteFunc(points, unfinished)
 }
 
 // runRounds scores the grids' first points. Then, on the axes that adapt, each depth's

@@ -51,8 +51,15 @@ func Open(p *problem.Problem, k kernel.Kernel, b Budget) (*Session, error) {
 	if pool == nil {
 		pool = par.New(threads)
 	}
-	source := plan.Source(gram.Resources{Pool: pool, Memory: memory, Slabs: b.Slabs, Once: b.Once})
-	return &Session{problem: p, kernel: k, source: source, shared: b.Shared, isa: isa, pool: pool, threads: threads}, nil
+	return &Session{
+		problem: p,
+		kernel:  k,
+		source:  plan.Source(gram.Resources{Pool: pool, Memory: memory, Slabs: b.Slabs, Once: b.Once}),
+		shared:  b.Shared,
+		isa:     isa,
+		pool:    pool,
+		threads: threads,
+	}, nil
 }
 
 // Close frees the kernel values. The session's solutions stay valid.

@@ -53,7 +53,8 @@ func (s *Session) newSolution(f *formulation, outputs []Output) (*Solution, erro
 	if !number.Finite(solution.Objective + solution.Gap) {
 		return nil, diag.Errorf("the objective overflows").Advise("lower the cost").Advise("scale the target")
 	}
-	solution.atomRows = slices.DeleteFunc(slices.Concat(s.problem.Groups...), func(row int) bool { return !isAtom[row] })
+	byGroup := slices.Concat(s.problem.Groups...)
+	solution.atomRows = slices.DeleteFunc(byGroup, func(row int) bool { return !isAtom[row] })
 	solution.Atoms = len(solution.atomRows)
 	solution.Notes = solution.warnings()
 	return solution, nil

@@ -27,7 +27,8 @@ func (p *Problem) Rated(k kernel.Kernel) (kernel.Kernel, error) {
 func withDefaultRate(k kernel.Kernel, x *data.Matrix, seed uint64, place diag.Place) (kernel.Kernel, error) {
 	rated, err := k.WithRate(DefaultRate(k, x, seed))
 	if err != nil {
-		return kernel.Kernel{}, diag.Errorf("distances between rows overflow or vanish, so no %v suits them", diag.Rate).
+		return kernel.Kernel{}, diag.Errorf("distances between rows overflow or vanish, "+
+			"so no %v suits them", diag.Rate).
 			At(place).
 			Advise("scale the features with %v", diag.Scale.To("standard"))
 	}

@@ -1,4 +1,4 @@
-// Package split deals rows into folds. A fold is numbered from 0, and the same
+// Package split assigns rows to folds. A fold is numbered from 0, and the same
 // seed always gives the same folds.
 package split
 
@@ -28,7 +28,8 @@ func shuffled(n int, seed uint64) []int { return rand.New(rand.NewPCG(seed, 1)).
 // The largest groups go first, each to the fold that has the least of its classes
 // so far, which keeps the sum of the folds' squared shares of each class low.
 func Grouped(class, group []int, folds int, seed uint64) []int {
-	members, totals := make([][]int, slices.Max(group)+1), make([]float64, slices.Max(class)+1)
+	members := make([][]int, slices.Max(group)+1)
+	totals := make([]float64, slices.Max(class)+1)
 	for row, g := range group {
 		members[g] = append(members[g], row)
 		totals[class[row]]++
@@ -36,22 +37,32 @@ func Grouped(class, group []int, folds int, seed uint64) []int {
 	order := shuffled(len(members), seed)
 	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(len(members[b]), len(members[a])) })
 
-	fold, sizes, counts := make([]int, len(class)), make([]int, folds), make([]float64, folds*len(totals))
+	sizes := make([]int, folds)
+	counts := make([][]float64, folds) // of each class in each fold
+	for f := range counts {
+		counts[f] = make([]float64, len(totals))
+	}
+	// crowding is, but for constants, what a group would add to a fold's squared shares.
+	crowding := func(g, f int) float64 {
+		var sum float64
+		for _, row := range members[g] {
+			c := class[row]
+			sum += counts[f][c] / (totals[c] * totals[c])
+		}
+		return sum
+	}
+
+	fold := make([]int, len(class))
 	for _, g := range order {
-		best, least := 0, 0.0
-		for f := range folds {
-			var crowding float64
-			for _, row := range members[g] {
-				c := class[row]
-				crowding += counts[f*len(totals)+c] / (totals[c] * totals[c])
-			}
-			if f == 0 || crowding < least || crowding == least && sizes[f] < sizes[best] {
-				best, least = f, crowding
+		best, least := 0, crowding(g, 0)
+		for f := 1; f < folds; f++ {
+			if c := crowding(g, f); c < least || c == least && sizes[f] < sizes[best] {
+				best, least = f, c
 			}
 		}
 		for _, row := range members[g] {
 			fold[row] = best
-			counts[best*len(totals)+class[row]]++
+			counts[best][class[row]]++
 		}
 		sizes[best] += len(members[g])
 	}
@@ -60,7 +71,8 @@ func Grouped(class, group []int, folds int, seed uint64) []int {
 
 // Number returns each value's rank among the distinct values, and those in order.
 func Number[T cmp.Ordered](values []T) (ranks []int, distinct []T) {
-	distinct, ranks = slices.Compact(slices.Sorted(slices.Values(values))), make([]int, len(values))
+	distinct = slices.Compact(slices.Sorted(slices.Values(values)))
+	ranks = make([]int, len(values))
 	for i, v := range values {
 		ranks[i], _ = slices.BinarySearch(distinct, v)
 	}

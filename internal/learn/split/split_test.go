@@ -29,7 +29,8 @@ func unevenness(fold []int, folds int, chosen func(row int) bool) int {
 func TestStratifiedFoldsAreEven(t *testing.T) {
 	for seed := range uint64(200) {
 		rng := rand.New(rand.NewPCG(seed, 0))
-		class, folds := draw(rng, 1+rng.IntN(200), 4), 2+rng.IntN(6)
+		class := draw(rng, 1+rng.IntN(200), 4)
+		folds := 2 + rng.IntN(6)
 		fold := Stratified(class, folds, seed)
 		for c := -1; c <= 3; c++ {
 			if unevenness(fold, folds, func(row int) bool { return c < 0 || class[row] == c }) > 1 {
@@ -60,7 +61,8 @@ func TestGroupsStayWholeAndFillEveryFold(t *testing.T) {
 func TestGroupsSpreadARareClass(t *testing.T) {
 	class, group := make([]int, 500), make([]int, 500)
 	for row := range class {
-		if group[row] = row / 10; row < 50 {
+		group[row] = row / 10
+		if row < 50 {
 			class[row] = 1
 		}
 	}
