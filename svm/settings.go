@@ -68,7 +68,8 @@ type Settings struct {
 	// Zero means 1.
 	Seed uint64
 	// Progress, if it is not nil, gets an estimate of the share that is done.
-	// Calls do not overlap.
+	// Calls do not overlap. Only the last gets 1: the kernel values are then
+	// garbage, and the model has yet to be assembled.
 	Progress func(done float64)
 }
 

@@ -58,6 +58,12 @@ type Result struct {
 	Notes diag.Notes
 }
 
+// Shares of the work, for progress.
+const (
+	solvingShare    = 0.99 // short of 1, which is reported once solving is over
+	innerFoldsShare = 0.75 // of solving, with calibration
+)
+
 // Train fits a model to d. A model that has not converged is still returned,
 // with the reason in the result. If ctx ends first, there is no model.
 func Train(ctx context.Context, d *data.Dataset, settings Settings) (*model.Model, Result, error) {
@@ -78,10 +84,12 @@ func Train(ctx context.Context, d *data.Dataset, settings Settings) (*model.Mode
 		notes.Add(diag.Notef("chose rate %v from the data", k.Rate()))
 	}
 
-	solution, err := solve(ctx, p, k, settings)
+	meter := progress.New(settings.Progress)
+	solution, err := solve(ctx, p, k, settings, meter.Part(solvingShare))
 	if err != nil {
 		return nil, Result{}, err
 	}
+	meter.Set(1)
 	m, err := solution.Model()
 	if err != nil {
 		return nil, Result{}, err
@@ -99,7 +107,9 @@ func Train(ctx context.Context, d *data.Dataset, settings Settings) (*model.Mode
 
 // solve solves p and calibrates it, within the time limit. The kernel values are
 // freed when it returns, so that the model's atoms can take their place.
-func solve(ctx context.Context, p *problem.Problem, k kernel.Kernel, s Settings) (*fit.Solution, error) {
+func solve(
+	ctx context.Context, p *problem.Problem, k kernel.Kernel, s Settings, meter *progress.Meter,
+) (*fit.Solution, error) {
 	limited := ctx
 	if s.TimeLimit > 0 {
 		var cancel context.CancelFunc
@@ -116,19 +126,11 @@ func solve(ctx context.Context, p *problem.Problem, k kernel.Kernel, s Settings)
 	if s.Probability && p.Task != model.Novelty {
 		calibrating = innerFoldsShare
 	}
-	meter := progress.New(s.Progress)
 	trial := s.forTrial()
 	trial.Progress = meter.Part(1 - calibrating)
 	solution, err := session.Solve(limited, trial)
 	if err == nil && s.Probability {
 		err = session.Calibrate(limited, solution, nil, meter.Part(calibrating))
 	}
-	if err := cmp.Or(err, ctx.Err()); err != nil {
-		return nil, err
-	}
-	meter.Set(1)
-	return solution, nil
+	return solution, cmp.Or(err, ctx.Err())
 }
-
-// innerFoldsShare is about the share of the work that calibration's inner folds take.
-const innerFoldsShare = 0.75

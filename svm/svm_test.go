@@ -198,13 +198,14 @@ func TestProgressRisesToOne(t *testing.T) {
 	wantFullProgress(t, shares)
 }
 
-// wantFullProgress wants shares that rise from 0, and reach 1 by their own sum before the closing report.
+// wantFullProgress wants shares that rise from 0 to 0.99, and then a last one of 1.
 func wantFullProgress(t *testing.T, shares []float64) {
 	t.Helper()
 	n := len(shares)
-	if n < 10 || !slices.IsSorted(shares) || shares[0] != 0 || shares[n-2] < 1-1e-9 || shares[n-1] != 1 {
-		t.Errorf("progress went %v", shares)
+	if n < 10 || !slices.IsSorted(shares) || shares[0] != 0 || shares[n-1] != 1 {
+		t.Fatalf("progress went %v", shares)
 	}
+	testkit.Near(t, "the share at the end of solving", shares[n-2], 0.99, 1e-9)
 }
 
 // The expected figures are LIBSVM's, or the exact ones where LIBSVM is wrong.

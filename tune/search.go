@@ -190,6 +190,7 @@ func (s *search) refit(ctx context.Context, settings svm.Settings) (*model.Model
 	if limit := s.settings.SVM.TimeLimit; limit > 0 {
 		settings.TimeLimit = max(limit-time.Since(s.start), limit/leastDivisor)
 	}
+	settings.Progress = s.fits.meter.Func() // which never falls, and so ends at 1 as training does
 	return svm.Train(ctx, s.dataset, settings)
 }
 

@@ -86,7 +86,9 @@ func Search(ctx context.Context, d *data.Dataset, settings Settings) (*model.Mod
 	}
 
 	var m *model.Model
-	if !settings.NoRefit {
+	if settings.NoRefit {
+		s.fits.meter.Set(1)
+	} else {
 		m, result.Training, err = s.refit(ctx, result.Settings)
 		if err != nil {
 			return nil, Result{}, err
@@ -95,6 +97,5 @@ func Search(ctx context.Context, d *data.Dataset, settings Settings) (*model.Mod
 		result.RefitTime = result.Training.Elapsed
 	}
 	result.Notes = s.notes
-	s.fits.meter.Set(1)
 	return m, result, nil
 }

@@ -36,7 +36,7 @@ func (s *Session) solveDuals(ctx context.Context, f *formulation, trial Trial) [
 	unfinished := seq.Range(0, len(groups))
 
 	for round := 0; len(unfinished) > 0 && (round == 0 || ctx.Err() == nil); round++ {
-		_ = s.pool.For(context.WithoutCancel(ctx), len(unfinished), func(at int) { // so it has no error
+		s.pool.Each(len(unfinished), func(at int) {
 			// However late it is, only a classifier can do without a feasible start.
 			if ctx.Err() != nil && (round > 0 || s.problem.Task == model.Classify) {
 				return
