@@ -4,10 +4,10 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strings"
 	"testing"
 
 	"github.com/kernwright/kernwright/data"
+	"github.com/kernwright/kernwright/diag"
 	"github.com/kernwright/kernwright/internal/testkit"
 	"github.com/kernwright/kernwright/svm"
 	"github.com/kernwright/kernwright/tune"
@@ -24,7 +24,9 @@ func TestGroupsStopALeak(t *testing.T) {
 	for i := range 50 {
 		label := fmt.Sprint(rng.IntN(2))
 		for range 4 {
-			twins, labels, groups = append(twins, i), append(labels, label), append(groups, fmt.Sprint(i))
+			twins = append(twins, i)
+			labels = append(labels, label)
+			groups = append(groups, fmt.Sprint(i))
 		}
 	}
 	d := testkit.Must(data.FromMatrix(x.Select(twins)).WithLabels(labels))
@@ -41,7 +43,8 @@ func TestTheSearchWidensAndRefines(t *testing.T) {
 	if testing.Short() {
 		t.Skip("it is slow under the race detector")
 	}
-	rng, x, y := testkit.Rand(6), make([]float64, 150), make([]float64, 150)
+	rng := testkit.Rand(6)
+	x, y := make([]float64, 150), make([]float64, 150)
 	for i := range x {
 		x[i] = 1000 * rng.Float64()
 		y[i] = math.Sin(x[i]/20) + 0.1*rng.NormFloat64()
@@ -54,34 +57,50 @@ func TestTheSearchWidensAndRefines(t *testing.T) {
 	for _, best := range r.ByDepth {
 		for _, step := range [][3]float64{{2, 1, 1}, {0.5, 1, 1}, {1, 2, 1}, {1, 0.5, 1}, {1, 1, 2}, {1, 1, 0.5}} {
 			if !slices.ContainsFunc(r.Cells, func(c tune.Cell) bool {
-				return c.Depth == best.Depth && c.Rate == best.Rate*step[0] && c.Cost == best.Cost*step[1] && *c.Epsilon == *best.Epsilon*step[2]
+				sameKernel := c.Depth == best.Depth && c.Rate == best.Rate*step[0]
+				return sameKernel && c.Cost == best.Cost*step[1] && *c.Epsilon == *best.Epsilon*step[2]
 			}) {
 				t.Errorf("%+v lacks its neighbour %v", best, step)
 			}
 		}
 	}
-	if r.Best.Mean > 0.2 || r.ByDepth[0].Rate < 8*r.ByDepth[1].Rate || !slices.IsSorted(shares) || shares[len(shares)-1] != 1 {
-		t.Errorf("the best are %+v, after the progress %v", r.ByDepth, shares)
+	if r.Best.Mean > 0.2 || r.ByDepth[0].Rate < 8*r.ByDepth[1].Rate {
+		t.Errorf("the best are %+v", r.ByDepth)
 	}
-	wantNote(t, r, "depth made no difference beyond the spread between folds")
-}
-
-func wantNote(t *testing.T, r tune.Result, part string) {
-	t.Helper()
-	if !strings.Contains(strings.Join(r.Notes.Strings(), "\n"), part) {
-		t.Errorf("no note has %q, among %q", part, r.Notes)
+	if !slices.IsSorted(shares) || shares[len(shares)-1] != 1 {
+		t.Errorf("progress went %v", shares)
+	}
+	note := wantNote(t, r, "depth made no difference beyond the spread between folds")
+	if note.About != diag.Depth {
+		t.Errorf("the note is about %q", note.About)
 	}
 }
 
 func TestAFailingCellDoesNotEndTheSearch(t *testing.T) {
-	s := tune.Settings{SVM: svm.Settings{Kernel: testkit.Kernel("linear"), Cost: 1}, Depths: []int{3}, Log2Rate: span(-6, 4, 10)}
-	r := search(t, rows(1, 60, 3, 1, 2), s)
-	if testkit.WantError(t, r.Cells[1].Err, "overflows"); r.Best.Rate != 0x1p-6 || !math.IsNaN(r.Cells[1].Mean) {
+	d := rows(1, 60, 3, 1, 2)
+	s := tune.Settings{
+		SVM:      svm.Settings{Kernel: testkit.Kernel("linear"), Cost: 1},
+		Depths:   []int{3},
+		Log2Rate: span(-6, 4, 10),
+		Work:     t.TempDir(),
+	}
+	r := search(t, d, s)
+	testkit.WantError(t, r.Cells[1].Err, "overflows")
+	if r.Best.Rate != 0x1p-6 || !math.IsNaN(r.Cells[1].Mean) {
 		t.Errorf("got %+v", r.Cells)
 	}
-	wantNote(t, r, "warning: 1 of 2 cells failed")
+	note := wantNote(t, r, "warning: 1 of 2 cells failed")
+	if !slices.Contains(note.Settings(), diag.Scale.To("minmax")) {
+		t.Errorf("the note names the settings %v", note.Settings())
+	}
+
+	// The folder's text may reach any front end, so it has none of Go's names.
+	stored := search(t, d, s).Cells[1].Err
+	testkit.WantError(t, stored, "overflows on this row, the longest; lower the rate, offset, degree or depth")
+
+	s.Work = ""
 	s.Log2Rate.Low = 4
-	_, _, err := tune.Search(t.Context(), rows(1, 60, 3, 1, 2), s)
+	_, _, err := tune.Search(t.Context(), d, s)
 	testkit.WantError(t, err, "every cell failed", "overflows")
 }
 
@@ -126,14 +145,35 @@ func TestBadSettings(t *testing.T) {
 
 func TestFoldsThatMissAClassGetAWarning(t *testing.T) {
 	labels := slices.Repeat([]string{"common"}, 40)
-	labels[0], labels[4], labels[8], labels[12] = "rare", "rare", "rare", "rare"
+	for _, row := range []int{0, 4, 8, 12} {
+		labels[row] = "rare"
+	}
 	d := testkit.Must(rows(1, 40, 2, 1, 2).WithLabels(labels))
-	s := tune.Settings{SVM: svm.Settings{Kernel: testkit.Kernel("gaussian,rate=1,depth=1"), Cost: 1}, FoldOf: cycle(40, 4)}
+	k := testkit.Kernel("gaussian,rate=1,depth=1")
+	s := tune.Settings{SVM: svm.Settings{Kernel: k, Cost: 1}, FoldOf: cycle(40, 4)}
 	r := search(t, d, s)
 	wantNote(t, r, `one fold holds every row of class "rare"`)
 	wantNote(t, r, "3 of the 4 folds lack a class")
 	s.FoldOf = cycle(40, 3)
-	if notes := search(t, d, s).Notes; strings.Contains(strings.Join(notes.Strings(), "\n"), "warning") {
-		t.Errorf("folds with every class got %q", notes)
+	wantNoWarning(t, search(t, d, s))
+}
+
+func TestAFixedClassWithoutRowsIsNotRare(t *testing.T) {
+	d := rows(1, 60, 2, 1, 2)
+	classes := []string{"b", "none", "a"}
+	s := tune.Settings{SVM: svm.Settings{Kernel: testkit.Kernel("gaussian,rate=1,depth=1"), Cost: 1}}
+	s.FoldOf = cycle(60, 5)
+	want := search(t, d, s)
+	s.SVM.Classes = classes
+	m, r, err := tune.Search(t.Context(), d, s)
+	if err != nil {
+		t.Fatal(err)
+	}
+	wantNoWarning(t, r)
+	if r.Metric != tune.Accuracy || !slices.Equal(m.Parts().Labels, classes) {
+		t.Errorf("the metric is %v, and the labels are %q", r.Metric, m.Parts().Labels)
+	}
+	if !slices.Equal(r.Best.Scores, want.Best.Scores) {
+		t.Errorf("the scores are %v, and %v without the class", r.Best.Scores, want.Best.Scores)
 	}
 }

@@ -1,10 +1,10 @@
 package tune_test
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
-	"strings"
 	"testing"
 
 	"github.com/kernwright/kernwright/data"
@@ -14,121 +14,48 @@ import (
 	"github.com/kernwright/kernwright/tune"
 )
 
-func span(low, high, step float64) *tune.Range { return &tune.Range{Low: low, High: high, Step: step} }
-
-// rows returns random rows, with a number to predict or else one of so many classes.
-func rows(seed uint64, n, columns int, fill float64, classes int) *data.Dataset {
-	rng := testkit.Rand(seed)
-	x := testkit.Matrix(rng, n, columns, fill)
-	y := testkit.Wave(rng, x, 0.2)
-	if classes == 0 {
-		return testkit.Must(data.FromMatrix(x).WithTarget(y))
-	}
-	labels := make([]string, n)
-	for i, v := range y {
-		labels[i] = string(rune('a' + min(max(int((v+1)/2*float64(classes)), 0), classes-1)))
-	}
-	return testkit.Must(data.FromMatrix(x).WithLabels(labels))
-}
-
-// table returns a table with categories, missing cells, an outlier and weights.
-func table() *data.Dataset {
-	rng, text := testkit.Rand(2), "size,colour,w,y\n"
-	for i := range 90 {
-		size, colour := rng.NormFloat64()+30*float64(i/89), rng.IntN(3)
-		cell := fmt.Sprint(size)
-		if i%7 == 0 {
-			cell = ""
-		}
-		text += fmt.Sprintf("%s,c%d,%d,%v\n", cell, colour, 1+i%2, 100*math.Sin(size)+50*float64(colour))
-	}
-	return testkit.Must(data.Read(strings.NewReader(text), "t.csv", data.ReadOptions{WeightColumn: "w"}))
-}
-
-// outliers returns rows labelled 1, or -1 if they are far out.
-func outliers() *data.Dataset {
-	x := testkit.Matrix(testkit.Rand(3), 90, 2, 1)
-	y := make([]float64, 90)
-	for i, row := range testkit.Rows(x) {
-		y[i] = math.Copysign(1, 1.3-math.Hypot(row[0], row[1]))
-	}
-	return testkit.Must(data.FromMatrix(x).WithTarget(y))
-}
-
-func cycle(n, folds int) []int {
-	of := make([]int, n)
-	for i := range of {
-		of[i] = i % folds
-	}
-	return of
-}
-
-func search(t *testing.T, d *data.Dataset, s tune.Settings) tune.Result {
-	t.Helper()
-	s.NoRefit = true
-	_, r, err := tune.Search(t.Context(), d, s)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return r
-}
-
-// parts returns the rows of d outside fold f, and those in it.
-func parts(d *data.Dataset, of []int, f int) (rest, held *data.Dataset) {
-	lists := map[bool][]int{}
-	for row, fold := range of {
-		lists[fold == f] = append(lists[fold == f], row)
-	}
-	return testkit.Must(d.Select(lists[false])), testkit.Must(d.Select(lists[true]))
-}
-
-// separately trains a cell from nothing, and scores it.
-func separately(t *testing.T, s svm.Settings, c tune.Cell, metric tune.Metric, train, test *data.Dataset) float64 {
-	t.Helper()
-	s.Kernel, s.Cost, s.Epsilon = testkit.Must(testkit.Must(s.Kernel.WithDepth(c.Depth)).WithRate(c.Rate)), c.Cost, c.Epsilon
-	m, _, err := svm.Train(t.Context(), train, s)
-	if err != nil {
-		t.Fatal(err)
-	}
-	e := testkit.Must(m.Evaluate(t.Context(), test, model.PredictOptions{}))
-	if e.Regression != nil {
-		return map[tune.Metric]float64{tune.RMSE: e.Regression.RMSE, tune.MAE: e.Regression.MAE}[metric]
-	}
-	return map[tune.Metric]float64{
-		tune.Accuracy: e.Classification.Accuracy, tune.BalancedAccuracy: e.Classification.BalancedAccuracy, tune.F1: e.F1, tune.AUC: *e.AUC,
-	}[metric]
-}
-
 func TestCellsEqualSeparateRuns(t *testing.T) {
 	if testing.Short() {
 		t.Skip("it is slow under the race detector")
 	}
+	poly := testkit.Kernel("poly,degree=2,offset=0.5")
+	backwards := []string{"f", "e", "none", "d", "c", "b", "a"}
+	classWeights := map[string]float64{"b": 4}
 	for name, c := range map[string]struct {
-		d *data.Dataset
-		s tune.Settings
+		d       *data.Dataset
+		svm     svm.Settings
+		metric  tune.Metric
+		epsilon *tune.Range
 	}{
-		"table":        {table(), tune.Settings{SVM: svm.Settings{Scale: data.MinMax}, Log2Epsilon: span(0, 3, 3)}},
-		"unscaled":     {table(), tune.Settings{SVM: svm.Settings{Scale: data.NoScale}, Metric: tune.MAE}},
-		"sparse":       {rows(1, 90, 60, 0.1, 0), tune.Settings{SVM: svm.Settings{Kernel: testkit.Kernel("l1")}}},
-		"two classes":  {rows(2, 90, 3, 1, 2), tune.Settings{SVM: svm.Settings{Balanced: true, Positive: "a"}, Metric: tune.F1}},
-		"auc":          {rows(3, 90, 3, 1, 3), tune.Settings{SVM: svm.Settings{Kernel: testkit.Kernel("l2")}, Metric: tune.AUC}},
-		"tied votes":   {rows(4, 120, 4, 1, 6), tune.Settings{Metric: tune.BalancedAccuracy}},
-		"wide":         {rows(5, 120, 70, 1, 4), tune.Settings{SVM: svm.Settings{Scale: data.NoScale}, Metric: tune.AUC}},
-		"wide, scaled": {rows(6, 90, 70, 1, 0), tune.Settings{SVM: svm.Settings{Tolerance: 1e-4}}},
-		"nu-SVC":       {rows(8, 90, 70, 1, 3), tune.Settings{SVM: svm.Settings{Nu: 0.3, Scale: data.NoScale}, Metric: tune.AUC}},
-		"nu-SVR":       {rows(9, 90, 3, 1, 0), tune.Settings{SVM: svm.Settings{Nu: 0.4}}},
-		"novelty":      {outliers(), tune.Settings{SVM: svm.Settings{Task: model.Novelty, Nu: 0.2}, Metric: tune.F1}},
-		"poly":         {rows(7, 90, 70, 1, 0), tune.Settings{SVM: svm.Settings{Kernel: testkit.Kernel("poly,degree=2,offset=0.5"), Scale: data.NoScale}}},
+		"table":    {d: table(), svm: svm.Settings{Scale: data.MinMax}, epsilon: span(0, 3, 3)},
+		"unscaled": {d: table(), svm: svm.Settings{Scale: data.NoScale}, metric: tune.MAE},
+		"novelty":  {d: outliers(), svm: svm.Settings{Task: model.Novelty, Nu: 0.2}, metric: tune.F1},
+
+		"sparse":       {d: rows(1, 90, 60, 0.1, 0), svm: svm.Settings{Kernel: testkit.Kernel("l1")}},
+		"two classes":  {d: rows(2, 90, 3, 1, 2), svm: svm.Settings{Balanced: true, Positive: "a"}, metric: tune.F1},
+		"weighted":     {d: rows(2, 90, 3, 1, 2), svm: svm.Settings{ClassWeights: classWeights}, metric: tune.Accuracy},
+		"auc":          {d: rows(3, 90, 3, 1, 3), svm: svm.Settings{Kernel: testkit.Kernel("l2")}, metric: tune.AUC},
+		"tied votes":   {d: rows(4, 120, 4, 1, 6), metric: tune.BalancedAccuracy},
+		"tied, fixed":  {d: rows(4, 120, 4, 1, 6), svm: svm.Settings{Classes: backwards}, metric: tune.Accuracy},
+		"wide":         {d: rows(5, 120, 70, 1, 4), svm: svm.Settings{Scale: data.NoScale}, metric: tune.AUC},
+		"wide, scaled": {d: rows(6, 90, 70, 1, 0), svm: svm.Settings{Tolerance: 1e-4}},
+		"nu-SVC":       {d: rows(8, 90, 70, 1, 3), svm: svm.Settings{Nu: 0.3, Scale: data.NoScale}, metric: tune.AUC},
+		"nu-SVR":       {d: rows(9, 90, 3, 1, 0), svm: svm.Settings{Nu: 0.4}},
+		"poly":         {d: rows(7, 90, 70, 1, 0), svm: svm.Settings{Kernel: poly, Scale: data.NoScale}},
 	} {
 		t.Run(name, func(t *testing.T) {
-			s := c.s
-			s.Depths, s.Log2Rate, s.Log2Cost, s.FoldOf = []int{0, 2}, span(-4, -2, 2), span(0, 3, 3), cycle(c.d.Len(), 3)
-			if s.SVM.Nu != 0 && s.Metric != tune.AutoMetric {
-				s.Log2Cost = nil
+			s := tune.Settings{
+				SVM:         c.svm,
+				Metric:      c.metric,
+				Depths:      []int{0, 2},
+				Log2Rate:    span(-4, -2, 2),
+				Log2Epsilon: c.epsilon,
+				FoldOf:      cycle(c.d.Len(), 3),
 			}
-			if s.SVM.Tolerance == 0 {
-				s.SVM.Tolerance = 1e-7
+			if c.svm.Nu == 0 || name == "nu-SVR" {
+				s.Log2Cost = span(0, 3, 3)
 			}
+			s.SVM.Tolerance = cmp.Or(s.SVM.Tolerance, 1e-7)
 			checkCells(t, c.d, s)
 		})
 	}
@@ -138,43 +65,66 @@ func checkCells(t *testing.T, d *data.Dataset, s tune.Settings) {
 	t.Helper()
 	r := search(t, d, s)
 	for _, cell := range r.Cells {
-		if cell.Err != nil || !cell.Converged || cell.Mean != r.Best.Mean && (cell.Mean < r.Best.Mean) == r.Metric.LowerIsBetter() {
+		beatsBest := cell.Mean != r.Best.Mean && (cell.Mean < r.Best.Mean) == r.Metric.LowerIsBetter()
+		if cell.Err != nil || !cell.Converged || beatsBest {
 			t.Fatalf("%+v, with the best %+v", cell, r.Best)
 		}
 		for f := range 3 {
 			rest, held := parts(d, s.FoldOf, f)
 			want := separately(t, s.SVM, cell, r.Metric, rest, held)
-			testkit.Near(t, fmt.Sprintf("%+v in fold %d", cell, f), cell.Scores[f], want, 10*s.SVM.Tolerance*max(want, 1))
+			tolerance := 10 * s.SVM.Tolerance * max(want, 1)
+			testkit.Near(t, fmt.Sprintf("%+v in fold %d", cell, f), cell.Scores[f], want, tolerance)
 		}
 	}
 }
 
 func TestValidationRowsAndTheRefittedModel(t *testing.T) {
 	d, test := rows(1, 100, 3, 1, 0), rows(2, 50, 3, 1, 0)
-	s := tune.Settings{SVM: svm.Settings{Cost: 10, Tolerance: 1e-6}, Depths: []int{1}, Log2Rate: span(-3, -1, 0.5), Validation: test, Predictions: true}
+	var shares []float64
+	s := tune.Settings{
+		SVM:         svm.Settings{Cost: 10, Tolerance: 1e-6},
+		Depths:      []int{1},
+		Log2Rate:    span(-3, -1, 0.5),
+		Validation:  test,
+		Predictions: true,
+	}
+	s.SVM.Progress = func(done float64) { shares = append(shares, done) }
 	m, r, err := tune.Search(t.Context(), d, s)
 	if err != nil || len(r.Cells) != 5 || len(r.Predictions) != 50 || r.Best.Cost != 10 || r.Best.Std != 0 {
 		t.Fatalf("%v with %+v", err, r)
 	}
+	if !slices.IsSorted(shares) || slices.Index(shares, 1) != len(shares)-1 {
+		t.Errorf("progress went %v", shares)
+	}
 	for _, cell := range r.Cells {
 		testkit.Near(t, "cell", cell.Mean, separately(t, s.SVM, cell, tune.RMSE, d, test), 1e-5)
 	}
-	testkit.Near(t, "refitted", testkit.Must(m.Evaluate(t.Context(), test, model.PredictOptions{})).Regression.RMSE, r.Best.Mean, 1e-5)
+	refitted := testkit.Must(m.Evaluate(t.Context(), test, model.PredictOptions{}))
+	testkit.Near(t, "refitted", refitted.Regression.RMSE, r.Best.Mean, 1e-5)
 }
 
 func TestWideValidationRowsShareTheDistances(t *testing.T) {
 	for classes, metric := range map[int]tune.Metric{0: tune.RMSE, 2: tune.F1, 4: tune.Accuracy} {
-		d, test := rows(1, 80, 70, 1, classes), rows(2, 60, 70, 1, classes+classes/4) // at 4, with an unseen label
-		s := tune.Settings{SVM: svm.Settings{Cost: 2, Tolerance: 1e-4}, Depths: []int{0, 3}, Log2Rate: span(-12, -9, 3), Validation: test, Metric: metric}
+		d := rows(1, 80, 70, 1, classes)
+		test := rows(2, 60, 70, 1, classes+classes/4) // at 4, with an unseen label
+		s := tune.Settings{
+			SVM:        svm.Settings{Cost: 2, Tolerance: 1e-4},
+			Depths:     []int{0, 3},
+			Log2Rate:   span(-12, -9, 3),
+			Validation: test,
+			Metric:     metric,
+		}
 		for _, cell := range search(t, d, s).Cells {
-			testkit.Near(t, fmt.Sprintf("%d classes, %+v", classes, cell), cell.Mean, separately(t, s.SVM, cell, metric, d, test), 1e-3)
+			want := separately(t, s.SVM, cell, metric, d, test)
+			testkit.Near(t, fmt.Sprintf("%d classes, %+v", classes, cell), cell.Mean, want, 1e-3)
 		}
 	}
 }
 
 func TestAPrecomputedKernelScoresAsItsRowsDo(t *testing.T) {
 	x := testkit.Matrix(testkit.Rand(1), 60, 3, 1)
-	y, k := testkit.Wave(testkit.Rand(2), x, 0.1), testkit.Kernel("gaussian,rate=0.5")
+	y := testkit.Wave(testkit.Rand(2), x, 0.1)
+	k := testkit.Kernel("gaussian,rate=0.5")
 	square := testkit.Must(data.NewDense(60, 60, slices.Concat(testkit.Gram(k, x)...)))
 	s := tune.Settings{SVM: svm.Settings{Kernel: k, Scale: data.NoScale, Tolerance: 1e-7}, Log2Cost: span(0, 2, 2)}
 	want := search(t, testkit.Must(data.FromMatrix(x).WithTarget(y)), s).Cells
@@ -186,35 +136,45 @@ func TestAPrecomputedKernelScoresAsItsRowsDo(t *testing.T) {
 }
 
 func TestPredictionsAreThoseThatWereScored(t *testing.T) {
+	const leftOut = 4
 	weights := slices.Repeat([]float64{1}, 90)
-	weights[4] = 0
+	weights[leftOut] = 0
 	all := rows(1, 90, 3, 1, 0)
-	y, d := testkit.Must(testkit.Must(all.Target()).Numbers()), testkit.Must(all.WithWeights(weights))
+	y := testkit.Must(testkit.Must(all.Target()).Numbers())
+	d := testkit.Must(all.WithWeights(weights))
 	r := search(t, d, tune.Settings{Depths: []int{0, 1}, FoldOf: cycle(90, 3), Predictions: true})
 	var squares, counts [3]float64
 	for row, p := range r.Predictions {
-		if math.IsNaN(p.Value) != (row == 4) {
+		if math.IsNaN(p.Value) != (row == leftOut) {
 			t.Fatalf("row %d has %v", row, p.Value)
-		} else if row != 4 {
-			squares[row%3], counts[row%3] = squares[row%3]+(p.Value-y[row])*(p.Value-y[row]), counts[row%3]+1
+		}
+		if row != leftOut {
+			squares[row%3] += (p.Value - y[row]) * (p.Value - y[row])
+			counts[row%3]++
 		}
 	}
-	for f, score := range r.Best.Scores {
-		testkit.Near(t, "RMSE", math.Sqrt(squares[f]/counts[f]), score, 1e-12)
+	for f := range squares {
+		testkit.Near(t, "RMSE", math.Sqrt(squares[f]/counts[f]), r.Best.Scores[f], 1e-12)
 	}
 }
 
-// A fold file's folds stay whole, so as many outer folds are those very folds.
+// The user's folds stay whole, so as many outer folds are those very folds.
 func TestOuterFoldsEqualSearchesWithoutThem(t *testing.T) {
 	d := rows(3, 90, 3, 1, 0)
-	s := tune.Settings{SVM: svm.Settings{Tolerance: 1e-6}, Depths: []int{0, 3}, Log2Rate: span(-6, 0, 2), Log2Cost: span(0, 4, 4)}
+	s := tune.Settings{
+		SVM:      svm.Settings{Tolerance: 1e-6},
+		Depths:   []int{0, 3},
+		Log2Rate: span(-6, 0, 2),
+		Log2Cost: span(0, 4, 4),
+		FoldOf:   cycle(60, 2),
+	}
 	var want, got []float64
 	for f := range 3 {
 		rest, held := parts(d, cycle(90, 3), f)
-		s.FoldOf = cycle(60, 2)
 		want = append(want, separately(t, s.SVM, search(t, rest, s).Best, tune.RMSE, rest, held))
 	}
-	s.FoldOf, s.OuterFolds = cycle(90, 3), 3
+	s.FoldOf = cycle(90, 3)
+	s.OuterFolds = 3
 	outer := search(t, d, s).Outer
 	for _, c := range outer.Cells {
 		got = append(got, c.Mean)

@@ -19,42 +19,56 @@ import (
 
 func wantSame(t *testing.T, how string, got, want tune.Result) {
 	t.Helper()
-	if !reflect.DeepEqual(got.Cells, want.Cells) || !reflect.DeepEqual(got.Best, want.Best) || !reflect.DeepEqual(got.Outer, want.Outer) {
+	scores := func(r tune.Result) tune.Result { return tune.Result{Cells: r.Cells, Best: r.Best, Outer: r.Outer} }
+	if !reflect.DeepEqual(scores(got), scores(want)) {
 		t.Errorf("%s, the scores differ: the best is %+v, and was %+v", how, got.Best, want.Best)
 	}
 }
 
 func TestScoresDoNotDependOnShardsThreadsOrMemory(t *testing.T) {
-	for _, d := range []*data.Dataset{table(), rows(1, 80, 70, 0.15, 3), rows(2, 80, 70, 1, 0)} {
-		s := tune.Settings{Depths: []int{0, 2}, Log2Rate: span(-6, -2, 2), Log2Cost: span(0, 2, 2), Folds: 3, OuterFolds: 2, Metric: tune.AUC}
-		if !testkit.Must(d.Target()).LooksLikeClasses() {
-			s.Metric = tune.RMSE
+	for d, metric := range map[*data.Dataset]tune.Metric{
+		table():                  tune.RMSE,
+		rows(1, 80, 70, 0.15, 3): tune.AUC,
+		rows(2, 80, 70, 1, 0):    tune.RMSE,
+	} {
+		s := tune.Settings{
+			Depths:     []int{0, 2},
+			Log2Rate:   span(-6, -2, 2),
+			Log2Cost:   span(0, 2, 2),
+			Folds:      3,
+			OuterFolds: 2,
+			Metric:     metric,
 		}
 		want := search(t, d, s)
-		s.SVM.Threads, s.SVM.Memory = 1, 1
+		s.SVM = svm.Settings{Threads: 1, Memory: 1}
 		wantSame(t, "with no memory", search(t, d, s), want)
 
-		s.SVM.Threads, s.SVM.Memory, s.Work = 5, 0, t.TempDir()
+		s.SVM = svm.Settings{Threads: 5}
+		s.Work = t.TempDir()
 		fits := 0
 		for _, shard := range []int{3, 1} {
 			fits += testkit.Must(tune.SearchShard(t.Context(), d, s, shard, 3)).Fits
 		}
 		got := search(t, d, s)
-		if wantSame(t, "in shards", got, want); got.Reused != fits || fits == 0 || fits >= got.Fits {
+		wantSame(t, "in shards", got, want)
+		if got.Reused != fits || fits == 0 || fits >= got.Fits {
 			t.Errorf("two of three shards did %d of %d fits, and %d were reused", fits, got.Fits, got.Reused)
 		}
 	}
 }
 
 func TestAnInterruptedSearchResumes(t *testing.T) {
-	d, s, rng := rows(1, 60, 2, 1, 0), tune.Settings{Depths: []int{0, 1}, Folds: 3}, testkit.Rand(1)
+	rng := testkit.Rand(1)
+	d := rows(1, 60, 2, 1, 0)
+	s := tune.Settings{Depths: []int{0, 1}, Folds: 3}
 	want := search(t, d, s)
 	s.Work = t.TempDir()
 	for range 6 {
 		ctx, cancel := context.WithCancel(t.Context())
 		left := 1 + rng.IntN(want.Fits/7)
 		s.SVM.Progress = func(float64) {
-			if left--; left == 0 {
+			left--
+			if left == 0 {
 				cancel()
 			}
 		}
@@ -64,12 +78,14 @@ func TestAnInterruptedSearchResumes(t *testing.T) {
 	}
 	s.SVM.Progress = nil
 	got := search(t, d, s)
-	if wantSame(t, "resumed", got, want); got.Reused == 0 {
+	wantSame(t, "resumed", got, want)
+	if got.Reused == 0 {
 		t.Error("nothing was kept")
 	}
 
 	path := testkit.Must(filepath.Glob(filepath.Join(s.Work, "chain-*")))[0]
-	testkit.Must(0, os.WriteFile(path, bytes.Replace(testkit.Must(os.ReadFile(path)), []byte(`"score":`), []byte(`"score":-`), 1), 0o600))
+	damaged := bytes.Replace(testkit.Must(os.ReadFile(path)), []byte(`"score":`), []byte(`"score":-`), 1)
+	testkit.Must(0, os.WriteFile(path, damaged, 0o600))
 	got = search(t, d, s)
 	wantSame(t, "after damage", got, want)
 	wantNote(t, got, "is damaged; that work is done again")
@@ -78,18 +94,24 @@ func TestAnInterruptedSearchResumes(t *testing.T) {
 }
 
 func TestShardsWithoutRangesShareAWideGrid(t *testing.T) {
-	d, s := rows(1, 30, 2, 1, 2), tune.Settings{Depths: []int{0}, Folds: 2, Work: t.TempDir()}
+	d := rows(1, 30, 2, 1, 2)
+	s := tune.Settings{Depths: []int{0}, Folds: 2, Work: t.TempDir()}
 	most, _, err := tune.PrepareShards(t.Context(), d, s)
-	for shard := 1; err == nil && shard <= 2; shard++ {
-		_, err = tune.SearchShard(t.Context(), d, s, shard, 2)
+	if err != nil {
+		t.Fatal(err)
 	}
-	if r := search(t, d, s); err != nil || most != 13*2 || len(r.Cells) != 13*7 || r.Reused != r.Fits {
-		t.Errorf("%v: %d chains and %d cells, with %d of %d fits reused", err, most, len(r.Cells), r.Reused, r.Fits)
+	for shard := 1; shard <= 2; shard++ {
+		testkit.Must(tune.SearchShard(t.Context(), d, s, shard, 2))
+	}
+	r := search(t, d, s)
+	if most != 13*2 || len(r.Cells) != 13*7 || r.Reused != r.Fits {
+		t.Errorf("%d chains and %d cells, with %d of %d fits reused", most, len(r.Cells), r.Reused, r.Fits)
 	}
 }
 
 func TestAnotherSearchsFolderIsRefused(t *testing.T) {
-	d, first := rows(1, 30, 2, 1, 0), tune.Settings{Depths: []int{0}, Log2Rate: span(0, 0, 0), Log2Cost: span(0, 0, 0), Work: t.TempDir()}
+	d := rows(1, 30, 2, 1, 0)
+	first := tune.Settings{Depths: []int{0}, Log2Rate: span(0, 0, 0), Log2Cost: span(0, 0, 0), Work: t.TempDir()}
 	search(t, d, first)
 	for want, change := range map[string]func(s *tune.Settings){
 		`tol was "0.001" and is now "0.01"`: func(s *tune.Settings) { s.SVM.Tolerance = 0.01 },
@@ -106,17 +128,46 @@ func TestAnotherSearchsFolderIsRefused(t *testing.T) {
 	}
 	_, _, err := tune.Search(t.Context(), rows(2, 30, 2, 1, 0), first)
 	testkit.WantError(t, err, "the rows differ")
-	for text, want := range map[string]string{`{"format":2,"search":[]}`: "has format 2", `{"format":1,"sea`: "damaged"} {
+	for text, want := range map[string]string{
+		`{"format":2,"search":[]}`: "has format 2",
+		`{"format":1,"sea`:         "damaged",
+	} {
 		testkit.Must(0, os.WriteFile(filepath.Join(first.Work, "search.json"), []byte(text), 0o600))
 		_, _, err = tune.Search(t.Context(), d, first)
 		testkit.WantError(t, err, want)
 	}
 }
 
+// Fixing the classes changes how ties are broken, even in the order that the rows give.
+func TestAFolderKnowsWhetherItsClassesWereFixed(t *testing.T) {
+	d := rows(1, 30, 2, 1, 3)
+	free := tune.Settings{Depths: []int{0}, Log2Rate: span(0, 0, 0), Log2Cost: span(0, 0, 0)}
+	fixed := free
+	labels, _, err := testkit.Must(d.Target()).Classes()
+	if err != nil {
+		t.Fatal(err)
+	}
+	fixed.SVM.Classes = labels
+	for _, order := range [][2]tune.Settings{{free, fixed}, {fixed, free}} {
+		first, second := order[0], order[1]
+		first.Work = t.TempDir()
+		second.Work = first.Work
+		search(t, d, first)
+		_, _, err := tune.Search(t.Context(), d, second)
+		testkit.WantError(t, err, "other data or settings: classes was")
+	}
+}
+
 // testdata/v1 stands for a user's folder, and is never rewritten. It has two of three shards.
 func TestAFolderOfFormat1Resumes(t *testing.T) {
 	d := testkit.Must(data.ReadFile("testdata/v1.csv", data.ReadOptions{}))
-	s := tune.Settings{SVM: svm.Settings{Scale: data.NoScale, Tolerance: 1e-8}, Depths: []int{0, 3}, Log2Rate: span(-3, -1, 0), Log2Cost: span(0, 1, 0), Folds: 3}
+	s := tune.Settings{
+		SVM:      svm.Settings{Scale: data.NoScale, Tolerance: 1e-8},
+		Depths:   []int{0, 3},
+		Log2Rate: span(-3, -1, 0),
+		Log2Cost: span(0, 1, 0),
+		Folds:    3,
+	}
 	fresh := search(t, d, s)
 	s.Work = t.TempDir()
 	testkit.Must(0, os.CopyFS(s.Work, os.DirFS("testdata/v1")))
@@ -131,7 +182,13 @@ func TestAFolderOfFormat1Resumes(t *testing.T) {
 
 func TestTheTimeLimitKeepsTheBestCellSoFar(t *testing.T) {
 	d := rows(1, 30, 2, 1, 0)
-	s := tune.Settings{SVM: svm.Settings{Cost: 1}, Depths: []int{0, 1}, Log2Rate: span(0, 0, 0), Work: t.TempDir(), Validation: d}
+	s := tune.Settings{
+		SVM:        svm.Settings{Cost: 1},
+		Depths:     []int{0, 1},
+		Log2Rate:   span(0, 0, 0),
+		Work:       t.TempDir(),
+		Validation: d,
+	}
 	testkit.Must(tune.SearchShard(t.Context(), d, s, 1, 2))
 	s.SVM.TimeLimit = time.Nanosecond
 	m, r, err := tune.Search(t.Context(), d, s)
@@ -139,23 +196,32 @@ func TestTheTimeLimitKeepsTheBestCellSoFar(t *testing.T) {
 		t.Fatalf("%v with %+v", err, r)
 	}
 	s.Work = ""
-	if _, _, err = tune.Search(t.Context(), d, s); !errors.Is(err, context.DeadlineExceeded) {
+	_, _, err = tune.Search(t.Context(), d, s)
+	if !errors.Is(err, context.DeadlineExceeded) {
 		t.Errorf("got %v", err)
 	}
 }
 
 func TestOuterFoldsThatTheTimeLimitCutsOffAreReported(t *testing.T) {
 	const limit = 300 * time.Millisecond
-	s := tune.Settings{SVM: svm.Settings{Kernel: testkit.Kernel("gaussian,rate=1,depth=1"), Cost: 1, Threads: 1, TimeLimit: limit}, Folds: 2, OuterFolds: 2, Predictions: true}
+	k := testkit.Kernel("gaussian,rate=1,depth=1")
+	s := tune.Settings{
+		SVM:         svm.Settings{Kernel: k, Cost: 1, Threads: 1, TimeLimit: limit},
+		Folds:       2,
+		OuterFolds:  2,
+		Predictions: true,
+	}
 	synctest.Test(t, func(t *testing.T) {
 		fits := 0
 		s.SVM.Progress = func(float64) {
-			if fits++; fits == 3 { // the first in an outer fold
+			fits++
+			if fits == 3 { // the first in an outer fold
 				time.Sleep(limit)
 			}
 		}
 		r := search(t, rows(1, 40, 2, 1, 2), s)
-		if wantNote(t, r, "the outer folds were not finished"); r.Outer != nil || r.Predictions[0].Label == "" {
+		wantNote(t, r, "the outer folds were not finished")
+		if r.Outer != nil || r.Predictions[0].Label == "" {
 			t.Errorf("got %+v", r)
 		}
 	})
