@@ -89,7 +89,7 @@ func (p *panel) draw(c draw.Canvas) {
 	if p.bar != nil {
 		c.Max.X -= p.drawBar(c) + gap
 	}
-	room := p.plot.DataCanvas(c).Rectangle.Size()
+	room := p.plot.DataCanvas(c).Size()
 	p.plot.X.Label.Text = shorten(xLabel, labelStyle, room.X)
 	p.plot.Y.Label.Text = shorten(yLabel, labelStyle, room.Y)
 	spaceTicks(&p.plot.X, room.X, func(label string) vg.Length { return tickStyle.Width(label) + labelGap })
@@ -101,7 +101,7 @@ func (p *panel) draw(c draw.Canvas) {
 func (p *panel) drawBar(c draw.Canvas) vg.Length {
 	c.Min.Y = p.plot.DataCanvas(c).Min.Y
 	p.bar.Y.Label.Text = shorten(p.bar.Y.Label.Text, labelStyle, c.Size().Y)
-	c.Min.X += p.bar.DataCanvas(c).Rectangle.Size().X - barThickness
+	c.Min.X += p.bar.DataCanvas(c).Size().X - barThickness
 	p.bar.Draw(c)
 	return c.Size().X
 }
