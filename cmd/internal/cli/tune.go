@@ -89,7 +89,7 @@ func (a *app) search(ctx context.Context, d *data.Dataset, f tuneFlags, readSeco
 
 	r := a.tuneResult(d, searched)
 	r.Model = f.output
-	refitSeconds := searched.RefitTime.Seconds()
+	refitSeconds := searched.Training.Elapsed.Seconds()
 	r.Seconds = report.SearchSeconds{Read: readSeconds, Search: seconds - refitSeconds, Refit: refitSeconds}
 
 	// One output that cannot be written must not cost the others.
