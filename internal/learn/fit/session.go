@@ -22,8 +22,6 @@ type Session struct {
 	isa     simd.ISA
 	pool    *par.Pool
 	threads int
-
-	old Settings
 }
 
 // Open starts a session on p under k, which must have its rate.

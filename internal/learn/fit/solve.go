@@ -15,7 +15,7 @@ import (
 
 // Solve solves a trial. At ctx's deadline, it returns what it has reached.
 func (s *Session) Solve(ctx context.Context, trial Trial) (*Solution, error) {
-	f, err := formulate(s.problem, s.old.fill(trial))
+	f, err := formulate(s.problem, trial)
 	if err != nil {
 		return nil, err
 	}
