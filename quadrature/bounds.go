@@ -2,11 +2,12 @@ package quadrature
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"math"
 
+	"github.com/kernwright/kernwright/diag"
+	"github.com/kernwright/kernwright/internal/number"
 	"github.com/kernwright/kernwright/kernel"
+	"github.com/kernwright/kernwright/quadrature/internal/measure"
 	"github.com/kernwright/kernwright/rkhs"
 )
 
@@ -27,7 +28,7 @@ func ValueBound(featureNorm, norm float64) float64 { return featureNorm * norm }
 func WaveBound(ctx context.Context, mu, nu *Measure, tau, ratio float64) (float64, error) {
 	k, err := kernel.Kernel{}.WithRate(tau * tau / 2)
 	if err != nil || !(ratio >= 1) {
-		return 0, fmt.Errorf("tau must be finite and not 0, and the ratio at least 1, unlike %v and %v", tau, ratio)
+		return 0, diag.Errorf("tau must be finite and not 0, and the ratio at least 1, unlike %v and %v", tau, ratio)
 	}
 	mmd, err := MMD(ctx, RealKernel(k), mu, nu)
 	return math.Sqrt(ratio) * mmd, err
@@ -41,10 +42,13 @@ func InclusionBound(ctx context.Context, first, second kernel.Kernel, mu *Measur
 	if err != nil || mu.Len() == 0 {
 		return 0, err
 	}
-	settings := rkhs.Settings{Dim: len(mu.points[0])}
+	settings := rkhs.Settings{Dim: mu.atoms.Dim()}
 	inside, err := rkhs.New(first, settings)
-	outside, other := rkhs.New(second, settings)
-	if err = errors.Join(err, other); err != nil {
+	if err != nil {
+		return 0, err
+	}
+	outside, err := rkhs.New(second, settings)
+	if err != nil {
 		return 0, err
 	}
 	inclusion, err := rkhs.Compare(inside, outside)
@@ -65,11 +69,12 @@ func sumOverDiagonal(k Kernel, mu *Measure, f func(float64) float64) (sum float6
 	if err := checkMeasures(k, mu); err != nil {
 		return 0, err
 	}
-	for j, size := range mu.sizes() {
-		sum += size * f(real(k.Eval(mu.points[j], mu.points[j])))
+	for j, size := range mu.atoms.Sizes() {
+		v := mu.atoms.Points[j]
+		sum += size * f(real(k.Eval(v, v)))
 	}
-	if !allFinite([]float64{sum}) {
-		return 0, errNotFinite
+	if !number.Finite(sum) {
+		return 0, measure.ErrNotFinite
 	}
 	return sum, nil
 }
@@ -84,7 +89,7 @@ func SamplingMMD(ctx context.Context, k Kernel, mu *Measure, draws int) (float64
 		return 0, err
 	}
 	if draws < 1 {
-		return 0, errors.New("sampling needs at least one draw")
+		return 0, diag.Errorf("sampling needs at least one draw")
 	}
 	norm, err := Norm(ctx, k, mu)
 	return math.Sqrt(max(mu.TotalVariation()*diagonal-norm*norm, 0) / float64(draws)), err
@@ -103,51 +108,4 @@ func BarronBound(totalVariation, featureRMS, functionRMS float64, atoms int) flo
 // input. The mean of K(v, v) over the draws is meanDiagonal.
 func UniformBound(totalVariation, featureNorm, meanDiagonal float64, draws int) float64 {
 	return featureNorm * totalVariation * math.Sqrt(meanDiagonal/float64(draws))
-}
-
-// A Risk is the setting of the paper's generalisation bound. The bound assumes
-// normal noise, and a network that has the least training error of its size,
-// which a greedy one has not. It holds with high probability and up to an
-// unknown constant factor: it is a scaling law, and no certificate.
-type Risk struct {
-	// Rows is the number of training rows, and Parameters the length of a point.
-	Rows, Parameters int
-	// Noise is the standard deviation of the responses' noise.
-	Noise float64
-	// PointRadius bounds the points' lengths, and TotalVariation the measure's.
-	PointRadius, TotalVariation float64
-	// Lipschitz bounds the feature's slope in its point.
-	Lipschitz float64
-	// Largest bounds the network's values.
-	Largest float64
-	// Approximation gives the least mean squared error of so many atoms. A/p is
-	// always true, with A from [BarronBound]; faster rates need more assumptions.
-	Approximation func(atoms int) float64
-}
-
-// cost is what each atom adds to the estimation error.
-func (r Risk) cost() float64 {
-	n := float64(r.Rows)
-	entropy := math.Log1p(4 * r.Lipschitz * max(r.TotalVariation, r.PointRadius) * math.Sqrt(n) / min(r.Largest, r.Noise))
-	return (r.Largest*r.Largest + r.Noise*r.Noise) * float64(r.Parameters) / n * max(1, entropy)
-}
-
-// Excess bounds the mean squared error, beyond the noise's, of so many atoms. It
-// is NaN or +Inf unless every field is set.
-func (r Risk) Excess(atoms int) float64 {
-	if r.Approximation == nil || !(r.cost() > 0) {
-		return math.NaN()
-	}
-	return r.Approximation(atoms) + r.cost()*float64(atoms) + (r.Largest*r.Largest+r.Noise*r.Noise)/float64(r.Rows)
-}
-
-// BestAtoms returns the number of atoms, from 1 to Rows, with the least [Risk.Excess].
-func (r Risk) BestAtoms() int {
-	best, least := 1, r.Excess(1)
-	for atoms := 2; atoms <= r.Rows && r.cost()*float64(atoms) < least; atoms++ {
-		if excess := r.Excess(atoms); excess < least {
-			best, least = atoms, excess
-		}
-	}
-	return best
 }

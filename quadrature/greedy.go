@@ -3,10 +3,9 @@ package quadrature
 import (
 	"cmp"
 	"context"
-	"errors"
-	"fmt"
-	"math"
 
+	"github.com/kernwright/kernwright/diag"
+	"github.com/kernwright/kernwright/internal/engine/gram"
 	"github.com/kernwright/kernwright/internal/enum"
 	"github.com/kernwright/kernwright/quadrature/internal/greedy"
 )
@@ -17,6 +16,9 @@ import (
 // The first two refit all weights freely. The rest are Frank-Wolfe methods, which
 // stay in the hull: the measures on the candidates whose total variation is at
 // most the radius R. Its corners are single atoms with a weight of length R.
+//
+// As text, by String, MarshalText and UnmarshalText, the rules are forward, refit,
+// corrective, line-search, fixed, herding and equal.
 type Rule = greedy.Rule
 
 const (
@@ -125,44 +127,55 @@ type GreedyResult struct {
 // not depend on the number of steps, so fewer give a prefix of the same points.
 func Greedy(ctx context.Context, target Target, settings GreedySettings) (*GreedyResult, error) {
 	if target == nil || target.Kernel() == nil {
-		return nil, errors.New("a target with a kernel is needed")
+		return nil, diag.Errorf("a target with a kernel is needed")
 	}
-	known, _ := target.(*measureTarget)
-	if known != nil {
-		if settings.Candidates == nil && settings.Proposal == nil {
-			settings.Candidates = known.measure.points
-		}
-		settings.Radius = cmp.Or(settings.Radius, known.measure.TotalVariation(), 1)
-	}
-	p, err := newProcessor(settings.Threads)
-	if err = errors.Join(err, settings.check()); err != nil {
+	s := settings.forTarget(target)
+	if err := s.Check(); err != nil {
 		return nil, err
 	}
-	s, err := p.newSearch(settings, func(dim int) space { return p.newSpace(target, dim) })
+	host, err := gram.NewHost(settings.Threads)
 	if err != nil {
 		return nil, err
 	}
-	if known != nil {
-		s.guarantee.locate(known, settings)
+	found, err := greedy.Run(ctx, host, newSpace(host, target), s)
+	if err != nil {
+		return nil, err
 	}
-	return s.run(ctx, nil)
+	result := &GreedyResult{
+		Measure:   &Measure{atoms: *found.Measure},
+		Step:      Step(found.Last),
+		Guarantee: found.Guarantee,
+		Slack:     found.Slack,
+	}
+	if found.Converged {
+		result.Status = Converged
+	}
+	for _, step := range found.Path {
+		result.Path = append(result.Path, Step(step))
+	}
+	return result, nil
 }
 
-func (s GreedySettings) check() error {
-	for _, x := range []float64{float64(s.Steps), float64(s.Draws), s.Radius, s.Ridge, s.Tolerance, s.Slack} {
-		if !(x >= 0) || math.IsInf(x, 0) {
-			return fmt.Errorf("the steps, draws, radius, ridge, tolerance and slack must be finite and not negative, unlike %v", x)
+// forTarget returns the search's settings, with the defaults that a known measure gives.
+func (s GreedySettings) forTarget(target Target) greedy.Settings {
+	search := greedy.Settings{
+		Rule:       s.Rule,
+		Steps:      s.Steps,
+		Candidates: s.Candidates,
+		Proposal:   s.Proposal,
+		Draws:      s.Draws,
+		Radius:     s.Radius,
+		Ridge:      s.Ridge,
+		Tolerance:  s.Tolerance,
+		Slack:      s.Slack,
+		Seed:       s.Seed,
+	}
+	if t, ok := target.(*builtInTarget); ok && t.parts.Known != nil {
+		search.Target = &t.parts
+		search.Radius = cmp.Or(s.Radius, t.parts.Known.TotalVariation(), 1)
+		if s.Candidates == nil && s.Proposal == nil {
+			search.Candidates = t.parts.Known.Points
 		}
 	}
-	switch {
-	case !greedy.Known(s.Rule):
-		return fmt.Errorf("unknown rule %v", s.Rule)
-	case (len(s.Candidates) == 0) == (s.Proposal == nil):
-		return errors.New("give either candidates or a proposal")
-	case s.Radius == 0 && !greedy.Refits(s.Rule):
-		return fmt.Errorf("the rule %v needs a radius; give one, or use a rule that refits", s.Rule)
-	case s.Ridge > 0 && !greedy.Refits(s.Rule):
-		return fmt.Errorf("the rule %v takes no ridge; pass its points to Refit afterwards", s.Rule)
-	}
-	return nil
+	return search
 }

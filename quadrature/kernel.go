@@ -8,6 +8,8 @@ import (
 
 	"github.com/kernwright/kernwright/kernel"
 	"github.com/kernwright/kernwright/model"
+	"github.com/kernwright/kernwright/quadrature/internal/cplx"
+	"github.com/kernwright/kernwright/quadrature/internal/measure"
 )
 
 // A Kernel compares two points. It must be positive semidefinite, Hermitian
@@ -35,16 +37,7 @@ func RealKernel(k kernel.Kernel) Kernel {
 	if k.Rate() == 0 {
 		k, _ = k.WithRate(1) // a valid rate
 	}
-	return realKernel{k}
-}
-
-type realKernel struct{ kernel.Kernel }
-
-func (k realKernel) Eval(v, w []float64) complex128 {
-	if len(v) != len(w) {
-		return cmplx.NaN()
-	}
-	return complex(k.Kernel.Eval(v, w), 0)
+	return measure.Real{Kernel: k}
 }
 
 // UnitaryKernel returns the kernel that a feature induces on its points,
@@ -54,11 +47,12 @@ func (k realKernel) Eval(v, w []float64) complex128 {
 // Under it the MMD of two measures is the root mean square difference of their
 // networks on the inputs x.
 func UnitaryKernel(phi Feature, x [][]float64) Kernel {
-	return Func(func(v, w []float64) (sum complex128) {
+	return Func(func(v, w []float64) complex128 {
+		var sum complex128
 		for _, row := range x {
 			sum += cmplx.Conj(phi.Eval(row, v)) * phi.Eval(row, w)
 		}
-		return times(1/float64(len(x)), sum)
+		return cplx.Scale(1/float64(len(x)), sum)
 	})
 }
 
@@ -71,7 +65,8 @@ func (n Neuron) Eval(x, v []float64) complex128 {
 	if len(v) != len(x)+1 {
 		return cmplx.NaN()
 	}
-	switch z := floats.Dot(x, v[:len(x)]) - v[len(x)]; model.Feature(n) {
+	z := floats.Dot(x, v[:len(x)]) - v[len(x)]
+	switch model.Feature(n) {
 	case model.GaussianDerivative:
 		return complex(-z*math.Exp(-z*z/2), 0)
 	case model.ReLU:

@@ -21,7 +21,3 @@ func Normal(dim int, width float64) Proposal {
 func Frequencies(k kernel.Kernel, dim int) (Proposal, error) {
 	return random.Frequencies(k, dim)
 }
-
-func newRand(seed uint64) *rand.Rand { return random.New(seed) }
-
-func (p Proposal) draw(rng *rand.Rand, n int) [][]float64 { return random.Points(p, rng, n) }

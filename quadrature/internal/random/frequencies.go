@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/kernwright/kernwright/diag"
+	"github.com/kernwright/kernwright/internal/tower"
 	"github.com/kernwright/kernwright/kernel"
 )
 
@@ -45,11 +46,11 @@ func rateMultiple(k kernel.Kernel, rng *rand.Rand) float64 {
 	layer := k.Layer()
 	for depth := k.Depth(); depth > 0 && m > 0; depth-- {
 		if layer == nil {
-			upTo, _ := k.WithDepth(depth) // no deeper than k, so valid
-			m = distuv.Poisson{Lambda: m * upTo.LogDivisor(), Src: rng}.Rand()
+			c := tower.Constants(depth)[depth-1]
+			m = distuv.Poisson{Lambda: m * c, Src: rng}.Rand()
 			continue
 		}
-		below, _ := k.WithDepth(depth - 1)
+		below, _ := k.WithDepth(depth - 1) // shallower than k, so valid
 		odds := make([]float64, len(layer))
 		for power, c := range layer {
 			odds[power] = c * math.Pow(below.At(0), float64(power))
