@@ -2,9 +2,10 @@
 package metric
 
 import (
-	"fmt"
 	"math"
 	"slices"
+
+	"github.com/kernwright/kernwright/diag"
 )
 
 // Regression holds the scores of predicted numbers.
@@ -18,7 +19,7 @@ type Regression struct {
 
 // Regress scores predicted numbers.
 func Regress(truth, predicted []float64) (*Regression, error) {
-	if err := paired(len(truth), len(predicted)); err != nil {
+	if err := checkLengths(len(truth), len(predicted)); err != nil {
 		return nil, err
 	}
 	n := float64(len(truth))
@@ -30,7 +31,8 @@ func Regress(truth, predicted []float64) (*Regression, error) {
 	// Hypot keeps the roots of sums of squares from overflowing.
 	var residual, spread float64
 	for i, y := range truth {
-		residual, spread = math.Hypot(residual, y-predicted[i]), math.Hypot(spread, y-mean)
+		residual = math.Hypot(residual, y-predicted[i])
+		spread = math.Hypot(spread, y-mean)
 	}
 	r := &Regression{RMSE: residual / math.Sqrt(n), MAE: absolute}
 	if slices.Min(truth) < slices.Max(truth) {
@@ -39,9 +41,9 @@ func Regress(truth, predicted []float64) (*Regression, error) {
 	return r, nil
 }
 
-func paired(truths, predictions int) error {
+func checkLengths(truths, predictions int) error {
 	if truths != predictions || truths == 0 {
-		return fmt.Errorf("cannot score %d predictions against %d true values", predictions, truths)
+		return diag.Errorf("cannot score %d predictions against %d true values", predictions, truths)
 	}
 	return nil
 }
@@ -71,30 +73,40 @@ type Class struct {
 
 // Classify scores predicted classes, which are indices into labels.
 func Classify(labels []string, truth, predicted []int) (*Classification, error) {
-	if err := paired(len(truth), len(predicted)); err != nil {
+	if err := checkLengths(len(truth), len(predicted)); err != nil {
 		return nil, err
 	}
-	k := len(labels)
-	c := &Classification{Classes: make([]Class, k), Confusion: slices.Collect(slices.Chunk(make([]int, k*k), max(k, 1)))}
-	guesses := make([]int, k)
-	for i, class := range truth {
-		guess := predicted[i]
-		if min(class, guess) < 0 || max(class, guess) >= k {
-			return nil, fmt.Errorf("row %d: classes %d and %d are not both among the %d labels", i+1, class, guess, k)
-		}
-		c.Confusion[class][guess]++
-		c.Classes[class].Rows++
-		guesses[guess]++
+	confusion, err := countConfusion(len(labels), truth, predicted)
+	if err != nil {
+		return nil, err
 	}
-	share := func(part, whole int) float64 { return float64(part) / float64(max(whole, 1)) }
+	c := &Classification{Confusion: confusion}
 	var right, occurring, involved int
 	for i, label := range labels {
-		hits, rows := c.Confusion[i][i], c.Classes[i].Rows
-		class := Class{label, rows, share(hits, guesses[i]), share(hits, rows), share(2*hits, rows+guesses[i])}
-		c.Classes[i], c.Baseline = class, max(c.Baseline, share(rows, len(truth)))
+		var rows, guesses int
+		for j := range labels {
+			rows += confusion[i][j]
+			guesses += confusion[j][i]
+		}
+		hits := confusion[i][i]
+		class := Class{
+			Label:     label,
+			Rows:      rows,
+			Precision: share(hits, guesses),
+			Recall:    share(hits, rows),
+			F1:        share(2*hits, rows+guesses),
+		}
+		c.Classes = append(c.Classes, class)
+		c.Baseline = max(c.Baseline, share(rows, len(truth)))
 		c.BalancedAccuracy += class.Recall
 		c.MacroF1 += class.F1
-		right, occurring, involved = right+hits, occurring+min(rows, 1), involved+min(rows+guesses[i], 1)
+		right += hits
+		if rows > 0 {
+			occurring++
+		}
+		if rows+guesses > 0 {
+			involved++
+		}
 	}
 	c.Accuracy = share(right, len(truth))
 	c.BalancedAccuracy /= float64(occurring)
@@ -102,12 +114,38 @@ func Classify(labels []string, truth, predicted []int) (*Classification, error) 
 	return c, nil
 }
 
+// countConfusion returns the confusion matrix of k classes.
+func countConfusion(k int, truth, predicted []int) ([][]int, error) {
+	confusion := make([][]int, k)
+	for i := range confusion {
+		confusion[i] = make([]int, k)
+	}
+	for row, class := range truth {
+		guess := predicted[row]
+		if min(class, guess) < 0 || max(class, guess) >= k {
+			return nil, diag.Errorf("classes %d and %d are not both among the %d labels", class, guess, k).
+				At(diag.Place{Row: row + 1})
+		}
+		confusion[class][guess]++
+	}
+	return confusion, nil
+}
+
+func share(part, whole int) float64 {
+	if whole == 0 {
+		return 0
+	}
+	return float64(part) / float64(whole)
+}
+
 // AUC returns the chance that a positive row outscores a negative one, with a
 // tie counting half. It is NaN if either side is empty.
 func AUC(positive, negative []float64) float64 {
-	positive, negative = slices.Clone(positive), slices.Clone(negative)
+	positive = slices.Clone(positive)
+	negative = slices.Clone(negative)
 	slices.Sort(positive)
 	slices.Sort(negative)
+	// A negative row below a positive one is in both counts, and a tied one in the second.
 	var below, notAbove, halves int
 	for _, score := range positive {
 		for below < len(negative) && negative[below] < score {
@@ -124,8 +162,9 @@ func AUC(positive, negative []float64) float64 {
 // LogLoss returns the mean of -log p over the probabilities that the rows' true
 // classes were given. One below 1e-15 counts as that, to keep the mean finite.
 func LogLoss(probabilities []float64) (loss float64) {
+	const least = 1e-15
 	for _, p := range probabilities {
-		loss -= math.Log(max(p, 1e-15)) / float64(len(probabilities))
+		loss -= math.Log(max(p, least)) / float64(len(probabilities))
 	}
 	return loss
 }

@@ -14,7 +14,7 @@ type Certificate struct {
 	// Confidence is the least probability with which each bound holds.
 	Confidence float64 `json:"confidence"`
 
-	// One of these two is nil.
+	// One of these two is nil. They are embedded so that their keys join these in the file.
 	*Disagreement
 	*Deviation
 
@@ -55,26 +55,33 @@ type Deviation struct {
 
 // String states the certificate in plain words.
 func (c *Certificate) String() string {
-	var s string
-	switch confidence := 100 * c.Confidence; {
+	var text string
+	confidence := 100 * c.Confidence
+	switch {
 	case c.Disagreement != nil:
-		s = fmt.Sprintf("With %.4g%% confidence, this model and the full one disagree on at most %s%% of rows; they did on %d of the %d held out.",
+		text = fmt.Sprintf("With %.4g%% confidence, this model and the full one disagree on at most %s%% of rows; "+
+			"they did on %d of the %d held out.",
 			confidence, roundedUp(100*c.DisagreementBound), c.Disagreements, c.Rows)
 	case c.Deviation != nil:
-		s = fmt.Sprintf("On %d held-out rows, this model differs from the full one by %.3g in root mean square. With %.4g%% confidence, it is within %s of it on %.3g%% of rows.",
+		text = fmt.Sprintf("On %d held-out rows, this model differs from the full one by %.3g in root mean square. "+
+			"With %.4g%% confidence, it is within %s of it on %.3g%% of rows.",
 			c.Rows, c.RMSDeviation, confidence, roundedUp(c.QuantileBound), 100*c.Quantile)
 	}
 	if c.TrainingRows {
-		s += " The full model was trained on those rows, so the bound covers only rows like its training rows; new rows may differ more."
+		text += " The full model was trained on those rows, so the bound covers only rows like its training rows; " +
+			"new rows may differ more."
 	}
-	return s
+	return text
 }
 
-// roundedUp writes a bound with three digits, of which it still is one.
+// roundedUp rounds up to three digits, so that the printed bound still holds.
 func roundedUp(x float64) string {
-	text := strconv.FormatFloat(x, 'g', 3, 64)
-	if shown, _ := strconv.ParseFloat(text, 64); shown < x {
-		return strconv.FormatFloat(shown+math.Pow10(int(math.Floor(math.Log10(x)))-2), 'g', 3, 64)
+	const digits = 3
+	text := strconv.FormatFloat(x, 'g', digits, 64)
+	nearest, _ := strconv.ParseFloat(text, 64)
+	if nearest < x {
+		lastDigit := math.Pow10(int(math.Floor(math.Log10(x))) - (digits - 1))
+		return strconv.FormatFloat(nearest+lastDigit, 'g', digits, 64)
 	}
 	return text
 }

@@ -3,7 +3,6 @@ package model
 import (
 	"context"
 	"slices"
-	"time"
 
 	"github.com/kernwright/kernwright/data"
 	"github.com/kernwright/kernwright/diag"
@@ -34,8 +33,6 @@ type Evaluation struct {
 	// LogLoss is nil but for labels, after [Model.WithProbabilities].
 	LogLoss *float64
 
-	// PredictTime runs from the parsed rows to their predictions.
-	PredictTime time.Duration
 	// Notes report what a user should know about the rows.
 	Notes diag.Notes
 }
@@ -55,7 +52,6 @@ func (m *Model) Evaluate(ctx context.Context, d *data.Dataset, options PredictOp
 		return nil, err
 	}
 	d = dataops.TargetRows(target)
-	start := time.Now()
 	x, notes, err := m.encode(d, options.Threads)
 	if err != nil {
 		return nil, err
@@ -66,7 +62,6 @@ func (m *Model) Evaluate(ctx context.Context, d *data.Dataset, options PredictOp
 	if err := machine.Each(ctx, x, options.forRowsOf(d), scorer.Add); err != nil {
 		return nil, err
 	}
-	elapsed := time.Since(start)
 	scores, err := scorer.Scores()
 	if err != nil {
 		return nil, err
@@ -80,7 +75,6 @@ func (m *Model) Evaluate(ctx context.Context, d *data.Dataset, options PredictOp
 		F1:             scores.F1,
 		AUC:            scores.AUC,
 		LogLoss:        scores.LogLoss,
-		PredictTime:    elapsed,
 		Notes:          target.Notes(),
 	}
 	e.Notes.Add(notes...)

@@ -8,6 +8,7 @@ import (
 	"github.com/kernwright/kernwright/diag"
 	"github.com/kernwright/kernwright/internal/engine/gram"
 	"github.com/kernwright/kernwright/internal/number"
+	"github.com/kernwright/kernwright/internal/pairs"
 	"github.com/kernwright/kernwright/kernel"
 )
 
@@ -34,6 +35,12 @@ type Output struct {
 	Weights []float64
 	// Sines weigh a wave's sine as Weights do its cosine. Other features have none.
 	Sines []float64
+}
+
+// add gives a weight to an atom after all those that o has.
+func (o *Output) add(atom int, weight float64) {
+	o.Atoms = append(o.Atoms, int32(atom))
+	o.Weights = append(o.Weights, weight)
 }
 
 func (e *Expansion) check(outputs, features int) error {
@@ -119,4 +126,17 @@ func (e *Expansion) cosines() *Expansion {
 		doubled.Outputs = append(doubled.Outputs, both)
 	}
 	return doubled
+}
+
+// pairOutputs turns a score for each class into outputs for the pairs that vote for the same class.
+func pairOutputs(scores []Output) []Output {
+	const smallestNormal = 0x1p-1022
+	outputs := pairs.Differences(scores)
+	for o := range outputs {
+		// Equal scores go to the first class, but a decision value of 0 to the second.
+		if outputs[o].Bias == 0 {
+			outputs[o].Bias = smallestNormal
+		}
+	}
+	return outputs
 }

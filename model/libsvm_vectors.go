@@ -1,104 +1,110 @@
 package model
 
 import (
-	"strconv"
-	"strings"
+	"cmp"
+	"math"
+	"slices"
 
-	"github.com/kernwright/kernwright/data"
-	"github.com/kernwright/kernwright/internal/engine/rows"
 	"github.com/kernwright/kernwright/internal/pairs"
-	"github.com/kernwright/kernwright/kernel"
 )
 
-// readRows reads the support vectors, which come class by class.
-func (r *libsvmReader) readRows(p *Parts, rowsOf []int) {
-	var atoms libsvmAtoms
-	columns := len(rowsOf) - 1
-	for class, rows := range rowsOf {
-		for range rows {
-			words := r.next()
-			switch {
-			case words == nil:
-				r.fail(r.line, "the file ends after %d of %s support vectors", len(atoms.ends), r.word("total_sv"))
-			case len(words) < columns:
-				r.fail(r.line, "a support vector needs %d coefficients", columns)
-			}
-			if r.err != nil {
-				return
-			}
-			for column, word := range words[:columns] {
-				if w, other := r.number(r.line, word), rival(class, column); w != 0 {
-					o := &p.Expansion.Outputs[pairs.Index(class, other, len(rowsOf))]
-					o.Atoms, o.Weights = append(o.Atoms, int32(len(atoms.ends))), append(o.Weights, w)
+// A supportVector is an atom as LIBSVM holds it: it belongs to one class, and has
+// weights only in that class's pairs.
+type supportVector struct {
+	atom    int
+	weights []pairWeight // in the order of the pairs
+}
+
+// A pairWeight is an atom's weight in the output of a pair of classes.
+type pairWeight struct {
+	first, second int
+	weight        float64
+}
+
+func (w pairWeight) involves(class int) bool { return w.first == class || w.second == class }
+
+// otherClass returns the class that a support vector's class is paired with in a column of its coefficients.
+func otherClass(class, column int) int {
+	if column < class {
+		return column
+	}
+	return column + 1
+}
+
+// supportVectorsByClass takes an expansion with an output for each pair of classes. An
+// SVM's atom has weights only in the pairs of its own class, and makes one support vector.
+// Any other makes one for the class with most of its weights, and so on until none is left.
+func supportVectorsByClass(e *Expansion, classes int) [][]supportVector {
+	byClass := make([][]supportVector, classes)
+	for atom, left := range weightsByAtom(e, classes) {
+		for len(left) > 0 {
+			class := commonestClass(left, classes)
+			v := supportVector{atom: atom}
+			rest := left[:0]
+			for _, w := range left {
+				if w.involves(class) {
+					v.weights = append(v.weights, w)
+				} else {
+					rest = append(rest, w)
 				}
 			}
-			if p.Expansion.Kernel.Base() == kernel.Precomputed {
-				r.readSerial(&atoms, words[columns:])
-			} else {
-				r.readAtom(&atoms, words[columns:])
+			byClass[class] = append(byClass[class], v)
+			left = rest
+		}
+	}
+	return byClass
+}
+
+// supportVectorsInOrder takes an expansion with one output. LIBSVM counts two classes
+// for that, and puts every support vector in the first.
+func supportVectorsInOrder(e *Expansion) [][]supportVector {
+	all := slices.Concat(supportVectorsByClass(e, 2)...)
+	slices.SortFunc(all, func(a, b supportVector) int { return cmp.Compare(a.atom, b.atom) })
+	return [][]supportVector{all, nil}
+}
+
+// weightsByAtom returns each atom's weights that are not 0.
+func weightsByAtom(e *Expansion, classes int) [][]pairWeight {
+	atoms, _ := e.Atoms.Dims()
+	weights := make([][]pairWeight, atoms)
+	for first, second := range pairs.All(classes) {
+		output := e.Outputs[pairs.Index(first, second, classes)]
+		for j, atom := range output.Atoms {
+			if w := output.Weights[j]; w != 0 {
+				weights[atom] = append(weights[atom], pairWeight{first: first, second: second, weight: w})
 			}
 		}
 	}
-	if r.next() != nil {
-		r.fail(r.line, "there are more support vectors than total_sv")
-	}
-	if r.err == nil {
-		r.err = atoms.store(p)
-	}
+	return weights
 }
 
-// libsvmAtoms are sparse rows with the indices that the file gives them.
-type libsvmAtoms struct {
-	index  []int32
-	values []float64
-	ends   []int
+// commonestClass returns the class that is in most of the pairs. A lone weight goes to
+// the class that it favours, as in an SVM.
+func commonestClass(weights []pairWeight, classes int) int {
+	if len(weights) == 1 && weights[0].weight < 0 {
+		return weights[0].second
+	}
+	counts := make([]int, classes)
+	for _, w := range weights {
+		counts[w.first]++
+		counts[w.second]++
+	}
+	return slices.Index(counts, slices.Max(counts))
 }
 
-func (r *libsvmReader) readAtom(atoms *libsvmAtoms, pairs []string) {
-	least := 0
-	for _, pair := range pairs {
-		key, value, paired := strings.Cut(pair, ":")
-		if !paired {
-			r.fail(r.line, "%.40q is not index:value", pair)
+// appendCoefficients appends v's weight against each other class than its own.
+func (v supportVector) appendCoefficients(coefficients []float64, class, classes int) []float64 {
+	left := v.weights
+	for column := range classes - 1 {
+		other := otherClass(class, column)
+		var weight float64
+		if len(left) > 0 && left[0].involves(other) {
+			weight = left[0].weight
+			left = left[1:]
+		} else if other < class {
+			weight = math.Copysign(0, -1) // as LIBSVM has it for a pair's second class
 		}
-		index := r.integer(r.line, key, least)
-		atoms.index, atoms.values = append(atoms.index, int32(index)), append(atoms.values, r.number(r.line, value))
-		least = index + 1
+		coefficients = append(coefficients, weight)
 	}
-	atoms.ends = append(atoms.ends, len(atoms.values))
-}
-
-// readSerial reads "0:serial", which stands for the atom that picks that index from a row.
-func (r *libsvmReader) readSerial(atoms *libsvmAtoms, pairs []string) {
-	word, found := strings.CutPrefix(strings.Join(pairs, " "), "0:")
-	serial, err := strconv.ParseFloat(word, 64) // LIBSVM may write 1e+08
-	if !found || err != nil {
-		r.fail(r.line, "a support vector of a precomputed kernel is 0:serial")
-	}
-	index := r.integer(r.line, data.Number(serial).String(), 1)
-	atoms.index, atoms.values, atoms.ends = append(atoms.index, int32(index)), append(atoms.values, 1), append(atoms.ends, len(atoms.values)+1)
-}
-
-// store gives p its atoms, and the encoding that they imply.
-func (a *libsvmAtoms) store(p *Parts) error {
-	first, last := int32(1), int32(1)
-	// A precomputed row has a value for every training row, past the last support vector too.
-	precomputed := p.Expansion.Kernel.Base() == kernel.Precomputed
-	if precomputed {
-		first = 0 // rows start with their own serial number
-	}
-	for _, index := range a.index {
-		first, last = min(first, index), max(last, index)
-	}
-	for i := range a.index {
-		a.index[i] -= first
-	}
-	width := int(last) - int(first) + 1
-	atoms, err := data.NewSparse(width, append([]int{0}, a.ends...), a.index, a.values)
-	if err != nil {
-		return err
-	}
-	p.Expansion.Atoms = rows.Compact(atoms)
-	p.Encoding, err = data.NewArrayEncoding(data.ArrayLayout{Width: width, Indexed: true, Partial: precomputed, FirstIndex: int(first)})
-	return err
+	return coefficients
 }

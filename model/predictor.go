@@ -1,10 +1,8 @@
 package model
 
 import (
-	"errors"
-	"fmt"
-
 	"github.com/kernwright/kernwright/data"
+	"github.com/kernwright/kernwright/diag"
 	"github.com/kernwright/kernwright/internal/predict"
 )
 
@@ -55,13 +53,14 @@ func (p *Predictor) PredictValues(row []data.Value) (Prediction, error) {
 // model uses must be there, if only as the zero Value. Others are passed over.
 func (p *Predictor) PredictNamed(row map[string]data.Value) (Prediction, error) {
 	if p.inputs == nil {
-		return Prediction{}, errors.New("the training data had no column names; predict by position")
+		return Prediction{}, diag.Errorf("the training data had no column names").Advise("predict by position")
 	}
 	for j, input := range p.inputs {
-		var given bool
-		if p.cells[j], given = row[input.Name]; input.Used() && !given {
-			return Prediction{}, fmt.Errorf("the row has no column %q", input.Name)
+		cell, given := row[input.Name]
+		if input.Used() && !given {
+			return Prediction{}, diag.Errorf("the row has no column %q", input.Name)
 		}
+		p.cells[j] = cell
 	}
 	return p.PredictValues(p.cells)
 }

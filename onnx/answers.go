@@ -5,97 +5,103 @@ import (
 	"strconv"
 
 	"github.com/kernwright/kernwright/data"
+	"github.com/kernwright/kernwright/internal/engine/rows"
+	"github.com/kernwright/kernwright/internal/pairs"
+	"github.com/kernwright/kernwright/internal/predict"
 	"github.com/kernwright/kernwright/model"
 )
 
 // The names of the outputs.
 const (
-	prediction    = "prediction"
-	decision      = "decision"
-	scores        = "scores"
-	probabilities = "probabilities"
+	predictionOutput    = "prediction"
+	decisionOutput      = "decision"
+	scoresOutput        = "scores"
+	probabilitiesOutput = "probabilities"
 )
 
 // answers declares the graph's outputs, from the encoded rows.
-func (x *exporter) answers(features value, p *model.Parts) {
-	if len(p.Expansion.Outputs) == 0 { // a classifier of one label
-		zeros := x.zeros(features, 1)
-		x.label(zeros, p.Labels)
-		if p.Calibration != nil {
-			x.output(Tensor{probabilities, float64Type, 1}, x.plus(zeros, 1))
-		}
+func (b *builder) answers(features value, m *model.Model) {
+	if calibrated, err := m.WithProbabilities(); err == nil {
+		m = calibrated
+	}
+	rule := predict.Of(m).Rule()
+	if len(rule.Labels) == 1 {
+		b.onlyLabel(features, rule)
 		return
 	}
-	outputs := x.expansion(features, &p.Expansion)
-	switch p.Task {
-	case model.Regress:
-		x.output(Tensor{prediction, float64Type, 0}, x.flat(x.plus(x.times(outputs, p.Target.Spread), p.Target.Center)))
-	case model.Novelty:
-		x.label(x.votes(outputs, 2), []string{"1", "-1"})
-		x.output(Tensor{decision, float64Type, 1}, outputs)
-		if p.Calibration != nil {
-			x.output(Tensor{probabilities, float64Type, 2}, x.density(outputs, p.Calibration.Marks))
-		}
-	default:
-		x.classify(outputs, p)
+	expansion := m.Parts().Expansion
+	outputs := b.expansion(features, &expansion)
+	if len(rule.Labels) == 0 {
+		unscaled := b.plus(b.times(outputs, rule.Target.Spread), rule.Target.Center)
+		b.output(predictionOutput, float64Type, 0, b.squeeze(1, unscaled))
+		return
+	}
+	b.classify(outputs, rule)
+}
+
+// onlyLabel declares the outputs of a classifier of one label.
+func (b *builder) onlyLabel(features value, rule predict.Rule) {
+	zeros := b.zeros(features, 1)
+	b.label(zeros, rule.Labels)
+	if rule.Calibration != nil {
+		b.output(probabilitiesOutput, float64Type, 1, b.plus(zeros, 1))
 	}
 }
 
-func (x *exporter) classify(outputs value, p *model.Parts) {
-	k := len(p.Labels)
-	if p.PerClass {
-		x.label(outputs, p.Labels)
-		x.output(Tensor{scores, float64Type, k}, outputs)
+// classify declares the outputs of a classifier or a novelty detector.
+func (b *builder) classify(outputs value, rule predict.Rule) {
+	k := len(rule.Labels)
+	if rule.PerClass {
+		b.label(outputs, rule.Labels)
+		b.output(scoresOutput, float64Type, k, outputs)
 	} else {
-		x.label(x.votes(outputs, k), p.Labels)
+		b.label(b.votes(outputs, k), rule.Labels)
 		decisions := outputs
-		if k == 2 && p.Positive != p.Labels[0] {
-			decisions = x.op("Neg", outputs)
+		if k == 2 && rule.Positive == rule.Labels[1] {
+			decisions = b.op("Neg", outputs)
 		}
-		x.output(Tensor{decision, float64Type, len(p.Expansion.Outputs)}, decisions)
+		b.output(decisionOutput, float64Type, pairs.Count(k), decisions)
 	}
-	if p.Calibration != nil {
-		x.output(Tensor{probabilities, float64Type, k}, x.probabilities(outputs, p))
+	if rule.Calibration != nil {
+		b.output(probabilitiesOutput, float64Type, k, b.probabilities(outputs, rule))
 	}
 }
 
-// label predicts the first label with the most merit: as a number if all are whole numbers.
-func (x *exporter) label(merits value, labels []string) {
-	x.describe("labels", labels)
-	class := x.node("", "ArgMax", []value{merits}, intAttribute("axis", 1), intAttribute("keepdims", 0))
-	var numbers []int
+// label predicts the first label with the highest score: as a number, if all are whole numbers.
+func (b *builder) label(scores value, labels []string) {
+	b.describe("labels", labels)
+	class := b.node("ArgMax", []value{scores}, intAttribute("axis", 1), dropAxes)
+	if numbers, ok := asIntegers(labels); ok {
+		b.output(predictionOutput, int64Type, 0, b.op("Gather", b.ints(numbers...), class))
+	} else {
+		b.output(predictionOutput, stringType, 0, b.op("Gather", b.strings(labels), class))
+	}
+}
+
+// asIntegers returns the labels as whole numbers, if those stand for them.
+func asIntegers(labels []string) (numbers []int, ok bool) {
 	for _, label := range labels {
 		n, err := strconv.Atoi(data.Text(label).String())
-		// 007 is a name, and would not survive as a number.
-		if err != nil || slices.Contains(numbers, n) || len(label) > 1 && label[0] == '0' && label[1] != '.' {
-			x.output(Tensor{prediction, stringType, 0}, x.op("Gather", x.strings(labels), class))
-			return
+		isCode := len(label) > 1 && label[0] == '0' && label[1] != '.' // such as 007
+		if err != nil || isCode || slices.Contains(numbers, n) {
+			return nil, false
 		}
 		numbers = append(numbers, n)
 	}
-	x.output(Tensor{prediction, int64Type, 0}, x.op("Gather", x.ints(numbers...), class))
-}
-
-// pairClasses returns the classes of each decision value.
-func pairClasses(classes int) (first, second []int) {
-	for i := range classes {
-		for j := i + 1; j < classes; j++ {
-			first, second = append(first, i), append(second, j)
-		}
-	}
-	return first, second
+	return numbers, true
 }
 
 // votes counts each class's wins. Class c starts with the c pairs in which it is
 // second, and a decision value above 0 moves a vote to its pair's first.
 func (b *builder) votes(decisions value, classes int) value {
-	first, second := pairClasses(classes)
-	moves, start := make([]data.Row, classes), make([]float64, classes)
-	for pair := range first {
-		to, from := &moves[first[pair]], &moves[second[pair]]
-		to.Index, to.Values = append(to.Index, int32(pair)), append(to.Values, 1)
-		from.Index, from.Values = append(from.Index, int32(pair)), append(from.Values, -1)
-		start[second[pair]]++
+	start := make([]float64, classes)
+	moves := make([]data.Row, classes)
+	for first, second := range pairs.All(classes) {
+		pair := pairs.Index(first, second, classes)
+		start[second]++
+		rows.Push(&moves[first], pair, 1)
+		rows.Push(&moves[second], pair, -1)
 	}
-	return b.plus(b.product(b.indicator("Greater", decisions, b.scalar(0)), len(first), moves), start...)
+	firstWins := b.indicator("Greater", decisions, b.scalar(0))
+	return b.plus(b.product(firstWins, pairs.Count(classes), moves), start...)
 }

@@ -10,15 +10,14 @@ import (
 
 // expansion returns the outputs of e, which must have some, at the encoded rows x.
 func (b *builder) expansion(x value, e *model.Expansion) value {
-	atoms, width := e.Atoms.Dims()
-	var (
-		weights, sines []data.Row
-		biases         []float64
-	)
+	var weights, sineWeights []data.Row
+	var biases []float64
 	for _, o := range e.Outputs {
-		weights, sines = append(weights, data.Row{Index: o.Atoms, Values: o.Weights}), append(sines, data.Row{Index: o.Atoms, Values: o.Sines})
+		weights = append(weights, data.Row{Index: o.Atoms, Values: o.Weights})
+		sineWeights = append(sineWeights, data.Row{Index: o.Atoms, Values: o.Sines})
 		biases = append(biases, o.Bias)
 	}
+	atoms, _ := e.Atoms.Dims()
 	var sums value
 	switch {
 	case atoms == 0:
@@ -26,20 +25,38 @@ func (b *builder) expansion(x value, e *model.Expansion) value {
 	case e.Feature == model.Section:
 		sums = b.product(b.kernel(x, e.Kernel, e.Atoms), atoms, weights)
 	case e.Feature == model.Fourier:
-		phases := b.product(x, width, rowsOf(e.Atoms))
+		phases := b.dots(x, e.Atoms)
 		cosines := b.op("Sin", b.plus(phases, math.Pi/2)) // older runtimes have no Cos in float64
-		sums = b.op("Add", b.product(cosines, atoms, weights), b.product(b.op("Sin", phases), atoms, sines))
+		cosineSums := b.product(cosines, atoms, weights)
+		sineSums := b.product(b.op("Sin", phases), atoms, sineWeights)
+		sums = b.op("Add", cosineSums, sineSums)
 	default:
-		sums = b.product(b.activation(b.plus(b.product(x, width, rowsOf(e.Atoms)), e.Offsets...), e.Feature), atoms, weights)
+		z := b.plus(b.dots(x, e.Atoms), e.Offsets...)
+		sums = b.product(b.activation(z, e.Feature), atoms, weights)
 	}
 	return b.plus(sums, biases...)
 }
 
+// dots returns the dot product of each row of x with each atom.
+func (b *builder) dots(x value, atoms *data.Matrix) value {
+	_, width := atoms.Dims()
+	return b.product(x, width, rowsOf(atoms))
+}
+
+// activation applies one of the neurons.
 func (b *builder) activation(z value, f model.Feature) value {
-	if f == model.GaussianDerivative {
-		return b.op("Mul", b.op("Neg", z), b.op("Exp", b.times(b.op("Mul", z, z), -0.5)))
+	switch f {
+	case model.ReLU:
+		return b.op("Relu", z)
+	case model.Tanh:
+		return b.op("Tanh", z)
+	case model.Sigmoid:
+		return b.op("Sigmoid", z)
+	default: // the Gaussian's derivative
+		negated := b.op("Neg", z)
+		gaussian := b.op("Exp", b.times(b.op("Mul", z, z), -0.5))
+		return b.op("Mul", negated, gaussian)
 	}
-	return b.op(map[model.Feature]string{model.ReLU: "Relu", model.Tanh: "Tanh", model.Sigmoid: "Sigmoid"}[f], z)
 }
 
 // kernel returns k between each row and each atom, by the formulas of [kernel.Kernel.At].
@@ -52,54 +69,64 @@ func (b *builder) kernel(x value, k kernel.Kernel, atoms *data.Matrix) value {
 		}
 		return b.polynomials(b.op("Exp", log), k)
 	}
-	_, width := atoms.Dims()
-	v := b.plus(b.times(b.product(x, width, rowsOf(atoms)), k.Rate()), k.Offset())
+
+	base := b.plus(b.times(b.dots(x, atoms), k.Rate()), k.Offset())
 	switch k.Base() {
 	case kernel.Poly:
-		v = b.unless(1, "Pow", v, float64(k.Degree()))
+		base = b.power(base, float64(k.Degree()))
 	case kernel.Sigmoid:
-		v = b.op("Tanh", v)
+		base = b.op("Tanh", base)
 	}
 	if exponential {
-		return b.tower(b.minus(v, 1), 1, k.Depth())
+		// The base may be negative, so the logarithms start at the first layer, exp(base - 1).
+		return b.tower(b.minus(base, 1), 1, k.Depth())
 	}
-	return b.polynomials(v, k)
+	return b.polynomials(base, k)
 }
 
 // distance returns what a shift-invariant kernel multiplies by its rate.
 func (b *builder) distance(x value, k kernel.Kernel, atoms *data.Matrix) value {
-	const accuracy = 1e-10 // of the kernel's values
+	const (
+		accuracy = 1e-10 // of the kernel's values
+		// A root near 0 magnifies rounding, but to avoid that altogether would make sparse atoms dense.
+		sparseRootSlack = 1e7
+	)
 	n := norm{squared: k.Base() != kernel.L1, slack: accuracy / (k.Rate() * k.Slope())}
-	_, width := atoms.Dims()
 	if k.Base() != kernel.L2 {
-		return b.distances(x, width, rowsOf(atoms), n)
+		return b.distances(x, atoms, n)
 	}
-	// A root near 0 magnifies rounding, but to avoid that altogether would make sparse atoms dense.
-	if n.slack *= n.slack; atoms.Sparse() {
-		n.slack *= 1e7
+	n.slack *= n.slack
+	if atoms.Sparse() {
+		n.slack *= sparseRootSlack
 	}
-	return b.op("Sqrt", b.distances(x, width, rowsOf(atoms), n))
+	return b.op("Sqrt", b.distances(x, atoms, n))
 }
 
-// tower takes the logarithm of one exponential layer's value, and returns a later layer's value.
+// tower takes the logarithm of the value after some exponential layers, and returns the value after
+// more. Layer n maps N to exp(c_n (N - 1)), where c_0 = 1 and c_{n+1} = exp(c_n).
 func (b *builder) tower(log value, from, to int) value {
 	c := 1.0
 	for layer := range to {
 		if layer >= from {
-			// ONNX has no expm1, and exp(t) - 1 would lose half the digits at depth 4.
-			expm1 := b.op("Mul", b.op("Tanh", b.times(log, 0.5)), b.plus(b.op("Exp", log), 1))
-			log = b.times(expm1, c)
+			log = b.times(b.expm1(log), c)
 		}
 		c = math.Exp(c)
 	}
 	return b.op("Exp", log)
 }
 
+// expm1 returns exp(t) - 1 as tanh(t/2) (exp(t) + 1). ONNX has no such operator, and
+// the subtraction would lose half the digits at depth 4.
+func (b *builder) expm1(t value) value {
+	tanh := b.op("Tanh", b.times(t, 0.5))
+	return b.op("Mul", tanh, b.plus(b.op("Exp", t), 1))
+}
+
 // polynomials applies k's polynomial layers by Horner's rule.
 func (b *builder) polynomials(v value, k kernel.Kernel) value {
 	coefficients := k.Layer()
+	last := len(coefficients) - 1
 	for range k.Depth() {
-		last := len(coefficients) - 1
 		p := b.times(v, coefficients[last])
 		for i := last - 1; i > 0; i-- {
 			p = b.op("Mul", b.plus(p, coefficients[i]), v)

@@ -1,106 +1,156 @@
 package onnx
 
 import (
-	"fmt"
 	"maps"
 	"math"
 	"slices"
 	"strconv"
 
 	"github.com/kernwright/kernwright/data"
+	"github.com/kernwright/kernwright/diag"
+	"github.com/kernwright/kernwright/internal/data/dataops"
+	"github.com/kernwright/kernwright/internal/seq"
 )
 
 // maxWidth bounds the columns of the input, which is dense.
 const maxWidth = 1 << 24
 
 // features declares the graph's inputs, and encodes them as e does.
-func (x *exporter) features(e *data.Encoding) (value, error) {
-	layout, isArray := e.Layout()
-	switch {
-	case !isArray:
-		return x.table(e), nil
-	case layout.Width > maxWidth:
-		return "", fmt.Errorf("an ONNX input is dense, and this one would have %d columns; renumber the features, export with --format libsvm, or use the Go library", layout.Width)
+func (b *builder) features(e *data.Encoding) (value, error) {
+	layout, isArray := dataops.Layout(e)
+	if !isArray {
+		return b.table(e), nil
 	}
-	rows := x.input("input", float64Type, layout.Width)
+	if layout.Width > maxWidth {
+		return "", diag.Errorf("an ONNX input is dense, and this one would have %d columns", layout.Width).
+			Advise("renumber the features").
+			Advise("export with %v", diag.ExportLIBSVM).
+			Advise("use the Go library")
+	}
+	x := b.input("input", float64Type, layout.Width)
 	if len(layout.Scalers) == 0 {
-		return rows, nil
+		return x, nil
 	}
 	scalers := make([]data.Scaler, layout.Width)
 	for j := range scalers {
-		var used bool
-		if scalers[j], used = layout.Scaler(j); !used {
-			scalers[j].Spread = math.Inf(1)
+		s, used := layout.Scaler(j)
+		if !used {
+			s.Spread = math.Inf(1) // which makes the feature 0
 		}
+		scalers[j] = s
 	}
-	return x.scale(rows, scalers), nil
+	return b.scale(x, scalers), nil
 }
 
 func (b *builder) scale(x value, scalers []data.Scaler) value {
 	var centers, spreads []float64
 	for _, s := range scalers {
-		centers, spreads = append(centers, s.Center), append(spreads, s.Spread)
+		centers = append(centers, s.Center)
+		spreads = append(spreads, s.Spread)
 	}
-	return b.unless(1, "Div", b.minus(x, centers...), spreads...)
+	return b.over(b.minus(x, centers...), spreads...)
 }
 
 // table has one input if every column that is read holds numbers, and otherwise one for each such column.
-func (x *exporter) table(e *data.Encoding) value {
-	inputs := e.Inputs()
-	var whole value
-	if !slices.ContainsFunc(inputs, func(i data.Input) bool { return isText(i) || i.Kind == "date" }) {
-		whole = x.input("input", float64Type, len(inputs))
-		var names []string
-		for _, input := range inputs {
-			names = append(names, input.Name)
-		}
-		x.describe("columns", names)
+func (b *builder) table(e *data.Encoding) value {
+	t := &tableEncoder{b: b, encoding: e, inputs: e.Inputs()}
+	needsOwnInput := func(input data.Input) bool { return isText(input) || input.Kind == "date" }
+	if !slices.ContainsFunc(t.inputs, needsOwnInput) {
+		t.declareOneInput()
 	}
+	for j, input := range t.inputs {
+		switch {
+		case !input.Used():
+		case input.Kind == "number" || input.Kind == "date":
+			t.addNumber(j)
+		case input.Kind == "boolean" || len(input.Categories) > 0:
+			t.addChoice(j)
+		}
+	}
+	t.endRun()
+	return b.sideBySide(t.blocks...)
+}
 
-	// Neighbouring columns of numbers are encoded together.
-	var (
-		blocks, cells []value
-		run           []data.Input
-		positions     []int
-	)
-	endRun := func() {
-		switch {
-		case len(run) == 0:
-		case whole != "":
-			blocks = append(blocks, x.numbers(x.columns(whole, len(inputs), positions), run, e.Missing()))
-		default:
-			blocks = append(blocks, x.numbers(x.along(1, "Concat", cells...), run, e.Missing()))
-		}
-		cells, run, positions = nil, nil, nil
+// A tableEncoder encodes a table's columns in order. It takes a run of neighbouring numbers together.
+type tableEncoder struct {
+	b        *builder
+	encoding *data.Encoding
+	inputs   []data.Input
+	whole    value // the one input, or empty if each column has its own
+
+	blocks   []value // the features so far
+	run      []int   // the columns of numbers that are not encoded yet
+	runCells []value // their inputs, if they have their own
+}
+
+func (t *tableEncoder) declareOneInput() {
+	t.whole = t.b.input("input", float64Type, len(t.inputs))
+	var names []string
+	for _, input := range t.inputs {
+		names = append(names, input.Name)
 	}
-	for j, input := range inputs {
-		if !input.Used() || input.Kind == "category" && len(input.Categories) == 0 {
-			continue
-		}
-		var cell value
-		switch {
-		case isText(input):
-			cell = x.lookUp(x.input(input.Name, stringType, 1), e.Spellings(j))
-		case whole == "":
-			cell = x.input(input.Name, float64Type, 1)
-		case input.Kind == "category":
-			cell = x.columns(whole, len(inputs), []int{j})
-		}
-		if input.Kind == "number" || input.Kind == "date" {
-			cells, run, positions = append(cells, cell), append(run, input), append(positions, j)
-			continue
-		}
-		endRun()
-		blocks = append(blocks, x.choice(cell, input))
+	t.b.describe("columns", names)
+}
+
+func (t *tableEncoder) addNumber(j int) {
+	t.run = append(t.run, j)
+	if t.whole == "" {
+		t.runCells = append(t.runCells, t.b.input(t.inputs[j].Name, float64Type, 1))
 	}
-	endRun()
-	return x.along(1, "Concat", blocks...)
+}
+
+func (t *tableEncoder) endRun() {
+	if len(t.run) == 0 {
+		return
+	}
+	var cells value
+	if t.whole == "" {
+		cells = t.b.sideBySide(t.runCells...)
+	} else {
+		cells = t.b.columns(t.whole, len(t.inputs), t.run)
+	}
+	t.blocks = append(t.blocks, t.b.numbers(cells, seq.Pick(t.inputs, t.run), asNumbers(t.encoding.Missing())))
+	t.run = nil
+	t.runCells = nil
+}
+
+// addChoice encodes a boolean or a category.
+func (t *tableEncoder) addChoice(j int) {
+	input := t.inputs[j]
+	var cells value
+	switch {
+	case isText(input):
+		cells = t.b.lookUp(t.b.input(input.Name, stringType, 1), t.encoding.Spellings(j))
+	case t.whole == "":
+		cells = t.b.input(input.Name, float64Type, 1)
+	default:
+		cells = t.b.columns(t.whole, len(t.inputs), []int{j})
+	}
+	t.endRun()
+	if input.Kind == "boolean" {
+		t.blocks = append(t.blocks, t.b.numbers(cells, []data.Input{input}, []float64{unknownText}))
+	} else {
+		t.blocks = append(t.blocks, t.b.indicator("Equal", cells, t.b.vector(levels(input))))
+	}
+}
+
+// levels returns the number that stands for each category: itself, or else what lookUp gives.
+func levels(input data.Input) []float64 {
+	if !isText(input) {
+		return asNumbers(input.Categories)
+	}
+	indices := make([]float64, len(input.Categories))
+	for i := range indices {
+		indices[i] = float64(i)
+	}
+	return indices
 }
 
 // asNumbers returns those of the cells that are numbers.
 func asNumbers(cells []string) (numbers []float64) {
 	for _, cell := range cells {
-		if v, err := strconv.ParseFloat(cell, 64); err == nil && data.Text(cell) == data.Number(v) {
+		v, err := strconv.ParseFloat(cell, 64)
+		if err == nil && data.Text(cell) == data.Number(v) {
 			numbers = append(numbers, v)
 		}
 	}
@@ -111,47 +161,38 @@ func isText(input data.Input) bool {
 	return input.Kind == "boolean" || len(asNumbers(input.Categories)) < len(input.Categories)
 }
 
-// numbers fills the cells that are NaN or one of the marks, and scales.
-func (b *builder) numbers(cells value, inputs []data.Input, marks []string) value {
-	var (
-		fills   []float64
-		scalers []data.Scaler
-	)
+// numbers fills the cells that are NaN or one of the marks for a missing cell, and scales.
+func (b *builder) numbers(cells value, inputs []data.Input, marks []float64) value {
+	var fills []float64
+	var scalers []data.Scaler
 	for _, input := range inputs {
-		fills, scalers = append(fills, input.Fill), append(scalers, input.Scaler)
+		fills = append(fills, input.Fill)
+		scalers = append(scalers, input.Scaler)
 	}
 	fill := b.vector(fills)
-	cells = b.op("Where", b.op("Equal", cells, cells), cells, fill)
-	for _, mark := range asNumbers(marks) {
+	notNaN := b.op("Equal", cells, cells)
+	cells = b.op("Where", notNaN, cells, fill)
+	for _, mark := range marks {
 		isMark := b.op("Equal", cells, b.scalar(mark))
 		cells = b.op("Where", isMark, fill, cells)
 	}
 	return b.scale(cells, scalers)
 }
 
-// lookUp turns strings into their numbers, or into -1.
+// unknownText is what lookUp gives for a string that training never saw.
+const unknownText = -1
+
+// lookUp turns strings into their numbers.
 func (b *builder) lookUp(cells value, spellings map[string]int) value {
 	keys := slices.Sorted(maps.Keys(spellings))
 	numbers := make([]int, len(keys))
 	for i, key := range keys {
 		numbers[i] = spellings[key]
 	}
-	b.usesML = true
-	return b.cast(b.node(mlDomain, "LabelEncoder", []value{cells},
-		stringsAttribute("keys_strings", keys), intsAttribute("values_int64s", numbers...), intAttribute("default_int64", -1)), float64Type)
-}
-
-// choice encodes a boolean or a category, from a column of numbers or of what lookUp gave.
-func (b *builder) choice(cells value, input data.Input) value {
-	if input.Kind == "boolean" {
-		return b.numbers(cells, []data.Input{input}, []string{"-1"})
-	}
-	levels := asNumbers(input.Categories)
-	if isText(input) {
-		levels = levels[:0]
-		for level := range input.Categories {
-			levels = append(levels, float64(level))
-		}
-	}
-	return b.indicator("Equal", cells, b.vector(levels))
+	b.file.usesML = true
+	found := b.nodeIn(mlDomain, "LabelEncoder", []value{cells},
+		stringsAttribute("keys_strings", keys),
+		intsAttribute("values_int64s", numbers...),
+		intAttribute("default_int64", unknownText))
+	return b.cast(found, float64Type)
 }

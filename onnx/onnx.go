@@ -3,12 +3,10 @@
 package onnx
 
 import (
-	"encoding/json"
-	"errors"
-	"fmt"
 	"io"
 	"math"
 
+	"github.com/kernwright/kernwright/diag"
 	"github.com/kernwright/kernwright/model"
 )
 
@@ -32,28 +30,32 @@ type Tensor struct {
 	Columns int `json:"columns"`
 }
 
+// producer names the graph, and the program that wrote it.
+const producer = "kernwright"
+
 // Export returns the graph that predicts as m does.
 func Export(m *model.Model) (*Graph, error) {
 	if m == nil {
-		return nil, errors.New("there is no model to export")
+		return nil, diag.Errorf("there is no model to export")
 	}
-	p := m.Parts()
-	x := &exporter{builder: &builder{shared: &shared{names: map[value]bool{}}}}
-	for _, output := range []string{prediction, decision, scores, probabilities} {
-		x.name(output) // so that no input takes it
+	b := newBuilder()
+	for _, output := range []string{predictionOutput, decisionOutput, scoresOutput, probabilitiesOutput} {
+		b.name(output) // so that no input takes it
 	}
-	features, err := x.features(p.Encoding)
+	features, err := b.features(m.Parts().Encoding)
 	if err != nil {
 		return nil, err
 	}
-	x.answers(features, &p)
+	b.answers(features, m)
 
-	x.body = texts(x.graph, nameField, "kernwright")
-	x.head = modelHead(len(x.body), x.usesML, x.metadata)
-	if size := int64(len(x.head)) + int64(len(x.body)); size > math.MaxInt32 {
-		return nil, fmt.Errorf("the graph takes %d bytes, and an ONNX file holds 2 GiB; compress the model first", size)
+	g := &Graph{Inputs: b.file.inputs, Outputs: b.file.outputs}
+	g.body = b.graph.strings(graphName, producer)
+	g.head = modelHead(len(g.body), b.file.usesML, b.file.metadata)
+	if size := int64(len(g.head)) + int64(len(g.body)); size > math.MaxInt32 {
+		return nil, diag.Errorf("the graph takes %d bytes, and an ONNX file holds 2 GiB", size).
+			Advise("compress the model first")
 	}
-	return &x.Graph, nil
+	return g, nil
 }
 
 // Write writes the .onnx file. The same model gives the same bytes.
@@ -63,28 +65,4 @@ func (g *Graph) Write(w io.Writer) error {
 	}
 	_, err := w.Write(g.body)
 	return err
-}
-
-// An exporter builds the outermost graph.
-type exporter struct {
-	*builder
-	Graph
-	metadata [][2]string
-}
-
-func (x *exporter) input(name, elementType string, columns int) value {
-	t := Tensor{string(x.name(name)), elementType, columns}
-	x.Inputs, x.graph = append(x.Inputs, t), x.graph.bytes(inputField, t.proto())
-	return value(t.Name)
-}
-
-func (x *exporter) output(t Tensor, v value) {
-	x.graph = x.graph.bytes(nodeField, nodeProto("", "Identity", []value{v}, []value{value(t.Name)}, nil))
-	x.Outputs, x.graph = append(x.Outputs, t), x.graph.bytes(outputField, t.proto())
-}
-
-// describe puts a list in the file's metadata, as JSON.
-func (x *exporter) describe(key string, list []string) {
-	text, _ := json.Marshal(list) // strings cannot fail
-	x.metadata = append(x.metadata, [2]string{key, string(text)})
 }

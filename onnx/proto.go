@@ -7,31 +7,64 @@ import (
 	"google.golang.org/protobuf/encoding/protowire"
 )
 
-// A message is an encoded protocol buffer. The field numbers are those of onnx.proto.
-type message []byte
+// The numbers of the fields in onnx.proto. Each name is that of the message, then of the field.
+const (
+	modelIRVersion    = 1
+	modelProducerName = 2
+	modelGraph        = 7
+	modelOpsetImport  = 8
+	modelMetadata     = 14
 
-func (m message) integer(field protowire.Number, n int) message {
-	return protowire.AppendVarint(protowire.AppendTag(m, field, protowire.VarintType), uint64(n))
-}
+	opsetDomain  = 1
+	opsetVersion = 2
 
-func (m message) bytes(field protowire.Number, b []byte) message {
-	return protowire.AppendBytes(protowire.AppendTag(m, field, protowire.BytesType), b)
-}
+	entryKey   = 1
+	entryValue = 2
 
-// texts appends a field once for each text.
-func texts[T ~string](m message, field protowire.Number, values ...T) message {
-	for _, v := range values {
-		m = m.bytes(field, []byte(v))
-	}
-	return m
-}
+	graphNode        = 1
+	graphName        = 2
+	graphInitializer = 5
+	graphInput       = 11
+	graphOutput      = 12
 
-func (m message) integers(field protowire.Number, values []int) message {
-	for _, n := range values {
-		m = m.integer(field, n)
-	}
-	return m
-}
+	nodeInput     = 1
+	nodeOutput    = 2
+	nodeOperator  = 4
+	nodeAttribute = 5
+	nodeDomain    = 7
+
+	attributeName    = 1
+	attributeInt     = 3
+	attributeString  = 4
+	attributeGraph   = 6
+	attributeInts    = 8
+	attributeStrings = 9
+	attributeType    = 20
+
+	tensorDims       = 1
+	tensorDataType   = 2
+	tensorStringData = 6
+	tensorName       = 8
+	tensorRawData    = 9
+
+	valueInfoName     = 1
+	valueInfoType     = 2
+	typeTensorType    = 1
+	tensorTypeElement = 1
+	tensorTypeShape   = 2
+	shapeDimension    = 1
+	dimensionValue    = 1
+	dimensionParam    = 2
+)
+
+// The values of an attribute's type.
+const (
+	holdsInt     = 2
+	holdsString  = 3
+	holdsGraph   = 5
+	holdsInts    = 7
+	holdsStrings = 8
+)
 
 // The types of a tensor's elements.
 const (
@@ -43,89 +76,6 @@ const (
 
 var typeNumbers = map[string]int{int64Type: 7, stringType: 8, boolType: 9, float64Type: 11}
 
-// tensorProto starts a TensorProto, which needs its elements yet.
-func tensorProto(name value, elementType string, shape []int) message {
-	return texts(message{}.integers(1, shape).integer(2, typeNumbers[elementType]), 8, name)
-}
-
-// rawData appends a TensorProto's numbers.
-func rawData[T int | float64](m message, elements []T) message {
-	raw := make([]byte, 0, 8*len(elements))
-	for _, v := range elements {
-		bits := uint64(int64(v))
-		if x, isFloat := any(v).(float64); isFloat {
-			bits = math.Float64bits(x)
-		}
-		raw = binary.LittleEndian.AppendUint64(raw, bits)
-	}
-	return m.bytes(9, raw)
-}
-
-// A dimension is one of a TensorShapeProto.
-type dimension message
-
-var unknown dimension
-
-func fixed(n int) dimension { return dimension(message{}.integer(1, n)) }
-
-// valueInfoProto declares a tensor.
-func valueInfoProto(name value, elementType string, shape ...dimension) message {
-	var dimensions message
-	for _, d := range shape {
-		dimensions = dimensions.bytes(1, d)
-	}
-	tensor := message{}.integer(1, typeNumbers[elementType]).bytes(2, dimensions)
-	return texts(nil, 1, name).bytes(2, message{}.bytes(1, tensor))
-}
-
-func (t Tensor) proto() message {
-	shape := []dimension{dimension(texts(nil, 2, "rows"))}
-	if t.Columns > 0 {
-		shape = append(shape, fixed(t.Columns))
-	}
-	return valueInfoProto(value(t.Name), t.Type, shape...)
-}
-
-// An attribute is an AttributeProto: a name, a type in field 20, and a value.
-type attribute message
-
-func intAttribute(name string, n int) attribute {
-	return attribute(texts(nil, 1, name).integer(20, 2).integer(3, n))
-}
-
-func stringAttribute(name, s string) attribute {
-	return attribute(texts(texts(nil, 1, name).integer(20, 3), 4, s))
-}
-
-func graphAttribute(name string, graph message) attribute {
-	return attribute(texts(nil, 1, name).integer(20, 5).bytes(6, graph))
-}
-
-func intsAttribute(name string, values ...int) attribute {
-	return attribute(texts(nil, 1, name).integer(20, 7).integers(8, values))
-}
-
-func stringsAttribute(name string, values []string) attribute {
-	return attribute(texts(texts(nil, 1, name).integer(20, 8), 9, values...))
-}
-
-// The fields of a GraphProto.
-const (
-	nodeField        = 1
-	nameField        = 2
-	initializerField = 5
-	inputField       = 11
-	outputField      = 12
-)
-
-func nodeProto(domain, operator string, inputs, outputs []value, attributes []attribute) message {
-	m := texts(texts(texts(nil, 1, inputs...), 2, outputs...), 4, operator)
-	for _, a := range attributes {
-		m = m.bytes(5, a)
-	}
-	return texts(m, 7, domain)
-}
-
 // Operator set 16 is the first in which a scatter can add. It goes with IR version 8.
 const (
 	irVersion = 8
@@ -134,14 +84,144 @@ const (
 	mlOpset   = 2
 )
 
+// A message is an encoded protocol buffer. Its methods append a field, once for each value.
+type message []byte
+
+func (m message) ints(field protowire.Number, values ...int) message {
+	for _, n := range values {
+		m = protowire.AppendTag(m, field, protowire.VarintType)
+		m = protowire.AppendVarint(m, uint64(n))
+	}
+	return m
+}
+
+func (m message) strings(field protowire.Number, values ...string) message {
+	for _, s := range values {
+		m = protowire.AppendTag(m, field, protowire.BytesType)
+		m = protowire.AppendString(m, s)
+	}
+	return m
+}
+
+func (m message) bytes(field protowire.Number, b []byte) message {
+	m = protowire.AppendTag(m, field, protowire.BytesType)
+	return protowire.AppendBytes(m, b)
+}
+
+// tensorProto starts a TensorProto, which needs its elements yet.
+func tensorProto(name value, elementType string, shape []int) message {
+	return message{}.
+		ints(tensorDims, shape...).
+		ints(tensorDataType, typeNumbers[elementType]).
+		strings(tensorName, string(name))
+}
+
+// rawFloats returns the raw data of a tensor of float64.
+func rawFloats(elements []float64) []byte {
+	raw := make([]byte, 0, 8*len(elements))
+	for _, x := range elements {
+		raw = binary.LittleEndian.AppendUint64(raw, math.Float64bits(x))
+	}
+	return raw
+}
+
+// rawInts returns the raw data of a tensor of int64.
+func rawInts(elements []int) []byte {
+	raw := make([]byte, 0, 8*len(elements))
+	for _, n := range elements {
+		raw = binary.LittleEndian.AppendUint64(raw, uint64(n))
+	}
+	return raw
+}
+
+// A dimension is one of a TensorShapeProto.
+type dimension message
+
+var unknown dimension
+
+func fixed(n int) dimension { return dimension(message{}.ints(dimensionValue, n)) }
+
+func named(name string) dimension { return dimension(message{}.strings(dimensionParam, name)) }
+
+// valueInfoProto declares a tensor.
+func valueInfoProto(name value, elementType string, shape ...dimension) message {
+	var dimensions message
+	for _, d := range shape {
+		dimensions = dimensions.bytes(shapeDimension, d)
+	}
+	tensorType := message{}.ints(tensorTypeElement, typeNumbers[elementType]).bytes(tensorTypeShape, dimensions)
+	valueType := message{}.bytes(typeTensorType, tensorType)
+	return message{}.strings(valueInfoName, string(name)).bytes(valueInfoType, valueType)
+}
+
+func (t Tensor) proto() message {
+	shape := []dimension{named("rows")}
+	if t.Columns > 0 {
+		shape = append(shape, fixed(t.Columns))
+	}
+	return valueInfoProto(value(t.Name), t.Type, shape...)
+}
+
+// An attribute is an AttributeProto.
+type attribute message
+
+// attributeProto starts an attribute, which needs its value yet.
+func attributeProto(name string, holds int) message {
+	return message{}.strings(attributeName, name).ints(attributeType, holds)
+}
+
+func intAttribute(name string, n int) attribute {
+	return attribute(attributeProto(name, holdsInt).ints(attributeInt, n))
+}
+
+func stringAttribute(name, s string) attribute {
+	return attribute(attributeProto(name, holdsString).strings(attributeString, s))
+}
+
+func graphAttribute(name string, graph message) attribute {
+	return attribute(attributeProto(name, holdsGraph).bytes(attributeGraph, graph))
+}
+
+func intsAttribute(name string, values ...int) attribute {
+	return attribute(attributeProto(name, holdsInts).ints(attributeInts, values...))
+}
+
+func stringsAttribute(name string, values []string) attribute {
+	return attribute(attributeProto(name, holdsStrings).strings(attributeStrings, values...))
+}
+
+func nodeProto(domain, operator string, inputs []value, output value, attributes ...attribute) message {
+	var m message
+	for _, input := range inputs {
+		m = m.strings(nodeInput, string(input))
+	}
+	m = m.strings(nodeOutput, string(output)).strings(nodeOperator, operator)
+	for _, a := range attributes {
+		m = m.bytes(nodeAttribute, a)
+	}
+	return m.strings(nodeDomain, domain)
+}
+
+func opsetProto(domain string, version int) message {
+	return message{}.strings(opsetDomain, domain).ints(opsetVersion, version)
+}
+
+func entryProto(key, text string) message {
+	return message{}.strings(entryKey, key).strings(entryValue, text)
+}
+
 // modelHead returns a ModelProto up to the bytes of its graph.
-func modelHead(graphBytes int, usesML bool, metadata [][2]string) message {
-	m := texts(message{}.integer(1, irVersion), 2, "kernwright").bytes(8, texts(nil, 1, "").integer(2, opset))
+func modelHead(graphBytes int, usesML bool, metadata []message) message {
+	m := message{}.
+		ints(modelIRVersion, irVersion).
+		strings(modelProducerName, producer).
+		bytes(modelOpsetImport, opsetProto("", opset))
 	if usesML {
-		m = m.bytes(8, texts(nil, 1, mlDomain).integer(2, mlOpset))
+		m = m.bytes(modelOpsetImport, opsetProto(mlDomain, mlOpset))
 	}
 	for _, entry := range metadata {
-		m = m.bytes(14, texts(texts(nil, 1, entry[0]), 2, entry[1]))
+		m = m.bytes(modelMetadata, entry)
 	}
-	return protowire.AppendVarint(protowire.AppendTag(m, 7, protowire.BytesType), uint64(graphBytes))
+	m = protowire.AppendTag(m, modelGraph, protowire.BytesType)
+	return protowire.AppendVarint(m, uint64(graphBytes))
 }

@@ -7,11 +7,12 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
-	"fmt"
 	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
+
+	"github.com/kernwright/kernwright/diag"
 )
 
 // Write writes a file under a temporary name and then renames it to path. If
@@ -28,28 +29,35 @@ func WriteUnsynced(ctx context.Context, path string, write func(io.Writer) error
 	return writeFile(ctx, path, write, false)
 }
 
+const bufferBytes = 1 << 16
+
 func writeFile(ctx context.Context, path string, write func(io.Writer) error, sync bool) error {
-	f, final, err := create(path)
+	d, err := open(path)
 	if err != nil {
 		return describe(path, err)
 	}
-	if final != "" {
+	if d.isTemporary() {
 		// The process may exit soon after ctx ends, with a write or Sync still blocked.
-		remove := func() { _ = os.Remove(f.Name()) } // after the rename, there is nothing to remove
+		remove := func() { _ = os.Remove(d.file.Name()) } // after the rename, there is nothing to remove
+		stop := context.AfterFunc(ctx, remove)
 		defer remove()
-		defer context.AfterFunc(ctx, remove)()
+		defer stop()
 	}
-	buffered := bufio.NewWriterSize(output{ctx, f, path}, 1<<16)
-	if err = write(buffered); err == nil {
+
+	buffered := bufio.NewWriterSize(output{ctx: ctx, file: d.file, path: path}, bufferBytes)
+	err = write(buffered)
+	if err == nil {
 		err = buffered.Flush()
 	}
-	if err == nil && final != "" && sync {
-		err = describe(path, f.Sync())
+	if err == nil && sync && d.isTemporary() {
+		err = describe(path, d.file.Sync())
 	}
-	if err = cmp.Or(err, describe(path, f.Close()), ctx.Err()); err != nil || final == "" {
+	closeError := describe(path, d.file.Close())
+	err = cmp.Or(err, closeError, ctx.Err())
+	if err != nil || !d.isTemporary() {
 		return err
 	}
-	return describe(path, os.Rename(f.Name(), final))
+	return describe(path, os.Rename(d.file.Name(), d.finalName))
 }
 
 // Check reports whether Write could start, so that long work can fail early.
@@ -57,50 +65,66 @@ func Check(path string) error {
 	if info, err := os.Stat(path); err == nil && isStream(info) {
 		return nil // opening a pipe would wait for its reader, and closing it would end that
 	}
-	f, final, err := create(path)
+	d, err := open(path)
 	if err != nil {
 		return describe(path, err)
 	}
-	if final == "" {
-		return describe(path, f.Close())
+	err = d.file.Close()
+	if d.isTemporary() {
+		err = errors.Join(err, os.Remove(d.file.Name()))
 	}
-	return describe(path, errors.Join(f.Close(), os.Remove(f.Name())))
+	return describe(path, err)
 }
 
 func isStream(info fs.FileInfo) bool { return !info.IsDir() && !info.Mode().IsRegular() }
 
-// create opens the file to write, and returns the name that it is to take, if any.
-func create(path string) (f *os.File, final string, err error) {
-	mode := fs.FileMode(0o666)
-	switch info, err := os.Stat(path); {
+// A destination is an open file to write.
+type destination struct {
+	file *os.File
+	// finalName is the name that a temporary file is to take.
+	finalName string
+}
+
+func (d destination) isTemporary() bool { return d.finalName != "" }
+
+// open opens a stream or a descriptor as it is, and otherwise a temporary file beside the final one.
+func open(path string) (destination, error) {
+	const newFileMode, writeBits, randomLetters = 0o666, 0o222, 10
+	mode := fs.FileMode(newFileMode)
+	info, err := os.Stat(path)
+	switch {
 	case errors.Is(err, fs.ErrNotExist):
 	case err != nil: // such as a link that the system will not follow
-		return nil, "", err
+		return destination{}, err
 	case info.IsDir():
-		return nil, "", errors.New("it is a folder")
+		return destination{}, errors.New("it is a folder")
 	case isStream(info):
-		f, err = os.OpenFile(path, os.O_WRONLY, 0)
-		return f, "", err
+		stream, err := os.OpenFile(path, os.O_WRONLY, 0)
+		return destination{file: stream}, err
 	default:
 		mode = info.Mode().Perm() // which the new file takes
 	}
-	if f, final, err = follow(path); f != nil || err != nil {
-		return f, "", err
+
+	descriptor, finalName, err := followLinks(path)
+	if descriptor != nil || err != nil {
+		return destination{file: descriptor}, err
 	}
-	if mode&0o222 == 0 {
-		return nil, "", errors.New("the file is read-only")
+	if mode&writeBits == 0 {
+		return destination{}, errors.New("the file is read-only")
 	}
-	folder, _ := filepath.Split(final)
-	f, err = os.OpenFile(folder+".kernwright-"+rand.Text()[:10]+".tmp", os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
-	return f, final, err
+	folder, _ := filepath.Split(finalName)
+	name := folder + ".kernwright-" + rand.Text()[:randomLetters] + ".tmp"
+	temporary, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
+	return destination{file: temporary, finalName: finalName}, err
 }
 
-// follow goes along links to an open descriptor, or else to a name that need not
+// followLinks goes along links to an open descriptor, or else to a name that need not
 // exist. It never cleans a path, which would misread ".." after a linked folder.
-func follow(path string) (descriptor *os.File, final string, err error) {
+func followLinks(path string) (descriptor *os.File, finalName string, err error) {
 	const mostLinks = 255
 	for range mostLinks {
-		if descriptor, err = openDescriptor(path); descriptor != nil || err != nil {
+		descriptor, err = openDescriptor(path)
+		if descriptor != nil || err != nil {
 			return descriptor, "", err
 		}
 		target, isLink := readLink(path)
@@ -114,10 +138,14 @@ func follow(path string) (descriptor *os.File, final string, err error) {
 
 func readLink(path string) (target string, isLink bool) {
 	target, err := os.Readlink(path)
-	if folder, _ := filepath.Split(path); !filepath.IsAbs(target) {
-		target = folder + target
+	if err != nil {
+		return "", false
 	}
-	return target, err == nil
+	if filepath.IsAbs(target) {
+		return target, true
+	}
+	folder, _ := filepath.Split(path)
+	return folder + target, true
 }
 
 // describe names the user's path in place of the temporary one.
@@ -128,13 +156,13 @@ func describe(path string, err error) error {
 	if pathError, ok := errors.AsType[*fs.PathError](err); ok {
 		err = pathError.Err
 	}
-	return fmt.Errorf("%s: cannot write: %w", path, err)
+	return diag.Errorf("cannot write: %w", err).At(diag.Place{File: path})
 }
 
 // An output stops with its context, and names its path in errors.
 type output struct {
 	ctx  context.Context
-	f    *os.File
+	file *os.File
 	path string
 }
 
@@ -142,6 +170,6 @@ func (o output) Write(p []byte) (int, error) {
 	if err := o.ctx.Err(); err != nil {
 		return 0, err
 	}
-	n, err := o.f.Write(p)
+	n, err := o.file.Write(p)
 	return n, describe(o.path, err)
 }

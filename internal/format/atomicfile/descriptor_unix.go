@@ -31,7 +31,10 @@ func descriptorOf(path string) (descriptor int, named bool) {
 	if err != nil {
 		return 0, false
 	}
-	own, errOwn := filepath.EvalSymlinks("/dev/fd")
+	descriptors, err := filepath.EvalSymlinks("/dev/fd")
+	if err != nil {
+		return 0, false
+	}
 	folder, err = filepath.EvalSymlinks(folder)
-	return descriptor, errOwn == nil && err == nil && folder == own
+	return descriptor, err == nil && folder == descriptors
 }

@@ -2,7 +2,6 @@
 package svmscale
 
 import (
-	"bufio"
 	"cmp"
 	"errors"
 	"fmt"
@@ -11,6 +10,10 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/kernwright/kernwright/diag"
+	"github.com/kernwright/kernwright/internal/format/words"
+	"github.com/kernwright/kernwright/internal/number"
 )
 
 // An Interval is the numbers from Low to High.
@@ -60,94 +63,66 @@ func (r *Range) Write(w io.Writer) error {
 	return err
 }
 
+// longestLine is far more bytes than an index and two numbers take.
+const longestLine = 4096
+
 // Read reads a range file. It leaves out the constant features, which svm-scale drops.
-func Read(r io.Reader) (*Range, error) {
-	p := parser{in: bufio.NewReader(r)}
-	ranges := p.file()
-	if p.err != nil {
-		return nil, fmt.Errorf("line %d: %w; a range file is what svm-scale -s writes", p.line, p.err)
-	}
-	slices.SortStableFunc(ranges.Features, func(a, b Feature) int { return cmp.Compare(a.Index, b.Index) })
-	return ranges, nil
-}
-
-// A parser keeps its first error, and then has no more lines.
-type parser struct {
-	in   *bufio.Reader
-	line int
-	err  error
-}
-
-func (p *parser) fail(format string, args ...any) {
-	if p.err == nil {
-		p.err = fmt.Errorf(format, args...)
-	}
-}
-
-// next returns the words of the next line that has any, or nil at the end.
-func (p *parser) next() []string {
-	for p.err == nil {
-		line, err := p.in.ReadSlice('\n')
-		p.line++
-		words := strings.Fields(strings.TrimPrefix(string(line), "\ufeff"))
-		switch {
-		case errors.Is(err, bufio.ErrBufferFull):
-			p.fail("the line is too long")
-		case err != nil && !errors.Is(err, io.EOF):
-			p.err = err
-		case err != nil && len(words) > 0:
-			p.fail("the last line has no line feed, so the file may be cut short (add one if it is whole)")
-		case err != nil:
-			return nil
-		case len(words) > 0:
-			return words
-		}
-	}
-	return nil
-}
-
-func (p *parser) file() *Range {
-	var r Range
-	section := strings.Join(p.next(), " ")
+func Read(file io.Reader) (*Range, error) {
+	lines := words.NewScanner(file, longestLine)
+	r := new(Range)
+	section := strings.Join(lines.Next(), " ")
 	if section == "y" {
-		r.Target = &Target{To: p.limits(), From: p.interval(p.next())}
-		section = strings.Join(p.next(), " ")
+		r.Target = new(Target)
+		r.Target.To = readLimits(lines)
+		r.Target.From = parseInterval(lines, lines.Next())
+		section = strings.Join(lines.Next(), " ")
 	}
 	if section != "x" {
-		p.fail(`want the line "x", not %.40q`, section)
+		lines.Fail(`want the line "x", not %.40q`, section)
 	}
-	r.To = p.limits()
-	seen := map[int64]bool{}
-	for words := p.next(); words != nil; words = p.next() {
-		index, err := strconv.ParseInt(words[0], 10, 32)
-		if err != nil || index < 0 || seen[index] {
-			p.fail("%.40q is not a new index from 0 to %d", words[0], math.MaxInt32)
-		}
-		seen[index] = true
-		if from := p.interval(words[1:]); from.Low != from.High {
-			r.Features = append(r.Features, Feature{int32(index), from})
-		}
+	r.To = readLimits(lines)
+	r.Features = readFeatures(lines)
+	if e, failed := errors.AsType[*diag.Error](lines.Err()); failed {
+		return nil, e.Advise("a range file is what svm-scale -s writes")
 	}
-	return &r
+	return r, nil
 }
 
-// limits reads an interval that values are mapped to.
-func (p *parser) limits() Interval {
-	to := p.interval(p.next())
+func readFeatures(lines *words.Scanner) []Feature {
+	var features []Feature
+	seen := map[int64]bool{}
+	for line := lines.Next(); line != nil; line = lines.Next() {
+		index, err := strconv.ParseInt(line[0], 10, 32)
+		if err != nil || index < 0 || seen[index] {
+			lines.Fail("%.40q is not a new index from 0 to %d", line[0], math.MaxInt32)
+		}
+		seen[index] = true
+		from := parseInterval(lines, line[1:])
+		if from.Low != from.High {
+			features = append(features, Feature{Index: int32(index), Interval: from})
+		}
+	}
+	slices.SortFunc(features, func(a, b Feature) int { return cmp.Compare(a.Index, b.Index) })
+	return features
+}
+
+// readLimits reads an interval that values are mapped to.
+func readLimits(lines *words.Scanner) Interval {
+	to := parseInterval(lines, lines.Next())
 	if to.Low == to.High {
-		p.fail("the lower and upper limits are the same")
+		lines.Fail("the lower and upper limits are the same")
 	}
 	return to
 }
 
-func (p *parser) interval(words []string) Interval {
-	if len(words) == 2 {
-		low, lowError := strconv.ParseFloat(words[0], 64)
-		high, highError := strconv.ParseFloat(words[1], 64)
-		if lowError == nil && highError == nil && low <= high && !math.IsInf(low, 0) && !math.IsInf(high, 0) {
-			return Interval{low, high}
+func parseInterval(lines *words.Scanner, ends []string) Interval {
+	if len(ends) == 2 {
+		low, lowError := strconv.ParseFloat(ends[0], 64)
+		high, highError := strconv.ParseFloat(ends[1], 64)
+		if lowError == nil && highError == nil && number.AllFinite(low, high) && low <= high {
+			return Interval{Low: low, High: high}
 		}
 	}
-	p.fail("want two finite numbers, the lower first, not %.60q", strings.Join(words, " "))
+	lines.Fail("want two finite numbers, the lower first, not %.60q", strings.Join(ends, " "))
 	return Interval{}
 }

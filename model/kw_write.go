@@ -1,0 +1,146 @@
+package model
+
+import (
+	"archive/zip"
+	"context"
+	"encoding/json"
+	"io"
+	"time"
+
+	"github.com/kernwright/kernwright/data"
+	"github.com/kernwright/kernwright/internal/format/atomicfile"
+	"github.com/kernwright/kernwright/internal/format/npy"
+)
+
+// The format is described in docs/model-file.md.
+const (
+	formatName    = "kernwright model"
+	formatVersion = 1
+	manifestName  = "model.json"
+)
+
+// A version is what the manifest of every version of the format starts with.
+type version struct {
+	Format  string `json:"format"`
+	Version int    `json:"format_version"`
+}
+
+// A manifest is all of a model but its arrays. The keys of the embedded structs lie side by side in the file.
+type manifest struct {
+	version
+	Parts
+	SparseAtoms bool `json:"sparse_atoms"`
+}
+
+// Save writes the model to a .kw file. If that fails or ctx ends, whatever was
+// at the path stays.
+func (m *Model) Save(ctx context.Context, path string) error {
+	return atomicfile.Write(ctx, path, m.Write)
+}
+
+// Write writes the model in the .kw format. The same model gives the same bytes.
+func (m *Model) Write(w io.Writer) error {
+	e := &m.parts.Expansion
+	a := &archiveWriter{zip: zip.NewWriter(w)}
+	a.add(manifestName, func(w io.Writer) error {
+		encoder := json.NewEncoder(w)
+		encoder.SetIndent("", " ")
+		return encoder.Encode(manifest{
+			version:     version{Format: formatName, Version: formatVersion},
+			Parts:       m.parts,
+			SparseAtoms: e.Atoms.Sparse(),
+		})
+	})
+	a.addMatrix("atoms", e.Atoms)
+
+	weights := make([]data.Row, len(e.Outputs))
+	biases := make([]float64, len(e.Outputs))
+	var sines []float64
+	for o, output := range e.Outputs {
+		weights[o] = data.Row{Index: output.Atoms, Values: output.Weights}
+		biases[o] = output.Bias
+		sines = append(sines, output.Sines...)
+	}
+	a.addSparse("weights", len(weights), func(o int) data.Row { return weights[o] })
+	if e.Feature.IsNeuron() {
+		addVector(a, "offsets", e.Offsets)
+	}
+	if e.Feature == Fourier {
+		addVector(a, "sines_data", sines)
+	}
+	addVector(a, "bias", biases)
+
+	atomRows := make([]int64, len(m.parts.Training.AtomRows))
+	for atom, row := range m.parts.Training.AtomRows {
+		atomRows[atom] = int64(row)
+	}
+	addVector(a, "atom_rows", atomRows)
+	return a.close()
+}
+
+// An archiveWriter does nothing after its first error.
+type archiveWriter struct {
+	zip *zip.Writer
+	err error
+}
+
+func (a *archiveWriter) add(name string, write func(io.Writer) error) {
+	if a.err != nil {
+		return
+	}
+	w, err := a.zip.CreateHeader(&zip.FileHeader{
+		Name:     name,
+		Method:   zip.Store, // a large model must be saved within a second of a time limit
+		Modified: time.Date(1980, 1, 1, 0, 0, 0, 0, time.UTC),
+	})
+	if err == nil {
+		err = write(w)
+	}
+	a.err = err
+}
+
+func (a *archiveWriter) close() error {
+	if a.err != nil {
+		return a.err
+	}
+	return a.zip.Close()
+}
+
+// addArray writes the array whose elements are the parts joined.
+func addArray[T npy.Element](a *archiveWriter, name string, shape []int, parts [][]T) {
+	a.add(name+".npy", func(w io.Writer) error { return npy.Write(w, shape, parts...) })
+}
+
+func addVector[T npy.Element](a *archiveWriter, name string, values []T) {
+	addArray(a, name, []int{len(values)}, [][]T{values})
+}
+
+func (a *archiveWriter) addMatrix(name string, m *data.Matrix) {
+	n, columns := m.Dims()
+	if m.Sparse() {
+		a.addSparse(name, n, m.Row)
+		return
+	}
+	values := make([][]float64, n)
+	for i := range values {
+		values[i] = m.Row(i).Values
+	}
+	addArray(a, name, []int{n, columns}, values)
+}
+
+// addSparse writes n rows as the three arrays of SciPy's CSR form.
+func (a *archiveWriter) addSparse(name string, n int, row func(i int) data.Row) {
+	index := make([][]int32, n)
+	values := make([][]float64, n)
+	start := make([]int64, n+1)
+	for i := range n {
+		r := row(i)
+		index[i] = r.Index
+		values[i] = r.Values
+		start[i+1] = start[i] + int64(len(r.Values))
+	}
+	shape := []int{int(start[n])}
+	addArray(a, name+"_data", shape, values)
+	addArray(a, name+"_indices", shape, index)
+	addVector(a, name+"_indptr", start)
+}
