@@ -1,4 +1,4 @@
-// Package metric scores predictions against the truth.
+// Package metric scores predictions against their targets.
 package metric
 
 import (
@@ -12,38 +12,38 @@ import (
 type Regression struct {
 	RMSE float64 `json:"rmse"`
 	MAE  float64 `json:"mae"`
-	// R2 is the share of the truth's variance that the predictions explain. It
-	// is nil if the truth is constant.
+	// R2 is the share of the targets' variance that the predictions explain. It
+	// is nil if the targets are constant.
 	R2 *float64 `json:"r2"`
 }
 
 // Regress scores predicted numbers.
-func Regress(truth, predicted []float64) (*Regression, error) {
-	if err := checkLengths(len(truth), len(predicted)); err != nil {
+func Regress(targets, predicted []float64) (*Regression, error) {
+	if err := checkLengths(len(targets), len(predicted)); err != nil {
 		return nil, err
 	}
-	n := float64(len(truth))
+	n := float64(len(targets))
 	var mean, absolute float64
-	for i, y := range truth {
+	for i, y := range targets {
 		mean += y / n
 		absolute += math.Abs(y-predicted[i]) / n
 	}
 	// Hypot keeps the roots of sums of squares from overflowing.
 	var residual, spread float64
-	for i, y := range truth {
+	for i, y := range targets {
 		residual = math.Hypot(residual, y-predicted[i])
 		spread = math.Hypot(spread, y-mean)
 	}
 	r := &Regression{RMSE: residual / math.Sqrt(n), MAE: absolute}
-	if slices.Min(truth) < slices.Max(truth) {
+	if slices.Min(targets) < slices.Max(targets) {
 		r.R2 = new(1 - (residual/spread)*(residual/spread))
 	}
 	return r, nil
 }
 
-func checkLengths(truths, predictions int) error {
-	if truths != predictions || truths == 0 {
-		return diag.Errorf("cannot score %d predictions against %d true values", predictions, truths)
+func checkLengths(targets, predictions int) error {
+	if targets != predictions || targets == 0 {
+		return diag.Errorf("cannot score %d predictions against %d true values", predictions, targets)
 	}
 	return nil
 }
@@ -72,11 +72,11 @@ type Class struct {
 }
 
 // Classify scores predicted classes, which are indices into labels.
-func Classify(labels []string, truth, predicted []int) (*Classification, error) {
-	if err := checkLengths(len(truth), len(predicted)); err != nil {
+func Classify(labels []string, targets, predicted []int) (*Classification, error) {
+	if err := checkLengths(len(targets), len(predicted)); err != nil {
 		return nil, err
 	}
-	confusion, err := countConfusion(len(labels), truth, predicted)
+	confusion, err := countConfusion(len(labels), targets, predicted)
 	if err != nil {
 		return nil, err
 	}
@@ -97,7 +97,7 @@ func Classify(labels []string, truth, predicted []int) (*Classification, error) 
 			F1:        share(2*hits, rows+guesses),
 		}
 		c.Classes = append(c.Classes, class)
-		c.Baseline = max(c.Baseline, share(rows, len(truth)))
+		c.Baseline = max(c.Baseline, share(rows, len(targets)))
 		c.BalancedAccuracy += class.Recall
 		c.MacroF1 += class.F1
 		right += hits
@@ -108,19 +108,19 @@ func Classify(labels []string, truth, predicted []int) (*Classification, error) 
 			involved++
 		}
 	}
-	c.Accuracy = share(right, len(truth))
+	c.Accuracy = share(right, len(targets))
 	c.BalancedAccuracy /= float64(occurring)
 	c.MacroF1 /= float64(involved)
 	return c, nil
 }
 
 // countConfusion returns the confusion matrix of k classes.
-func countConfusion(k int, truth, predicted []int) ([][]int, error) {
+func countConfusion(k int, targets, predicted []int) ([][]int, error) {
 	confusion := make([][]int, k)
 	for i := range confusion {
 		confusion[i] = make([]int, k)
 	}
-	for row, class := range truth {
+	for row, class := range targets {
 		guess := predicted[row]
 		if min(class, guess) < 0 || max(class, guess) >= k {
 			return nil, diag.Errorf("classes %d and %d are not both among the %d labels", class, guess, k).

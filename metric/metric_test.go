@@ -3,6 +3,7 @@ package metric
 import (
 	"fmt"
 	"math"
+	"slices"
 	"testing"
 
 	"github.com/kernwright/kernwright/internal/testkit"
@@ -13,7 +14,8 @@ func TestRegress(t *testing.T) {
 	testkit.Near(t, "RMSE", r.RMSE, math.Sqrt(10.0/3), 1e-15)
 	testkit.Near(t, "MAE", r.MAE, 4.0/3, 1e-15)
 	testkit.Near(t, "R2", *r.R2, 1-10.0/14, 1e-15)
-	if r := testkit.Must(Regress([]float64{1e200, 1e200}, []float64{0, 0})); r.R2 != nil || math.Abs(r.RMSE/1e200-1) > 1e-15 {
+	r = testkit.Must(Regress([]float64{1e200, 1e200}, []float64{0, 0}))
+	if r.R2 != nil || math.Abs(r.RMSE/1e200-1) > 1e-15 {
 		t.Errorf("a large constant target gives %+v", r)
 	}
 	_, err := Regress([]float64{1}, nil)
@@ -23,8 +25,17 @@ func TestRegress(t *testing.T) {
 func TestClassify(t *testing.T) {
 	// Class c is only ever predicted, and d is not involved at all.
 	c := testkit.Must(Classify([]string{"a", "b", "c", "d"}, []int{0, 0, 0, 0, 1, 1}, []int{0, 0, 0, 1, 1, 2}))
-	if got := fmt.Sprint(c.Confusion, c.Classes[:3]); got != fmt.Sprintf("[[3 1 0 0] [0 1 1 0] [0 0 0 0] [0 0 0 0]] [{a 4 1 0.75 %v} {b 2 0.5 0.5 0.5} {c 0 0 0 0}]", 6.0/7) {
-		t.Errorf("got %s", got)
+	if got := fmt.Sprint(c.Confusion); got != "[[3 1 0 0] [0 1 1 0] [0 0 0 0] [0 0 0 0]]" {
+		t.Errorf("the confusion matrix is %s", got)
+	}
+	want := []Class{
+		{Label: "a", Rows: 4, Precision: 1, Recall: 0.75, F1: 6.0 / 7},
+		{Label: "b", Rows: 2, Precision: 0.5, Recall: 0.5, F1: 0.5},
+		{Label: "c"},
+		{Label: "d"},
+	}
+	if !slices.Equal(c.Classes, want) {
+		t.Errorf("the classes are %v", c.Classes)
 	}
 	testkit.Near(t, "accuracy", c.Accuracy, 4.0/6, 1e-15)
 	testkit.Near(t, "baseline", c.Baseline, 4.0/6, 1e-15)

@@ -1,13 +1,12 @@
 package model_test
 
 import (
-	"bytes"
 	"math"
+	"slices"
 	"testing"
 
 	"github.com/kernwright/kernwright/data"
 	"github.com/kernwright/kernwright/internal/testkit"
-	"github.com/kernwright/kernwright/kernel"
 	"github.com/kernwright/kernwright/model"
 )
 
@@ -22,39 +21,28 @@ func TestNeuronsAndWavesMatchTheirDefinitions(t *testing.T) {
 		model.Fourier:            math.Cos,
 	} {
 		parts := randomParts(atoms, "gaussian", 1)
-		e := &parts.Expansion
-		parts.PerClass, e.Feature, e.Kernel, e.Outputs = true, feature, kernel.Kernel{}, e.Outputs[2:]
+		parts.PerClass = true
+		parts.Expansion = model.Expansion{Feature: feature, Atoms: atoms, Outputs: parts.Expansion.Outputs[2:]}
 		_, err := model.New(parts)
 		testkit.WantError(t, err, "finite") // it has no offsets or sines yet
-		offsets := testkit.Rows(testkit.Matrix(rng, 1, 300, 1))[0]
-		for o := range e.Outputs {
-			if feature.IsNeuron() {
-				e.Offsets = offsets
-			} else {
-				e.Outputs[o].Sines = offsets[:len(e.Outputs[o].Weights)]
+
+		e := &parts.Expansion
+		numbers := testkit.Rows(testkit.Matrix(rng, 1, 300, 1))[0]
+		if feature.IsNeuron() {
+			e.Offsets = numbers
+		} else {
+			for o := range e.Outputs {
+				e.Outputs[o].Sines = numbers[:len(e.Outputs[o].Weights)]
 			}
 		}
-		var file bytes.Buffer
-		testkit.Must(0, testkit.Must(model.New(parts)).Write(&file))
-		m, dot := testkit.Must(model.Load(file.Bytes())), testkit.Kernel("linear")
-		for i, p := range predict(t, m, data.FromMatrix(x)) {
-			scores, best := make([]float64, 4), 0
-			for o, output := range e.Outputs {
-				scores[o] = output.Bias
-				for j, atom := range output.Atoms {
-					if z := dot.Eval(atoms.Row(int(atom)).Values, x.Row(i).Values); feature.IsNeuron() {
-						scores[o] += output.Weights[j] * activation(z+offsets[atom])
-					} else {
-						scores[o] += output.Weights[j]*math.Cos(z) + output.Sines[j]*math.Sin(z)
-					}
-				}
-				if scores[o] > scores[best] {
-					best = o
-				}
-			}
-			for _, got := range []model.Prediction{p, testkit.Must(m.NewPredictor().Predict(x.Row(i).Values))} {
+		m := reloaded(testkit.Must(model.New(parts)))
+		for i, batch := range predict(t, m, data.FromMatrix(x)) {
+			row := x.Row(i).Values
+			scores := outputsByDefinition(e, activation, row)
+			single := testkit.Must(m.NewPredictor().Predict(row))
+			for _, got := range []model.Prediction{batch, single} {
 				testkit.Near(t, feature.String()+", b against d", got.Decisions[4], scores[1]-scores[3], 1e-11)
-				if got.Label != parts.Labels[best] {
+				if got.Label != parts.Labels[slices.Index(scores, slices.Max(scores))] {
 					t.Fatalf("%v: %s wins with the scores %v", feature, got.Label, scores)
 				}
 			}
@@ -62,9 +50,19 @@ func TestNeuronsAndWavesMatchTheirDefinitions(t *testing.T) {
 	}
 }
 
-func TestCertificatesRoundBoundsUp(t *testing.T) {
-	c := model.Certificate{Rows: 1000, Confidence: 0.95, Disagreement: &model.Disagreement{Disagreements: 6, DisagreementBound: 0.011812}}
-	if want := "With 95% confidence, this model and the full one disagree on at most 1.19% of rows; they did on 6 of the 1000 held out."; c.String() != want {
-		t.Errorf("got %q", c.String())
+func outputsByDefinition(e *model.Expansion, activation func(float64) float64, row []float64) []float64 {
+	dot := testkit.Kernel("linear")
+	outputs := make([]float64, len(e.Outputs))
+	for o, output := range e.Outputs {
+		outputs[o] = output.Bias
+		for j, atom := range output.Atoms {
+			z := dot.Eval(e.Atoms.Row(int(atom)).Values, row)
+			if e.Feature.IsNeuron() {
+				outputs[o] += output.Weights[j] * activation(z+e.Offsets[atom])
+			} else {
+				outputs[o] += output.Weights[j]*math.Cos(z) + output.Sines[j]*math.Sin(z)
+			}
+		}
 	}
+	return outputs
 }

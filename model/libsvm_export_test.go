@@ -1,6 +1,7 @@
 package model_test
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"math"
@@ -10,16 +11,11 @@ import (
 	"testing"
 
 	"github.com/kernwright/kernwright/data"
+	"github.com/kernwright/kernwright/diag"
 	"github.com/kernwright/kernwright/internal/testkit"
 	"github.com/kernwright/kernwright/model"
 	"github.com/kernwright/kernwright/svm"
 )
-
-func textOf(write func(io.Writer) error) string {
-	var text strings.Builder
-	testkit.Must(0, write(&text))
-	return text.String()
-}
 
 // An exportCase is a model, and rows for it in its own format and in LIBSVM's.
 type exportCase struct {
@@ -44,41 +40,56 @@ func asTable(text string) string {
 
 func exportCases(t *testing.T) map[string]exportCase {
 	cases := map[string]exportCase{}
+	// The function form turns LIBSVM text into the model's own format.
 	add := func(name string, classes bool, origin float64, s svm.Settings, form func(string) string) {
-		test := libsvmRows(6, 40, classes, origin)
 		s.Cost = 10
-		m, _, err := svm.Train(t.Context(), read(form(libsvmRows(5, 70, classes, origin))), s)
-		if err != nil {
-			t.Fatal(name, err)
-		}
-		cases[name] = exportCase{m, read(form(test)), test}
+		m := train(t, read(form(libsvmRows(5, 70, classes, origin))), s)
+		test := libsvmRows(6, 40, classes, origin)
+		cases[name] = exportCase{model: m, rows: read(form(test)), libsvmText: test}
 	}
-	same := strings.Clone
-	for _, spec := range []string{"gaussian", "linear,rate=0.3", "poly,rate=0.2,offset=1,degree=2", "sigmoid,rate=0.05,offset=-0.5"} {
-		add(spec+" classes", true, 0, svm.Settings{Kernel: testkit.Kernel(spec)}, same)
-		add(spec+" far and scaled", false, 1e9, svm.Settings{Kernel: testkit.Kernel(spec), Scale: data.Standard}, same)
+	same := func(text string) string { return text }
+	for _, spec := range []string{
+		"gaussian", "linear,rate=0.3", "poly,rate=0.2,offset=1,degree=2", "sigmoid,rate=0.05,offset=-0.5",
+	} {
+		k := testkit.Kernel(spec)
+		add(spec+" classes", true, 0, svm.Settings{Kernel: k}, same)
+		add(spec+" far and scaled", false, 1e9, svm.Settings{Kernel: k, Scale: data.Standard}, same)
 	}
 	add("far", true, 1e9, svm.Settings{}, same)
 	add("novelty", true, 0, svm.Settings{Task: model.Novelty, Scale: data.MinMax}, same)
 	add("table", true, 1e9, svm.Settings{}, asTable)
 	add("unscaled table", true, 0, svm.Settings{Scale: data.NoScale}, asTable)
-	add("index 0", true, 0, svm.Settings{}, func(s string) string { return strings.ReplaceAll(s, " 1:", " 0:") })
-	c := cases["index 0"]
-	cases["index 0"] = exportCase{c.model, c.rows, strings.ReplaceAll(c.libsvmText, " 1:", " 0:")}
 
-	// As after compression, every output has a weight on every atom.
-	rng := testkit.Rand(7)
-	p := randomParts(testkit.Matrix(rng, 9, 5, 1), "gaussian,rate=0.3", 1)
-	for o := range p.Expansion.Outputs {
-		p.Expansion.Outputs[o] = model.Output{Atoms: []int32{0, 1, 2, 3, 4, 5, 6, 7, 8}, Weights: testkit.Rows(testkit.Matrix(rng, 1, 9, 1))[0]}
+	withIndexZero := func(text string) string { return strings.ReplaceAll(text, " 1:", " 0:") }
+	add("index 0", true, 0, svm.Settings{}, withIndexZero)
+	c := cases["index 0"]
+	c.libsvmText = withIndexZero(c.libsvmText)
+	cases["index 0"] = c
+
+	for name, parts := range sharedAtomParts() {
+		c := cases["gaussian classes"]
+		c.model = testkit.Must(model.New(parts))
+		cases[name] = c
 	}
-	c = cases["gaussian classes"]
-	cases["shared"] = exportCase{testkit.Must(model.New(p)), c.rows, c.libsvmText}
-	p.PerClass, p.Expansion.Outputs = true, p.Expansion.Outputs[:4]
-	cases["shared per class"] = exportCase{testkit.Must(model.New(p)), c.rows, c.libsvmText}
-	p.Expansion.Outputs = make([]model.Output, 4)
-	cases["tied per class"] = exportCase{testkit.Must(model.New(p)), c.rows, c.libsvmText}
 	return cases
+}
+
+// sharedAtomParts returns classifiers whose outputs all use the same atoms, as after compression.
+func sharedAtomParts() map[string]model.Parts {
+	rng := testkit.Rand(7)
+	byPair := randomParts(testkit.Matrix(rng, 9, 5, 1), "gaussian,rate=0.3", 1)
+	for o := range byPair.Expansion.Outputs {
+		byPair.Expansion.Outputs[o] = model.Output{
+			Atoms:   []int32{0, 1, 2, 3, 4, 5, 6, 7, 8},
+			Weights: testkit.Rows(testkit.Matrix(rng, 1, 9, 1))[0],
+		}
+	}
+	byClass := byPair
+	byClass.PerClass = true
+	byClass.Expansion.Outputs = byPair.Expansion.Outputs[:4]
+	tied := byClass
+	tied.Expansion.Outputs = make([]model.Output, 4)
+	return map[string]model.Parts{"shared": byPair, "shared per class": byClass, "tied per class": tied}
 }
 
 // unmapped turns LIBSVM's answers into the model's labels.
@@ -101,7 +112,7 @@ func TestExportComesBack(t *testing.T) {
 			}
 			var answers []string
 			for _, p := range predict(t, back, read(c.libsvmText)) {
-				answers = append(answers, map[bool]string{true: fmt.Sprint(p.Value), false: p.Label}[p.Label == ""])
+				answers = append(answers, cmp.Or(p.Label, fmt.Sprint(p.Value)))
 			}
 			agree(t, c.model, c.rows, unmapped(l, answers), 2e-3)
 
@@ -119,7 +130,8 @@ func TestExportComesBack(t *testing.T) {
 func TestExportRunsInRealLIBSVM(t *testing.T) {
 	for name, c := range exportCases(t) {
 		t.Run(name, func(t *testing.T) {
-			f, l := newFolder(t), testkit.Must(c.model.ExportLIBSVM())
+			l := testkit.Must(c.model.ExportLIBSVM())
+			f := newFolder(t)
 			f.put("model", textOf(l.WriteModel))
 			f.put("rows", c.libsvmText)
 			if l.NeedsRange() {
@@ -133,26 +145,31 @@ func TestExportRunsInRealLIBSVM(t *testing.T) {
 }
 
 func TestExportedProbabilitiesInRealLIBSVM(t *testing.T) {
-	c, f := exportCases(t)["shared per class"], newFolder(t)
+	c := exportCases(t)["shared per class"]
 	p := c.model.Parts()
 	p.Calibration = &model.Calibration{Sigmoids: slices.Repeat([]model.PairSigmoid{{A: -3, B: 0.2}}, 6)}
 	m := testkit.Must(testkit.Must(model.New(p)).WithProbabilities())
+	f := newFolder(t)
 	f.put("model", textOf(testkit.Must(m.ExportLIBSVM()).WriteModel))
 	f.put("rows", c.libsvmText)
 	f.run("svm-predict -b 1 rows model answers")
 	lines := strings.Split(f.get("answers"), "\n")[1:]
 	for i, p := range predict(t, m, c.rows) {
 		for class, word := range strings.Fields(lines[i])[1:] {
-			testkit.Near(t, "probability", p.Probabilities[class], testkit.Must(strconv.ParseFloat(word, 64)), 1e-5)
+			testkit.Near(t, "probability", p.Probabilities[class], parseFloat(word), 1e-5)
 		}
 	}
 }
 
 func TestWhatLIBSVMCannotHold(t *testing.T) {
 	numbers := read("1 0:1 1:2\n2 0:3 1:1\n")
-	scaled, _, _ := svm.Train(t.Context(), numbers, svm.Settings{Scale: data.MinMax})
+	scaled := train(t, numbers, svm.Settings{Scale: data.MinMax})
 	p := trained(t, numbers, "gaussian").Parts()
-	p.Encoding = testkit.Must(data.NewArrayEncoding(data.ArrayLayout{Width: 2, FirstIndex: 1, Scalers: []data.Scaler{{Spread: 1}, {Center: math.Pi * 1e20, Spread: 1}}}))
+	p.Encoding = testkit.Must(data.NewArrayEncoding(data.ArrayLayout{
+		Width:      2,
+		FirstIndex: 1,
+		Scalers:    []data.Scaler{{Spread: 1}, {Center: math.Pi * 1e20, Spread: 1}},
+	}))
 	for want, m := range map[string]*model.Model{
 		"no kernel l1,rate=1,":           trained(t, numbers, "l1,rate=1"),
 		"no kernel gaussian,rate=1,dept": trained(t, numbers, "gaussian,rate=1,depth=1"),
@@ -162,7 +179,7 @@ func TestWhatLIBSVMCannotHold(t *testing.T) {
 		"feature 2 is too far from 0":    testkit.Must(model.New(p)),
 	} {
 		_, err := m.ExportLIBSVM()
-		testkit.WantError(t, err, want, "--format onnx")
+		testkit.WantError(t, err, want, "export with "+string(diag.ExportONNX))
 	}
 	cases := exportCases(t)
 	testkit.WantError(t, cases["table"].model.WriteLIBSVM(io.Discard), "range file")

@@ -3,18 +3,17 @@ package model_test
 import (
 	"archive/zip"
 	"bytes"
-	"cmp"
 	"encoding/binary"
 	"fmt"
 	"maps"
 	"math"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 	"testing"
 
 	"github.com/kernwright/kernwright/data"
+	"github.com/kernwright/kernwright/internal/data/dataops"
 	"github.com/kernwright/kernwright/internal/testkit"
 	"github.com/kernwright/kernwright/model"
 )
@@ -38,10 +37,16 @@ func words(w ...string) []byte {
 // network returns the .npz file of a small network, with some arrays changed, or left out if nil.
 func network(changes map[string][]byte) []byte {
 	arrays := map[string][]byte{
-		"task": words("classify"), "activation": words("relu"), "labels": words("cat", "dog"), "columns": words("a", "b"),
-		"center": floats("2,", 1, 0), "spread": floats("2,", 1, 2),
-		"atoms": array[float32]("<f4", "True", "3,2", 1, 0, -1, 0, 1, 1), "offsets": floats("3,", 0, 1, 0),
-		"weights": floats("1,3", 1, -2, 4), "bias": floats("1,", 0.5),
+		"task":       words("classify"),
+		"activation": words("relu"),
+		"labels":     words("cat", "dog"),
+		"columns":    words("a", "b"),
+		"center":     floats("2,", 1, 0),
+		"spread":     floats("2,", 1, 2),
+		"atoms":      array[float32]("<f4", "True", "3,2", 1, 0, -1, 0, 1, 1),
+		"offsets":    floats("3,", 0, 1, 0),
+		"weights":    floats("1,3", 1, -2, 4),
+		"bias":       floats("1,", 0.5),
 	}
 	maps.Copy(arrays, changes)
 	var file bytes.Buffer
@@ -57,13 +62,15 @@ func network(changes map[string][]byte) []byte {
 
 func TestNetworkFromArrays(t *testing.T) {
 	d := read("kind,b,a\ncat,4,4\ndog,6,1\n")
-	// The second label's logit, or a score for each label.
-	for _, changes := range []map[string][]byte{nil, {"weights": floats("2,3", 1, 1, 1, 2, -1, 5), "bias": floats("2,", 1, 1.5)}} {
-		m := testkit.Must(model.Load(file(testkit.Must(model.Load(network(changes))))))
-		if p := predict(t, m, d); p[0].Label != "cat" || p[0].Value != -2.5 || p[1].Label != "dog" || p[1].Value != 4.5 {
+	// The network gives the second label's logit, or else a score for each label.
+	twoScores := map[string][]byte{"weights": floats("2,3", 1, 1, 1, 2, -1, 5), "bias": floats("2,", 1, 1.5)}
+	for _, changes := range []map[string][]byte{nil, twoScores} {
+		m := reloaded(testkit.Must(model.Load(network(changes))))
+		p := predict(t, m, d)
+		if p[0].Label != "cat" || p[0].Value != -2.5 || p[1].Label != "dog" || p[1].Value != 4.5 {
 			t.Errorf("got %v", p)
 		}
-		if target := testkit.Must(m.Parts().Encoding.Target(d)); target.Name() != "kind" {
+		if target := testkit.Must(dataops.FindTarget(m.Parts().Encoding, d)); target.Name() != "kind" {
 			t.Errorf("the target is %q", target.Name())
 		}
 		_, _, err := m.Predict(t.Context(), read("a,b\n1,2\n3,\n"), model.PredictOptions{})
@@ -73,25 +80,33 @@ func TestNetworkFromArrays(t *testing.T) {
 
 func TestArraysThatMakeNoModel(t *testing.T) {
 	for want, changes := range map[string]map[string][]byte{
-		`no array "centre"`:               {"centre": floats("2,", 0, 0)},
-		"task: the array is missing":      {"task": nil},
-		"spread: the array is missing":    {"spread": nil},
-		"too large or too small":          {"spread": floats("2,", 1, 0)},
-		"either this or an activation":    {"kernel": words("linear")},
-		`"gelu" is not relu`:              {"activation": words("gelu")},
-		"offsets: 2 values, where 3":      {"offsets": floats("2,", 0, 0)},
-		"it may need transposing":         {"weights": floats("3,1", 1, 2, 3)},
-		"element 0 is not a finite":       {"bias": floats("1,", float32(math.NaN()))},
-		"3 labels for 1 outputs":          {"labels": words("a", "b", "c")},
-		"all different":                   {"labels": words("a", "a")},
-		"3 names for 2 features":          {"columns": words("a", "b", "c")},
-		"given twice":                     {"columns": words("a", "a")},
-		"atoms.npy: the file is cut":      {"atoms": floats("1000000000,2", 1)},
-		"atoms: shape [1000000000 0]":     {"atoms": floats("1000000000,0")},
-		"astype(str)":                     {"labels": array[byte]("|O", "False", "2,")},
-		"weights_indices: 0.5 is not":     {"weights_data": floats("1,", 1), "weights_indices": floats("1,", 0.5), "weights_indptr": floats("2,", 0, 1)},
-		"a regressor needs a finite":      {"task": words("regress"), "target_spread": floats("", -1)},
-		"2 outputs on 2 features, where ": {"task": words("regress"), "weights": floats("2,3", 1, 1, 1, 2, -1, 5), "bias": floats("2,", 1, 1)},
+		`no array "centre"`:            {"centre": floats("2,", 0, 0)},
+		"task: the array is missing":   {"task": nil},
+		"spread: the array is missing": {"spread": nil},
+		"too large or too small":       {"spread": floats("2,", 1, 0)},
+		"either this or an activation": {"kernel": words("linear")},
+		`"gelu" is not relu`:           {"activation": words("gelu")},
+		"offsets: 2 values, where 3":   {"offsets": floats("2,", 0, 0)},
+		"it may need transposing":      {"weights": floats("3,1", 1, 2, 3)},
+		"element 0 is not a finite":    {"bias": floats("1,", float32(math.NaN()))},
+		"3 labels for 1 outputs":       {"labels": words("a", "b", "c")},
+		"all different":                {"labels": words("a", "a")},
+		"3 names for 2 features":       {"columns": words("a", "b", "c")},
+		"given twice":                  {"columns": words("a", "a")},
+		"atoms: the file is cut":       {"atoms": floats("1000000000,2", 1)},
+		"atoms: shape [1000000000 0]":  {"atoms": floats("1000000000,0")},
+		"astype(str)":                  {"labels": array[byte]("|O", "False", "2,")},
+		"a regressor needs a finite":   {"task": words("regress"), "target_spread": floats("", -1)},
+		"weights_indices: 0.5 is not": {
+			"weights_data":    floats("1,", 1),
+			"weights_indices": floats("1,", 0.5),
+			"weights_indptr":  floats("2,", 0, 1),
+		},
+		"2 outputs on 2 features, where ": {
+			"task":    words("regress"),
+			"weights": floats("2,3", 1, 1, 1, 2, -1, 5),
+			"bias":    floats("2,", 1, 1),
+		},
 	} {
 		_, err := model.Load(network(changes))
 		testkit.WantError(t, err, want)
@@ -108,7 +123,9 @@ func FuzzNPZ(f *testing.F) {
 	f.Add("task", words("regress"))
 	d := read("a,b\n1,2\n")
 	f.Fuzz(func(t *testing.T, name string, array []byte) {
-		if m, err := model.Load(network(map[string][]byte{name[:min(len(name), 100)]: array})); err == nil {
+		name = name[:min(len(name), 100)]
+		m, err := model.Load(network(map[string][]byte{name: array}))
+		if err == nil {
 			_, _, _ = m.Predict(t.Context(), d, model.PredictOptions{}) // which must not panic
 		}
 	})
@@ -120,25 +137,33 @@ func TestModelsOfScikitLearn(t *testing.T) {
 	}
 	f := newFolder(t)
 	python := func(script string, args ...string) {
-		testkit.RunPeer(t, f.path, "python", append([]string{"-B", testkit.Must(filepath.Abs(script))}, args...)...)
+		path := testkit.Must(filepath.Abs(script))
+		testkit.RunPeer(t, f.name, "python", append([]string{"-B", path}, args...)...)
 	}
+	rows := func(name string) *data.Dataset {
+		return testkit.Must(data.ReadFile(f.path(name+".npy"), data.ReadOptions{}))
+	}
+	// For two classes, scikit-learn's SVC iterates to within 0.005 of what has a closed form.
+	probabilityTolerances := map[string]float64{
+		"binary": 5e-3, "svc": 1e-4, "relu": 1e-6, "tanh": 1e-6, "logistic": 1e-6,
+	}
+
 	python("testdata/sklearn_models.py")
 	for name := range strings.FieldsSeq("svc binary nu sparse search svr nusvr novelty relu tanh logistic regressor") {
 		t.Run(name, func(t *testing.T) {
-			m := testkit.Must(model.LoadFile(filepath.Join(f.path, name+".npz")))
-			d := testkit.Must(data.ReadFile(filepath.Join(f.path, name+".npy"), data.ReadOptions{}))
-			agree(t, m, d, strings.Fields(f.get(name+".answers")), 1e-3)
-			if calibrated := slices.Contains([]string{"svc", "binary", "relu", "tanh", "logistic"}, name); calibrated != (m.Parts().Calibration != nil) {
+			m := testkit.Must(model.LoadFile(f.path(name + ".npz")))
+			agree(t, m, rows(name), strings.Fields(f.get(name+".answers")), 1e-3)
+			tolerance, calibrated := probabilityTolerances[name]
+			if calibrated != (m.Parts().Calibration != nil) {
 				t.Fatalf("the calibration is %v", m.Parts().Calibration)
-			} else if !calibrated {
+			}
+			if !calibrated {
 				return
 			}
-			// For two classes, scikit-learn's SVC iterates to within 0.005 of what has a closed form.
-			tolerance := cmp.Or(map[string]float64{"binary": 5e-3, "svc": 1e-4}[name], 1e-6)
 			want := strings.Fields(f.get(name + ".probabilities"))
-			for _, p := range predict(t, testkit.Must(m.WithProbabilities()), d) {
+			for _, p := range predict(t, testkit.Must(m.WithProbabilities()), rows(name)) {
 				for _, got := range p.Probabilities {
-					testkit.Near(t, "probability", got, testkit.Must(strconv.ParseFloat(want[0], 64)), tolerance)
+					testkit.Near(t, "probability", got, parseFloat(want[0]), tolerance)
 					want = want[1:]
 				}
 			}
@@ -146,8 +171,8 @@ func TestModelsOfScikitLearn(t *testing.T) {
 	}
 
 	python("../scripts/to_npz.py", "bare.joblib", "named.npz", "--scaler", "scaler.joblib")
-	m := testkit.Must(model.LoadFile(filepath.Join(f.path, "named.npz")))
-	agree(t, m, testkit.Must(data.ReadFile(filepath.Join(f.path, "svc.npy"), data.ReadOptions{})), strings.Fields(f.get("svc.answers")), 0)
+	m := testkit.Must(model.LoadFile(f.path("named.npz")))
+	agree(t, m, rows("svc"), strings.Fields(f.get("svc.answers")), 0)
 	if inputs := m.Parts().Encoding.Inputs(); len(inputs) != 3 || inputs[2].Name != "c" {
 		t.Errorf("the inputs are %v", inputs)
 	}

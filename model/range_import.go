@@ -77,8 +77,8 @@ func shiftAtoms(atoms *data.Matrix, shift int, layout dataops.ArrayLayout) (*dat
 	for i := range n {
 		for j, v := range atoms.Row(i).All() {
 			if _, used := layout.Scaler(j + shift); v != 0 && !used {
-				const format = "the model uses feature %d, which the range file drops, so the two do not belong together"
-				return nil, diag.Errorf(format, j+shift+layout.FirstIndex)
+				return nil, diag.Errorf("the model uses feature %d, which the range file drops, "+
+					"so the two do not belong together", j+shift+layout.FirstIndex)
 			}
 		}
 		shifted.AddShifted(atoms.Row(i), shift)

@@ -7,11 +7,12 @@ import (
 	"path/filepath"
 	"reflect"
 	"slices"
-	"strconv"
 	"strings"
 	"testing"
 
 	"github.com/kernwright/kernwright/data"
+	"github.com/kernwright/kernwright/diag"
+	"github.com/kernwright/kernwright/internal/data/dataops"
 	"github.com/kernwright/kernwright/internal/testkit"
 	"github.com/kernwright/kernwright/model"
 )
@@ -21,11 +22,13 @@ import (
 // "predict --probability" gave. They must never be rewritten.
 var (
 	plainFixtures = []string{
-		"v1/table.csv", "v1/classes.csv", "v1/numbers.csv", "v1/sparse.txt", "v1/dense.txt", "v1/constant.txt", "v1/images.idx",
-		"v1/marks.csv", "v1/precomputed.txt", "v1/certified-numbers.csv",
+		"v1/table.csv", "v1/classes.csv", "v1/numbers.csv", "v1/sparse.txt", "v1/dense.txt", "v1/constant.txt",
+		"v1/images.idx", "v1/marks.csv", "v1/precomputed.txt", "v1/certified-numbers.csv",
 		"v1/relu.csv", "v1/tanh.csv", "v1/sigmoid.csv", "v1/gaussian-derivative.csv", "v1/fourier.csv",
 	}
-	calibratedFixtures = []string{"v1/calibrated.csv", "v1/calibrated-numbers.csv", "v1/novelty.csv", "v1/per-class.csv", "v1/certified.csv"}
+	calibratedFixtures = []string{
+		"v1/calibrated.csv", "v1/calibrated-numbers.csv", "v1/novelty.csv", "v1/per-class.csv", "v1/certified.csv",
+	}
 )
 
 // openFixture returns the model and the rows of a data file, and the answers
@@ -34,21 +37,23 @@ func openFixture(t *testing.T, file, extension string) (*model.Model, *data.Data
 	t.Helper()
 	path := filepath.Join("testdata", file)
 	stem := strings.TrimSuffix(path, filepath.Ext(path))
-	m, d := testkit.Must(model.LoadFile(stem+".kw")), testkit.Must(data.ReadFile(path, data.ReadOptions{}))
-	wants := testkit.Must(csv.NewReader(bytes.NewReader(testkit.Must(os.ReadFile(stem + extension)))).ReadAll())[1:]
+	m := testkit.Must(model.LoadFile(stem + ".kw"))
+	d := testkit.Must(data.ReadFile(path, data.ReadOptions{}))
+	recorded := testkit.Must(os.ReadFile(stem + extension))
+	wants := testkit.Must(csv.NewReader(bytes.NewReader(recorded)).ReadAll())[1:]
 	if len(wants) != d.Len() {
 		t.Fatalf("%s: %d answers for %d rows", file, len(wants), d.Len())
 	}
 	return m, d, wants
 }
 
-func wantRecorded(t *testing.T, place string, got []float64, wants []string) {
+func wantRecorded(t *testing.T, place diag.Place, got []float64, wants []string) {
 	t.Helper()
 	if len(got) != len(wants) {
 		t.Fatalf("%s: got %v, want %v", place, got, wants)
 	}
 	for o, want := range wants {
-		testkit.Near(t, place, got[o], testkit.Must(strconv.ParseFloat(want, 64)), 1e-5)
+		testkit.Near(t, place.String(), got[o], parseFloat(want), 1e-5)
 	}
 }
 
@@ -57,13 +62,13 @@ func TestEveryFormatVersionPredictsAsItDid(t *testing.T) {
 		m, d, wants := openFixture(t, file, ".want")
 		for i, p := range predict(t, m, d) {
 			if m.Parts().Task != model.Regress && p.Label != wants[i][0] {
-				t.Errorf("%s: %s, want %s", d.Place(i), p.Label, wants[i][0])
+				t.Errorf("%s: %s, want %s", dataops.Place(d, i), p.Label, wants[i][0])
 			}
 			if len(wants[i]) == 2 {
 				p.Decisions = []float64{p.Value}
 			}
 			if len(wants[i]) > 1 {
-				wantRecorded(t, d.Place(i), p.Decisions, wants[i][1:])
+				wantRecorded(t, dataops.Place(d, i), p.Decisions, wants[i][1:])
 			}
 		}
 	}
@@ -74,13 +79,13 @@ func TestEveryFormatVersionKeepsItsProbabilities(t *testing.T) {
 		m, d, wants := openFixture(t, file, ".probable")
 		for i, p := range predict(t, testkit.Must(m.WithProbabilities()), d) {
 			if m.Parts().Task == model.Regress {
-				wantRecorded(t, d.Place(i), []float64{p.Value, p.Spread}, wants[i][:2])
+				wantRecorded(t, dataops.Place(d, i), []float64{p.Value, p.Spread}, wants[i][:2])
 				continue
 			}
 			if p.Label != wants[i][0] {
-				t.Errorf("%s: %s, want %s", d.Place(i), p.Label, wants[i][0])
+				t.Errorf("%s: %s, want %s", dataops.Place(d, i), p.Label, wants[i][0])
 			}
-			wantRecorded(t, d.Place(i), p.Probabilities, wants[i][1:])
+			wantRecorded(t, dataops.Place(d, i), p.Probabilities, wants[i][1:])
 		}
 	}
 }
@@ -98,7 +103,8 @@ func TestEveryFormatVersionKeepsItsCertificates(t *testing.T) {
 			RMSDeviation: 0.021680322459968888, Quantile: 0.95, QuantileBound: 0.044917107697959424,
 		}},
 	} {
-		if got := testkit.Must(model.LoadFile(filepath.Join("testdata", file))).Parts().Certificate; !reflect.DeepEqual(got, want) {
+		m := testkit.Must(model.LoadFile(filepath.Join("testdata", file)))
+		if got := m.Parts().Certificate; !reflect.DeepEqual(got, want) {
 			t.Errorf("%s: got %v, want %v", file, got, want)
 		}
 	}

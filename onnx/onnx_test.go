@@ -7,52 +7,58 @@ import (
 	"strings"
 	"testing"
 
-	engine "github.com/kernwright/kernwright/internal/engine/rows"
-
 	"github.com/kernwright/kernwright/data"
+	"github.com/kernwright/kernwright/diag"
+	"github.com/kernwright/kernwright/internal/data/dataops"
+	"github.com/kernwright/kernwright/internal/engine/rows"
+	"github.com/kernwright/kernwright/internal/seq"
 	"github.com/kernwright/kernwright/internal/testkit"
 	"github.com/kernwright/kernwright/model"
 	"github.com/kernwright/kernwright/onnx"
 	"github.com/kernwright/kernwright/svm"
 )
 
-// moved returns x with f applied to each entry, zeros included.
-func moved(x *data.Matrix, f func(i, j int, v float64) float64) *data.Matrix {
-	rows, columns := x.Dims()
+// moved returns x with an offset added to each entry, zeros included.
+func moved(x *data.Matrix, offset func(i, j int) float64) *data.Matrix {
+	n, columns := x.Dims()
 	values := slices.Concat(testkit.Rows(x)...)
-	for at, v := range values {
-		values[at] = f(at/columns, at%columns, v)
+	for at := range values {
+		values[at] += offset(at/columns, at%columns)
 	}
-	return engine.Compact(testkit.Must(data.NewDense(rows, columns, values)))
-}
-
-func trials(t *testing.T) []trial {
-	return slices.Concat(featureTrials(), taskTrials(), tableTrials(t))
+	return rows.Compact(testkit.Must(data.NewDense(n, columns, values)))
 }
 
 // featureTrials has every feature and kernel, on dense and sparse atoms, near the origin and far from it.
 func featureTrials() (trials []trial) {
 	rng := testkit.Rand(1)
-	dense, sparse := testkit.Matrix(rng, 60, 5, 1), testkit.Matrix(rng, 330, 240, 0.03)
-	near := map[string]*data.Matrix{"dense": dense, "sparse": sparse, "mixed": moved(sparse, func(i, j int, v float64) float64 {
-		return map[int]float64{3: float64(i%5) / 9}[j] + v
-	})}
+	dense := testkit.Matrix(rng, 60, 5, 1)
+	sparse := testkit.Matrix(rng, 330, 240, 0.03)
+	oneFullColumn := func(i, j int) float64 {
+		if j == 3 {
+			return float64(i%5) / 9
+		}
+		return 0
+	}
+	someHugeEntries := func(i, j int) float64 {
+		if i%10 == 0 && j == 7 {
+			return 1e9
+		}
+		return 0
+	}
+	near := map[string]*data.Matrix{"dense": dense, "sparse": sparse, "mixed": moved(sparse, oneFullColumn)}
 	far := map[string]*data.Matrix{
-		"far":        moved(dense, func(_, _ int, v float64) float64 { return v + 1e9 }),
-		"two places": moved(dense, func(i, _ int, v float64) float64 { return v + 1e8*float64(i%2) }),
-		"sparse far": moved(sparse, func(i, j int, v float64) float64 { return v + map[[2]int]float64{{0, 7}: 1e9}[[2]int{i % 10, j}] }),
+		"far":        moved(dense, func(_, _ int) float64 { return 1e9 }),
+		"two places": moved(dense, func(i, _ int) float64 { return 1e8 * float64(i%2) }),
+		"sparse far": moved(sparse, someHugeEntries),
 	}
 	add := func(kinds map[string]*data.Matrix, feature string) {
 		for kind, x := range kinds {
-			n, _ := x.Dims()
-			rows := make([]int, n)
-			for i := range rows {
-				rows[i] = i
-			}
 			// Some of the rows are atoms, at a distance of 0.
-			p := randomParts(rng, x.Select(rows[:n-20]), feature, 1)
-			p.Task, p.Target = model.Regress, data.Scaler{Center: 5, Spread: 3}
-			trials = append(trials, arrayTrial(feature+" "+kind, testkit.Must(model.New(p)), x.Select(rows[n-30:])))
+			n, _ := x.Dims()
+			p := randomParts(rng, x.Select(seq.Range(0, n-20)), feature, 1)
+			p.Task = model.Regress
+			p.Target = data.Scaler{Center: 5, Spread: 3}
+			trials = append(trials, arrayTrial(feature+" "+kind, p, x.Select(seq.Range(n-30, n))))
 		}
 	}
 	for _, spec := range []string{
@@ -63,8 +69,9 @@ func featureTrials() (trials []trial) {
 		add(far, spec)
 	}
 	for _, spec := range []string{
-		"linear,rate=2", "linear,rate=0.05,depth=3", "poly,rate=0.5,offset=-1", "poly,rate=0.1,degree=2,offset=0.5,depth=1", "poly,rate=0.3,layer=1:2",
-		"sigmoid,rate=0.5,offset=-0.2", "precomputed,rate=1", "gaussian-derivative", "relu", "tanh", "sigmoid", "fourier",
+		"linear,rate=2", "linear,rate=0.05,depth=3", "sigmoid,rate=0.5,offset=-0.2", "precomputed,rate=1",
+		"poly,rate=0.5,offset=-1", "poly,rate=0.1,degree=2,offset=0.5,depth=1", "poly,rate=0.3,layer=1:2",
+		"gaussian-derivative", "relu", "tanh", "sigmoid", "fourier",
 	} {
 		add(near, spec)
 	}
@@ -74,34 +81,53 @@ func featureTrials() (trials []trial) {
 // taskTrials has every way to turn outputs into answers.
 func taskTrials() (trials []trial) {
 	rng := testkit.Rand(2)
-	atoms, rows := testkit.Matrix(rng, 400, 3, 1), testkit.Matrix(rng, 40, 3, 1)
-	add := func(name string, p model.Parts) {
-		trials = append(trials, arrayTrial(name, testkit.Must(model.New(p)), rows))
+	atoms := testkit.Matrix(rng, 400, 3, 1)
+	x := testkit.Matrix(rng, 40, 3, 1)
+	add := func(name string, p model.Parts) { trials = append(trials, arrayTrial(name, p, x)) }
+	addClassifiers := func(labels []string, perClass bool) {
+		p := classifier(rng, atoms, "gaussian,rate=2", labels, perClass)
+		add(fmt.Sprint(labels, perClass, "calibrated"), p)
+		if perClass {
+			sigmoids := slices.Repeat([]model.PairSigmoid{{A: -1}}, len(p.Calibration.Sigmoids))
+			p.Calibration = &model.Calibration{Sigmoids: sigmoids}
+			add(fmt.Sprint(labels, "softmax"), p)
+		}
+		// Without atoms or biases, every vote is tied.
+		p.Expansion.Atoms = atoms.Select(nil)
+		p.Expansion.Outputs = make([]model.Output, len(p.Expansion.Outputs))
+		p.Calibration = nil
+		add(fmt.Sprint(labels, perClass, "constant"), p)
 	}
 	many := strings.Split("abcdefghijklmnopqrstuvwxyz", "")
-	for _, labels := range [][]string{{"only"}, {"1", "-1"}, {"no", "yes"}, {"7", "-3", "5"}, {"007", "1.5", "2"}, many} {
-		for _, perClass := range slices.Compact([]bool{false, len(labels) > 2}) {
-			p := classifier(rng, atoms, "gaussian,rate=2", labels, perClass)
-			add(fmt.Sprint(labels, perClass, "calibrated"), p)
-			if perClass {
-				p.Calibration = &model.Calibration{Sigmoids: slices.Repeat([]model.PairSigmoid{{A: -1}}, len(p.Calibration.Sigmoids))}
-				add(fmt.Sprint(labels, "softmax"), p)
-			}
-			// Without atoms or biases, every vote is tied.
-			p.Expansion.Atoms, p.Expansion.Outputs, p.Calibration = atoms.Select(nil), make([]model.Output, len(p.Expansion.Outputs)), nil
-			add(fmt.Sprint(labels, perClass, "constant"), p)
+	for _, labels := range [][]string{
+		{"only"}, {"1", "-1"}, {"no", "yes"}, {"7", "-3", "5"}, {"007", "1.5", "2"}, many,
+	} {
+		addClassifiers(labels, false)
+		if len(labels) > 2 {
+			addClassifiers(labels, true)
 		}
 	}
+
 	p := randomParts(rng, atoms, "gaussian,rate=2", 1)
-	p.Task, p.Calibration = model.Novelty, &model.Calibration{Marks: []float64{-2, -1, -0.5, 0.5, 1, 2}}
+	p.Task = model.Novelty
+	p.Calibration = &model.Calibration{Marks: []float64{-2, -1, -0.5, 0.5, 1, 2}}
 	add("novelty", p)
 
-	for name, layout := range map[string]data.ArrayLayout{
-		"scaled":       {Width: 3, FirstIndex: 1, Scalers: []data.Scaler{{Center: 1, Spread: 2}, {Spread: 1}, {Center: -0.5, Spread: 0.5}}},
-		"some scaled":  {Width: 3, Index: []int32{1}, Scalers: []data.Scaler{{Spread: 4}}},
-		"some dropped": {Width: 3, Index: []int32{0, 2}, Scalers: []data.Scaler{{Center: 1, Spread: 2}, {Spread: 4}}, DropOthers: true},
+	for name, layout := range map[string]dataops.ArrayLayout{
+		"scaled": {
+			Width:      3,
+			FirstIndex: 1,
+			Scalers:    []data.Scaler{{Center: 1, Spread: 2}, {Spread: 1}, {Center: -0.5, Spread: 0.5}},
+		},
+		"some scaled": {Width: 3, Index: []int32{1}, Scalers: []data.Scaler{{Spread: 4}}},
+		"some dropped": {
+			Width:      3,
+			Index:      []int32{0, 2},
+			Scalers:    []data.Scaler{{Center: 1, Spread: 2}, {Spread: 4}},
+			DropOthers: true,
+		},
 	} {
-		p.Encoding = testkit.Must(data.NewArrayEncoding(layout))
+		p.Encoding = testkit.Must(dataops.NewArrayEncoding(layout))
 		add(name, p)
 	}
 	return trials
@@ -126,8 +152,13 @@ const newRows = `id,prediction,kind,colour,ripe,grade,day,constant_7,same
 
 func tableModel(t *testing.T, ignore ...string) *model.Model {
 	t.Helper()
-	options := data.ReadOptions{Target: "kind", Ignore: ignore, Categorical: []string{"grade"}, Missing: []string{"-999"}}
-	m, _, err := svm.Train(t.Context(), testkit.Must(data.Read(strings.NewReader(table), "table", options)), svm.Settings{Cost: 10})
+	d := testkit.Must(data.Read(strings.NewReader(table), "table", data.ReadOptions{
+		Target:      "kind",
+		Ignore:      ignore,
+		Categorical: []string{"grade"},
+		Missing:     []string{"-999"},
+	}))
+	m, _, err := svm.Train(t.Context(), d, svm.Settings{Cost: 10})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -135,27 +166,32 @@ func tableModel(t *testing.T, ignore ...string) *model.Model {
 }
 
 func tableTrials(t *testing.T) []trial {
-	column := func(cells ...string) (rows [][]string) {
-		for _, cell := range cells {
-			rows = append(rows, []string{cell})
-		}
-		return rows
+	column := func(cells ...string) [][]string { return slices.Collect(slices.Chunk(cells, 1)) }
+	byColumn := map[string][][]string{
+		"prediction_": column("1000000003", "nan", "1000000001"),
+		"colour":      column("blue", "green", ""),
+		"ripe":        column("TRUE", "0", "maybe"),
+		"grade":       column("2", "9", "nan"),
+		"day":         column("19724", "nan", "19800"),
+		"constant_7":  column("-999", "5", "nan"),
 	}
-	rows := testkit.Must(data.Read(strings.NewReader(newRows), "rows", data.ReadOptions{}))
+	asOne := map[string][][]string{"input": {
+		strings.Fields("1 1000000003 nan nan 2 0 -999 nan"),
+		strings.Fields("2 nan 0 0 9 inf 5 8"),
+		strings.Fields("3 1000000001 1 1 nan 1 nan 7"),
+	}}
+	d := testkit.Must(data.Read(strings.NewReader(newRows), "rows", data.ReadOptions{}))
 	return []trial{
-		{"table", tableModel(t, "id"), rows, map[string][][]string{
-			"prediction_": column("1000000003", "nan", "1000000001"), "colour": column("blue", "green", ""), "ripe": column("TRUE", "0", "maybe"),
-			"grade": column("2", "9", "nan"), "day": column("19724", "nan", "19800"), "constant_7": column("-999", "5", "nan"),
-		}},
-		{"table of numbers", tableModel(t, "id", "colour", "ripe", "day"), rows, map[string][][]string{"input": {
-			strings.Fields("1 1000000003 nan nan 2 0 -999 nan"), strings.Fields("2 nan 0 0 9 inf 5 8"), strings.Fields("3 1000000001 1 1 nan 1 nan 7"),
-		}}},
+		{name: "table", model: tableModel(t, "id"), rows: d, feed: byColumn},
+		{name: "table of numbers", model: tableModel(t, "id", "colour", "ripe", "day"), rows: d, feed: asOne},
 	}
 }
 
 func TestInputsAndOutputs(t *testing.T) {
+	const byColumn = "[{prediction_ float64 1} {colour string 1} {ripe string 1} " +
+		"{grade float64 1} {day float64 1} {constant_7 float64 1}]"
 	for want, m := range map[string]*model.Model{
-		"[{prediction_ float64 1} {colour string 1} {ripe string 1} {grade float64 1} {day float64 1} {constant_7 float64 1}]": tableModel(t, "id"),
+		byColumn:              tableModel(t, "id"),
 		"[{input float64 8}]": tableModel(t, "id", "colour", "ripe", "day"),
 	} {
 		g, file := exported(t, m)
@@ -173,13 +209,19 @@ func TestSparseAtomsAndWeightsStaySparse(t *testing.T) {
 	labels := strings.Split("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ", "")
 	m := testkit.Must(model.New(classifier(rng, testkit.Matrix(rng, 500, 2000, 0.01), "l1,rate=1", labels, false)))
 	var native bytes.Buffer
-	if _, file := exported(t, m); m.Write(&native) != nil || len(file) > 3*native.Len() {
+	testkit.Must(0, m.Write(&native))
+	_, file := exported(t, m)
+	if len(file) > 3*native.Len() {
 		t.Errorf("the graph takes %d bytes, and the model %d", len(file), native.Len())
 	}
 }
 
 func TestHugeIndicesAreRefused(t *testing.T) {
-	m, _, _ := svm.Train(t.Context(), testkit.Must(data.ReadFile("../testdata/libsvm/hugeidx.txt", data.ReadOptions{})), svm.Settings{})
-	_, err := onnx.Export(m)
-	testkit.WantError(t, err, "an ONNX input is dense", "--format libsvm")
+	d := testkit.Must(data.ReadFile("../testdata/libsvm/hugeidx.txt", data.ReadOptions{}))
+	m, _, err := svm.Train(t.Context(), d, svm.Settings{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	_, err = onnx.Export(m)
+	testkit.WantError(t, err, "an ONNX input is dense", "export with "+string(diag.ExportLIBSVM))
 }

@@ -15,7 +15,8 @@ func randomParts(rng *rand.Rand, atoms *data.Matrix, feature string, outputs int
 	n, width := atoms.Dims()
 	e := model.Expansion{Atoms: atoms}
 	if e.Feature.UnmarshalText([]byte(feature)) != nil {
-		e.Feature, e.Kernel = model.Section, testkit.Kernel(feature)
+		e.Feature = model.Section
+		e.Kernel = testkit.Kernel(feature)
 	}
 	for len(e.Offsets) < n && e.Feature.IsNeuron() {
 		e.Offsets = append(e.Offsets, rng.NormFloat64())
@@ -26,14 +27,16 @@ func randomParts(rng *rand.Rand, atoms *data.Matrix, feature string, outputs int
 			if rng.IntN(outputs) > 15 {
 				continue
 			}
-			o.Atoms, o.Weights = append(o.Atoms, atom), append(o.Weights, rng.NormFloat64())
+			o.Atoms = append(o.Atoms, atom)
+			o.Weights = append(o.Weights, rng.NormFloat64())
 			if e.Feature == model.Fourier {
 				o.Sines = append(o.Sines, rng.NormFloat64())
 			}
 		}
 		e.Outputs = append(e.Outputs, o)
 	}
-	return model.Parts{Expansion: e, Encoding: testkit.Must(data.NewArrayEncoding(data.ArrayLayout{Width: width, FirstIndex: 1}))}
+	encoding := testkit.Must(data.NewArrayEncoding(data.ArrayLayout{Width: width, FirstIndex: 1}))
+	return model.Parts{Expansion: e, Encoding: encoding}
 }
 
 // classifier returns a random one, with a calibration.
@@ -43,8 +46,15 @@ func classifier(rng *rand.Rand, atoms *data.Matrix, feature string, labels []str
 	for i := range c.Sigmoids {
 		c.Sigmoids[i] = model.PairSigmoid{A: -2 * rng.Float64(), B: rng.NormFloat64()}
 	}
-	p := randomParts(rng, atoms, feature, map[bool]int{false: len(c.Sigmoids), true: k}[perClass])
-	p.Task, p.Labels, p.PerClass, p.Calibration = model.Classify, labels, perClass, c
+	outputs := len(c.Sigmoids)
+	if perClass {
+		outputs = k
+	}
+	p := randomParts(rng, atoms, feature, outputs)
+	p.Task = model.Classify
+	p.Labels = labels
+	p.PerClass = perClass
+	p.Calibration = c
 	p.Positive = slices.Max(labels)
 	return p
 }

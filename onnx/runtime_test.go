@@ -7,6 +7,7 @@ import (
 	"math"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"testing"
 
@@ -25,7 +26,7 @@ type trial struct {
 }
 
 // arrayTrial feeds the rows of x to the one input.
-func arrayTrial(name string, m *model.Model, x *data.Matrix) trial {
+func arrayTrial(name string, parts model.Parts, x *data.Matrix) trial {
 	var cells [][]string
 	for _, row := range testkit.Rows(x) {
 		var text []string
@@ -34,7 +35,8 @@ func arrayTrial(name string, m *model.Model, x *data.Matrix) trial {
 		}
 		cells = append(cells, text)
 	}
-	return trial{name, m, data.FromMatrix(x), map[string][][]string{"input": cells}}
+	m := testkit.Must(model.New(parts))
+	return trial{name: name, model: m, rows: data.FromMatrix(x), feed: map[string][][]string{"input": cells}}
 }
 
 func exported(t *testing.T, m *model.Model) (*onnx.Graph, []byte) {
@@ -55,7 +57,8 @@ func TestONNXRuntimeAgrees(t *testing.T) {
 	if testing.Short() {
 		t.Skip("Python takes seconds to start")
 	}
-	folder, trials := t.TempDir(), trials(t)
+	folder := t.TempDir()
+	trials := slices.Concat(featureTrials(), taskTrials(), tableTrials(t))
 	path := func(i int, suffix string) string { return filepath.Join(folder, strconv.Itoa(i)+suffix) }
 	for i, c := range trials {
 		_, file := exported(t, c.model)
@@ -86,35 +89,40 @@ func (c trial) check(t *testing.T, outputs [][][]string) {
 		t.Fatal(err)
 	}
 	g, _ := exported(t, m)
-	if last := g.Outputs[len(g.Outputs)-1]; (last.Name == "probabilities") != (p.Calibration != nil && p.Task != model.Regress) {
+	hasProbabilities := g.Outputs[len(g.Outputs)-1].Name == "probabilities"
+	if hasProbabilities != (p.Calibration != nil && p.Task != model.Regress) {
 		t.Fatalf("the outputs are %v", g.Outputs)
 	}
-	for i, want := range predictions {
-		near := func(cells []string, want ...float64) {
-			t.Helper()
-			if len(cells) != len(want) {
-				t.Fatalf("row %d: got %v, want %v", i, cells, want)
-			}
-			for j, cell := range cells {
-				testkit.Near(t, fmt.Sprint("row ", i), testkit.Must(strconv.ParseFloat(cell, 64)), want[j], 1e-6*(1+math.Abs(want[j])))
-			}
-		}
+	for row, want := range predictions {
 		if p.Calibration != nil {
 			want.Label = want.Vote
 		}
 		for o, output := range g.Outputs {
-			switch cells := outputs[o][i]; {
+			cells := outputs[o][row]
+			switch {
 			case p.Task == model.Regress, output.Name == "decision" && output.Columns == 1:
-				near(cells, want.Value)
+				wantNear(t, row, cells, want.Value)
 			case o == 0 && data.Text(cells[0]) != data.Text(want.Label):
-				t.Fatalf("row %d: got the label %q, want %q", i, cells[0], want.Label)
+				t.Fatalf("row %d: got the label %q, want %q", row, cells[0], want.Label)
 			case output.Name == "decision":
-				near(cells, want.Decisions...)
+				wantNear(t, row, cells, want.Decisions...)
 			case output.Name == "scores":
-				near(cells[:1], want.Decisions[0]+testkit.Must(strconv.ParseFloat(cells[1], 64)))
+				second := testkit.Must(strconv.ParseFloat(cells[1], 64))
+				wantNear(t, row, cells[:1], second+want.Decisions[0])
 			case output.Name == "probabilities":
-				near(cells, want.Probabilities...)
+				wantNear(t, row, cells, want.Probabilities...)
 			}
 		}
+	}
+}
+
+func wantNear(t *testing.T, row int, cells []string, want ...float64) {
+	t.Helper()
+	if len(cells) != len(want) {
+		t.Fatalf("row %d: got %v, want %v", row, cells, want)
+	}
+	for j, cell := range cells {
+		got := testkit.Must(strconv.ParseFloat(cell, 64))
+		testkit.Near(t, fmt.Sprint("row ", row), got, want[j], 1e-6*(1+math.Abs(want[j])))
 	}
 }

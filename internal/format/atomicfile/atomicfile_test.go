@@ -22,7 +22,8 @@ func succeed() error { return nil }
 
 func wantOnly(t *testing.T, path, want string) {
 	t.Helper()
-	got, entries := string(testkit.Must(os.ReadFile(path))), testkit.Must(os.ReadDir(filepath.Dir(path)))
+	got := string(testkit.Must(os.ReadFile(path)))
+	entries := testkit.Must(os.ReadDir(filepath.Dir(path)))
 	if got != want || len(entries) != 1 {
 		t.Errorf("the file holds %q, want %q; the folder has %v", got, want, entries)
 	}
@@ -33,12 +34,17 @@ func TestTheOldFileSurvivesFailure(t *testing.T) {
 	testkit.Must(0, errors.Join(Check(path), Write(t.Context(), path, writes("old", succeed))))
 	wantOnly(t, path, "old")
 
-	testkit.WantError(t, Write(t.Context(), path, writes("new", func() error { return errors.New("disk full") })), "disk full")
+	fail := func() error { return errors.New("disk full") }
+	testkit.WantError(t, Write(t.Context(), path, writes("new", fail)), "disk full")
 	wantOnly(t, path, "old")
 
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
-	testkit.WantError(t, Write(ctx, path, writes("new", func() error { cancel(); return nil })), "canceled")
+	interrupt := func() error {
+		cancel()
+		return nil
+	}
+	testkit.WantError(t, Write(ctx, path, writes("new", interrupt)), "canceled")
 	wantOnly(t, path, "old")
 }
 
@@ -59,7 +65,12 @@ func TestLinksAndPermissionsAreKept(t *testing.T) {
 func TestADanglingLinkIsWrittenThrough(t *testing.T) {
 	t.Chdir(t.TempDir())
 	testkit.Must(0, errors.Join(os.MkdirAll("a/links", 0o755), os.Mkdir("a/files", 0o755)))
-	for link, target := range map[string]string{"short": "a/links", "a/links/first": "second", "a/links/second": "../files/out", "loop": "loop"} {
+	for link, target := range map[string]string{
+		"short":          "a/links",
+		"a/links/first":  "second",
+		"a/links/second": "../files/out",
+		"loop":           "loop",
+	} {
 		if err := os.Symlink(filepath.FromSlash(target), link); err != nil {
 			t.Skip("no symbolic links here")
 		}

@@ -13,10 +13,13 @@ import (
 // constantParts returns a classifier of four labels whose outputs are the given numbers.
 func constantParts(outputs []float64, sigmoids []model.PairSigmoid) model.Parts {
 	x := testkit.Must(data.NewDense(1, 1, []float64{0}))
-	encoding, _, _ := data.FitEncoding(data.FromMatrix(x), data.NoScale)
 	p := model.Parts{
-		Task: model.Classify, Encoding: encoding, Labels: []string{"a", "b", "c", "d"}, PerClass: len(outputs) == 4,
-		Expansion: model.Expansion{Kernel: testkit.Kernel("linear,rate=1"), Atoms: x}, Calibration: &model.Calibration{Sigmoids: sigmoids},
+		Task:        model.Classify,
+		Encoding:    unscaled(x),
+		Expansion:   model.Expansion{Kernel: testkit.Kernel("linear,rate=1"), Atoms: x},
+		PerClass:    len(outputs) == 4,
+		Labels:      []string{"a", "b", "c", "d"},
+		Calibration: &model.Calibration{Sigmoids: sigmoids},
 	}
 	for _, bias := range outputs {
 		p.Expansion.Outputs = append(p.Expansion.Outputs, model.Output{Bias: bias})
@@ -28,14 +31,16 @@ func constantParts(outputs []float64, sigmoids []model.PairSigmoid) model.Parts 
 func TestCouplingRecoversConsistentProbabilities(t *testing.T) {
 	want := []float64{0.1, 0.15, 0.7, 0.05}
 	var scores, pairs []float64
-	var tilted []model.PairSigmoid // for scores that favour the first class by 5
 	for i, p := range want {
 		scores = append(scores, math.Log(p))
 		for _, q := range want[i+1:] {
-			pairs, tilted = append(pairs, math.Log(p/q)), append(tilted, model.PairSigmoid{A: -1, B: 5 * float64(max(1-i, 0))})
+			pairs = append(pairs, math.Log(p/q))
 		}
 	}
 	plain := slices.Repeat([]model.PairSigmoid{{A: -1}}, 6)
+	// These scores favour the first class by 5, and the sigmoids of its pairs take that back.
+	tiltedScores := slices.Concat([]float64{scores[0] + 5}, scores[1:])
+	tilted := slices.Concat(slices.Repeat([]model.PairSigmoid{{A: -1, B: 5}}, 3), plain[3:])
 	for name, c := range map[string]struct {
 		parts     model.Parts
 		vote      string
@@ -43,7 +48,7 @@ func TestCouplingRecoversConsistentProbabilities(t *testing.T) {
 	}{
 		"pairs":   {constantParts(pairs, plain), "c", 3e-3},
 		"softmax": {constantParts(scores, plain), "c", 1e-15},
-		"scores":  {constantParts(append([]float64{scores[0] + 5}, scores[1:]...), tilted), "a", 3e-3},
+		"scores":  {constantParts(tiltedScores, tilted), "a", 3e-3},
 	} {
 		predictor := testkit.Must(testkit.Must(model.New(c.parts)).WithProbabilities()).NewPredictor()
 		row := []float64{1}
@@ -51,7 +56,8 @@ func TestCouplingRecoversConsistentProbabilities(t *testing.T) {
 		for class, q := range want {
 			testkit.Near(t, name, p.Probabilities[class], q, c.tolerance)
 		}
-		if allocations := testing.AllocsPerRun(10, func() { _, _ = predictor.Predict(row) }); p.Label != "c" || p.Vote != c.vote || allocations > 0 {
+		allocations := testing.AllocsPerRun(10, func() { testkit.Must(predictor.Predict(row)) })
+		if p.Label != "c" || p.Vote != c.vote || allocations > 0 {
 			t.Errorf("%s: %+v, with %v allocations", name, p, allocations)
 		}
 	}

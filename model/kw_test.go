@@ -7,7 +7,6 @@ import (
 	"os/exec"
 	"path/filepath"
 	"reflect"
-	"strconv"
 	"strings"
 	"testing"
 	"testing/fstest"
@@ -15,12 +14,6 @@ import (
 	"github.com/kernwright/kernwright/internal/testkit"
 	"github.com/kernwright/kernwright/model"
 )
-
-func file(m *model.Model) []byte {
-	var b bytes.Buffer
-	testkit.Must(0, m.Write(&b))
-	return b.Bytes()
-}
 
 func TestFilesRoundTripExactly(t *testing.T) {
 	for text, spec := range map[string]string{
@@ -32,8 +25,14 @@ func TestFilesRoundTripExactly(t *testing.T) {
 		d := read(text)
 		m := trained(t, d, spec)
 		back := testkit.Must(model.LoadFS(fstest.MapFS{"m.kw": {Data: file(m)}}, "m.kw"))
-		if !bytes.Equal(file(back), file(m)) || !reflect.DeepEqual(predict(t, back, d), predict(t, m, d)) || !reflect.DeepEqual(back.Parts().Training, m.Parts().Training) {
-			t.Errorf("%s: the model changed", spec)
+		if !bytes.Equal(file(back), file(m)) {
+			t.Errorf("%s: the file changed", spec)
+		}
+		if !reflect.DeepEqual(predict(t, back, d), predict(t, m, d)) {
+			t.Errorf("%s: the predictions changed", spec)
+		}
+		if !reflect.DeepEqual(back.Parts().Training, m.Parts().Training) {
+			t.Errorf("%s: the record of training changed", spec)
 		}
 	}
 }
@@ -47,7 +46,8 @@ func TestDamageIsNeverSilent(t *testing.T) {
 		// Some of a zip's bytes, such as dates, do not matter.
 		damaged := bytes.Clone(whole)
 		damaged[at] ^= 1 << (at % 8)
-		if m, err := model.Load(damaged); err == nil && !bytes.Equal(file(m), whole) {
+		m, err := model.Load(damaged)
+		if err == nil && !bytes.Equal(file(m), whole) {
 			t.Fatalf("a flipped bit in byte %d changed the model", at)
 		}
 	}
@@ -56,7 +56,8 @@ func TestDamageIsNeverSilent(t *testing.T) {
 // rewritten returns a model file with a text replaced in one entry, and valid checksums.
 func rewritten(whole []byte, entry, old, replacement string) []byte {
 	var b bytes.Buffer
-	from, to := testkit.Must(zip.NewReader(bytes.NewReader(whole), int64(len(whole)))), zip.NewWriter(&b)
+	from := testkit.Must(zip.NewReader(bytes.NewReader(whole), int64(len(whole))))
+	to := zip.NewWriter(&b)
 	for _, f := range from.File {
 		text := string(testkit.Must(fs.ReadFile(from, f.Name)))
 		if f.Name == entry {
@@ -73,27 +74,34 @@ func TestContradictionsAreRefused(t *testing.T) {
 	if m := testkit.Must(model.Load(rewritten(whole, "", "", ""))); !bytes.Equal(file(m), whole) {
 		t.Error("compressing the entries changed the model")
 	}
-	for want, edit := range map[string][3]string{
-		"format version 2, and this program knows up to 1; upgrade": {"model.json", `"format_version": 1`, `"format_version": 2`},
-		"names no version":     {"model.json", "kernwright model", "other"},
-		"3 outputs":            {"model.json", `"tea"`, `"tea", "milk"`},
-		"all different":        {"model.json", `"tea"`, `"beer"`},
-		"a kernel with a rate": {"model.json", ",rate=1", ""},
-		"no encoding":          {"model.json", `"encoding"`, `"other"`},
-		"do not make":          {"model.json", `"green",`, ""},
-		"atoms_data.npy":       {"model.json", `"sparse_atoms": false`, `"sparse_atoms": true`},
-		"out of order":         {"weights_indices.npy", "\n\x00", "\n\x63"},
+	for want, edit := range map[string]struct{ entry, old, replacement string }{
+		"names no version":                 {"model.json", "kernwright model", "other"},
+		"3 outputs":                        {"model.json", `"tea"`, `"tea", "milk"`},
+		"all different":                    {"model.json", `"tea"`, `"beer"`},
+		"a kernel with a rate":             {"model.json", ",rate=1", ""},
+		"no encoding":                      {"model.json", `"encoding"`, `"other"`},
+		"atoms: shape [6 5] is not":        {"model.json", `"green",`, ""},
+		"atoms_data: the array is missing": {"model.json", `"sparse_atoms": false`, `"sparse_atoms": true`},
+		"out of order":                     {"weights_indices.npy", "\n\x00", "\n\x63"},
 	} {
-		_, err := model.Load(rewritten(whole, edit[0], edit[1], edit[2]))
-		testkit.WantError(t, err, want)
+		_, err := model.Load(rewritten(whole, edit.entry, edit.old, edit.replacement))
+		testkit.WantError(t, err, "damaged", want)
 	}
-	_, err := model.LoadFile("../testdata/libsvm/cut.model")
-	testkit.WantError(t, err, "cut.model: the model is damaged or cut short: line 11: the file ends after 2 of 3")
+}
+
+func TestANewerFormatIsNotDamage(t *testing.T) {
+	whole := file(trained(t, read(drinks), "gaussian"))
+	_, err := model.Load(rewritten(whole, "model.json", `"format_version": 1`, `"format_version": 2`))
+	const want = "the model has format version 2, and this program knows up to 1; upgrade Kernwright to read it"
+	if err == nil || err.Error() != want {
+		t.Errorf("got %v", err)
+	}
 }
 
 // The script follows docs/model-file.md.
 func TestNumPyPredictsFromTheFile(t *testing.T) {
-	python, path := testkit.Peer(t, "python"), filepath.Join(t.TempDir(), "m.kw")
+	python := testkit.Peer(t, "python")
+	path := filepath.Join(t.TempDir(), "m.kw")
 	m := trained(t, read("1.5 1:1 2:2\n2.5 1:3\n7 2:1\n"), "gaussian,rate=0.5")
 	testkit.Must(0, m.Save(t.Context(), path))
 	const script = `
@@ -102,8 +110,9 @@ f = numpy.load(sys.argv[1])
 k = numpy.exp(-0.5 * ((f["atoms"] - [2, 1]) ** 2).sum(axis=1))
 scaler = json.loads(f["model.json"])["target_scaler"]
 print((f["weights_data"] @ k[f["weights_indices"]] + f["bias"][0]) * scaler["spread"] + scaler["center"], end="")`
-	want := testkit.Must(strconv.ParseFloat(string(testkit.Must(exec.CommandContext(t.Context(), python, "-c", script, path).Output())), 64))
-	testkit.Near(t, "prediction", testkit.Must(m.NewPredictor().Predict([]float64{2, 1})).Value, want, 1e-5)
+	printed := testkit.Must(exec.CommandContext(t.Context(), python, "-c", script, path).Output())
+	got := testkit.Must(m.NewPredictor().Predict([]float64{2, 1}))
+	testkit.Near(t, "prediction", got.Value, parseFloat(string(printed)), 1e-5)
 }
 
 // Whatever model.json says, loading fails or gives a model that can be run.
@@ -118,7 +127,8 @@ func FuzzManifest(f *testing.F) {
 		if err != nil {
 			return
 		}
-		if predictions, _, err := m.Predict(t.Context(), d, model.PredictOptions{}); err == nil && len(predictions) != d.Len() {
+		predictions, _, err := m.Predict(t.Context(), d, model.PredictOptions{})
+		if err == nil && len(predictions) != d.Len() {
 			t.Errorf("%d predictions for %d rows", len(predictions), d.Len())
 		}
 	})
