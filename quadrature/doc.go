@@ -28,3 +28,12 @@
 // first argument. Results do not depend on the number of threads; calls that
 // have no setting for it use every core.
 package quadrature
+
+// This package has the public names, their documentation and the checks of a caller's
+// input. The work is done under internal, where each package imports only those above it:
+//
+//	cplx, distinct, random      complex vectors; equal rows; random points and indices
+//	measure                     weighted points, and the sums of a kernel over them
+//	closedform, greedy, norms   targets by a formula; the greedy rules; a model's norms
+//	coreset, paper              Thin and Compare; UKQ, EKQ and SIR on a table
+//	compress, grow              Compress; Grow

@@ -32,7 +32,8 @@ func ExampleMMD() {
 type stein struct{ score func(x float64) float64 }
 
 func (k stein) Eval(v, w []float64) complex128 {
-	d, sv, sw := v[0]-w[0], k.score(v[0]), k.score(w[0])
+	d := v[0] - w[0]
+	sv, sw := k.score(v[0]), k.score(w[0])
 	return complex((1-d*d+d*(sv-sw)+sv*sw)*math.Exp(-d*d/2), 0)
 }
 
@@ -42,10 +43,12 @@ func ExampleKernel_stein() {
 	k := stein{score: func(x float64) float64 { return -x }} // of the standard normal
 	const n = 200
 	for _, mean := range []float64{0, 0.5} {
-		points, weights := make([][]float64, n), make([]float64, n)
+		points := make([][]float64, n)
+		weights := make([]float64, n)
 		for i := range points {
 			quantile := math.Sqrt2 * math.Erfinv(float64(2*i+1)/n-1)
-			points[i], weights[i] = []float64{mean + quantile}, 1.0/n
+			points[i] = []float64{mean + quantile}
+			weights[i] = 1.0 / n
 		}
 		sample, _ := quadrature.NewMeasure(points, weights)
 		discrepancy, err := quadrature.Norm(context.Background(), k, sample)
@@ -66,7 +69,8 @@ func ExampleGreedy() {
 		y []float64
 	)
 	for at := -1.0; at <= 1; at += 0.02 {
-		x, y = append(x, []float64{at}), append(y, math.Sin(2*math.Pi*at))
+		x = append(x, []float64{at})
+		y = append(y, math.Sin(2*math.Pi*at))
 	}
 	neuron := quadrature.Neuron(model.GaussianDerivative)
 	target, _ := quadrature.DataTarget(neuron, x, y)
@@ -105,7 +109,8 @@ func ExampleFunc() {
 }
 
 func ExampleThin() {
-	rng, chain := rand.New(rand.NewPCG(1, 2)), "a,b\n"
+	rng := rand.New(rand.NewPCG(1, 2))
+	chain := "a,b\n"
 	for range 1000 {
 		chain += fmt.Sprintf("%v,%v\n", rng.NormFloat64(), rng.ExpFloat64())
 	}

@@ -55,7 +55,8 @@ func upperKernelMatrix(ctx context.Context, k Kernel, x [][]float64) ([][]float6
 		for j := i; j < len(x); j++ {
 			value := k.Eval(x[i], x[j])
 			if imag(value) != 0 || !number.Finite(real(value)) {
-				return nil, diag.Errorf("the kernel must be real and finite, but is %v at the inputs %d and %d", value, i, j)
+				return nil, diag.Errorf("the kernel must be real and finite, but is %v at the inputs %d and %d",
+					value, i, j)
 			}
 			matrix[i][j] = real(value)
 		}

@@ -27,7 +27,8 @@ func WaveTarget(fit *measure.Measure, ell float64, k kernel.Kernel) (measure.Tar
 		return measure.Target{}, err
 	}
 	if k.Base() != kernel.Gaussian {
-		return measure.Target{}, diag.Errorf("the target has a closed form under a gaussian kernel only, not %v", k.Base())
+		return measure.Target{}, diag.Errorf(
+			"the target has a closed form under a gaussian kernel only, not %v", k.Base())
 	}
 	space, err := rkhs.New(k, rkhs.Settings{})
 	if err != nil {

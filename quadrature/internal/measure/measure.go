@@ -76,7 +76,8 @@ func CheckedValues[W float64 | complex128](name string, points [][]float64, comp
 func CheckPoints(points [][]float64) error {
 	for j, v := range points {
 		if len(v) != len(points[0]) {
-			return diag.Errorf("the point at index %d has %d coordinates, but the first has %d", j, len(v), len(points[0]))
+			return diag.Errorf("the point at index %d has %d coordinates, but the first has %d",
+				j, len(v), len(points[0]))
 		}
 		if !number.AllFinite(v...) {
 			return diag.Errorf("the point at index %d is not finite", j)

@@ -59,7 +59,8 @@ func Fit(ctx context.Context, x *data.Matrix, y [][]float64, weights []float64, 
 		return Result{}, err
 	}
 	if len(placed.points) < settings.Atoms {
-		f.notes.Add(diag.Notef("stopped at %d atoms, since further steps picked the same ones, or none", len(placed.points)))
+		f.notes.Add(diag.Notef("stopped at %d atoms, since further steps picked the same ones, or none",
+			len(placed.points)))
 	}
 
 	expansion, path, err := f.weigh(ctx, placed, leastSquaresRows(x, y, weights, weighted))

@@ -140,7 +140,8 @@ func checkLearns(t *testing.T, d table, s Settings, limit float64) {
 	}
 	if s.Feature == model.GaussianDerivative {
 		s.Threads = 3
-		if again := testkit.Must(Fit(t.Context(), d.x, d.y, d.weights, s)); !reflect.DeepEqual(r.Expansion, again.Expansion) {
+		again := testkit.Must(Fit(t.Context(), d.x, d.y, d.weights, s))
+		if !reflect.DeepEqual(r.Expansion, again.Expansion) {
 			t.Errorf("%s: the model depends on the threads", name)
 		}
 	}
@@ -192,7 +193,8 @@ func TestDegenerateData(t *testing.T) {
 				}
 				rmse := scalarRMSE(r.Expansion, x, y, nil)
 				if !number.AllFinite(append(r.Path, rmse)...) || !s.NoRefit && rmse > 1+1e-9 {
-					t.Errorf("%s, method %d, %v: the RMSE is %v, after the path %v", name, method, feature, rmse, r.Path)
+					t.Errorf("%s, method %d, %v: the RMSE is %v, after the path %v",
+						name, method, feature, rmse, r.Path)
 				}
 			}
 		}

@@ -98,7 +98,8 @@ func (s Settings) checkMethod() error {
 func (s Settings) checkSizes(columns int) error {
 	switch {
 	case s.Feature != model.Section && columns > maxColumns:
-		return diag.Errorf("%d features are too many for dense %v atoms, which take %d", columns, s.Feature, maxColumns).
+		return diag.Errorf("%d features are too many for dense %v atoms, which take %d",
+			columns, s.Feature, maxColumns).
 			Advise("pass %v", diag.Feature.To(model.Section.String()))
 	case s.Atoms > maxAtoms:
 		return diag.Errorf("%d atoms are too many for the paper's methods, which take %d", s.Atoms, maxAtoms).
