@@ -1,12 +1,12 @@
 package quadrature_test
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 	"log"
 	"math"
 	"math/rand/v2"
-	"strings"
 
 	"github.com/kernwright/kernwright/data"
 	"github.com/kernwright/kernwright/kernel"
@@ -110,11 +110,12 @@ func ExampleFunc() {
 
 func ExampleThin() {
 	rng := rand.New(rand.NewPCG(1, 2))
-	chain := "a,b\n"
+	var chain bytes.Buffer
+	chain.WriteString("a,b\n")
 	for range 1000 {
-		chain += fmt.Sprintf("%v,%v\n", rng.NormFloat64(), rng.ExpFloat64())
+		fmt.Fprintf(&chain, "%v,%v\n", rng.NormFloat64(), rng.ExpFloat64())
 	}
-	d, _ := data.Read(strings.NewReader(chain), "chain.csv", data.ReadOptions{NoTarget: true})
+	d, _ := data.Read(&chain, "chain.csv", data.ReadOptions{NoTarget: true})
 	coreset, err := quadrature.Thin(context.Background(), d, quadrature.ThinSettings{Points: 30})
 	if err != nil {
 		log.Fatal(err)
