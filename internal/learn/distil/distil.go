@@ -3,59 +3,45 @@
 //
 // It picks a width, chooses atoms from a pool by forward selection, solves for
 // their weights by ridge regression, and then moves the atoms and their shared
-// width. Held-out rows settle every choice. Work is budgeted in arithmetic and
+// width. Held-out rows make every choice. Work is budgeted in arithmetic and
 // not in time, so a result depends on neither the machine's speed nor the threads.
 package distil
 
 import (
 	"context"
-	"errors"
 	"math"
 	"math/rand/v2"
 	"time"
 
-	"github.com/kernwright/kernwright/data"
-	"github.com/kernwright/kernwright/internal/engine/par"
-	"github.com/kernwright/kernwright/internal/engine/simd"
+	"github.com/kernwright/kernwright/diag"
+	"github.com/kernwright/kernwright/internal/engine/gram"
+	"github.com/kernwright/kernwright/internal/number"
+	"github.com/kernwright/kernwright/internal/progress"
 )
 
-// A Sample is some rows of a matrix, with their targets.
-type Sample struct {
-	X *data.Matrix
-	// Y holds Outputs numbers for each row of X, and Weights one, or is nil.
-	Y, Weights []float64
-	Outputs    int
-	// Rows are those that count, in random order, so that the first few stand for all.
-	Rows []int
-}
+const (
+	// MaxCandidates keeps the candidates' covariance matrix within a few GB.
+	MaxCandidates = 10_000
+	// MaxAtoms leaves two candidates for each atom.
+	MaxAtoms = MaxCandidates / 2
+)
 
-// first returns at most n of the rows.
-func (s Sample) first(n int) Sample {
-	s.Rows = s.Rows[:min(n, len(s.Rows))]
-	return s
-}
+// An Effort scales the work that a fit spends on moving its atoms.
+type Effort float64
 
-func (s Sample) weight(row int) float64 {
-	if s.Weights == nil {
-		return 1
-	}
-	return s.Weights[row]
-}
+const (
+	// Full is about 10^12 multiplications, or fewer on a small problem.
+	Full Effort = 1
+	// Rough is enough to compare sizes.
+	Rough Effort = 0.08
+)
 
-func (s Sample) totalWeight() (total float64) {
-	for _, row := range s.Rows {
-		total += s.weight(row)
-	}
-	return total
-}
-
-func (s Sample) target(row int) []float64 { return s.Y[row*s.Outputs:][:s.Outputs] }
-
-// A Problem is what the fits of every size share.
+// A Problem is what the fits of every size share. It must not change after the
+// first fit, and one goroutine may use it at a time.
 type Problem struct {
-	// Train is fitted, and Held settles the width, the ridge and when to stop.
+	// Train is fitted, and HeldOut chooses the width, the ridge and when to stop.
 	// They differ only in their rows.
-	Train, Held Sample
+	Train, HeldOut Sample
 	// Classes says that each row's targets are probabilities, to be matched by
 	// the softmax of the outputs. Otherwise they are matched by least squares.
 	Classes bool
@@ -73,132 +59,122 @@ type Problem struct {
 	// Deadline, unless it is zero, is when the moves must be over.
 	Deadline time.Time
 
-	// The first fit turns the rows and the pool to their axes, if they have any.
-	axes   *axes
-	turned *Problem
+	rotated *rotation // made by the first fit
 }
 
 // Late reports whether the deadline has passed.
 func (p *Problem) Late() bool { return !p.Deadline.IsZero() && time.Now().After(p.Deadline) }
 
+// PoolSize returns the number of candidates for so many atoms, unless that is given.
+func PoolSize(atoms, given int) int {
+	const fewest, plenty = 600, 3000
+	if given > 0 {
+		return max(given, atoms)
+	}
+	return max(min(4*atoms, plenty), 2*atoms, fewest)
+}
+
 // A Result is a fitted net.
 type Result struct {
-	Net
+	Net Net
 	// Path holds the root mean square error on the training rows after each
 	// atom was selected, before any moved.
 	Path []float64
 	// Loss is on the held-out rows: the mean squared error, or for classes the
-	// divergence of the probabilities. It compares fits of one problem.
-	Loss  float64
-	Ridge float64
+	// cross-entropy. It compares fits of one problem.
+	Loss float64
 	// Logits says that the outputs are those of a softmax.
 	Logits bool
-	// Steps counts the moves that were kept.
-	Steps int
 
-	turned Net // along the axes
+	rotated Net     // the net along the principal axes
+	ridge   float64 // of least squares
+	steps   int     // of the descent, up to the net that was kept
 }
 
-var errOverflow = errors.New("the features overflow on these rows; scale them (--scale standard), or lower the rate, degree or depth")
-
-// A fitter makes one fit.
-type fitter struct {
-	*Problem
-	isa      simd.ISA
-	threads  *par.Pool
-	rng      *rand.Rand
-	effort   float64
-	progress func(done float64)
-}
+var errOverflow = diag.Errorf("the features overflow on these rows").
+	Advise("scale them (%v)", diag.Scale.To("standard")).
+	Advise("lower the %v, %v or %v", diag.Rate, diag.Degree, diag.Depth)
 
 // Fit returns a net of at most so many atoms: fewer if more would add nothing.
-// An effort of 1 lets the moves take about 10^12 multiplications, or fewer on a
-// small problem. Progress may be nil.
-func (p *Problem) Fit(ctx context.Context, atoms int, effort float64, progress func(done float64)) (*Result, error) {
-	f, err := p.newFitter(ctx, atoms)
+func (p *Problem) Fit(ctx context.Context, atoms int, effort Effort, meter *progress.Meter) (*Result, error) {
+	f, err := p.newFitter(ctx, uint64(atoms))
 	if err != nil {
 		return nil, err
 	}
-	if f.effort = effort; progress != nil {
-		f.progress = progress
-	}
+	f.effort = float64(effort)
+	f.meter = meter
 	r := f.fit(ctx, atoms)
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	if math.IsNaN(r.Loss) || math.IsInf(r.Loss, 0) {
+	if !number.Finite(r.Loss) {
 		return nil, errOverflow
 	}
-	return r, f.publish(r)
+	r.Net, err = f.rotated.restore(r.rotated)
+	if err != nil {
+		return nil, err
+	}
+	return r, nil
 }
 
-// Finish fits r's weights again to the given rows, such as those of Train and Held
-// together, and ends its path with the error that is left on them.
-func (p *Problem) Finish(ctx context.Context, r *Result, rows []int) error {
+// Refit fits r again to the given rows, such as those of Train and HeldOut together.
+// After least squares, it ends the path with the error that is left on them.
+func (p *Problem) Refit(ctx context.Context, r *Result, rows []int) error {
 	f, err := p.newFitter(ctx, 0)
 	if err != nil {
 		return err
 	}
-	s := f.Train
-	if s.Rows, r.Net = rows, r.turned; r.Logits {
-		f.settle(ctx, r, s)
+	sample := f.rotated.train.WithRows(rows)
+	if r.Logits {
+		f.fineTune(ctx, r, sample)
 	} else {
-		m := f.moments(ctx, r.Units, s)
-		if r.Weights, r.Bias = m.solve(r.Ridge); len(r.Path) > 0 {
-			r.Path[len(r.Path)-1] = math.Sqrt(m.meanSquare(r.Weights, r.Bias))
+		m := newMoments(ctx, f.host, r.rotated.Units, sample)
+		r.rotated.Weights, r.rotated.Bias = m.solve(r.ridge)
+		if len(r.Path) > 0 {
+			r.Path[len(r.Path)-1] = math.Sqrt(m.meanSquare(r.rotated.Weights, r.rotated.Bias))
 		}
 	}
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	return f.publish(r)
-}
-
-// publish turns r's atoms back from the axes.
-func (f *fitter) publish(r *Result) (err error) {
-	if r.turned = r.Net; f.axes != nil {
-		r.Atoms, err = f.axes.restore(r.Atoms)
-	}
+	r.Net, err = f.rotated.restore(r.rotated)
 	return err
 }
 
-// PoolSize returns the number of candidates for so many atoms, unless that is given.
-func PoolSize(atoms, given int) int {
-	if given > 0 {
-		return max(given, atoms)
-	}
-	return max(min(4*atoms, 3000), 2*atoms, 600)
+// A fitter makes one fit, along the principal axes. Once ctx ends its steps return
+// quickly, with results of the right shape and no meaning, which the caller drops.
+type fitter struct {
+	problem *Problem
+	rotated *rotation
+	host    gram.Host
+	rng     *rand.Rand
+	effort  float64
+	meter   *progress.Meter
 }
 
-func (p *Problem) newFitter(ctx context.Context, atoms int) (*fitter, error) {
-	isa, err := simd.Current()
+// newFitter returns a fitter that draws from one of the seed's streams.
+func (p *Problem) newFitter(ctx context.Context, stream uint64) (*fitter, error) {
+	host, err := gram.NewHost(p.Threads)
 	if err != nil {
 		return nil, err
 	}
-	f := &fitter{p, isa, par.New(p.Threads), rand.New(rand.NewPCG(p.Seed, uint64(atoms))), 1, func(float64) {}}
-	if p.turned == nil {
-		turned := *p
-		if turned.axes = f.findAxes(ctx); turned.axes != nil {
-			if turned.Train.X, err = turned.axes.reduce(ctx, f, p.Train.X, false); err != nil {
-				return nil, err
-			}
-			turned.Held.X = turned.Train.X
-			if turned.Pool.Atoms, err = turned.axes.reduce(ctx, f, p.Pool.Atoms, true); err != nil {
-				return nil, err
-			}
+	if p.rotated == nil {
+		p.rotated, err = rotate(ctx, host, p)
+		if err != nil {
+			return nil, err
 		}
-		p.turned = &turned
 	}
-	f.Problem = p.turned
-	return f, nil
+	return &fitter{problem: p, rotated: p.rotated, host: host, rng: rand.New(rand.NewPCG(p.Seed, stream))}, nil
 }
 
 func (f *fitter) fit(ctx context.Context, atoms int) *Result {
-	pool := f.Pool.first(PoolSize(atoms, f.Candidates))
-	if !f.KeepWidth && pool.hasWidth() {
+	const selectionRows, rowsPerCandidate = 8000, 4
+
+	pool := f.rotated.pool.first(PoolSize(atoms, f.problem.Candidates))
+	if !f.problem.KeepWidth && pool.hasWidth() {
 		pool = pool.sharpened(f.chooseWidth(ctx, pool, atoms))
 	}
-	m := f.moments(ctx, pool, f.Train.first(max(8000, 4*pool.count())))
+	m := newMoments(ctx, f.host, pool, f.rotated.train.first(max(selectionRows, rowsPerCandidate*pool.count())))
 	if m.overflows() {
 		return &Result{Loss: math.Inf(1)}
 	}
@@ -207,13 +183,21 @@ func (f *fitter) fit(ctx context.Context, atoms int) *Result {
 
 	var r *Result
 	switch movable := len(chosen) > 0 && units.movable(); {
-	case movable && f.Classes:
+	case movable && f.problem.Classes:
 		r = f.descend(ctx, units)
 	case movable:
-		r = f.refit(ctx, f.project(ctx, units))
+		r = f.solveWeights(ctx, f.project(ctx, units))
 	default:
-		r = f.refit(ctx, &Result{Net: Net{Units: units}})
+		r = f.solveWeights(ctx, units)
 	}
 	r.Path = path
 	return r
+}
+
+// solveWeights weights the units by ridge regression on all the training rows.
+func (f *fitter) solveWeights(ctx context.Context, u Units) *Result {
+	train := newMoments(ctx, f.host, u, f.rotated.train)
+	ridge, loss := f.chooseRidge(train, newMoments(ctx, f.host, u, f.rotated.heldOut.first(heldOutRows)))
+	weights, bias := train.solve(ridge)
+	return &Result{Loss: loss, ridge: ridge, rotated: Net{Units: u, Weights: weights, Bias: bias}}
 }

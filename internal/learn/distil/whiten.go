@@ -2,65 +2,77 @@ package distil
 
 import (
 	"context"
-	"math"
 
-	"github.com/kernwright/kernwright/internal/engine/simd"
+	"github.com/kernwright/kernwright/internal/engine/gram"
 )
 
-// whitening is the part of a descent that moves the weights. Units overlap so much
-// that plain steps would crawl, so these are Adam's in coordinates in which the
-// units' values are white.
+// whitening preconditions the steps of the weights. Units overlap so much that
+// plain steps would crawl, so these are Adam's in coordinates in which the units'
+// values have mean zero and the identity as their covariance.
 type whitening struct {
-	inverse, means []float32 // the inverse of the units' covariance, as a panel
-	gradient       []float32 // by output, then by unit
-	direction      []float32 // the same times the inverse: by strip of units, then by output
-	square         float32
+	means   []float32
+	inverse *gram.Multiplier[float32] // of the units' covariance
+
+	gradient  []float32 // in the weights of the centred units: by output, then by unit
+	direction []float32 // the inverse times that
 }
 
-// whiten measures the units' covariance, which changes as they move.
-func (d *descent) whiten(ctx context.Context, s Sample) {
-	n, ok := d.result()
-	if !ok {
+func newWhitening(host gram.Host, units, outputs int) whitening {
+	return whitening{
+		means:     make([]float32, units),
+		inverse:   gram.NewMultiplier(host.ISA.Single, units, units),
+		gradient:  make([]float32, units*outputs),
+		direction: make([]float32, units*outputs),
+	}
+}
+
+// whiten measures the units' covariance, which changes as they move, on the first rows of s.
+func (a *adam) whiten(ctx context.Context, s Sample) {
+	const fewestRows, rowsPerUnit, relativeRidge = 3000, 4, 0.03
+	n, finite := a.moving.net()
+	if !finite {
 		return
 	}
-	m := d.moments(ctx, n.Units, s)
-	m.invert(0.03*m.unitVariance(), func(j int, row []float64) {
+	m := newMoments(ctx, a.host, n.Units, s.first(max(fewestRows, rowsPerUnit*n.Units.count())))
+	m.factorise(relativeRidge*m.unitVariance()).Invert(m.units, func(j int, row []float64) {
 		for i, v := range row {
-			d.white.inverse[simd.PanelIndex(i, d.units)+j*simd.Strip] = float32(v)
+			a.whitening.inverse.Set(i, j, float32(v))
 		}
 	})
-	convert(d.white.means, m.mean[:d.units])
+	convert(a.whitening.means, m.mean[:m.units])
 }
 
-// stepWeights moves the weights, and the biases so as to keep the outputs' means apart from them.
-func (d *descent) stepWeights(ctx context.Context, pace float64) {
-	w, k, g := &d.white, d.outputs, d.gradient
-	for j, mean := range w.means {
-		for o := range k {
-			w.gradient[o*d.units+j] = g.weights[j*k+o] - mean*g.bias[o]
+// stepWeights moves the weights and the biases. The biases also take up what the
+// weights' step would add to the outputs' means.
+func (a *adam) stepWeights(ctx context.Context, pace float64) {
+	white, momentum := &a.whitening, &a.momentum
+	parameters, gradient := &a.moving.network.Parameters, &a.moving.network.Gradient
+	units, outputs := a.moving.spec.Units, a.moving.spec.Outputs
+	for j, mean := range white.means {
+		for o := range outputs {
+			white.gradient[o*units+j] = gradient.Weights[j*outputs+o] - mean*gradient.Bias[o]
 		}
 	}
-	clear(w.direction)
-	_ = d.mover.threads.For(ctx, simd.Pad(d.units)/simd.Strip, func(strip int) {
-		d.ops.AddProduct(w.direction[strip*k*simd.Strip:][:k*simd.Strip], w.inverse[strip*simd.Strip*d.units:], w.gradient, simd.Strip, d.units)
-	})
-	length := dot(g.bias, g.bias)
-	for j := range d.units {
-		for o := range k {
-			v, momentum := w.direction[simd.PanelIndex(j, k)+o*simd.Strip], &d.momentum.weights[j*k+o]
-			length, *momentum = length+v*w.gradient[o*d.units+j], *momentum+(1-momentumDecay)*(v-*momentum)
+	white.inverse.Multiply(ctx, a.host.Pool, white.direction, white.gradient)
+
+	squaredLength := dot(gradient.Bias, gradient.Bias) // of the whitened gradient
+	for j := range units {
+		for o := range outputs {
+			direction := white.direction[o*units+j]
+			squaredLength += direction * white.gradient[o*units+j]
+			momentum.Weights[j*outputs+o] = withGradient(momentum.Weights[j*outputs+o], direction)
 		}
 	}
-	w.square += (1 - squareDecay) * (max(length, 0)/float32((d.units+1)*k) - w.square)
-	rate := float32(pace * weightStep / (math.Sqrt(float64(w.square)) + 1e-12))
-	for o := range k {
-		d.momentum.bias[o] += (1 - momentumDecay) * (g.bias[o] - d.momentum.bias[o])
-		d.net.bias[o] -= rate * d.momentum.bias[o]
+	rate := a.weightSquare.update(max(squaredLength, 0)/float32((units+1)*outputs), pace*weightStep)
+
+	for o := range outputs {
+		momentum.Bias[o] = withGradient(momentum.Bias[o], gradient.Bias[o])
+		parameters.Bias[o] -= rate * momentum.Bias[o]
 	}
-	for j, mean := range w.means {
-		for o, v := range d.momentum.weights[j*k:][:k] {
-			d.net.weights[j*k+o] -= rate * v
-			d.net.bias[o] += rate * v * mean
+	for j, mean := range white.means {
+		for o, v := range momentum.Weights[j*outputs:][:outputs] {
+			parameters.Weights[j*outputs+o] -= rate * v
+			parameters.Bias[o] += rate * v * mean
 		}
 	}
 }

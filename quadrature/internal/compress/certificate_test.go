@@ -1,4 +1,4 @@
-package quadrature
+package compress
 
 import (
 	"math"
@@ -20,8 +20,15 @@ func TestBinomialBound(t *testing.T) {
 		}
 		testkit.Near(t, "chance of so few events at the bound", chance, 0.01, 1e-9)
 	}
-	if n := rowsToCertify(0, 0.01, 0.05); n != 299 || rowsToCertify(0.02, 0.01, 0.05) != 0 {
+}
+
+func TestRowsToCertify(t *testing.T) {
+	// 299 is the least n with 0.99^n <= 0.05.
+	if n, possible := rowsToCertify(0, 0.01, 0.05); n != 299 || !possible {
 		t.Errorf("it takes %d rows, not 299, to certify 1%%", n)
+	}
+	if n, possible := rowsToCertify(0.02, 0.01, 0.05); possible {
+		t.Errorf("%d rows certify 1%% for models that disagree on 2%%", n)
 	}
 }
 

@@ -1,0 +1,62 @@
+package distil
+
+import (
+	"context"
+	"slices"
+
+	"github.com/kernwright/kernwright/internal/engine/gram"
+)
+
+// A rotation is a problem's rows and candidates along their principal axes, or as
+// they are where those would not serve.
+type rotation struct {
+	axes           *axes // may be nil
+	train, heldOut Sample
+	pool           Units
+}
+
+func rotate(ctx context.Context, host gram.Host, p *Problem) (*rotation, error) {
+	r := &rotation{axes: findAxes(ctx, host, p.Train, p.Pool, p.Seed), train: p.Train, heldOut: p.HeldOut, pool: p.Pool}
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	if r.axes == nil {
+		return r, nil
+	}
+	x, err := r.axes.coordinates(ctx, p.Train.X, r.axes.hasResidual)
+	if err != nil {
+		return nil, err
+	}
+	r.train.X, r.heldOut.X = x, x
+	r.pool.Atoms, err = r.axes.coordinates(ctx, p.Pool.Atoms, false)
+	if err != nil {
+		return nil, err
+	}
+	return r, nil
+}
+
+// restore returns a net in the problem's own coordinates.
+func (r *rotation) restore(n Net) (Net, error) {
+	if r.axes == nil {
+		return n, nil
+	}
+	var err error
+	n.Units.Atoms, err = r.axes.restore(n.Units.Atoms)
+	return n, err
+}
+
+// mobility returns the factor on an atom's step in each coordinate. It is larger
+// where the rows vary less, as the loss then curves less.
+func (r *rotation) mobility() []float64 {
+	const damping = 0.1
+	_, columns := r.train.X.Dims()
+	if r.axes == nil {
+		return slices.Repeat([]float64{1}, columns)
+	}
+	factors := make([]float64, columns) // an atom's residual stays at 0
+	mean := sum(r.axes.variances) / float64(len(r.axes.variances))
+	for k, variance := range r.axes.variances {
+		factors[k] = 1 / (max(variance, 0)/mean + damping)
+	}
+	return factors
+}

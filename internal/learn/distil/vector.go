@@ -1,0 +1,32 @@
+package distil
+
+import "github.com/kernwright/kernwright/internal/engine/simd"
+
+// dot adds in order, unlike gonum's, so that the sum does not depend on the processor.
+func dot[T simd.Float](a, b []T) (total T) {
+	b = b[:len(a)]
+	for i, v := range a {
+		total += v * b[i]
+	}
+	return total
+}
+
+// sum adds in order too.
+func sum(x []float64) (total float64) {
+	for _, v := range x {
+		total += v
+	}
+	return total
+}
+
+func convert[To, From simd.Float](dst []To, src []From) {
+	for i, v := range src {
+		dst[i] = To(v)
+	}
+}
+
+func toFloat64[T simd.Float](x []T) []float64 {
+	converted := make([]float64, len(x))
+	convert(converted, x)
+	return converted
+}

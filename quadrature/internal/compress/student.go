@@ -1,0 +1,84 @@
+package compress
+
+import (
+	"context"
+	"slices"
+
+	"github.com/kernwright/kernwright/data"
+	"github.com/kernwright/kernwright/internal/learn/distil"
+	"github.com/kernwright/kernwright/internal/learn/fit"
+	"github.com/kernwright/kernwright/internal/pairs"
+	"github.com/kernwright/kernwright/model"
+	"github.com/kernwright/kernwright/quadrature/internal/trial"
+)
+
+// student returns the parts of the small model, from a net that was fitted to the teacher's
+// targets on a sample. Its decision values are on the full model's scale.
+func (t *teacher) student(ctx context.Context, net distil.Net, sample distil.Sample) (model.Parts, error) {
+	const calibrationRows = 20_000
+	parts := t.parts
+	parts.Certificate = nil
+	parts.Training = model.Training{
+		Method:      "compress",
+		Rows:        t.parts.Training.Rows,
+		Nu:          t.parts.Training.Nu,
+		AtomsBefore: trial.Size(t.model),
+	}
+	if t.softmax {
+		parts = trial.WithScores(parts, net.Expansion(1/t.gain))
+	} else {
+		parts.Expansion = net.Expansion(1)
+	}
+	if parts.Task != model.Classify || parts.Calibration == nil {
+		return parts, nil
+	}
+	small, err := model.New(parts)
+	if err != nil {
+		return model.Parts{}, err
+	}
+	parts.Calibration, err = t.recalibrate(ctx, small, sample.X, sample.Rows[:min(len(sample.Rows), calibrationRows)])
+	return parts, err
+}
+
+// recalibrate fits each pair's sigmoid so that, on the rows of its two classes,
+// the small model's decision values give the full model's probabilities.
+func (t *teacher) recalibrate(
+	ctx context.Context, small *model.Model, x *data.Matrix, rows []int,
+) (*model.Calibration, error) {
+	const fewestPairRows = 10 // with fewer, a pair keeps the full model's sigmoid
+	k := len(t.parts.Labels)
+	pairsOf := make([][]int, k)
+	for first, second := range pairs.All(k) {
+		pair := pairs.Index(first, second, k)
+		pairsOf[first] = append(pairsOf[first], pair)
+		pairsOf[second] = append(pairsOf[second], pair)
+	}
+
+	sigmoids := slices.Clone(t.parts.Calibration.Sigmoids)
+	classes := make([]int, len(rows))
+	probabilities := make([][]float64, len(sigmoids))
+	err := t.eachPrediction(ctx, t.model, x, rows, func(i, class int, p model.Prediction) {
+		classes[i] = class
+		for _, pair := range pairsOf[class] {
+			probabilities[pair] = append(probabilities[pair], sigmoids[pair].At(p.Decisions[pair]))
+		}
+	})
+	if err != nil {
+		return nil, err
+	}
+	decisions := make([][]float64, len(sigmoids))
+	err = t.eachPrediction(ctx, small, x, rows, func(i, _ int, p model.Prediction) {
+		for _, pair := range pairsOf[classes[i]] {
+			decisions[pair] = append(decisions[pair], p.Decisions[pair])
+		}
+	})
+	if err != nil {
+		return nil, err
+	}
+	for pair := range sigmoids {
+		if len(decisions[pair]) >= fewestPairRows {
+			sigmoids[pair] = fit.Sigmoid(decisions[pair], probabilities[pair], nil)
+		}
+	}
+	return &model.Calibration{Sigmoids: sigmoids}, nil
+}
