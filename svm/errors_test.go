@@ -23,15 +23,13 @@ func unscaled(spec string) svm.Settings {
 }
 
 // wantTypedError trains, and wants a [diag.Error] with the given text.
-func wantTypedError(t *testing.T, d *data.Dataset, s svm.Settings, text string) *diag.Error {
+func wantTypedError(t *testing.T, d *data.Dataset, s svm.Settings, text string) {
 	t.Helper()
 	_, _, err := svm.Train(t.Context(), d, s)
 	testkit.WantError(t, err, text)
-	typed, ok := errors.AsType[*diag.Error](err)
-	if !ok {
-		t.Fatalf("%q is a %[1]T", err)
+	if !errors.As(err, new(*diag.Error)) {
+		t.Errorf("%q is a %[1]T", err)
 	}
-	return typed
 }
 
 func TestSettingsThatDoNotSuitClasses(t *testing.T) {
@@ -75,12 +73,16 @@ func TestNumbersThatOverflow(t *testing.T) {
 }
 
 func TestAnErrorHasItsPlaceAndItsSettings(t *testing.T) {
-	err := wantTypedError(t, read(someClasses), unscaled("poly,rate=1,degree=30"), "overflows")
-	if want := (diag.Place{File: "test.csv", Line: 3}); err.Place != want {
-		t.Errorf("the place is %#v", err.Place)
+	_, _, err := svm.Train(t.Context(), read(someClasses), unscaled("poly,rate=1,degree=30"))
+	typed, ok := errors.AsType[*diag.Error](err)
+	if !ok {
+		t.Fatalf("the error is %v", err)
 	}
-	if !slices.Contains(err.Settings(), diag.Scale.To("minmax")) {
-		t.Errorf("the settings are %v", err.Settings())
+	if want := (diag.Place{File: "test.csv", Line: 3}); typed.Place != want {
+		t.Errorf("the place is %#v", typed.Place)
+	}
+	if !slices.Contains(typed.Settings(), diag.Scale.To("minmax")) {
+		t.Errorf("the settings are %v", typed.Settings())
 	}
 }
 

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/kernwright/kernwright/data"
@@ -189,6 +190,19 @@ func TestTimeLimitKeepsAModelAndCancellingDoesNot(t *testing.T) {
 	if m != nil || !errors.Is(err, context.Canceled) {
 		t.Errorf("got a model %v and the error %v", m != nil, err)
 	}
+}
+
+func TestElapsedIsTheTimeThatTrainingTook(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) { // whose clock moves only in a sleep
+		calls := 0
+		_, r := train(t, read(someClasses), svm.Settings{Threads: 1, Progress: func(float64) {
+			calls++
+			time.Sleep(time.Second)
+		}})
+		if calls == 0 || r.Elapsed != time.Duration(calls)*time.Second {
+			t.Errorf("%d calls of a second each took %v", calls, r.Elapsed)
+		}
+	})
 }
 
 func TestProgressRisesToOne(t *testing.T) {

@@ -1,6 +1,7 @@
 package tune_test
 
 import (
+	"bytes"
 	"fmt"
 	"math"
 	"slices"
@@ -37,7 +38,8 @@ func rows(seed uint64, n, columns int, fill float64, classes int) *data.Dataset 
 // table returns a table with categories, missing cells, an outlier and weights.
 func table() *data.Dataset {
 	rng := testkit.Rand(2)
-	text := "size,colour,w,y\n"
+	var text bytes.Buffer
+	text.WriteString("size,colour,w,y\n")
 	for i := range 90 {
 		size := rng.NormFloat64() + 30*float64(i/89)
 		colour := rng.IntN(3)
@@ -45,9 +47,9 @@ func table() *data.Dataset {
 		if i%7 == 0 {
 			cell = ""
 		}
-		text += fmt.Sprintf("%s,c%d,%d,%v\n", cell, colour, 1+i%2, 100*math.Sin(size)+50*float64(colour))
+		fmt.Fprintf(&text, "%s,c%d,%d,%v\n", cell, colour, 1+i%2, 100*math.Sin(size)+50*float64(colour))
 	}
-	return testkit.Must(data.Read(strings.NewReader(text), "t.csv", data.ReadOptions{WeightColumn: "w"}))
+	return testkit.Must(data.Read(&text, "t.csv", data.ReadOptions{WeightColumn: "w"}))
 }
 
 // outliers returns rows labelled 1, or -1 if they are far out.

@@ -9,7 +9,6 @@ package tune
 
 import (
 	"context"
-	"time"
 
 	"github.com/kernwright/kernwright/data"
 	"github.com/kernwright/kernwright/diag"
@@ -57,8 +56,7 @@ type Result struct {
 	// TimedOut says that the time limit ended the search, so that cells are missing.
 	TimedOut bool
 	// Training is that of the refitted model.
-	Training  svm.Result
-	RefitTime time.Duration
+	Training svm.Result
 	// Notes report choices and findings, which a user should see. A finding on
 	// what depth gained is about [diag.Depth].
 	Notes diag.Notes
@@ -94,7 +92,6 @@ func Search(ctx context.Context, d *data.Dataset, settings Settings) (*model.Mod
 			return nil, Result{}, err
 		}
 		s.notes.Add(result.Training.Notes...)
-		result.RefitTime = result.Training.Elapsed
 	}
 	result.Notes = s.notes
 	return m, result, nil

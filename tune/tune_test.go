@@ -93,6 +93,9 @@ func TestValidationRowsAndTheRefittedModel(t *testing.T) {
 	if err != nil || len(r.Cells) != 5 || len(r.Predictions) != 50 || r.Best.Cost != 10 || r.Best.Std != 0 {
 		t.Fatalf("%v with %+v", err, r)
 	}
+	if r.Training.Status != svm.Converged || r.Training.Steps == 0 {
+		t.Errorf("the refit gave %+v", r.Training)
+	}
 	if !slices.IsSorted(shares) || slices.Index(shares, 1) != len(shares)-1 {
 		t.Errorf("progress went %v", shares)
 	}

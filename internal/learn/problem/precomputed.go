@@ -38,7 +38,8 @@ func (p *Problem) readKernelValues(givenRows int) error {
 	default:
 		return diag.Errorf("a precomputed kernel needs a column for each of the %d rows, not %d", givenRows, width).
 			At(p.Place()).
-			Advise("or start each row with 0:SERIAL, the number from 1 of its own column")
+			Advise("give the square matrix").
+			Advise("start each row with 0:SERIAL, the number from 1 of its own column")
 	}
 	return p.checkSymmetry(p.Precomputed.Columns)
 }
