@@ -10,6 +10,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/kernwright/kernwright/data"
+	"github.com/kernwright/kernwright/internal/data/dataops"
 	"github.com/kernwright/kernwright/internal/testkit"
 )
 
@@ -106,11 +107,11 @@ func TestAHugeIndexAtPredictionTakesNoMemory(t *testing.T) {
 
 func TestTargetIsFoundByName(t *testing.T) {
 	e := fitted(t, "a,y\n1,u\n2,v\n", data.NoScale)
-	labels, _, _ := testkit.Must(e.Target(testkit.Must(read("y,a\nv,1\n", data.ReadOptions{})))).Classes()
+	labels, _, _ := testkit.Must(dataops.FindTarget(e, testkit.Must(read("y,a\nv,1\n", data.ReadOptions{})))).Classes()
 	if labels[0] != "v" {
 		t.Errorf("the labels are %v", labels)
 	}
-	_, err := e.Target(testkit.Must(read("a\n1\n", data.ReadOptions{})))
+	_, err := dataops.FindTarget(e, testkit.Must(read("a\n1\n", data.ReadOptions{})))
 	testkit.WantError(t, err, `no column holds the target "y"`)
 }
 

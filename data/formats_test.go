@@ -13,6 +13,7 @@ import (
 	"github.com/kernwright/kernwright/data"
 	_ "github.com/kernwright/kernwright/data/parquet"
 	_ "github.com/kernwright/kernwright/data/xlsx"
+	"github.com/kernwright/kernwright/internal/data/dataops"
 	"github.com/kernwright/kernwright/internal/testkit"
 )
 
@@ -32,7 +33,7 @@ func TestOneTableInEveryFormat(t *testing.T) {
 	wantContents(t, "Parquet's types", fixture("types.parquet"), data.ReadOptions{Ignore: []string{"list"}}, "[[19753 4.294967295e+09 1.5] [-1 1 -2]] [1 2] [0 1]")
 
 	d := testkit.Must(data.ReadFile("testdata/table.xlsx", data.ReadOptions{}))
-	if got := fmt.Sprint(d.Place(1), d.Notes()); !strings.HasPrefix(got, `testdata/table.xlsx:5[testdata/table.xlsx: read sheet "Sales"`) {
+	if got := fmt.Sprint(dataops.Place(d, 1).String(), d.Notes()); !strings.HasPrefix(got, `testdata/table.xlsx:5[testdata/table.xlsx: read sheet "Sales"`) {
 		t.Errorf("the place and notes are %s", got)
 	}
 }
@@ -106,16 +107,16 @@ func TestFormatErrors(t *testing.T) {
 		"archive is damaged or cut short":        {text: fixture("table.xlsx")[:2000]},
 		`the sheets are ["Empty" "Sales"`:        {fixture("table.xlsx"), data.ReadOptions{Sheet: "Costs"}},
 		"no rows of data":                        {fixture("table.xlsx"), data.ReadOptions{Sheet: "Empty"}},
-		"--sheet is for Excel":                   {table, data.ReadOptions{Sheet: "1"}},
+		"Sheet is for Excel":                     {table, data.ReadOptions{Sheet: "1"}},
 		"convert it with astype":                 {text: fixture("objects.npy")},
 		"the workbook is damaged: xl/worksheets": {text: halfSheets(fixture("table.xlsx"))},
 		"a page is larger than its column":       {text: strings.Replace(fixture("types.parquet"), "PAR1\x15\x04\x15\x10\x15\x14", "PAR1\x15\x04\x15\x10\x15\xfe\xff\xff\xff\x07", 1)},
-		"name it with --array":                   {text: fixture("split.npz")},
+		"name it with Array":                     {text: fixture("split.npz")},
 		`no array is named "z"`:                  {fixture("xy.npz"), data.ReadOptions{Target: "z"}},
 		"save it with .tocsr()":                  {text: fixture("dia.npz")},
 		"labels must be a single column":         {table, data.ReadOptions{Labels: "testdata/c.npy"}},
 		"image 10 of what looks like a CIFAR":    {text: cifar(0, 1, 2, 3, 4, 5, 6, 7, 8, 9)[:30000]},
-		"binary file of unknown kind":            {text: "\x89PNG\r\n\x1a\n\x00\x00\x00\rIHDR"},
+		"f:1: this is not UTF-8 text":            {text: "\x89PNG\r\n\x1a\n\x00\x00\x00\rIHDR"},
 		"Excel's old .xls format, or encrypted":  {text: "\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1\x00\x00"},
 	} {
 		_, err := read(c.text, c.options)

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/kernwright/kernwright/data"
+	"github.com/kernwright/kernwright/internal/data/dataops"
 	"github.com/kernwright/kernwright/internal/testkit"
 )
 
@@ -31,7 +32,7 @@ func TestNoTargetMakesEveryColumnAFeature(t *testing.T) {
 	}
 	_, err := d.Target()
 	testkit.WantError(t, err, "no target")
-	testkit.WantError(t, data.ReadOptions{NoTarget: true, Target: "y"}.Check(), "--target")
+	testkit.WantError(t, data.ReadOptions{NoTarget: true, Target: "y"}.Check(), "Target")
 }
 
 func TestJoin(t *testing.T) {
@@ -52,7 +53,7 @@ func TestJoin(t *testing.T) {
 		{"a bad cell", "x\n1\n2\n3\n4\n", "x\n5\noops\n6\n", `b:3: column "x": cannot read "oops"`},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			joined, err := data.Join(unlabelled("a", c.a, data.ReadOptions{}), unlabelled("b", c.b, data.ReadOptions{}))
+			joined, err := dataops.Join(unlabelled("a", c.a, data.ReadOptions{}), unlabelled("b", c.b, data.ReadOptions{}))
 			if !strings.HasPrefix(c.want, "[") {
 				testkit.WantError(t, err, c.want)
 			} else if got := testkit.Must(unscaledRows(testkit.Must(joined, err))); got != c.want {
@@ -62,11 +63,12 @@ func TestJoin(t *testing.T) {
 	}
 }
 
-func TestWithColumnsLeavesTheOriginal(t *testing.T) {
+func TestChoosingColumnsLeavesTheOriginal(t *testing.T) {
 	d := testkit.Must(data.Read(strings.NewReader("x,w,z,y\n1,2,3,4\n5,6,7,8\n"), "a", data.ReadOptions{}))
-	chosen := testkit.Must(d.WithColumns(data.ReadOptions{WeightColumn: "w", Ignore: []string{"3"}}))
+	pair, _, err := dataops.MatchPair([2]*data.Dataset{d, d}, data.ReadOptions{WeightColumn: "w", Ignore: []string{"3"}})
+	chosen := testkit.Must(pair, err)[0]
 	for set, want := range map[*data.Dataset]string{d: "[[1 2 3 4] [5 6 7 8]]", chosen: "[[1 4] [5 8]]"} {
-		if got := testkit.Must(unscaledRows(testkit.Must(data.Join(set)))); got != want {
+		if got := testkit.Must(unscaledRows(testkit.Must(dataops.Join(set)))); got != want {
 			t.Errorf("got %s, want %s", got, want)
 		}
 	}

@@ -1,16 +1,12 @@
 package data
 
 import (
-	"bytes"
-	"errors"
-	"fmt"
 	"io"
 	"iter"
 	"os"
 
-	"github.com/kernwright/kernwright/diag"
-	"github.com/kernwright/kernwright/internal/format/tabular"
-	"github.com/kernwright/kernwright/internal/machine"
+	"github.com/kernwright/kernwright/internal/data/cell"
+	"github.com/kernwright/kernwright/internal/data/read"
 )
 
 // ReadFile reads the file at path, as [Read] does.
@@ -28,151 +24,86 @@ func ReadFile(path string, options ReadOptions) (*Dataset, error) {
 // imported. It tells them apart by content, and undoes gzip, bzip2, xz and zstd.
 // Messages call the source by name.
 func Read(r io.Reader, name string, options ReadOptions) (*Dataset, error) {
-	return whole(name, options, func(dst *reader) error { return dst.read(r) })
+	return sealed(read.All(r, name, read.Options(options)))
 }
-
-// batchBytes is about the memory that one batch takes.
-const batchBytes = 16 << 20
 
 // Batches reads as [Read] does, but yields the rows in order, some megabytes at
 // a time, so that a file need not fit in memory. It yields nothing after an error.
 func Batches(r io.Reader, name string, options ReadOptions) iter.Seq2[*Dataset, error] {
 	return func(yield func(*Dataset, error) bool) {
-		stopped := errors.New("stopped")
-		err := collect(name, options, batchBytes, func(dst *reader) error { return dst.read(r) }, func(d *Dataset) error {
-			if !yield(d, nil) {
-				return stopped
+		for batch, err := range read.Batches(r, name, read.Options(options)) {
+			if !yield(sealed(batch, err)) {
+				return
 			}
-			return nil
-		})
-		if err != nil && !errors.Is(err, stopped) {
-			yield(nil, err)
 		}
 	}
 }
 
-// whole collects all that read emits in one dataset.
-func whole(name string, options ReadOptions, read func(*reader) error) (d *Dataset, err error) {
-	err = collect(name, options, 0, read, func(all *Dataset) error { d = all; return nil })
-	if err != nil {
-		return nil, err
-	}
-	return d, nil
+// ReadOptions choose among a file's columns, and say what a file leaves open.
+// A column is given by its name, or by its position counted from 1. The zero
+// value suits most files.
+type ReadOptions struct {
+	// Target is the column to predict, or that array of an .npz file. The
+	// default is a table's last column.
+	Target string
+	// NoTarget makes a table's last column a feature like the others. Labels
+	// that a format holds apart, as LIBSVM text does, are still a target.
+	NoTarget bool
+	// Labels is the path of a file with the target of each row, in one column,
+	// for data that holds features only.
+	Labels string
+	// WeightColumn holds the rows' weights.
+	WeightColumn string
+	// Ignore lists columns that are not features.
+	Ignore []string
+	// Keep lists columns that are features although they look like identifiers
+	// or are constant.
+	Keep []string
+	// Categorical lists columns whose values are categories, whatever they look like.
+	Categorical []string
+	// Missing lists cells that stand for a missing value, such as "-999" or
+	// "NaN", beside those of [Text].
+	Missing []string
+
+	// Encoding is the character set of text that has no byte-order mark, by one
+	// of its names in HTML, such as "windows-1252" or "shift_jis". It holds for
+	// the file of Labels too. The default is UTF-8, and text that is not valid
+	// UTF-8 is then an error.
+	Encoding string
+	// LIBSVM reads text as LIBSVM's, whatever it looks like.
+	LIBSVM bool
+	// Header says whether a table's first row names its columns. Nil guesses.
+	Header *bool
+	// Delimiter splits a table's cells; a space stands for any run of spaces
+	// and tabs. Zero guesses.
+	Delimiter byte
+	// Decimal is a table's decimal mark, '.' or ','. The other may then group
+	// thousands. Zero guesses.
+	Decimal byte
+	// Dates says how to read 01/02/2024.
+	Dates DateOrder
+	// Sheet is a workbook's sheet, by name or position. The default is the first
+	// that is visible and not empty.
+	Sheet string
+	// Array is the array of an .npz file that holds the features.
+	Array string
+
+	// Threads is the number of threads that parse text. Zero means every core.
+	Threads int
 }
 
-// A reader gathers the pieces of a file into datasets.
-type reader struct {
-	// Dataset is what the batches have in common. A format fills it in before
-	// it emits a piece.
-	Dataset
-	labels labelFile
+// Check says which option, if any, is out of range. Reading calls it too.
+func (o ReadOptions) Check() error { return read.Options(o).Check() }
 
-	pieces []piece
-	bytes  int64 // in pieces
-	limit  int64 // on bytes in a batch; 0 for one batch
-	done   int   // rows in earlier batches
-	yield  func(*Dataset) error
-}
+// A DateOrder says how to read a date such as 01/02/2024. Its MarshalText and
+// UnmarshalText methods use the words auto, day-first and month-first.
+type DateOrder = cell.DateOrder
 
-func collect(name string, options ReadOptions, limit int64, read func(*reader) error, yield func(*Dataset) error) (err error) {
-	if err := options.Check(); err != nil {
-		return err
-	}
-	r := &reader{Dataset: Dataset{source: name, options: options, firstIndex: 1, targetGiven: options.NoTarget}, limit: limit, yield: yield}
-	if err := r.readLabels(); err != nil {
-		return err
-	}
-	if err = read(r); err == nil {
-		err = r.flush(true)
-	}
-	if _, placed := errors.AsType[*diag.Error](err); err != nil && !placed {
-		return r.errorf("%w", explain(err))
-	}
-	return err
-}
-
-// explain rewords the error of a stream that ends too soon.
-func explain(err error) error {
-	if errors.Is(err, io.ErrUnexpectedEOF) {
-		return fmt.Errorf("the file is cut short: %w", err)
-	}
-	return err
-}
-
-// read hands a file to the reader of its format.
-func (r *reader) read(source io.Reader) error {
-	in, err := decompress(source)
-	if err != nil {
-		return err
-	}
-	starts := func(magic string) bool { return bytes.HasPrefix(in.head, []byte(magic)) }
-	switch {
-	case starts("PK\x03\x04"):
-		return r.readArchive(in)
-	case r.options.Sheet != "" || r.options.Array != "":
-		return errors.New("--sheet is for Excel workbooks and --array for .npz files, and this is neither")
-	case starts("PAR1\x15") || starts("PAR1") && bytes.IndexByte(in.head, 0) >= 0:
-		return r.readRegistered(in, "parquet", tabular.Parquet)
-	case starts("\x93NUMPY"):
-		return r.readNPY(in)
-	case isIDX(in.head):
-		return r.readIDX(in)
-	case isCIFAR(in):
-		return r.readCIFAR(in)
-	}
-	if in, err = decodeText(in); err != nil {
-		return err
-	}
-	if r.options.LIBSVM || r.options.Delimiter == 0 && isLIBSVM(in.head) {
-		return r.readLIBSVM(in)
-	}
-	return r.readTable(in)
-}
-
-// emit takes the next rows of the file.
-func (r *reader) emit(p piece) error {
-	if p.rows == 0 {
-		return nil
-	}
-	// A batch ends only when more rows follow, so the last one is known as such.
-	if r.limit > 0 && r.bytes >= r.limit {
-		if err := r.flush(false); err != nil {
-			return err
-		}
-	}
-	r.pieces, r.bytes = append(r.pieces, p), r.bytes+p.bytes()
-	return r.checkMemory(float64(r.bytes))
-}
-
-// checkMemory refuses to hold more than the machine has.
-func (r *reader) checkMemory(bytes float64) error {
-	if bytes < batchBytes {
-		return nil // asking would take longer than reading
-	}
-	if have := float64(machine.Memory()); bytes > have {
-		return r.errorf("the rows need %.3g GB or more, and this machine has %.3g GB", bytes/1e9, have/1e9)
-	}
-	return nil
-}
-
-// flush yields the pieces so far as a dataset.
-func (r *reader) flush(last bool) error {
-	if len(r.pieces) == 0 {
-		return r.errorf("no rows of data")
-	}
-	if r.columns == nil && r.options.namesColumns() {
-		return r.errorf("this format has no columns to choose from, so --target, --ignore, --keep, --categorical, --weight-column and --missing do not apply")
-	}
-	d, err := r.assemble()
-	if err != nil {
-		return err
-	}
-	if err := r.attachLabels(d, last); err != nil {
-		return err
-	}
-	r.pieces, r.bytes, r.done = nil, 0, r.done+d.rows
-	if err := d.checkWeights(); err != nil {
-		return err
-	}
-	return r.yield(d)
-}
+const (
+	// AutoDates takes the order from a date that can be read only one way.
+	AutoDates DateOrder = cell.AutoDates
+	// DayFirst reads it as the first of February.
+	DayFirst DateOrder = cell.DayFirst
+	// MonthFirst reads it as the second of January.
+	MonthFirst DateOrder = cell.MonthFirst
+)

@@ -16,6 +16,7 @@ import (
 	"unicode/utf16"
 
 	"github.com/kernwright/kernwright/data"
+	"github.com/kernwright/kernwright/internal/data/dataops"
 	"github.com/kernwright/kernwright/internal/testkit"
 )
 
@@ -77,7 +78,6 @@ func TestTablesAsTheyAreSaved(t *testing.T) {
 		"CR":                    swap("\n", "\r"),
 		"byte-order mark":       "\ufeff" + table,
 		"UTF-16":                string(testkit.Must(binary.Append(nil, binary.LittleEndian, utf16.Encode([]rune("\ufeff"+table))))),
-		"Windows-1252":          swap("é", "\xe9"),
 		"tabs":                  swap(",", "\t"),
 		"semicolons":            swap(",", ";"),
 		"decimal commas":        swap(",", ";", ".", ","),
@@ -93,7 +93,6 @@ func TestTablesAsTheyAreSaved(t *testing.T) {
 		"group names":           "Size,,\n" + table,
 		"Excel's separator":     "sep=;\n" + swap(",", ";"),
 		"mixed line ends":       strings.Replace(swap("\n", "\r\n"), "\r\n", "\r", 2),
-		"UTF-16, no mark":       string(testkit.Must(binary.Append(nil, binary.BigEndian, utf16.Encode([]rune(table))))),
 		"quoted decimal commas": swap("1.5", `"1,5"`, "2.25", `"2,25"`),
 		"a comment":             table + "# the end\n",
 		"numpy's own spaces":    "# " + swap(",", " "),
@@ -177,10 +176,10 @@ func TestBadFilesNamePlaceAndCause(t *testing.T) {
 		"a,y\n1,u\nNaN,v\n":                  `f:3: column "a": cannot read "NaN"`,
 		"a,y\ninf,u\n-inf,v\n":               `f:2: column "a": cannot read "inf"`,
 		"a,y\n1,u\n1e999,v\n":                `f:3: column "a": cannot read "1e999"`,
-		"a,y\n1,u\n2,v\n12 m2,u\n":           `f:4: column "a": cannot read "12 m2" as a finite number; fix the cell or pass --ignore a`,
+		"a,y\n1,u\n2,v\n12 m2,u\n":           `f:4: column "a": cannot read "12 m2" as a finite number; fix the cell, or pass Ignore=a`,
 		"a,y\n\"1,234\",u\n\"2,500\",v\n":    `f:2: column "a": cannot read "1,234"`,
 		"a,y\n$5,u\n$6,v\n":                  `f:2: column "a": cannot read "$5"`,
-		"a,y\n1,1\n2,nan\n":                  `f:3: the target "y" is nan`,
+		"a,y\n1,1\n2,nan\n":                  `f:3: column "y": the target is nan`,
 		"a,y\n1,u\n2,\"v\n":                  "f:3: a quote opens here",
 		"a,a,y\n1,2,u\n":                     `both named "a"`,
 		"a,y\n1,u\n1,v\n":                    "no column is left",
@@ -201,16 +200,16 @@ func TestBadFilesNamePlaceAndCause(t *testing.T) {
 		idx(8, []uint32{1 << 20, 784}, "ab"): "cut short",
 		idx(8, []uint32{1, 1}, "ab"):         "goes on after",
 		idx(8, []uint32{5, 0}, ""):           "is not rows of",
-		idx(8, []uint32{1, 2}, "ab"):         "give one with --labels",
+		idx(8, []uint32{1, 2}, "ab"):         "give one with Labels",
 	} {
 		_, err := contents(text, data.ReadOptions{})
 		testkit.WantError(t, err, want)
 	}
 	for want, options := range map[string]data.ReadOptions{
-		`--target z: no such column; the columns are "a", "b", "kind"`: {Target: "z"},
-		"--ignore 4: no such column":                                   {Ignore: []string{"4"}},
-		"cannot be the target and":                                     {Target: "a", Ignore: []string{"a"}},
-		`f:2: column "b": a weight must be`:                            {WeightColumn: "b"},
+		`Target=z: no such column; the columns are "a", "b", "kind"`: {Target: "z"},
+		"Ignore=4: no such column":                                   {Ignore: []string{"4"}},
+		"cannot be the target and":                                   {Target: "a", Ignore: []string{"a"}},
+		`f:2: column "b": a weight must be`:                          {WeightColumn: "b"},
 	} {
 		_, err := read(table, options)
 		testkit.WantError(t, err, want)
@@ -235,7 +234,8 @@ func TestLooksLikeClasses(t *testing.T) {
 		"counts with a tail": {append(cycle(0, 1, 20, 2000), 20), false},
 	} {
 		x := testkit.Must(data.NewDense(len(c.y), 1, c.y))
-		if testkit.Must(testkit.Must(data.FromMatrix(x).WithTarget(c.y)).Target()).LooksLikeClasses() != c.want {
+		d := testkit.Must(data.FromMatrix(x).WithTarget(c.y))
+		if dataops.LooksLikeClasses(testkit.Must(d.Target())) != c.want {
 			t.Errorf("%s: want %v", name, c.want)
 		}
 	}

@@ -1,103 +1,31 @@
 package data
 
-import (
-	"errors"
-	"math"
+import "github.com/kernwright/kernwright/internal/data/encode"
 
-	"github.com/kernwright/kernwright/internal/enum"
-	"github.com/kernwright/kernwright/internal/number"
-)
-
-// A Scale is a way to bring columns to comparable sizes.
-type Scale int
+// A Scale is a way to bring columns to comparable sizes. Its String, MarshalText
+// and UnmarshalText methods use the words auto, none, minmax and standard.
+type Scale = encode.Scale
 
 const (
 	// AutoScale standardises tables and dense matrices, divides the bytes of
 	// images by 255, and leaves sparse and LIBSVM features alone. It
 	// standardises a regression target.
-	AutoScale Scale = iota
+	AutoScale Scale = encode.AutoScale
 	// NoScale changes nothing.
-	NoScale
+	NoScale Scale = encode.NoScale
 	// MinMax maps each column's range to [-1, 1].
-	MinMax
+	MinMax Scale = encode.MinMax
 	// Standard gives each column mean 0 and variance 1.
-	Standard
+	Standard Scale = encode.Standard
 )
 
-var scaleNames = enum.Names[Scale]{AutoScale: "auto", NoScale: "none", MinMax: "minmax", Standard: "standard"}
-
-// String returns auto, none, minmax or standard.
-func (s Scale) String() string { return scaleNames.Of(s) }
-
-// MarshalText implements [encoding.TextMarshaler].
-func (s Scale) MarshalText() ([]byte, error) { return []byte(s.String()), nil }
-
-// UnmarshalText implements [encoding.TextUnmarshaler].
-func (s *Scale) UnmarshalText(text []byte) error { return scaleNames.Read(s, text, "scale") }
-
-// A Scaler maps x to (x - Center) / Spread.
-type Scaler struct {
-	Center float64 `json:"center"`
-	Spread float64 `json:"spread"`
-}
-
-var identity = Scaler{0, 1}
-
-// Apply scales x.
-func (s Scaler) Apply(x float64) float64 { return (x - s.Center) / s.Spread }
-
-// Invert returns the x that Apply maps to z.
-func (s Scaler) Invert(z float64) float64 { return z*s.Spread + s.Center }
-
-func (s Scaler) valid() bool {
-	return number.Finite(s.Center) && number.Finite(s.Spread) && s.Spread > 0
-}
+// A Scaler maps x to (x - Center) / Spread. It has:
+//
+//	Center, Spread float64
+//	Apply(x float64) float64   // scales x
+//	Invert(z float64) float64  // the x that Apply maps to z
+type Scaler = encode.Scaler
 
 // FitScaler returns the scaler that a column of these values gets, such as a
 // regression's target. [AutoScale] standardises.
-func FitScaler(values []float64, scale Scale) (Scaler, error) {
-	var all summary
-	for _, v := range values {
-		all.add(v, 1)
-	}
-	s := all.scaler(scale)
-	if !s.valid() {
-		return s, errors.New("its numbers are too large to scale")
-	}
-	return s, nil
-}
-
-// A summary holds running statistics, by Welford's updates.
-type summary struct {
-	count, mean, squares float64 // squares: of the deviations from the mean
-	low, high            float64
-}
-
-// add counts x the given number of times.
-func (s *summary) add(x, times float64) {
-	if times == 0 {
-		return
-	}
-	if s.count == 0 {
-		*s = summary{count: times, mean: x, low: x, high: x}
-		return
-	}
-	s.count += times
-	deviation := x - s.mean
-	s.mean += deviation * times / s.count
-	s.squares += deviation * (x - s.mean) * times
-	s.low, s.high = min(s.low, x), max(s.high, x)
-}
-
-func (s summary) scaler(scale Scale) Scaler {
-	switch {
-	case scale == NoScale:
-		return identity
-	case s.low == s.high:
-		return Scaler{s.low, 1}
-	case scale == MinMax:
-		return Scaler{s.low/2 + s.high/2, s.high/2 - s.low/2}
-	default:
-		return Scaler{s.mean, math.Sqrt(s.squares / s.count)}
-	}
-}
+func FitScaler(values []float64, scale Scale) (Scaler, error) { return encode.FitScaler(values, scale) }

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/kernwright/kernwright/data"
+	"github.com/kernwright/kernwright/internal/data/dataops"
 	"github.com/kernwright/kernwright/internal/testkit"
 )
 
@@ -15,7 +16,7 @@ func TestRefitKeepsTheColumnsAndForgetsTheOtherRows(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	x, notes, err := testkit.Must(whole.Refit(testkit.Must(d.Select([]int{0, 1, 2})))).Apply(d)
+	x, notes, err := testkit.Must(dataops.Refit(whole, testkit.Must(d.Select([]int{0, 1, 2})))).Apply(d)
 	if err != nil || notes != nil {
 		t.Fatal(err, notes)
 	}
@@ -25,13 +26,13 @@ func TestRefitKeepsTheColumnsAndForgetsTheOtherRows(t *testing.T) {
 			testkit.Near(t, "feature", v, want[i][j], 1e-15)
 		}
 	}
-	if got := testkit.Must(d.Select([]int{3})).Place(0); got != "t.csv:5" {
+	if got := dataops.Place(testkit.Must(d.Select([]int{3})), 0).String(); got != "t.csv:5" {
 		t.Errorf("the last row is at %s", got)
 	}
 	for _, rows := range [][]int{{1, 1}, {-1}, {4}} {
 		_, err = d.Select(rows)
 		testkit.WantError(t, err, "must rise")
 	}
-	_, err = whole.Refit(data.FromMatrix(x))
+	_, err = dataops.Refit(whole, data.FromMatrix(x))
 	testkit.WantError(t, err, "not the columns")
 }

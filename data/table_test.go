@@ -13,6 +13,7 @@ import (
 	"github.com/klauspost/compress/zstd"
 
 	"github.com/kernwright/kernwright/data"
+	"github.com/kernwright/kernwright/internal/data/dataops"
 	"github.com/kernwright/kernwright/internal/testkit"
 )
 
@@ -54,7 +55,7 @@ func TestRealColumns(t *testing.T) {
 
 		{none, "1,234.5|\u22122|1,000", "[[1234.5] [-2] [1000]]"},
 		{none, "1.234,5|1\u00a0000,25|2.000", "[[1234.5] [1000.25] [2000]]"},
-		{none, "1,234|2,500", "name the decimal mark with --decimal"},
+		{none, "1,234|2,500", "name the decimal mark with Decimal"},
 		{data.ReadOptions{Decimal: ','}, "1,234|2,500", "[[1.234] [2.5]]"},
 		{data.ReadOptions{Decimal: '.'}, "1,234|2,500", "[[1234] [2500]]"},
 		{none, "1,5|2.5|3.5", `f:2: column "x": cannot read "1,5"`},
@@ -62,8 +63,8 @@ func TestRealColumns(t *testing.T) {
 		{none, "5%|7%", `cannot read "5%"`},
 		{data.ReadOptions{Categorical: []string{"x"}}, "5%|7%", "[[1 0] [0 1]]"},
 
-		{none, "-|-|-|-|-|-|-|-|-|-|-|-|1|2|3|4|5|6|7|8|9|10|11", "pass --missing - if"},
-		{none, "1|NaN|3", "pass --missing NaN"},
+		{none, "-|-|-|-|-|-|-|-|-|-|-|-|1|2|3|4|5|6|7|8|9|10|11", "pass Missing=- if"},
+		{none, "1|NaN|3", "pass Missing=NaN"},
 		{data.ReadOptions{Missing: []string{"NaN", "-999"}}, "1|nan|3|-999.0", "[[1] [2] [3] [2]]"},
 	} {
 		if got := feature(c.options, strings.Split(c.cells, "|")...); !strings.Contains(got, c.want) {
@@ -99,11 +100,11 @@ func TestWarnings(t *testing.T) {
 		"a,b,y\nu,1,1\nv,2,2\nTotal,3,3\n": "f:4: this last row looks like totals",
 		"a;y\n6.400;u\n6.450;v\n":          "the point in 6.400 is read as a decimal point",
 		"a,y\n1,u\n,\n2,v\n":               "skipped 1 lines that are empty or comments, the first of which is line 3",
-		"Class,a,b\nu,1,2\nv,3,4\n":        "pass --target Class",
+		"Class,a,b\nu,1,2\nv,3,4\n":        "pass Target=Class",
 	} {
 		target := testkit.Must(testkit.Must(read(text, data.ReadOptions{})).Target())
-		_, notes, _ := data.FitEncoding(target.Dataset(), data.NoScale)
-		if got := fmt.Sprint(target.Dataset().Notes(), target.Notes(), notes); !strings.Contains(got, want) {
+		_, notes, _ := data.FitEncoding(dataops.TargetRows(target), data.NoScale)
+		if got := fmt.Sprint(dataops.TargetRows(target).Notes(), target.Notes(), notes); !strings.Contains(got, want) {
 			t.Errorf("the notes are %s, want one with %s", got, want)
 		}
 	}
@@ -128,8 +129,8 @@ func TestLongTablesAgreeWithEncodingCSV(t *testing.T) {
 	testkit.Must(oracle.Read())
 	for i := range 120000 {
 		want := testkit.Must(oracle.Read())
-		if line, _ := oracle.FieldPos(0); notes[i] != want[0] || numbers[i] != want[1] || d.Place(i) != fmt.Sprint("f:", line) {
-			t.Fatalf("%s is %q and %s, want %q on line %d", d.Place(i), notes[i], numbers[i], want, line)
+		if line, _ := oracle.FieldPos(0); notes[i] != want[0] || numbers[i] != want[1] || dataops.Place(d, i).String() != fmt.Sprint("f:", line) {
+			t.Fatalf("%s is %q and %s, want %q on line %d", dataops.Place(d, i).String(), notes[i], numbers[i], want, line)
 		}
 	}
 }
@@ -141,8 +142,8 @@ func TestLongLIBSVMTextWhoseShapeChanges(t *testing.T) {
 		e, _, _ := data.FitEncoding(d, data.NoScale)
 		x, _, _ := e.Apply(d)
 		rows := testkit.Rows(x.Select([]int{70000, 150000}))
-		if got := fmt.Sprint(rows[0][:5], rows[1][:5], x.Sparse()); got != want || d.Place(150000) != "f:150001" {
-			t.Errorf("got %s at %s, want %s", got, d.Place(150000), want)
+		if got := fmt.Sprint(rows[0][:5], rows[1][:5], x.Sparse()); got != want || dataops.Place(d, 150000).String() != "f:150001" {
+			t.Errorf("got %s at %s, want %s", got, dataops.Place(d, 150000).String(), want)
 		}
 	}
 }
@@ -162,7 +163,7 @@ func (e *endless) Read(p []byte) (int, error) {
 func TestBatchesReadOnlyAsFarAsTheyNeed(t *testing.T) {
 	source, rows := &endless{text: strings.Repeat("1,2,3,4,5,6,7,8\n", 1000)}, 0
 	for d, err := range data.Batches(source, "f", data.ReadOptions{Threads: 2}) {
-		if err != nil || d.Place(0) != fmt.Sprint("f:", rows+1) || source.given > 16*(rows+d.Len())+5<<20 {
+		if err != nil || dataops.Place(d, 0).String() != fmt.Sprint("f:", rows+1) || source.given > 16*(rows+d.Len())+5<<20 {
 			t.Fatalf("after %d rows and %d bytes: %v", rows, source.given, err)
 		}
 		if rows += d.Len(); rows > 600000 {

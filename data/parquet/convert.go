@@ -32,46 +32,50 @@ func converterFor(t parquet.Type, logical format.LogicalTypeValue) converter {
 		}
 	case *format.DecimalType:
 		return func(v parquet.Value) tabular.Cell {
-			return tabular.Cell{Text: fmt.Sprintf("%ve%d", unscaled(v), -l.Scale)}
+			return tabular.Text(fmt.Sprintf("%ve%d", unscaled(v), -l.Scale))
 		}
 	case *format.Float16Type:
-		return func(v parquet.Value) tabular.Cell { return number(npy.Half(binary.LittleEndian.Uint16(v.ByteArray()))) }
+		return func(v parquet.Value) tabular.Cell {
+			return tabular.Number(npy.Half(binary.LittleEndian.Uint16(v.ByteArray())))
+		}
 	case *format.IntType:
 		if !l.IsSigned {
 			mask := ^uint64(0) >> (64 - max(l.BitWidth, 32))
-			return func(v parquet.Value) tabular.Cell { return tabular.Cell{Text: strconv.FormatUint(v.Uint64()&mask, 10)} }
+			return func(v parquet.Value) tabular.Cell { return tabular.Text(strconv.FormatUint(v.Uint64()&mask, 10)) }
 		}
 	}
 	return plain
 }
 
-const secondsInDay = 24 * 60 * 60
+const (
+	secondsInDay    = 24 * 60 * 60
+	largestExactInt = 1 << 53 // in a float64
+)
 
 func plain(v parquet.Value) tabular.Cell {
 	switch v.Kind() {
 	case parquet.Boolean:
-		return tabular.Cell{Text: strconv.FormatBool(v.Boolean())}
+		return tabular.Text(strconv.FormatBool(v.Boolean()))
 	case parquet.Int32:
-		return number(float64(v.Int32()))
+		return tabular.Number(float64(v.Int32()))
 	case parquet.Int64:
-		if n := v.Int64(); n > 1<<53 || n < -1<<53 { // as text, an identifier keeps its last digits
-			return tabular.Cell{Text: strconv.FormatInt(n, 10)}
+		// As text, a long identifier keeps its last digits.
+		if n := v.Int64(); n > largestExactInt || n < -largestExactInt {
+			return tabular.Text(strconv.FormatInt(n, 10))
 		}
-		return number(float64(v.Int64()))
+		return tabular.Number(float64(v.Int64()))
 	case parquet.Int96: // Spark's timestamp: nanoseconds, then the Julian day
 		const julian1970 = 2440588
 		t := v.Int96()
 		return instant((int64(t[2])-julian1970)*secondsInDay, int64(t[1])<<32|int64(t[0]))
 	case parquet.Float:
-		return number(float64(v.Float()))
+		return tabular.Number(float64(v.Float()))
 	case parquet.Double:
-		return number(v.Double())
+		return tabular.Number(v.Double())
 	default:
-		return tabular.Cell{Text: string(v.ByteArray())}
+		return tabular.Text(string(v.ByteArray()))
 	}
 }
-
-func number(x float64) tabular.Cell { return tabular.Cell{Number: x, IsNumber: true} }
 
 func instant(seconds, nanoseconds int64) tabular.Cell {
 	return tabular.Date(time.Unix(seconds, nanoseconds))

@@ -11,7 +11,8 @@ import (
 	"github.com/parquet-go/parquet-go/encoding/thrift"
 	"github.com/parquet-go/parquet-go/format"
 
-	"github.com/kernwright/kernwright/internal/format/tabular"
+	"github.com/kernwright/kernwright/diag"
+	"github.com/kernwright/kernwright/internal/format/unpack"
 )
 
 func damaged(cause error) error {
@@ -21,7 +22,7 @@ func damaged(cause error) error {
 // open opens a file, and checks the sizes that it declares, since the library
 // allocates whatever they say.
 func open(source *io.SectionReader) (*parquet.File, error) {
-	var end [8]byte
+	var end [8]byte // the length of the index, and the magic word
 	_, err := source.ReadAt(end[:], source.Size()-8)
 	if err != nil || string(end[4:]) != "PAR1" || int64(binary.LittleEndian.Uint32(end[:])) > source.Size() {
 		return nil, damaged(errors.New("it does not end in its index"))
@@ -30,15 +31,17 @@ func open(source *io.SectionReader) (*parquet.File, error) {
 	if err != nil {
 		return nil, damaged(err)
 	}
-	left := tabular.MaxUnpacked(source.Size())
+	left := unpack.Limit(source.Size())
 	for _, group := range file.Metadata().RowGroups {
 		for _, chunk := range group.Columns {
 			unpacked, err := measurePages(source, &chunk.MetaData)
 			if err != nil {
 				return nil, damaged(err)
 			}
-			if left -= unpacked; left < 0 {
-				return nil, fmt.Errorf("%d compressed bytes expand past the limit; save the data without compression", source.Size())
+			left -= unpacked
+			if left < 0 {
+				return nil, diag.Errorf("%d compressed bytes expand past the limit", source.Size()).
+					Advise("save the data without compression")
 			}
 		}
 	}
@@ -64,7 +67,8 @@ func measurePages(source *io.SectionReader, chunk *format.ColumnMetaData) (unpac
 		if err := decoder.Decode(&h); err != nil {
 			return 0, err
 		}
-		if _, err := pages.Discard(int(h.CompressedPageSize)); err != nil || h.UncompressedPageSize < 0 {
+		_, err := pages.Discard(int(h.CompressedPageSize))
+		if err != nil || h.UncompressedPageSize < 0 {
 			return 0, errors.New("a page is larger than its column")
 		}
 		unpacked += int64(h.UncompressedPageSize)

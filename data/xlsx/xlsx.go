@@ -10,62 +10,42 @@ import (
 	"fmt"
 	"io"
 	"path"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/xuri/excelize/v2"
 
+	"github.com/kernwright/kernwright/diag"
 	"github.com/kernwright/kernwright/internal/format/tabular"
+	"github.com/kernwright/kernwright/internal/format/unpack"
 )
 
 func init() { tabular.XLSX = read }
 
-func read(source *io.SectionReader, asked string, sink tabular.Sink) error {
-	limit := tabular.MaxUnpacked(source.Size())
-	book, err := excelize.OpenReader(source, excelize.Options{UnzipSizeLimit: limit, UnzipXMLSizeLimit: limit})
+func read(source *io.SectionReader, sheet string, to tabular.Consumer) error {
+	limit := unpack.Limit(source.Size())
+	file, err := excelize.OpenReader(source, excelize.Options{UnzipSizeLimit: limit, UnzipXMLSizeLimit: limit})
 	if err != nil {
 		return fmt.Errorf("the workbook is damaged, or not in the xlsx format: %w", err)
 	}
-	defer book.Close()
+	defer file.Close()
 	if err := checkSheets(source); err != nil {
 		return fmt.Errorf("the workbook is damaged: %w", err)
 	}
-	properties, err := book.GetWorkbookProps()
+	properties, err := file.GetWorkbookProps()
 	if err != nil {
 		return err
 	}
-	r := sheetReader{book: book, from1904: properties.Date1904 != nil && *properties.Date1904}
-
-	sheets := book.GetSheetList()
-	if asked != "" {
-		at := slices.IndexFunc(sheets, func(name string) bool { return strings.EqualFold(strings.TrimSpace(name), strings.TrimSpace(asked)) })
-		if position, err := strconv.Atoi(asked); at < 0 && err == nil {
-			at = position - 1
-		}
-		if at < 0 || at >= len(sheets) {
-			return fmt.Errorf("--sheet %s: no such sheet; the sheets are %q", asked, sheets)
-		}
-		return r.read(sheets[at], sink.Row)
+	w := workbook{file: file, datesFrom1904: properties.Date1904 != nil && *properties.Date1904}
+	if sheet == "" {
+		return w.readFirstWithData(to)
 	}
-	for _, name := range sheets {
-		if visible, _ := book.GetSheetVisible(name); !visible { // the name is the workbook's own
-			continue
-		}
-		found := false
-		err := r.read(name, func(line int, cells []tabular.Cell) error {
-			if !found && len(sheets) > 1 {
-				sink.Note(fmt.Sprintf("read sheet %q, of %q; --sheet picks another", name, sheets))
-			}
-			found = true
-			return sink.Row(line, cells)
-		})
-		if found || err != nil {
-			return err
-		}
+	name, err := w.findSheet(sheet)
+	if err != nil {
+		return err
 	}
-	return nil
+	return w.readSheet(name, to.Row)
 }
 
 // checkSheets makes sure that each sheet is well-formed XML. Where one is not,
@@ -90,63 +70,45 @@ func checkSheets(source *io.SectionReader) error {
 	return nil
 }
 
-type sheetReader struct {
-	book     *excelize.File
-	from1904 bool
+type workbook struct {
+	file          *excelize.File
+	datesFrom1904 bool
 }
 
-// read passes on each row of a sheet that is not blank. Stored values keep all
-// their digits, but only the shown ones tell a date or a boolean from a number,
-// so it reads both.
-func (r sheetReader) read(sheet string, emit func(line int, cells []tabular.Cell) error) error {
-	stored, err := r.book.Rows(sheet)
-	if err != nil {
-		return err
+// findSheet returns the name of the sheet that a user gave by name or position.
+func (w workbook) findSheet(asked string) (string, error) {
+	sheets := w.file.GetSheetList()
+	at := slices.IndexFunc(sheets, func(name string) bool {
+		return strings.EqualFold(strings.TrimSpace(name), strings.TrimSpace(asked))
+	})
+	if position, err := strconv.Atoi(asked); at < 0 && err == nil {
+		at = position - 1
 	}
-	defer stored.Close()
-	shown, err := r.book.Rows(sheet)
-	if err != nil {
-		return err
+	if at < 0 || at >= len(sheets) {
+		return "", diag.Errorf("%v: no such sheet; the sheets are %q", diag.Sheet.To(asked), sheets)
 	}
-	defer shown.Close()
-
-	var cells []tabular.Cell
-	for line := 1; stored.Next() && shown.Next(); line++ {
-		values, err1 := stored.Columns(excelize.Options{RawCellValue: true})
-		looks, err2 := shown.Columns()
-		if err := errors.Join(err1, err2); err != nil {
-			return fmt.Errorf("row %d of sheet %q is damaged: %w", line, sheet, err)
-		}
-		looks = append(looks, make([]string, max(0, len(values)-len(looks)))...)
-		cells = cells[:0]
-		for j, value := range values {
-			if strings.TrimSpace(value) != "" {
-				cells = append(append(cells, make([]tabular.Cell, j-len(cells))...), r.cell(value, looks[j]))
-			}
-		}
-		if len(cells) > 0 {
-			if err := emit(line, cells); err != nil {
-				return err
-			}
-		}
-	}
-	return stored.Error()
+	return sheets[at], nil
 }
 
-// shownDate matches three numbers, a month's name, or a year and a month.
-var shownDate = regexp.MustCompile(`(?i)^\d{1,4}([-/]\d\d?[-/]|\.\d\d?\.)\d{1,4}\b|\b(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)|^\d{4}[-/]\d\d?$|年`)
-
-func (r sheetReader) cell(value, shown string) tabular.Cell {
-	if value == shown {
-		return tabular.Cell{Text: value}
-	}
-	if shown == "TRUE" || shown == "FALSE" {
-		return tabular.Cell{Text: shown}
-	}
-	if serial, err := strconv.ParseFloat(value, 64); err == nil && shownDate.MatchString(shown) {
-		if t, err := excelize.ExcelDateToTime(serial, r.from1904); err == nil {
-			return tabular.Date(t)
+// readFirstWithData reads the first sheet that is visible and not empty.
+func (w workbook) readFirstWithData(to tabular.Consumer) error {
+	sheets := w.file.GetSheetList()
+	for _, name := range sheets {
+		visible, _ := w.file.GetSheetVisible(name) // the name is the workbook's own
+		if !visible {
+			continue
+		}
+		hasData := false
+		err := w.readSheet(name, func(line int, cells []tabular.Cell) error {
+			if !hasData && len(sheets) > 1 {
+				to.Note(diag.Notef("read sheet %q, of %q", name, sheets).Advise("%v picks another", diag.Sheet))
+			}
+			hasData = true
+			return to.Row(line, cells)
+		})
+		if hasData || err != nil {
+			return err
 		}
 	}
-	return tabular.Cell{Text: value}
+	return nil
 }

@@ -44,10 +44,12 @@ func TestBlocksMatchTheKernelOnAnyThreads(t *testing.T) {
 			if !bytes.Equal(files[0].Bytes(), files[1].Bytes()) {
 				t.Fatalf("%s: the threads change the file", spec)
 			}
-			values, shape, err := npy.Read[float64](&files[0], 0)
-			if err != nil || !slices.Equal(shape, []int{len(rows), len(columns)}) {
-				t.Fatalf("%s: shape %v: %v", spec, shape, err)
+			header := testkit.Must(npy.ReadHeader(&files[0]))
+			rightShape := slices.Equal(header.Shape, []int{len(rows), len(columns)}) && !header.Fortran
+			if header.Type != "<f8" || !rightShape || files[0].Len() != header.Bytes() {
+				t.Fatalf("%s: the header is %+v, and the body has %d bytes", spec, header, files[0].Len())
 			}
+			values := header.AppendNumbers(nil, files[0].Bytes())
 			k := testkit.Kernel(spec)
 			for at, got := range values {
 				want := 2 * k.Eval(rows[at/len(columns)], columns[at%len(columns)])

@@ -1,130 +1,95 @@
 // Package dataops gives the module's own packages the operations on package
-// data's types that are not public.
+// data's types that are not public. Those types are defined on the ones of
+// packages dataset and encode, so a pointer conversion leads from one to the other.
 package dataops
 
 import (
-	"errors"
 	"io"
-	"slices"
-	"strings"
 
 	"github.com/kernwright/kernwright/data"
 	"github.com/kernwright/kernwright/diag"
+	"github.com/kernwright/kernwright/internal/data/cell"
+	"github.com/kernwright/kernwright/internal/data/dataset"
+	"github.com/kernwright/kernwright/internal/data/encode"
+	"github.com/kernwright/kernwright/internal/data/read"
 )
 
+func inner(d *data.Dataset) *dataset.Dataset  { return (*dataset.Sealed)(d).Open() }
+func public(d *dataset.Dataset) *data.Dataset { return (*data.Dataset)(dataset.Seal(d)) }
+
 // Place says where row i of d came from.
-func Place(d *data.Dataset, i int) diag.Place { return d.PlaceOf(i) }
+func Place(d *data.Dataset, i int) diag.Place { return inner(d).Place(i) }
 
-// Join returns the features of the datasets' rows, one dataset after another.
-func Join(sets ...*data.Dataset) (*data.Dataset, error) { return data.Join(sets...) }
+// Join returns the features of the datasets' rows, one dataset after another, so
+// that one encoding can be fitted to them all. Weights and any target that was
+// asked for are left out, and so are the largest table's identifiers. Every other
+// column is a feature: the last one too, and those that are constant.
+//
+// Tables must have the same features. They match by name, or by position where
+// one has no names or is an array.
+func Join(sets ...*data.Dataset) (*data.Dataset, error) {
+	parts := make([]*dataset.Dataset, len(sets))
+	for i, d := range sets {
+		parts[i] = inner(d)
+	}
+	joined, err := encode.Join(parts...)
+	return public(joined), err
+}
 
-// IndexLabel returns the index of a label among labels, or -1.
-func IndexLabel(labels []string, label string) int { return data.IndexLabel(labels, label) }
+// IndexLabel returns the index of a label among labels, or -1. Labels that are
+// equal numbers match, as 1 and +1 do, and so do true and TRUE.
+func IndexLabel(labels []string, label string) int { return cell.IndexLabel(labels, label) }
 
-// Refit returns e with its scaling and fill values taken from d alone.
-func Refit(e *data.Encoding, d *data.Dataset) (*data.Encoding, error) { return e.Refit(d) }
+// Refit returns an encoding with e's columns, types and categories, whose scaling
+// and fill values come from d alone. That is what a fold of a cross-validation
+// needs. d must be a selection of the rows that e was fitted to.
+func Refit(e *data.Encoding, d *data.Dataset) (*data.Encoding, error) {
+	refitted, err := (*encode.Encoding)(e).Refit(inner(d))
+	return (*data.Encoding)(refitted), err
+}
 
 // FindTarget returns the column of d that holds what the training target of e held.
-func FindTarget(e *data.Encoding, d *data.Dataset) (*data.Target, error) { return e.Target(d) }
+func FindTarget(e *data.Encoding, d *data.Dataset) (*data.Target, error) {
+	target, err := (*encode.Encoding)(e).Target(inner(d))
+	return (*data.Target)(target), err
+}
 
-// TargetRows returns the rows that count: those with a target and a weight above 0.
-func TargetRows(t *data.Target) *data.Dataset { return t.Dataset() }
+// TargetRows returns the rows that count: those with a target, and a weight above 0.
+func TargetRows(t *data.Target) *data.Dataset { return public((*dataset.Target)(t).Dataset()) }
 
 // Origin returns the index that row i of [TargetRows] had before any were left out.
-func Origin(t *data.Target, i int) int { return t.Origin(i) }
+func Origin(t *data.Target, i int) int { return (*dataset.Target)(t).Origin(i) }
 
 // LooksLikeClasses guesses whether a target holds labels and not quantities.
-func LooksLikeClasses(t *data.Target) bool { return t.LooksLikeClasses() }
+func LooksLikeClasses(t *data.Target) bool { return (*dataset.Target)(t).LooksLikeClasses() }
 
-// An ArrayLayout is a [data.ArrayLayout] with the fields Partial and DropOthers.
-type ArrayLayout = data.ArrayLayout
+// An ArrayLayout is a [data.ArrayLayout], and also says what becomes of columns
+// that it has no scaler or no room for.
+type ArrayLayout = encode.ArrayLayout
 
 // Layout is [data.Encoding.Layout] with every field.
-func Layout(e *data.Encoding) (ArrayLayout, bool) { return e.Layout() }
+func Layout(e *data.Encoding) (ArrayLayout, bool) { return (*encode.Encoding)(e).Layout() }
 
 // NewArrayEncoding is [data.NewArrayEncoding] with every field.
-func NewArrayEncoding(l ArrayLayout) (*data.Encoding, error) { return data.NewArrayEncoding(l) }
+func NewArrayEncoding(l ArrayLayout) (*data.Encoding, error) {
+	e, err := encode.NewArrayEncoding(l)
+	return (*data.Encoding)(e), err
+}
 
-// ReadOneOfPair reads one of two files, which [MatchPair] then takes.
+// ReadOneOfPair reads one of two files that are to be compared, and leaves the
+// options' choice of columns to [MatchPair].
 func ReadOneOfPair(r io.Reader, name string, options data.ReadOptions) (*data.Dataset, error) {
-	options.WeightColumn, options.Ignore, options.Keep, options.Categorical = "", nil, nil, nil
-	return data.Read(r, name, options)
+	d, err := read.OneOfPair(r, name, read.Options(options))
+	return public(d), err
 }
 
-// MatchPair applies each choice of a column to whichever tables have it, and
-// takes a last column that is named as by [WeightName] for weights.
-func MatchPair(sets [2]*data.Dataset, o data.ReadOptions) ([2]*data.Dataset, diag.Notes, error) {
-	var choices []data.ReadOptions
-	for _, name := range o.Ignore {
-		choices = append(choices, data.ReadOptions{Ignore: []string{name}})
-	}
-	for _, name := range o.Keep {
-		choices = append(choices, data.ReadOptions{Keep: []string{name}})
-	}
-	for _, name := range o.Categorical {
-		choices = append(choices, data.ReadOptions{Categorical: []string{name}})
-	}
-	var reweighted [2]bool
-	if o.WeightColumn != "" {
-		choices = append(choices, data.ReadOptions{WeightColumn: o.WeightColumn})
-		for i, d := range sets {
-			names, other := d.Columns(), sets[1-i]
-			reweighted[i] = addedWeights(d, other) != "" && len(names) == len(other.Columns()) &&
-				!slices.Contains(names, o.WeightColumn)
-		}
-	}
-	for _, choice := range choices {
-		var absent [2]error
-		for i, d := range sets {
-			if choice.WeightColumn != "" && reweighted[i] {
-				_, absent[i] = sets[1-i].WithColumns(choice)
-				continue
-			}
-			chosen, err := d.WithColumns(choice)
-			switch {
-			case errors.Is(err, data.ErrNoColumn):
-				absent[i] = err
-			case err != nil:
-				return sets, nil, err
-			default:
-				sets[i] = chosen
-			}
-		}
-		if absent[0] != nil && absent[1] != nil {
-			return sets, nil, absent[0]
-		}
-	}
-	var notes diag.Notes
-	for i, d := range sets {
-		if name := addedWeights(d, sets[1-i]); name != "" && !slices.Contains(o.Ignore, name) {
-			weighted, err := d.WithColumns(data.ReadOptions{WeightColumn: name})
-			if err != nil {
-				return sets, nil, err
-			}
-			sets[i] = weighted
-			notes.Add(diag.Notef("column %q holds the rows' weights", name).At(diag.Place{File: d.Name()}))
-		}
-	}
-	return sets, notes, nil
+// MatchPair applies each of the options' choices of a column to whichever tables
+// have that column; one must. A last column that only one table has, and that is
+// named as by [WeightName], holds that table's weights.
+func MatchPair(sets [2]*data.Dataset, options data.ReadOptions) ([2]*data.Dataset, diag.Notes, error) {
+	pair, notes, err := dataset.Pair{inner(sets[0]), inner(sets[1])}.Choose(read.Options(options).Choices())
+	return [2]*data.Dataset{public(pair[0]), public(pair[1])}, notes, err
 }
 
-func addedWeights(d, other *data.Dataset) string {
-	names := d.Columns()
-	if len(names) < 2 || d.Weights() != nil {
-		return ""
-	}
-	last := names[len(names)-1]
-	if last != WeightName(names[:len(names)-1]) || slices.Contains(other.Columns(), last) {
-		return ""
-	}
-	return last
-}
-
-// WeightName returns "weight", or a longer name if the header has that.
-func WeightName(header []string) string {
-	name := "weight"
-	for slices.ContainsFunc(header, func(other string) bool { return strings.EqualFold(other, name) }) {
-		name = "thin_" + name
-	}
-	return name
-}
+// WeightName returns the name for a column of weights that is added to a header.
+func WeightName(header []string) string { return dataset.WeightName(header) }

@@ -2,6 +2,7 @@ package npy
 
 import (
 	"archive/zip"
+	"errors"
 	"fmt"
 	"io"
 	"maps"
@@ -59,13 +60,33 @@ func (a *Archive) Open(name string) (Header, io.ReadCloser, error) {
 
 // Numbers returns an array of numbers of any type, in row-major order. They need not be finite.
 func (a *Archive) Numbers(name string) (values []float64, shape []int, err error) {
-	return readNumbers(a, name, func(x float64) (float64, error) { return x, nil })
+	return readAll(a, name, func(values []float64, h Header, raw []byte) ([]float64, error) {
+		if h.IsText() {
+			return nil, errStrings
+		}
+		return h.AppendNumbers(values, raw), nil
+	})
+}
+
+var errStrings = errors.New("holds strings, where numbers are needed")
+
+// Strings returns an array of strings.
+func (a *Archive) Strings(name string) ([]string, error) {
+	texts, _, err := readAll(a, name, func(texts []string, h Header, raw []byte) ([]string, error) {
+		if !h.IsText() {
+			return nil, errors.New("holds numbers, where strings are needed")
+		}
+		for element := range slices.Chunk(raw, h.Size) {
+			texts = append(texts, h.Text(element))
+		}
+		return texts, nil
+	})
+	return texts, err
 }
 
 // Indices returns an array of whole numbers of any type, from 0 to the largest int32.
 func (a *Archive) Indices(name string) ([]int32, error) {
-	indices, _, err := readNumbers(a, name, wholeUpTo[int32](math.MaxInt32))
-	return indices, err
+	return readWhole[int32](a, name, math.MaxInt32)
 }
 
 // A CSR is a matrix in SciPy's compressed sparse row form. Row i has the entries
@@ -88,7 +109,7 @@ func (a *Archive) CSR(prefix string) (CSR, error) {
 	if err != nil {
 		return CSR{}, err
 	}
-	start, _, err := readNumbers(a, prefix+"indptr", wholeUpTo[int](min(largestExact, math.MaxInt)))
+	start, err := readWhole[int](a, prefix+"indptr", min(largestExact, math.MaxInt))
 	if err != nil {
 		return CSR{}, err
 	}
@@ -100,37 +121,41 @@ func (a *Archive) CSR(prefix string) (CSR, error) {
 	return CSR{Start: start, Index: index, Values: values}, nil
 }
 
-func wholeUpTo[T int | int32](most T) func(float64) (T, error) {
-	return func(x float64) (T, error) {
-		if x != math.Trunc(x) || x < 0 || x > float64(most) {
-			return 0, fmt.Errorf("%v is not a whole number from 0 to %d", x, most)
+// readWhole reads an array of whole numbers from 0 to most.
+func readWhole[T int | int32](a *Archive, name string, most T) ([]T, error) {
+	var numbers []float64
+	values, _, err := readAll(a, name, func(values []T, h Header, raw []byte) ([]T, error) {
+		if h.IsText() {
+			return nil, errStrings
 		}
-		return T(x), nil
-	}
+		numbers = h.AppendNumbers(numbers[:0], raw)
+		for _, x := range numbers {
+			if x < 0 || x > float64(most) || x != float64(T(x)) {
+				return nil, fmt.Errorf("%v is not a whole number from 0 to %d", x, most)
+			}
+			values = append(values, T(x))
+		}
+		return values, nil
+	})
+	return values, err
 }
 
-// readNumbers reads an array and converts each of its numbers. It first allocates
-// for no more than the archive's size, so a false shape costs no memory.
-func readNumbers[T any](a *Archive, name string, convert func(float64) (T, error)) ([]T, []int, error) {
+// readAll has a function append an array's elements, some at a time. It first
+// allocates for no more than the archive's size, so a false shape costs no memory.
+func readAll[T any](a *Archive, name string, add func(values []T, h Header, raw []byte) ([]T, error),
+) (values []T, shape []int, err error) {
 	h, body, err := a.Open(name)
 	if err != nil {
 		return nil, nil, err
 	}
 	defer body.Close()
-	if h.IsText() {
-		return nil, nil, fmt.Errorf("%s: holds strings, where numbers are needed", name)
-	}
-	values := make([]T, 0, min(int64(h.Bytes()), a.size)/int64(h.Size))
+	values = make([]T, 0, min(int64(h.Bytes()), a.size)/int64(h.Size))
 	for raw, err := range h.Elements(body) {
+		if err == nil {
+			values, err = add(values, h, raw)
+		}
 		if err != nil {
 			return nil, nil, fmt.Errorf("%s: %w", name, err)
-		}
-		for at := 0; at < len(raw); at += h.Size {
-			v, err := convert(h.Number(raw[at:]))
-			if err != nil {
-				return nil, nil, fmt.Errorf("%s: %w", name, err)
-			}
-			values = append(values, v)
 		}
 	}
 	return values, h.Shape, nil

@@ -1,0 +1,78 @@
+package cell
+
+import (
+	"time"
+
+	"github.com/kernwright/kernwright/internal/enum"
+)
+
+// A DateOrder says how to read a date such as 01/02/2024.
+type DateOrder int
+
+// The orders, which package data describes.
+const (
+	AutoDates DateOrder = iota
+	DayFirst
+	MonthFirst
+)
+
+// DateOrderNames holds the orders' text forms.
+var DateOrderNames = enum.Names[DateOrder]{AutoDates: "auto", DayFirst: "day-first", MonthFirst: "month-first"}
+
+// MarshalText implements encoding.TextMarshaler.
+func (o DateOrder) MarshalText() ([]byte, error) { return []byte(DateOrderNames.Of(o)), nil }
+
+// UnmarshalText reads auto, day-first or month-first.
+func (o *DateOrder) UnmarshalText(text []byte) error {
+	return DateOrderNames.Read(o, text, "order of dates")
+}
+
+const secondsInDay = 24 * 60 * 60
+
+// Date returns the days since 1970 of a date, with any time of day as a fraction.
+// With AutoDates, a date must mean the same in either order, or be valid in only
+// one. Unlike trying time.Parse's layouts, it does not allocate.
+func (v Value) Date(order DateOrder) (days float64, ok bool) {
+	if order != AutoDates {
+		return parseDate(v.text, order)
+	}
+	dayFirst, isDayFirst := parseDate(v.text, DayFirst)
+	monthFirst, isMonthFirst := parseDate(v.text, MonthFirst)
+	if isDayFirst {
+		return dayFirst, !isMonthFirst || dayFirst == monthFirst
+	}
+	return monthFirst, isMonthFirst
+}
+
+// IsDate reports whether v is a date in either order.
+func (v Value) IsDate() bool {
+	_, isDayFirst := parseDate(v.text, DayFirst)
+	_, isMonthFirst := parseDate(v.text, MonthFirst)
+	return isDayFirst || isMonthFirst
+}
+
+// DateOrder returns the only order in which v is a date, or else AutoDates.
+func (v Value) DateOrder() DateOrder {
+	_, isDayFirst := parseDate(v.text, DayFirst)
+	_, isMonthFirst := parseDate(v.text, MonthFirst)
+	switch {
+	case isDayFirst == isMonthFirst:
+		return AutoDates
+	case isDayFirst:
+		return DayFirst
+	default:
+		return MonthFirst
+	}
+}
+
+func parseDate(s string, order DateOrder) (days float64, ok bool) {
+	c := cursor(s)
+	year, month, day, ok := c.calendarDate(order)
+	if !ok || year.digits != 4 || day.digits == 0 || day.digits > 2 || month.digits > 2 {
+		return 0, false
+	}
+	midnight := time.Date(year.value, time.Month(month.value), day.value, 0, 0, 0, 0, time.UTC)
+	exists := int(midnight.Month()) == month.value && midnight.Day() == day.value
+	seconds, ok := c.timeOfDay()
+	return (float64(midnight.Unix()) + seconds) / secondsInDay, ok && exists
+}

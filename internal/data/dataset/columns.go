@@ -1,0 +1,205 @@
+package dataset
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+	"strconv"
+
+	"github.com/kernwright/kernwright/diag"
+	"github.com/kernwright/kernwright/internal/data/cell"
+	"github.com/kernwright/kernwright/internal/data/table"
+	"github.com/kernwright/kernwright/internal/quote"
+)
+
+// Choices say what a table's columns are for. Each gives a column by its name, or
+// by its position from 1.
+type Choices struct {
+	Target       string
+	WeightColumn string
+	Ignore       []string
+	Keep         []string
+	Categorical  []string
+}
+
+// errNoColumn is in the error for a choice of a column that is not there.
+var errNoColumn = errors.New("no such column")
+
+// SetColumns makes the columns of a table that is being read. The names are empty
+// if it has no header.
+func (d *Dataset) SetColumns(names []string, hasHeader bool) error {
+	if len(names) == 0 || len(names) > MaxDenseColumns {
+		return diag.Errorf("%d columns, where a table has 1 to %d", len(names), MaxDenseColumns).
+			At(d.HeaderPlace()).Advise("write wider data as LIBSVM text")
+	}
+	d.HasHeader = hasHeader
+	positions := map[string]int{}
+	for j, name := range names {
+		c := &table.Column{Name: cell.Clean(name), Index: j}
+		if hasHeader && c.Name == "" {
+			c.Name = "unnamed " + strconv.Itoa(j+1)
+			c.Unnamed = true
+		}
+		if earlier, twice := positions[c.Name]; twice && hasHeader {
+			return diag.Errorf("columns %d and %d are both named %q", earlier, j+1, c.Name).
+				At(d.HeaderPlace()).Advise("rename one")
+		}
+		positions[c.Name] = j + 1
+		d.Columns = append(d.Columns, c)
+	}
+	return nil
+}
+
+// Choose gives the columns of a table that is being read their uses, and picks
+// its target and weights.
+func (d *Dataset) Choose(choices Choices) error {
+	for _, list := range []struct {
+		setting diag.Setting
+		names   []string
+		use     table.Use
+	}{
+		{setting: diag.Ignore, names: choices.Ignore, use: table.Ignored},
+		{setting: diag.Keep, names: choices.Keep, use: table.Kept},
+		{setting: diag.Categorical, names: choices.Categorical, use: table.Categorical},
+	} {
+		for _, name := range list.names {
+			c, err := d.chosen(list.setting, name)
+			if err != nil {
+				return err
+			}
+			c.Use |= list.use
+		}
+	}
+	if choices.WeightColumn != "" {
+		c, err := d.chosen(diag.WeightColumn, choices.WeightColumn)
+		if err != nil {
+			return err
+		}
+		d.Weight = c
+	}
+	if d.TargetGiven { // it comes from elsewhere, or there is none
+		return nil
+	}
+	return d.chooseTarget(choices.Target)
+}
+
+func (d *Dataset) chooseTarget(name string) error {
+	if name == "" {
+		d.Target = d.defaultTarget()
+	} else {
+		c, err := d.chosen(diag.Target, name)
+		if err != nil {
+			return err
+		}
+		if c == d.Weight || c.Is(table.Ignored) {
+			return d.Errorf("column %q cannot be the target and also be ignored or hold the weights", c.Title())
+		}
+		d.Target = c
+		d.TargetGiven = true
+	}
+	if d.Target != nil {
+		d.Target.Use |= table.Labels
+	}
+	return nil
+}
+
+// defaultTarget returns the last column that has no other use, or nil. Beside
+// named columns, an unnamed one is more likely a note in the margin.
+func (d *Dataset) defaultTarget() *table.Column {
+	var last *table.Column
+	for _, c := range d.Columns {
+		free := c != d.Weight && !c.Is(table.Ignored)
+		if free && (!c.Unnamed || last == nil || last.Unnamed) {
+			last = c
+		}
+	}
+	return last
+}
+
+// WithChoices returns a table with further columns chosen.
+func (d *Dataset) WithChoices(choices Choices) (*Dataset, error) {
+	changed := d.WithStores(func(same *table.Store) *table.Store { return same })
+	if err := changed.Choose(choices); err != nil {
+		return nil, err
+	}
+	return changed, changed.CheckWeights()
+}
+
+func (d *Dataset) chosen(setting diag.Setting, name string) (*table.Column, error) {
+	c := d.Column(name)
+	if c == nil {
+		return nil, d.Errorf("%v: %w; the columns are %s", setting.To(name), errNoColumn, d.ListColumns())
+	}
+	return c, nil
+}
+
+// Column returns the column that a user gave by name or position, or nil.
+func (d *Dataset) Column(name string) *table.Column {
+	if c := d.ByName().Find(name); c != nil {
+		return c
+	}
+	position, err := strconv.Atoi(name)
+	if err != nil || position < 1 || position > len(d.Columns) {
+		return nil
+	}
+	return d.Columns[position-1]
+}
+
+// A NameIndex finds a table's columns by name.
+type NameIndex struct {
+	exact map[string]*table.Column
+	loose map[string]*table.Column // holds nil for a key that several columns have
+}
+
+// ByName indexes the columns.
+func (d *Dataset) ByName() NameIndex {
+	index := NameIndex{exact: map[string]*table.Column{}, loose: map[string]*table.Column{}}
+	for _, c := range slices.Backward(d.Columns) {
+		if c.Name == "" {
+			continue
+		}
+		index.exact[c.Name] = c
+		key := cell.LooseKey(c.Name)
+		if _, twice := index.loose[key]; twice {
+			index.loose[key] = nil
+		} else {
+			index.loose[key] = c
+		}
+	}
+	return index
+}
+
+// Find returns the column with exactly a name, or else the only one whose name
+// differs just in letter case or spacing, or else nil.
+func (index NameIndex) Find(name string) *table.Column {
+	return cmp.Or(index.exact[name], index.loose[cell.LooseKey(name)])
+}
+
+// HasIndex reports whether a table's first column is the unnamed index of pandas or R.
+func (d *Dataset) HasIndex() bool { return d.Columns[0].Unnamed }
+
+// Titles returns the title of each column.
+func (d *Dataset) Titles() []string {
+	var titles []string
+	for _, c := range d.Columns {
+		titles = append(titles, c.Title())
+	}
+	return titles
+}
+
+// ListColumns lists the columns for a message.
+func (d *Dataset) ListColumns() string { return quote.List(d.Titles()) }
+
+// DateOrder returns the order of a column's dates: the user's, or else the first
+// that a date shows, or else AutoDates.
+func (d *Dataset) DateOrder(c *table.Column) cell.DateOrder {
+	if d.Dates != cell.AutoDates {
+		return d.Dates
+	}
+	for _, v := range c.All() {
+		if order := v.DateOrder(); order != cell.AutoDates {
+			return order
+		}
+	}
+	return cell.AutoDates
+}

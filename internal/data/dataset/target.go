@@ -1,0 +1,203 @@
+package dataset
+
+import (
+	"math"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/kernwright/kernwright/diag"
+	"github.com/kernwright/kernwright/internal/data/cell"
+	"github.com/kernwright/kernwright/internal/data/table"
+	"github.com/kernwright/kernwright/internal/pattern"
+	"github.com/kernwright/kernwright/internal/quote"
+)
+
+// A Target is the column to be predicted, on the rows that count: those in which
+// it has a value, and whose weight is not 0.
+type Target struct {
+	dataset *Dataset // the rows that count
+	origins []int    // their indices among all rows, or nil if all count
+	notes   diag.Notes
+}
+
+var likelyTargetName = pattern.Lazy{Expr: `(?i)^(class|label|target|outcome|response|diagnosis|species)$`}
+
+// OwnTarget returns the column that training predicts.
+func (d *Dataset) OwnTarget() (*Target, error) {
+	if d.Empty() {
+		return nil, ErrNoRows
+	}
+	t, err := d.TargetIn(d.Target)
+	if err != nil || d.TargetGiven {
+		return t, err
+	}
+	if likelyTargetName.Match(d.Target.Name) || strings.EqualFold(d.Target.Name, "y") {
+		return t, nil
+	}
+	for _, c := range d.Columns {
+		if likelyTargetName.Match(c.Name) && !c.Is(table.Ignored) {
+			t.notes.Add(diag.Warnf("the target is the last column, %q", t.Name()).
+				Advise("if it should be %q, pass %v", c.Name, diag.Target.To(c.Name)))
+			break
+		}
+	}
+	return t, nil
+}
+
+// TargetIn returns a column of d as the target.
+func (d *Dataset) TargetIn(c *table.Column) (*Target, error) {
+	if c == nil {
+		return nil, d.Errorf("the rows have no target").Advise("give one with %v", diag.Labels)
+	}
+	counts := c.CountTypes()
+	if counts.Texts > 0 && !counts.HasWords {
+		return nil, diag.Errorf("the target is %s", counts.FirstText).At(d.CellPlace(counts.FirstTextRow, c)).
+			Advise("fix it").
+			Advise("pass %v to leave such rows out", diag.Missing.To(counts.FirstText))
+	}
+	all := *d
+	all.Target = c
+	weights := d.Weights()
+	if counts.Missing == 0 && !slices.Contains(weights, 0) {
+		return &Target{dataset: &all}, nil
+	}
+
+	t := new(Target)
+	for i, v := range c.All() {
+		switch {
+		case v.IsMissing() && t.notes == nil:
+			t.notes.Add(diag.Warnf("left out %d of %d rows, which have no value for the target %q; the first is %v",
+				counts.Missing, d.Rows, c.Title(), d.Place(i)))
+		case !v.IsMissing() && (weights == nil || weights[i] > 0):
+			t.origins = append(t.origins, i)
+		}
+	}
+	if t.origins == nil {
+		return nil, diag.Errorf("no row has both a value for the target %q and a weight above 0", c.Title()).
+			At(d.Place(0))
+	}
+	var err error
+	t.dataset, err = all.Select(t.origins)
+	return t, err
+}
+
+// Name returns the column's title.
+func (t *Target) Name() string { return t.dataset.Target.Title() }
+
+// Dataset returns the rows that count.
+func (t *Target) Dataset() *Dataset { return t.dataset }
+
+// Origin returns the index that row i of [Target.Dataset] had before any were left out.
+func (t *Target) Origin(i int) int {
+	if t.origins == nil {
+		return i
+	}
+	return t.origins[i]
+}
+
+// Notes report the rows that were left out, and any doubt about the column.
+func (t *Target) Notes() diag.Notes { return slices.Clone(t.notes) }
+
+// Numbers returns the target as numbers.
+func (t *Target) Numbers() ([]float64, error) {
+	c := t.dataset.Target
+	counts := c.CountTypes()
+	if counts.Texts > 0 {
+		return nil, diag.Errorf("cannot read %s as a number", quote.Text(counts.FirstText)).
+			At(t.dataset.CellPlace(counts.FirstTextRow, c)).
+			Advise("fix the cell").
+			Advise("pass %v if these are classes", diag.Task.To("classify"))
+	}
+	return c.Numbers(), nil
+}
+
+// Classes returns the distinct labels, spelled and ordered as they first appear,
+// and each row's index among them.
+func (t *Target) Classes() (labels []string, classes []int, err error) {
+	d := t.dataset
+	classOf := map[cell.Value]int{}
+	classes = make([]int, d.Rows)
+	for i, v := range d.Target.All() {
+		class, seen := classOf[v]
+		if !seen {
+			class = len(labels)
+			if class == table.MaxClasses {
+				return nil, nil, t.errTooManyClasses(i)
+			}
+			if err := d.CheckUTF8(d.Target, v); err != nil {
+				return nil, nil, err
+			}
+			classOf[v] = class
+			labels = append(labels, d.Target.PortableSpelling(i))
+		}
+		classes[i] = class
+	}
+	return labels, classes, nil
+}
+
+func (t *Target) errTooManyClasses(row int) error {
+	return diag.Errorf("target %q has more than %d different values, too many to be classes",
+		t.Name(), table.MaxClasses).At(t.dataset.Place(row)).
+		Advise("pass %v", diag.Task.To("regress")).
+		Advise("name another %v", diag.Target)
+}
+
+// CheckUTF8 refuses a column's value as a label or a category if a model file
+// could not hold it. Only a binary format can have such a value.
+func (d *Dataset) CheckUTF8(c *table.Column, v cell.Value) *diag.Error {
+	if utf8.ValidString(v.Text()) {
+		return nil
+	}
+	row := 0
+	for i, other := range c.All() {
+		if other == v {
+			row = i
+			break
+		}
+	}
+	return diag.Errorf("%s is not UTF-8 text", quote.Text(v.Text())).At(d.CellPlace(row, c)).
+		Advise("save the column as strings, not as bytes")
+}
+
+const (
+	// Up to so many different whole numbers are always classes.
+	veryFewClasses = 3
+	// Up to so many different values are classes if they recur, or are text.
+	fewClasses = 10
+	// Among codes, the rarest has at least an equal share of the rows divided by this.
+	rarestCodeDivisor = 100
+)
+
+// LooksLikeClasses guesses whether the target holds labels and not quantities:
+// text, a few whole numbers that recur, or codes 0, 1, 2, ... that all recur.
+func (t *Target) LooksLikeClasses() bool {
+	c := t.dataset.Target
+	if c.Is(table.Categorical) {
+		return true
+	}
+	if c.CountTypes().Textual() {
+		values := c.Distinct(table.MaxClasses)
+		return len(values) <= fewClasses || !cell.AreQuantities(values)
+	}
+
+	y := c.Numbers()
+	counts := map[float64]int{}
+	for _, v := range y {
+		counts[v]++
+		if v != math.Trunc(v) || len(counts) > table.MaxClasses {
+			return false
+		}
+	}
+	classes := len(counts)
+	if classes <= veryFewClasses || classes <= fewClasses && 2*classes <= len(y) {
+		return true
+	}
+	for _, count := range counts {
+		if count < max(2, len(y)/classes/rarestCodeDivisor) {
+			return false
+		}
+	}
+	first := slices.Min(y)
+	return (first == 0 || first == 1) && slices.Max(y)-first == float64(classes-1)
+}

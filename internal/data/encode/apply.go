@@ -1,0 +1,37 @@
+package encode
+
+import (
+	"github.com/kernwright/kernwright/diag"
+	"github.com/kernwright/kernwright/internal/data/dataset"
+	"github.com/kernwright/kernwright/internal/engine/rows"
+)
+
+// Apply encodes the rows of d. The notes report what a user should know.
+func (e *Encoding) Apply(d *dataset.Dataset) (*rows.Matrix, diag.Notes, error) {
+	switch {
+	case d.Empty():
+		return nil, nil, dataset.ErrNoRows
+	case d.Array == nil:
+		return e.applyToTable(d)
+	case e.rules.Array == nil:
+		x, err := e.applyColumnRulesToArray(d)
+		return x, nil, err
+	default:
+		return e.rules.Array.apply(d)
+	}
+}
+
+// encodeRows collects the features of each row of d, which have at most the given entries in all.
+func encodeRows(d *dataset.Dataset, columns, entries int, encode func(dst *rows.Row, i int) error,
+) (*rows.Matrix, error) {
+	builder := rows.NewBuilder(d.Rows, columns, entries, rows.WorthSparse(d.Rows, columns, entries))
+	var row rows.Row
+	for i := range d.Rows {
+		rows.Clear(&row)
+		if err := encode(&row, i); err != nil {
+			return nil, diag.Locate(err, d.Place(i))
+		}
+		builder.Add(row)
+	}
+	return builder.Matrix(), nil
+}

@@ -1,0 +1,64 @@
+package read
+
+import (
+	"math"
+	"slices"
+
+	"github.com/kernwright/kernwright/internal/data/cell"
+	"github.com/kernwright/kernwright/internal/data/sniff"
+	"github.com/kernwright/kernwright/internal/format/tabular"
+)
+
+// addToSample holds back one of a sheet's first rows.
+func (c *consumer) addToSample(line int, cells []tabular.Cell) error {
+	record := sniff.Record{Line: line}
+	for _, typed := range cells {
+		record.Fields = append(record.Fields, cell.Clean(valueOf(typed).String()))
+	}
+	if record.Filled() > 0 {
+		c.sample = append(c.sample, record)
+	}
+	if len(c.sample) < sniff.SampleRecords {
+		return nil
+	}
+	return c.endSample()
+}
+
+// endSample finds the table in any rows that were held back, and takes in those that hold data.
+func (c *consumer) endSample() error {
+	records := c.sample
+	c.sample = nil
+	if len(records) == 0 {
+		return nil
+	}
+	c.margin = crop(records)
+	layout, err := c.reader.findLayout(records, sniff.Hints{Notation: cell.Plain()})
+	if err != nil {
+		return err
+	}
+	for _, record := range layout.Data {
+		cells := make([]tabular.Cell, record.Filled())
+		for j := range cells {
+			cells[j] = tabular.Text(record.Fields[j])
+		}
+		if err := c.addRow(record.Line, cells); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// crop pads the records to one width, and cuts off and counts the empty columns on their left.
+func crop(records []sniff.Record) (margin int) {
+	width := 0
+	margin = math.MaxInt
+	for _, r := range records {
+		width = max(width, len(r.Fields))
+		margin = min(margin, slices.IndexFunc(r.Fields, func(field string) bool { return field != "" }))
+	}
+	for i, r := range records {
+		padding := make([]string, width-len(r.Fields))
+		records[i].Fields = slices.Concat(r.Fields, padding)[margin:]
+	}
+	return margin
+}

@@ -1,0 +1,182 @@
+package read
+
+import (
+	"fmt"
+	"io"
+	"iter"
+	"slices"
+
+	"github.com/kernwright/kernwright/diag"
+	"github.com/kernwright/kernwright/internal/data/cell"
+	"github.com/kernwright/kernwright/internal/data/dataset"
+	"github.com/kernwright/kernwright/internal/data/sniff"
+	"github.com/kernwright/kernwright/internal/data/table"
+	"github.com/kernwright/kernwright/internal/format/tabular"
+)
+
+// Values makes a table of so many rows in memory. It does not keep a row's slice.
+func Values(names []string, count int, rows iter.Seq[[]cell.Value], options Options) (*dataset.Dataset, error) {
+	r := newReader("table", options)
+	return r.all(func() error {
+		if err := r.setColumns(names, true); err != nil {
+			return err
+		}
+		w := table.NewWriter(r.shared.Columns, count)
+		for row := range rows {
+			if len(row) != len(names) {
+				return diag.Errorf("%d cells for %d columns", len(row), len(names)).At(diag.Place{Row: w.Rows() + 1})
+			}
+			for j, v := range row {
+				w.SetValue(j, v)
+			}
+			w.EndRow()
+		}
+		var p part
+		p.setCells(w)
+		return r.emit(p)
+	})
+}
+
+// readTyped reads a table whose parser is in the named subpackage of data.
+func (r *reader) readTyped(in input, name string, parse tabular.Reader) error {
+	if parse == nil {
+		return fmt.Errorf(`to read this format, import _ "github.com/kernwright/kernwright/data/%s"`, name)
+	}
+	file, err := in.randomAccess()
+	if err != nil {
+		return err
+	}
+	c := &consumer{reader: r}
+	if err := c.consume(file, name, parse); err != nil {
+		return err
+	}
+	if err := c.endSample(); err != nil {
+		return err
+	}
+	return c.emit()
+}
+
+// A consumer turns the rows of a [tabular.Reader] into parts.
+type consumer struct {
+	reader *reader
+
+	// A sheet does not name its columns, so its first rows are held back to find them.
+	sample []sniff.Record
+	margin int // empty columns to the left of a sheet's table
+
+	writer   *table.Writer // of next's cells; nil between parts
+	next     part
+	lastLine int
+	emitting bool
+}
+
+// consume turns a panic of another project's parser, on a damaged file, into an
+// error. One that comes from the loop over the batches is the caller's own.
+func (c *consumer) consume(file *io.SectionReader, name string, parse tabular.Reader) (err error) {
+	defer func() {
+		if c.emitting {
+			return
+		}
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("the %s file is damaged: %v", name, cause)
+		}
+	}()
+	return parse(file, c.reader.options.Sheet, c)
+}
+
+// Note implements [tabular.Consumer].
+func (c *consumer) Note(note diag.Note) { c.reader.note(note) }
+
+// Columns implements [tabular.Consumer].
+func (c *consumer) Columns(names []string) (wanted []bool, err error) {
+	if err := c.reader.setColumns(names, true); err != nil {
+		return nil, err
+	}
+	for _, column := range c.reader.shared.Columns {
+		wanted = append(wanted, !column.Is(table.Ignored))
+	}
+	return wanted, nil
+}
+
+// Row implements [tabular.Consumer].
+func (c *consumer) Row(line int, cells []tabular.Cell) error {
+	if c.reader.shared.Columns == nil {
+		return c.addToSample(line, cells)
+	}
+	margin := min(c.margin, len(cells))
+	if slices.ContainsFunc(cells[:margin], func(left tabular.Cell) bool { return left != tabular.Cell{} }) {
+		return diag.Errorf("the row has a cell to the left of the table").At(diag.Place{Line: line})
+	}
+	return c.addRow(line, cells[margin:])
+}
+
+func (c *consumer) addRow(line int, cells []tabular.Cell) error {
+	columns := c.reader.shared.Columns
+	if len(cells) > len(columns) {
+		return diag.Errorf("the row has %d cells, but the table has %d columns", len(cells), len(columns)).
+			At(diag.Place{Line: line})
+	}
+	if c.writer == nil {
+		const fewestRows = 16
+		c.writer = table.NewWriter(columns, fewestRows+table.BlockCells/len(columns))
+	}
+	for j := range columns {
+		if j < len(cells) {
+			c.setCell(j, cells[j])
+		} else {
+			c.writer.SetValue(j, cell.Value{})
+		}
+	}
+	if line > 0 {
+		c.countLine(line)
+	}
+	c.writer.EndRow()
+	if c.writer.Full() {
+		return c.emit()
+	}
+	return nil
+}
+
+func (c *consumer) setCell(j int, typed tabular.Cell) {
+	point := c.reader.options.Decimal
+	if point != 0 && typed.Text != "" && !cell.Parse(typed.Text).IsNumber() {
+		// It may be a number that was entered as text.
+		table.SetText(c.writer, j, typed.Text, cell.Notation{Point: point, Grouped: true})
+		return
+	}
+	c.writer.SetValue(j, valueOf(typed))
+}
+
+func valueOf(typed tabular.Cell) cell.Value {
+	if typed.IsNumber {
+		return cell.Number(typed.Number)
+	}
+	return cell.Text(typed.Text)
+}
+
+// countLine records the line of the current row, and any that lie between it and the last.
+func (c *consumer) countLine(line int) {
+	c.next.lines.Add(c.writer.Rows(), line)
+	if c.lastLine > 0 {
+		for between := c.lastLine + 1; between < line; between++ {
+			c.next.skip(between)
+		}
+	}
+	c.lastLine = line
+}
+
+// emit hands on the rows so far.
+func (c *consumer) emit() error {
+	if c.writer == nil {
+		return nil
+	}
+	p := c.next
+	p.setCells(c.writer)
+	c.next = part{}
+	c.writer = nil
+
+	c.emitting = true
+	err := c.reader.emit(p)
+	c.emitting = false
+	return err
+}

@@ -1,0 +1,144 @@
+package table
+
+import (
+	"iter"
+	"math"
+	"strconv"
+
+	"github.com/kernwright/kernwright/internal/data/cell"
+)
+
+// A Use is a set of things that a column is asked to be.
+type Use uint8
+
+const (
+	// Ignored is no feature.
+	Ignored Use = 1 << iota
+	// Kept is a feature even if it looks useless, and keeps its cells' spellings.
+	Kept
+	// Categorical holds categories, whatever they look like.
+	Categorical
+	// Labels may hold the names of classes, whose spellings are kept.
+	Labels
+)
+
+// A Column is a list of raw cells. What type they have is for an encoding to infer.
+type Column struct {
+	// Name is empty if the file has no header.
+	Name string
+	// Unnamed is set if the header leaves the name blank, so that Name is made up.
+	Unnamed bool
+	Use     Use
+
+	Store *Store
+	Index int // in the store
+}
+
+// NumberColumn returns a column with a store of its own, which holds the numbers.
+func NumberColumn(name string, numbers []float64) *Column {
+	c := &Column{Name: name}
+	c.fill(len(numbers), func(i int) cell.Value { return cell.Number(numbers[i]) })
+	return c
+}
+
+// LabelColumn returns a column with a store of its own, which holds so many labels.
+func LabelColumn(rows int, label func(i int) string) *Column {
+	c := &Column{Name: "label", Use: Labels}
+	c.fill(rows, func(i int) cell.Value { return cell.Text(label(i)) })
+	return c
+}
+
+func (c *Column) fill(rows int, value func(i int) cell.Value) {
+	w := NewWriter([]*Column{c}, rows)
+	for i := range rows {
+		w.SetValue(0, value(i))
+		w.EndRow()
+	}
+	c.Store = new(Store)
+	c.Store.Add(w.Block())
+}
+
+// Is reports whether the column has any of the uses.
+func (c *Column) Is(uses Use) bool { return c.Use&uses != 0 }
+
+// Title is how messages and models name the column: by its position, from 1, if it has no name.
+func (c *Column) Title() string {
+	if c.Name == "" {
+		return strconv.Itoa(c.Index + 1)
+	}
+	return c.Name
+}
+
+// Len returns the number of rows.
+func (c *Column) Len() int { return c.Store.ends.Total() }
+
+// All yields each row and its value.
+func (c *Column) All() iter.Seq2[int, cell.Value] {
+	return func(yield func(int, cell.Value) bool) {
+		store := c.Store
+		for i := range store.blocks {
+			b := &store.blocks[i]
+			first := store.ends[i] - b.rows
+			for row, stored := range b.column(c.Index) {
+				if !yield(first+row, store.valueOf(b, stored)) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// CountTypes counts the cells by type.
+func (c *Column) CountTypes() cell.TypeCounts { return cell.CountTypes(c.All()) }
+
+// Numbers returns the column, with NaN for whatever is not a number.
+func (c *Column) Numbers() []float64 {
+	numbers := make([]float64, c.Len())
+	for i, v := range c.All() {
+		if v.IsNumber() {
+			numbers[i] = v.Number()
+		} else {
+			numbers[i] = math.NaN()
+		}
+	}
+	return numbers
+}
+
+// Distinct returns the values that are not missing, in order of first appearance.
+// It stops once it has more than limit.
+func (c *Column) Distinct(limit int) []cell.Value {
+	var values []cell.Value
+	seen := map[cell.Value]bool{{}: true}
+	for _, v := range c.All() {
+		if seen[v] {
+			continue
+		}
+		seen[v] = true
+		values = append(values, v)
+		if len(values) > limit {
+			break
+		}
+	}
+	return values
+}
+
+// Spelling returns the cell of row i as it was written, where that was kept.
+func (c *Column) Spelling(i int) string {
+	row := c.Store.Row(i)
+	stored := row.stored(c.Index)
+	if math.IsNaN(stored) {
+		return row.block.textOf(stored).spelling
+	}
+	return cell.Number(stored).String()
+}
+
+// PortableSpelling is [Column.Spelling], unless that means something else outside
+// its own file, as 1,5 does.
+func (c *Column) PortableSpelling(i int) string {
+	spelling := c.Spelling(i)
+	v := c.Store.Row(i).Value(c.Index)
+	if v.IsNumber() && cell.Parse(spelling) != v {
+		return v.String()
+	}
+	return spelling
+}

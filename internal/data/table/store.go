@@ -1,0 +1,86 @@
+package table
+
+import (
+	"math"
+	"slices"
+
+	"github.com/kernwright/kernwright/internal/data/cell"
+	"github.com/kernwright/kernwright/internal/seq"
+)
+
+// A Store holds the cells of a table, in blocks.
+type Store struct {
+	// Missing lists the values that the user says stand for a missing cell.
+	Missing []cell.Value
+
+	blocks []Block
+	ends   seq.Ends
+}
+
+// Add appends a block.
+func (s *Store) Add(b Block) {
+	s.blocks = append(s.blocks, b)
+	s.ends.Add(b.rows)
+}
+
+// AddColumns appends a copy of some columns, which must share a store, as further rows.
+func (s *Store) AddColumns(columns []*Column) {
+	for _, b := range columns[0].Store.blocks {
+		cells := make([]float64, 0, b.rows*len(columns))
+		for _, c := range columns {
+			cells = append(cells, b.column(c.Index)...)
+		}
+		s.Add(Block{rows: b.rows, stride: b.rows, cells: cells, texts: b.texts})
+	}
+}
+
+// Select returns a copy of the given rows, which must rise.
+func (s *Store) Select(rows []int) *Store {
+	selected := &Store{Missing: s.Missing}
+	for i, b := range s.blocks {
+		count, _ := slices.BinarySearch(rows, s.ends[i])
+		if count == 0 {
+			continue
+		}
+		first := s.ends[i] - b.rows
+		cells := make([]float64, 0, count*len(b.cells)/b.stride)
+		for column := range slices.Chunk(b.cells, b.stride) {
+			for _, row := range rows[:count] {
+				cells = append(cells, column[row-first])
+			}
+		}
+		selected.Add(Block{rows: count, stride: count, cells: cells, texts: b.texts})
+		rows = rows[count:]
+	}
+	return selected
+}
+
+// valueOf returns what a cell of one of the blocks means.
+func (s *Store) valueOf(b *Block, stored float64) cell.Value {
+	v := cell.Number(stored)
+	if math.IsNaN(stored) {
+		v = b.textOf(stored).value
+	}
+	if s.Missing != nil && slices.Contains(s.Missing, v) {
+		return cell.Value{}
+	}
+	return v
+}
+
+// A Row is a view of one row of a store.
+type Row struct {
+	store *Store
+	block *Block
+	index int // in the block
+}
+
+// Row returns row i.
+func (s *Store) Row(i int) Row {
+	block, index := s.ends.Find(i)
+	return Row{store: s, block: &s.blocks[block], index: index}
+}
+
+func (r Row) stored(j int) float64 { return r.block.cells[j*r.block.stride+r.index] }
+
+// Value returns the cell in column j.
+func (r Row) Value(j int) cell.Value { return r.store.valueOf(r.block, r.stored(j)) }

@@ -1,0 +1,189 @@
+// Package decimal reads finite decimal numbers, rounded as strconv.ParseFloat
+// rounds them. Unlike that, it reads a number in place at the start of a longer
+// text, takes any decimal mark, refuses NaN, infinities and hexadecimal, and
+// allocates nothing when it meets a word.
+package decimal
+
+import (
+	"errors"
+	"math"
+	"math/bits"
+	"strconv"
+	"strings"
+
+	"github.com/kernwright/kernwright/internal/number"
+)
+
+const (
+	mostDigits       = 19      // that always fit in a uint64
+	largestExactInt  = 1 << 53 // in a float64
+	largestExactTens = 22      // the largest power of ten that is exact in a float64
+	exponentCap      = 1 << 20 // far out of range, and far from overflowing an int
+)
+
+var powersOfTen = [largestExactTens + 1]float64{
+	1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11,
+	1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22,
+}
+
+var wholePowersOfTen = [...]uint64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8}
+
+// Parse reads s if it is just a number, whose decimal mark is point.
+func Parse[S string | []byte](s S, point byte) (float64, bool) {
+	x, n := Scan(s, point)
+	return x, n > 0 && n == len(s)
+}
+
+// Scan reads the number at the start of s, and returns its length, or 0 if there is none.
+func Scan[S string | []byte](s S, point byte) (x float64, n int) {
+	if len(s) == 0 {
+		return 0, 0
+	}
+	// The sign is kept as a bit. Signs come at random, so a branch on one would often be mispredicted.
+	var sign uint64
+	if s[0] == '-' {
+		sign = 1
+	}
+	n = int(sign)
+	if s[0] == '+' {
+		n = 1
+	}
+
+	// The number is mantissa * 10^exponent.
+	var mantissa uint64
+	first := n
+	for ; n < len(s) && IsDigit(s[n]); n++ {
+		mantissa = mantissa*10 + uint64(s[n]-'0')
+	}
+	digits := n - first
+	exponent := 0
+	if n < len(s) && s[n] == point {
+		first = n + 1
+		mantissa, n = scanFraction(s, first, mantissa)
+		digits += n - first
+		exponent = first - n
+	}
+	if digits == 0 {
+		return 0, 0
+	}
+	const smallLetter = 0x20
+	if n < len(s) && s[n]|smallLetter == 'e' {
+		power, length := scanExponent(s[n:])
+		exponent += power
+		n += length
+	}
+
+	inReach := digits <= mostDigits && exponent >= -largestExactTens && exponent <= largestExactTens
+	switch {
+	case !inReach, mantissa > largestExactInt && exponent > 0:
+		return parseSlowly(s[:n], point)
+	case mantissa > largestExactInt:
+		quotient, ok := divide(mantissa, powersOfTen[-exponent])
+		if !ok {
+			return parseSlowly(s[:n], point)
+		}
+		x = quotient
+	case exponent < 0: // both operands are exact, so the result is correctly rounded
+		x = float64(int64(mantissa)) / powersOfTen[-exponent]
+	default:
+		x = float64(int64(mantissa)) * powersOfTen[exponent]
+	}
+	return math.Float64frombits(math.Float64bits(x) | sign<<63), n
+}
+
+// scanFraction appends the digits from s[n] on to mantissa, and returns where they
+// end. It takes eight bytes at a time, with no branch on how many are digits.
+func scanFraction[S string | []byte](s S, n int, mantissa uint64) (uint64, int) {
+	const eachByte = 0x0101010101010101
+	for n+8 <= len(s) {
+		b := s[n : n+8]
+		w := uint64(b[0]) | uint64(b[1])<<8 | uint64(b[2])<<16 | uint64(b[3])<<24 |
+			uint64(b[4])<<32 | uint64(b[5])<<40 | uint64(b[6])<<48 | uint64(b[7])<<56
+		w ^= '0' * eachByte
+
+		// Adding 0x76 sets the top bit of a byte above 9.
+		notDigits := (w + 0x76*eachByte | w) & (0x80 * eachByte)
+		count := bits.TrailingZeros64(notDigits) / 8
+
+		// Drop all but the digits, and join them in twos, fours and eights.
+		w <<= 64 - 8*uint(count)
+		w = (w*10 + w>>8) & 0x00ff00ff00ff00ff
+		w = (w*100 + w>>16) & 0x0000ffff0000ffff
+		w = (w*10000 + w>>32) & 0xffffffff
+
+		mantissa = mantissa*wholePowersOfTen[count] + w
+		n += count
+		if count < 8 {
+			return mantissa, n
+		}
+	}
+	for ; n < len(s) && IsDigit(s[n]); n++ {
+		mantissa = mantissa*10 + uint64(s[n]-'0')
+	}
+	return mantissa, n
+}
+
+// scanExponent reads what starts with an e, and returns 0, 0 if it is no exponent.
+func scanExponent[S string | []byte](s S) (exponent, n int) {
+	first := 1
+	if len(s) > 1 && (s[1] == '-' || s[1] == '+') {
+		first = 2
+	}
+	for n = first; n < len(s) && IsDigit(s[n]); n++ {
+		exponent = min(exponent*10+int(s[n]-'0'), exponentCap)
+	}
+	if n == first {
+		return 0, 0
+	}
+	if s[1] == '-' {
+		return -exponent, n
+	}
+	return exponent, n
+}
+
+// divide rounds m / d correctly for an m of more than 53 bits, from a quotient
+// and its remainder. It fails where that is too close to a tie to call.
+func divide(m uint64, d float64) (quotient float64, ok bool) {
+	const (
+		lowBits = 64 - 53
+		margin  = 0x1p-40
+	)
+	high := float64(int64(m>>lowBits)) * (1 << lowBits)
+	low := float64(m & (1<<lowBits - 1))
+	q := high / d
+	rest := (math.FMA(-q, d, high) + low) / d
+	quotient = q + float64(rest*(1-margin))
+	return quotient, quotient == q+float64(rest*(1+margin))
+}
+
+// parseSlowly hands a well-formed number to strconv.
+func parseSlowly[S string | []byte](s S, point byte) (x float64, n int) {
+	digits := string(s)
+	if point != '.' {
+		digits = strings.Replace(digits, string(rune(point)), ".", 1)
+	}
+	x, err := strconv.ParseFloat(digits, 64)
+	if err != nil {
+		return 0, 0
+	}
+	return x, len(s)
+}
+
+// IsDigit reports whether b is one of 0 to 9.
+func IsDigit(b byte) bool { return b-'0' <= 9 }
+
+// IsDigits reports whether s is one or more digits, and nothing else.
+func IsDigits[S string | []byte](s S) bool {
+	for i := range len(s) {
+		if !IsDigit(s[i]) {
+			return false
+		}
+	}
+	return len(s) > 0
+}
+
+// IsNonFinite reports whether s spells NaN, an infinity or a number out of range.
+func IsNonFinite(s string) bool {
+	x, err := strconv.ParseFloat(s, 64)
+	return errors.Is(err, strconv.ErrRange) || err == nil && !number.Finite(x) || s == "-nan"
+}

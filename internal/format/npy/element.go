@@ -1,0 +1,81 @@
+package npy
+
+import (
+	"bytes"
+	"encoding/binary"
+	"math"
+	"slices"
+	"strings"
+)
+
+// Text decodes one string.
+func (h Header) Text(element []byte) string {
+	if h.kind == 'S' {
+		return string(bytes.TrimRight(element, "\x00"))
+	}
+	var runes []rune
+	for letter := range slices.Chunk(element, runeBytes) {
+		runes = append(runes, rune(h.order.Uint32(letter)))
+	}
+	return strings.TrimRight(string(runes), "\x00")
+}
+
+// Number decodes the number at the start of b.
+func (h Header) Number(b []byte) float64 {
+	bits := uint64(b[0])
+	switch h.Size {
+	case 2:
+		bits = uint64(h.order.Uint16(b))
+	case 4:
+		bits = uint64(h.order.Uint32(b))
+	case 8:
+		bits = h.order.Uint64(b)
+	}
+	switch {
+	case h.kind == 'i':
+		unused := 64 - 8*h.Size
+		return float64(int64(bits<<unused) >> unused) // which extends the sign
+	case h.kind != 'f':
+		return float64(bits)
+	case h.Size == 8:
+		return math.Float64frombits(bits)
+	case h.Size == 4:
+		return float64(math.Float32frombits(uint32(bits)))
+	default:
+		return Half(uint16(bits))
+	}
+}
+
+// AppendNumbers appends the numbers in raw. The types of a model file get loops of their own.
+func (h Header) AppendNumbers(numbers []float64, raw []byte) []float64 {
+	first := len(numbers)
+	count := len(raw) / h.Size
+	numbers = slices.Grow(numbers, count)[:first+count]
+	added := numbers[first:]
+	switch h.Type {
+	case "<f8":
+		for i := range added {
+			added[i] = math.Float64frombits(binary.LittleEndian.Uint64(raw[8*i:]))
+		}
+	case "<i4":
+		for i := range added {
+			added[i] = float64(int32(binary.LittleEndian.Uint32(raw[4*i:])))
+		}
+	default:
+		for i := range added {
+			added[i] = h.Number(raw[h.Size*i:])
+		}
+	}
+	return numbers
+}
+
+// Half decodes a float16.
+func Half(bits uint16) float64 {
+	const signBit, exponentBits = 0x8000, 0x7c00
+	// In float32's layout the value is 2^112 too small, subnormal or not.
+	wide := uint32(bits&signBit)<<16 | uint32(bits&^signBit)<<13
+	if bits&exponentBits == exponentBits { // an infinity or NaN
+		wide |= 0xff << 23
+	}
+	return float64(math.Float32frombits(wide)) * 0x1p112
+}

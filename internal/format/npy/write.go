@@ -1,0 +1,61 @@
+package npy
+
+import (
+	"encoding/binary"
+	"fmt"
+	"io"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// Element is a number type that an array can be written in.
+type Element interface{ float64 | int32 | int64 }
+
+// typeName returns NumPy's name for T.
+func typeName[T Element]() string {
+	if half := T(1) / 2; half != 0 {
+		return "<f8"
+	}
+	return "<i" + strconv.Itoa(binary.Size(T(0)))
+}
+
+// Write writes an array of the given shape, whose elements are the parts joined.
+func Write[T Element](w io.Writer, shape []int, parts ...[]T) error {
+	buffer := encodeHeader(typeName[T](), shape)
+	for _, part := range parts {
+		for values := range slices.Chunk(part, elementsAtATime) {
+			var err error
+			buffer, err = binary.Append(buffer, binary.LittleEndian, values)
+			if err != nil {
+				return err
+			}
+			if len(buffer) < elementsAtATime {
+				continue
+			}
+			if _, err := w.Write(buffer); err != nil {
+				return err
+			}
+			buffer = buffer[:0]
+		}
+	}
+	_, err := w.Write(buffer)
+	return err
+}
+
+// encodeHeader returns a header of version 1.0, padded so that the body is aligned.
+func encodeHeader(elementType string, shape []int) []byte {
+	const (
+		start       = magic + "\x01\x00"
+		lengthBytes = 2
+		alignment   = 64
+	)
+	var dimensions strings.Builder
+	for _, n := range shape {
+		dimensions.WriteString(strconv.Itoa(n) + ",")
+	}
+	text := fmt.Sprintf("{'descr': '%s', 'fortran_order': False, 'shape': (%s), }", elementType, &dimensions)
+	text += strings.Repeat(" ", alignment-1-(len(start)+lengthBytes+len(text))%alignment) + "\n"
+	header := binary.LittleEndian.AppendUint16([]byte(start), uint16(len(text)))
+	return append(header, text...)
+}
