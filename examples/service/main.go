@@ -3,7 +3,7 @@
 //	go run ./examples/service
 //	curl -d '{"celsius": 78, "vibration": 5.9, "pump": "gear"}' localhost:8080/predict
 //
-// The rows in machines.csv are made up.
+// The rows in machines.csv are made up. -model serves another classifier in its place.
 package main
 
 import (
@@ -11,6 +11,7 @@ import (
 	"encoding/json"
 	"flag"
 	"log"
+	"net"
 	"net/http"
 	"sync"
 	"time"
@@ -25,14 +26,26 @@ var modelFile []byte
 
 func main() {
 	address := flag.String("listen", "localhost:8080", "the address to serve on")
+	path := flag.String("model", "", "a model file to serve, in place of the embedded one")
 	flag.Parse()
-	m, err := model.Load(modelFile)
+	m, err := load(*path)
 	if err != nil {
 		log.Fatal(err)
 	}
-	server := &http.Server{Addr: *address, Handler: handler(m), ReadTimeout: 10 * time.Second}
-	log.Printf("listening on %s", *address)
-	log.Fatal(server.ListenAndServe())
+	listener, err := net.Listen("tcp", *address)
+	if err != nil {
+		log.Fatal(err)
+	}
+	log.Printf("listening on %v", listener.Addr())
+	server := &http.Server{Handler: handler(m), ReadTimeout: 10 * time.Second}
+	log.Fatal(server.Serve(listener))
+}
+
+func load(path string) (*model.Model, error) {
+	if path == "" {
+		return model.Load(modelFile)
+	}
+	return model.LoadFile(path)
 }
 
 const maxRequestBytes = 1 << 20
