@@ -2,160 +2,36 @@ package gram
 
 import (
 	"context"
-	"sync"
 
-	"gonum.org/v1/gonum/floats"
-
-	"github.com/kernwright/kernwright/internal/engine/par"
 	"github.com/kernwright/kernwright/internal/engine/rows"
-	"github.com/kernwright/kernwright/internal/engine/simd"
 )
 
-// A hostEvaluator is an [Evaluator] in one arithmetic. It puts many rows in the
-// lanes and streams the atoms past them, or puts the atoms in the lanes for one row.
-type hostEvaluator[T simd.Float] struct {
-	space   *Space[T]
-	atoms   Points
-	outputs []Output
-	// runs[b] lists the weights on batch b of the atoms.
-	runs [][]weightRun
-
-	sources func() *Sources[T]
-	panels  func() []Panel[T]
-	buffers par.FreeList[evaluation[T]]
+// An Evaluator computes the outputs of an [Expansion] at any rows. Each atom meets
+// each row once, however many outputs use it. It is safe for concurrent use.
+type Evaluator interface {
+	// BatchRows is the most rows that Evaluate should get.
+	BatchRows() int
+	// Evaluate calls emit with the outputs at each of some rows of x, in any order,
+	// on the caller's goroutine. It gives up if ctx ends.
+	Evaluate(ctx context.Context, x *rows.Matrix, batch []int, emit func(row int, outputs []float64))
+	// ForOneRow returns a function for one goroutine, which evaluates a row in
+	// buffers that it keeps.
+	ForOneRow() func(row rows.Row, outputs []float64)
 }
 
-// A weightRun is a range of one output's weights.
-type weightRun struct{ output, from, to int32 }
-
-// An evaluation is the memory for one batch of rows.
-type evaluation[T simd.Float] struct {
-	panel   Panel[T]
-	atoms   Sources[T] // one batch, if they are not all loaded
-	block   []T
-	columns [][]T
-	sums    []float64 // by output, then by lane
-	outputs []float64 // of one row
+// An Expansion is some outputs on common atoms.
+type Expansion struct {
+	Map     Map
+	Atoms   Points
+	Outputs []Output
+	// Tolerance is that of the training which made the outputs, or 0.
+	Tolerance float64
 }
 
-func newHostEvaluator[T simd.Float](s *Space[T], atoms Points, outputs []Output) *hostEvaluator[T] {
-	return &hostEvaluator[T]{
-		space:   s,
-		atoms:   atoms,
-		outputs: outputs,
-		runs:    runsByBatch(outputs, chunks{total: atoms.Len(), size: s.Batch()}),
-		sources: sync.OnceValue(func() *Sources[T] { return s.loadAll(atoms) }),
-		panels:  sync.OnceValue(func() []Panel[T] { return s.packAll(par.New(1), atoms) }),
-	}
-}
-
-// runsByBatch cuts the outputs' weights where the batches of atoms end.
-func runsByBatch(outputs []Output, batches chunks) [][]weightRun {
-	runs := make([][]weightRun, batches.count())
-	for o, output := range outputs {
-		for from := 0; from < len(output.Atoms); {
-			batch := int(output.Atoms[from]) / batches.size
-			_, end := batches.bounds(batch)
-			to := from + 1
-			for to < len(output.Atoms) && int(output.Atoms[to]) < end {
-				to++
-			}
-			runs[batch] = append(runs[batch], weightRun{output: int32(o), from: int32(from), to: int32(to)})
-			from = to
-		}
-	}
-	return runs
-}
-
-func (e *hostEvaluator[T]) BatchRows() int {
-	const mostSums = 1 << 18
-	return min(e.space.PanelRows(), simd.Pad(1+mostSums/(1+len(e.outputs))))
-}
-
-func (e *hostEvaluator[T]) Evaluate(ctx context.Context, x *rows.Matrix, batch []int, emit func(int, []float64)) {
-	e.evaluate(ctx, x, batch, e.sources(), emit)
-}
-
-// evaluate is Evaluate with the atoms as sources. If those are nil, it loads a batch at a time.
-func (e *hostEvaluator[T]) evaluate(
-	ctx context.Context, x *rows.Matrix, members []int, loaded *Sources[T], emit func(int, []float64),
-) {
-	w := e.buffers.Get()
-	defer e.buffers.Put(w)
-	e.space.Pack(&w.panel, x, members)
-	lanes := w.panel.Lanes()
-	w.block = resize(w.block, e.space.Batch()*lanes)
-	w.sums = resize(w.sums, len(e.outputs)*lanes)
-	clear(w.sums)
-
-	batches := chunks{total: e.atoms.Len(), size: e.space.Batch()}
-	for b, runs := range e.runs {
-		if ctx.Err() != nil {
-			return
-		}
-		from, to := batches.bounds(b)
-		if loaded != nil {
-			e.space.Block(w.block, &w.panel, loaded, from, to)
-		} else {
-			e.space.loadRange(&w.atoms, e.atoms, from, to)
-			e.space.Block(w.block, &w.panel, &w.atoms, 0, to-from)
-		}
-		e.addRuns(w, runs, from)
-	}
-
-	w.outputs = resize(w.outputs, len(e.outputs))
-	for lane, row := range members {
-		for o := range e.outputs {
-			w.outputs[o] = w.sums[o*lanes+lane] + e.outputs[o].Bias
-		}
-		emit(row, w.outputs)
-	}
-}
-
-// addRuns adds the weighted lines of the block, which starts at the given atom, to the sums.
-func (e *hostEvaluator[T]) addRuns(w *evaluation[T], runs []weightRun, first int) {
-	lanes := w.panel.Lanes()
-	for _, r := range runs {
-		output := &e.outputs[r.output]
-		w.columns = w.columns[:0]
-		for _, atom := range output.Atoms[r.from:r.to] {
-			w.columns = append(w.columns, w.block[(int(atom)-first)*lanes:][:lanes])
-		}
-		e.space.Accumulate(w.sums[int(r.output)*lanes:][:lanes], w.columns, output.Weights[r.from:r.to])
-	}
-}
-
-func (e *hostEvaluator[T]) ForOneRow() func(rows.Row, []float64) {
-	panels := e.panels()
-	values := make([]T, simd.Pad(e.atoms.Len()))
-	widened := make([]float64, e.atoms.Len())
-	var src Sources[T]
-	e.space.Reset(&src, 1)
-	e.space.Add(&src, rows.Row{}) // sizes the buffers
-
-	return func(row rows.Row, outputs []float64) {
-		e.space.Reset(&src, 1)
-		e.space.Add(&src, row)
-		for p := range panels {
-			e.space.Block(values[p*e.space.PanelRows():], &panels[p], &src, 0, 1)
-		}
-		for atom := range widened {
-			widened[atom] = float64(values[atom])
-		}
-		for o := range e.outputs {
-			outputs[o] = e.outputs[o].at(widened)
-		}
-	}
-}
-
-// at returns the output, given every atom's value.
-func (o *Output) at(values []float64) float64 {
-	if len(o.Atoms) == len(values) {
-		return floats.Dot(o.Weights, values) + o.Bias
-	}
-	var sum float64
-	for j, atom := range o.Atoms {
-		sum += o.Weights[j] * values[atom]
-	}
-	return sum + o.Bias
+// An Output is a weighted sum of the atoms' features, and a bias.
+type Output struct {
+	Bias float64
+	// Atoms lists the atoms that have a weight, in rising order.
+	Atoms   []int32
+	Weights []float64
 }

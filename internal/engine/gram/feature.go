@@ -16,7 +16,7 @@ const (
 	ReLU                              // the neuron max(z, 0)
 	Tanh                              // the neuron tanh z
 	Sigmoid                           // the neuron 1 / (1 + exp(-z))
-	Fourier                           // the wave cos z
+	Fourier                           // the wave cos z; a model weighs sin z beside it
 )
 
 var featureNames = enum.Names[Feature]{
@@ -49,7 +49,7 @@ type Map struct {
 	Raw bool
 }
 
-// Both specs are valid.
+// The kernels that stand for a dot product and a squared distance. Neither spec can fail to parse.
 var (
 	linear, _   = kernel.Parse("linear,rate=1")
 	gaussian, _ = kernel.Parse("gaussian,rate=1")

@@ -29,7 +29,7 @@ func (o *hostOperator) QuadraticForms(
 
 	parts := zeros(chunks{total: n, size: size}.count(), len(vectors))
 	err := o.eachTile(ctx, o.atoms, size, func(t *tile, from, to int) {
-		lanes := t.panel.Lanes()
+		lanes := t.panel.lanes()
 		sums := make([]float64, len(vectors)*lanes)
 		multiply(ctx, sums, t, to, n)
 		floats.Scale(2, sums)
@@ -55,10 +55,10 @@ type multiplier func(ctx context.Context, sums []float64, t *tile, from, to int)
 
 func (o *hostOperator) byVector(vectors [][]float64) multiplier {
 	return func(ctx context.Context, sums []float64, t *tile, from, to int) {
-		lanes := t.panel.Lanes()
+		lanes := t.panel.lanes()
 		o.eachBlock(ctx, t, from, to, func(first int) {
 			for v, z := range vectors {
-				o.space.Accumulate(sums[v*lanes:][:lanes], t.lines, z[first:])
+				o.arithmetic.accumulate(sums[v*lanes:][:lanes], t.lines, z[first:])
 			}
 		})
 	}
@@ -79,14 +79,14 @@ func (o *hostOperator) byProduct(vectors [][]float64) multiplier {
 		for start := from; start < to && ctx.Err() == nil; start += productSide {
 			depth := min(productSide, to-start)
 			o.fillSquare(ctx, t, start, depth)
-			o.isa.Double.AddProduct(sums, t.square, factors[start/productSide], t.panel.Lanes(), depth)
+			o.isa.Double.AddProduct(sums, t.square, factors[start/productSide], t.panel.lanes(), depth)
 		}
 	}
 }
 
 // fillSquare makes t.square a panel whose columns are the values of depth atoms from start.
 func (o *hostOperator) fillSquare(ctx context.Context, t *tile, start, depth int) {
-	t.square = resize(t.square, t.panel.Lanes()*productSide)
+	t.square = resize(t.square, t.panel.lanes()*productSide)
 	o.eachBlock(ctx, t, start, start+depth, func(first int) {
 		for j, line := range t.lines {
 			column := t.square[(first-start+j)*simd.Strip:]

@@ -9,15 +9,15 @@ import (
 	"github.com/kernwright/kernwright/internal/engine/simd"
 )
 
-// Moments are the upper triangle of a symmetric matrix.
-type Moments struct {
+// A triangle is the upper half of a [Symmetric].
+type triangle struct {
 	// Each strip has simd.Strip columns, row by row down to the diagonal.
 	strips [][]float64
 }
 
-func newMoments(size int) *Moments {
+func newTriangle(size int) *triangle {
 	columns := chunks{total: size, size: simd.Strip}
-	m := &Moments{strips: make([][]float64, columns.count())}
+	m := &triangle{strips: make([][]float64, columns.count())}
 	for c := range m.strips {
 		_, height := columns.bounds(c)
 		m.strips[c] = make([]float64, height*simd.Strip)
@@ -25,8 +25,7 @@ func newMoments(size int) *Moments {
 	return m
 }
 
-// At returns the element in row i and column j, for i <= j.
-func (m *Moments) At(i, j int) float64 { return m.strips[j/simd.Strip][i*simd.Strip+j%simd.Strip] }
+func (m *triangle) At(i, j int) float64 { return m.strips[j/simd.Strip][i*simd.Strip+j%simd.Strip] }
 
 const (
 	// momentRows is the number of rows in a block, which has a line for each column of Z.
@@ -38,23 +37,23 @@ const (
 )
 
 // Moments takes one pass over the sample. Its memory does not grow with the rows.
-func (o *hostOperator) Moments(ctx context.Context, s Sample) (*Moments, error) {
+func (o *hostOperator) Moments(ctx context.Context, s Sample) (Symmetric, error) {
 	if s.Rough && o.mapping.isKernel() {
-		if single, _ := o.geometry.Single(); single != nil {
+		if single := o.geometry.single(); single != nil {
 			return sumMoments(ctx, o.pool, single, single.loadAll(o.atoms), s)
 		}
 	}
-	return sumMoments(ctx, o.pool, o.space, o.sources(), s)
+	return sumMoments(ctx, o.pool, o.arithmetic, o.queries(), s)
 }
 
 // A momentPass sums the products of the lines: in T within a round, and in float64 across rounds.
 type momentPass[T simd.Float] struct {
-	space  *Space[T]
-	atoms  *Sources[T]
-	sample Sample
-	lines  int // in a block: the atoms, the targets and the constant
+	arithmetic *arithmetic[T]
+	atoms      *queries[T]
+	sample     Sample
+	lines      int // in a block: the atoms, the targets and the constant
 
-	panels  [momentBlocks]Panel[T]
+	panels  [momentBlocks]panel[T]
 	blocks  [momentBlocks][]T
 	buffers par.FreeList[momentBuffers[T]]
 }
@@ -62,10 +61,10 @@ type momentPass[T simd.Float] struct {
 type momentBuffers[T simd.Float] struct{ panel, sums []T }
 
 func sumMoments[T simd.Float](
-	ctx context.Context, pool *par.Pool, arithmetic *Space[T], atoms *Sources[T], s Sample,
-) (*Moments, error) {
-	p := &momentPass[T]{space: arithmetic, atoms: atoms, sample: s, lines: len(atoms.terms) + s.Outputs + 1}
-	m := newMoments(p.lines)
+	ctx context.Context, pool *par.Pool, a *arithmetic[T], atoms *queries[T], s Sample,
+) (Symmetric, error) {
+	p := &momentPass[T]{arithmetic: a, atoms: atoms, sample: s, lines: atoms.len() + s.Outputs + 1}
+	m := newTriangle(p.lines)
 	for round := range slices.Chunk(s.Rows, momentBlocks*momentRows) {
 		blocks := chunks{total: len(round), size: momentRows}
 		err := pool.For(ctx, blocks.count(), func(b int) {
@@ -89,14 +88,14 @@ func sumMoments[T simd.Float](
 // fillBlock makes block b the given rows of Z, each times the root of its weight.
 func (p *momentPass[T]) fillBlock(b int, members []int) {
 	s := &p.sample
-	p.space.Pack(&p.panels[b], s.X, members)
-	lanes := p.panels[b].Lanes()
+	p.arithmetic.pack(&p.panels[b], s.X, nil, members)
+	lanes := p.panels[b].lanes()
 	p.blocks[b] = resize(p.blocks[b], p.lines*lanes)
 	block := p.blocks[b]
 
-	atoms := len(p.atoms.terms)
+	atoms := p.atoms.len()
 	for from := 0; from < atoms; from += momentAtoms {
-		p.space.Block(block[from*lanes:], &p.panels[b], p.atoms, from, min(from+momentAtoms, atoms))
+		p.arithmetic.block(block[from*lanes:], &p.panels[b], p.atoms, from, min(from+momentAtoms, atoms))
 	}
 
 	targets := block[atoms*lanes:]
@@ -116,7 +115,7 @@ func (p *momentPass[T]) fillBlock(b int, members []int) {
 	}
 	zero := make([]T, lanes)
 	for line := range slices.Chunk(block[:len(block)-lanes], lanes) {
-		p.space.ops.MultiplyDifference(line, roots, zero)
+		p.arithmetic.ops.MultiplyDifference(line, roots, zero)
 	}
 }
 
@@ -138,7 +137,7 @@ func (p *momentPass[T]) addStrip(dst []float64, c int, blocks [][]T) {
 				lane[k*simd.Strip] = v
 			}
 		}
-		p.space.ops.AddProduct(sums, w.panel, block, simd.Strip, lanes)
+		p.arithmetic.ops.AddProduct(sums, w.panel, block, simd.Strip, lanes)
 	}
-	p.space.ops.Accumulate(dst, [][]T{sums}, []float64{1})
+	p.arithmetic.ops.Accumulate(dst, [][]T{sums}, []float64{1})
 }

@@ -8,7 +8,7 @@ import (
 
 // A tile is one thread's panel of points, and the values of a few atoms against it.
 type tile struct {
-	panel  Panel[float64]
+	panel  panel[float64]
 	block  []float64
 	lines  [][]float64 // the block, by atom
 	square []float64   // several blocks, laid out for a matrix product
@@ -17,7 +17,7 @@ type tile struct {
 // panelSize leaves work for every thread even if the points are few.
 func (o *hostOperator) panelSize(points int) int {
 	const fewestPanels = 16
-	return min(o.space.PanelRows(), simd.Pad(1+points/fewestPanels))
+	return min(o.arithmetic.panelRows(), simd.Pad(1+points/fewestPanels))
 }
 
 // eachTile calls visit with a tile that holds the points from up to to, size at a time.
@@ -27,7 +27,7 @@ func (o *hostOperator) eachTile(ctx context.Context, at Points, size int, visit 
 		t := o.tiles.Get()
 		defer o.tiles.Put(t)
 		from, to := cut.bounds(chunk)
-		o.space.packRange(&t.panel, at, from, to)
+		o.arithmetic.packRange(&t.panel, at, from, to)
 		visit(t, from, to)
 	})
 	if err != nil {
@@ -39,12 +39,12 @@ func (o *hostOperator) eachTile(ctx context.Context, at Points, size int, visit 
 // eachBlock fills the tile with the atoms from up to to, a batch at a time, and
 // calls visit with the first atom of each batch.
 func (o *hostOperator) eachBlock(ctx context.Context, t *tile, from, to int, visit func(first int)) {
-	lanes := t.panel.Lanes()
-	batch := o.space.Batch()
+	lanes := t.panel.lanes()
+	batch := o.arithmetic.batch()
 	for first := from; first < to && ctx.Err() == nil; first += batch {
 		n := min(batch, to-first)
 		t.block = resize(t.block, n*lanes)
-		o.space.Block(t.block, &t.panel, o.sources(), first, first+n)
+		o.arithmetic.block(t.block, &t.panel, o.queries(), first, first+n)
 		t.lines = t.lines[:0]
 		for j := range n {
 			t.lines = append(t.lines, t.block[j*lanes:][:lanes])
@@ -63,14 +63,14 @@ func (o *hostOperator) Multiply(ctx context.Context, p Product) ([][]float64, er
 	}
 	sums := zeros(results, simd.Pad(p.At.Len()))
 	err := o.eachTile(ctx, p.At, o.panelSize(p.At.Len()), func(t *tile, from, to int) {
-		end := from + t.panel.Lanes()
+		end := from + t.panel.lanes()
 		o.eachBlock(ctx, t, 0, o.atoms.Len(), func(first int) {
 			for v, vector := range p.Vectors {
-				o.space.Accumulate(sums[v][from:end], t.lines, vector[first:])
+				o.arithmetic.accumulate(sums[v][from:end], t.lines, vector[first:])
 			}
 			if len(p.Squares) > 0 {
 				o.isa.Double.Polynomial(t.block, squaring)
-				o.space.Accumulate(sums[results-1][from:end], t.lines, p.Squares[first:])
+				o.arithmetic.accumulate(sums[results-1][from:end], t.lines, p.Squares[first:])
 			}
 		})
 		for _, sum := range sums {

@@ -7,9 +7,9 @@ import (
 	"github.com/kernwright/kernwright/internal/engine/simd"
 )
 
-// A strip is one thread's few points, and their whole rows of K.
-type strip struct {
-	points Sources[float64]
+// A rowBand is one thread's few points, and their whole rows of K.
+type rowBand struct {
+	points queries[float64]
 	block  []float64 // against one panel
 	values []float64
 }
@@ -29,10 +29,9 @@ func (o *hostOperator) Rows(ctx context.Context, at Points) ([][]float64, error)
 }
 
 func (o *hostOperator) Row(ctx context.Context, dst []float64, x rows.Row) error {
-	w := o.strips.Get()
-	defer o.strips.Put(w)
-	o.space.Reset(&w.points, 1)
-	o.space.Add(&w.points, x)
+	w := o.bands.Get()
+	defer o.bands.Put(w)
+	o.arithmetic.loadOne(&w.points, x)
 
 	const panelsInTask = 16 // to be worth a thread
 	panels := o.panels()
@@ -40,30 +39,30 @@ func (o *hostOperator) Row(ctx context.Context, dst []float64, x rows.Row) error
 	return o.pool.For(ctx, tasks.count(), func(task int) {
 		from, to := tasks.bounds(task)
 		for p := from; p < to; p++ {
-			o.space.Block(dst[p*o.space.PanelRows():], &panels[p], &w.points, 0, 1)
+			o.arithmetic.block(dst[p*o.arithmetic.panelRows():], &panels[p], &w.points, 0, 1)
 		}
 	})
 }
 
 func (o *hostOperator) Stream(ctx context.Context, at Points, visit func(from, to int, block []float64)) error {
-	const valuesInStrip = 1 << 19 // about the most that a thread holds
+	const valuesInBand = 1 << 19 // about the most that a thread holds
 	panels := o.panels()
 	width := o.atoms.Len()
-	batches := chunks{total: at.Len(), size: min(o.space.Batch(), 1+valuesInStrip/(1+width))}
+	batches := chunks{total: at.Len(), size: min(o.arithmetic.batch(), 1+valuesInBand/(1+width))}
 	return o.pool.For(ctx, batches.count(), func(batch int) {
-		w := o.strips.Get()
-		defer o.strips.Put(w)
+		w := o.bands.Get()
+		defer o.bands.Put(w)
 		from, to := batches.bounds(batch)
 		n := to - from
-		o.space.loadRange(&w.points, at, from, to)
+		o.arithmetic.loadRange(&w.points, at, from, to)
 		w.values = resize(w.values, n*width)
 		for p := range panels {
-			lanes := panels[p].Lanes()
+			lanes := panels[p].lanes()
 			w.block = resize(w.block, n*lanes)
-			o.space.Block(w.block, &panels[p], &w.points, 0, n)
+			o.arithmetic.block(w.block, &panels[p], &w.points, 0, n)
 			for i := range n {
 				row := w.values[i*width:][:width]
-				copy(row[p*o.space.PanelRows():], w.block[i*lanes:][:lanes])
+				copy(row[p*o.arithmetic.panelRows():], w.block[i*lanes:][:lanes])
 			}
 		}
 		visit(from, to, w.values)

@@ -5,6 +5,7 @@ import (
 
 	"github.com/kernwright/kernwright/internal/engine/rows"
 	"github.com/kernwright/kernwright/internal/engine/simd"
+	"github.com/kernwright/kernwright/kernel"
 )
 
 // A lattice is the points origin + step * q, for small integers q. Pixels, counts and
@@ -26,7 +27,8 @@ const (
 // guessLattice returns the lattice that the rows of a sample suggest, with its origin
 // near the centre, or nil. The other rows may not be on it.
 func guessLattice(sample []rows.Row, centre []float64) *lattice {
-	first, least, most := sample[0].Values, math.Inf(1), 0.0
+	first := sample[0].Values
+	least, most := math.Inf(1), 0.0 // of the differences from the first row
 	for _, row := range sample[1:] {
 		for k, v := range row.Values {
 			if d := math.Abs(v - first[k]); d > 0 {
@@ -34,7 +36,8 @@ func guessLattice(sample []rows.Row, centre []float64) *lattice {
 			}
 		}
 	}
-	if !(most > 0 && most/least <= 2*simd.MaxPaired) {
+	fewSteps := most > 0 && most/least <= 2*simd.MaxPaired
+	if !fewSteps {
 		return nil
 	}
 	l := &lattice{origin: make([]float64, len(centre)), step: most / math.Round(most/least)}
@@ -50,55 +53,93 @@ func (l *lattice) width() int { return (len(l.origin) + 1) / 2 }
 // snap returns the sum of the squares of a row's integers, and whether the row is
 // on the lattice. It packs the integers in dst, unless that is nil.
 func (l *lattice) snap(dst []float32, row rows.Row) (squares float64, on bool) {
-	// Adding this rounds to an integer, and leaves that in the low bits.
-	const rounder = 0x1.8p52
-	// The sizes are kept as bits, whose order is the same, and in which NaN is largest.
-	const size = 1<<63 - 1
+	const (
+		// Adding rounder rounds to an integer, and leaves that in the low bits.
+		rounder = 0x1.8p52
+		// Sizes are compared as bits, whose order is the same, and in which NaN is largest.
+		withoutSign = 1<<63 - 1
+	)
 	var (
-		next             int // in the row's values
-		inverse          = 1 / l.step
-		largest, deviant uint64
-		sum              int64
-		low              int16
+		next                   int // in the row's values
+		inverse                = 1 / l.step
+		largestBits, errorBits uint64
+		sum                    int64
+		low                    int16 // the first integer of a pair
 	)
 	for k, origin := range l.origin {
 		var v float64
 		if next < len(row.Values) && columnAt(row, next) == k {
-			v, next = row.Values[next], next+1
+			v = row.Values[next]
+			next++
 		}
 		exact := (v - origin) * inverse
 		rounded := exact + rounder
-		largest, deviant = max(largest, math.Float64bits(exact)&size), max(deviant, math.Float64bits(rounded-rounder-exact)&size)
+		largestBits = max(largestBits, math.Float64bits(exact)&withoutSign)
+		errorBits = max(errorBits, math.Float64bits(rounded-rounder-exact)&withoutSign)
+
 		q := int16(math.Float64bits(rounded))
-		if sum += int64(q) * int64(q); k%2 == 0 {
-			low, q = q, 0
+		sum += int64(q) * int64(q)
+		high := q
+		if k%2 == 0 {
+			low, high = q, 0
 		}
 		if dst != nil {
-			dst[k/2] = simd.Pair(low, q)
+			dst[k/2] = simd.Pair(low, high)
 		}
 	}
-	reach := math.Float64frombits(largest)
-	return float64(sum), next == len(row.Values) && reach <= simd.MaxPaired && math.Float64frombits(deviant) <= latticeSlack*max(reach, 1)
+	largest := math.Float64frombits(largestBits)
+	fits := next == len(row.Values) && largest <= simd.MaxPaired
+	return float64(sum), fits && math.Float64frombits(errorBits) <= latticeSlack*max(largest, 1)
 }
 
-// Lattice returns an arithmetic that stands in for [Geometry.Single] on the rows
-// that it [Space.Holds], or nil. Those include the rows that were measured.
-func (g *Geometry) Lattice() *Space[float32] {
-	s, _ := g.Single()
-	if g.lattice == nil || s == nil || !s.expanded {
+// holds reports whether a row is on the lattice.
+func (l *lattice) holds(row rows.Row) bool {
+	_, on := l.snap(nil, row)
+	return on
+}
+
+// latticeWouldPay reports whether the rows would be faster on a lattice.
+func (g *geometry) latticeWouldPay() bool {
+	n, columns := g.x.Dims()
+	wideAndDense := n > 0 && columns >= latticeColumns && !g.x.Sparse()
+	return wideAndDense && g.kernel.Base() == kernel.Gaussian && g.isa.Single.Has(simd.Paired)
+}
+
+// tryLattice adopts a lattice, which may be nil, if all the rows are on it.
+func (g *geometry) tryLattice(l *lattice) {
+	if l == nil {
+		return
+	}
+	var longest float64
+	var farthest int
+	n, _ := g.x.Dims()
+	for i := range n {
+		squares, on := l.snap(nil, g.x.Row(i))
+		if !on {
+			return
+		}
+		if squares > longest {
+			longest, farthest = squares, i
+		}
+	}
+	unit := l.step * g.scale
+	g.lattice = l
+	g.centre = l.origin
+	g.radius, g.farthest = longest*unit*unit, farthest
+}
+
+// onLattice returns an arithmetic that stands in for the float32 one on the rows
+// that its lattice holds, or nil. Those include the rows that were measured.
+func (g *geometry) onLattice() *arithmetic[float32] {
+	a := g.single()
+	if g.lattice == nil || a == nil || !a.expanded {
 		return nil
 	}
+	a.lattice = g.lattice
+	a.columns = g.lattice.width()
+	a.metric = simd.Paired
+	a.expanded = false // that metric has its own factor of -2
 	unit := g.lattice.step * g.scale
-	s.lattice, s.metric, s.expanded, s.columns = g.lattice, simd.Paired, false, g.lattice.width()
-	s.passes = s.passes.after(unit * unit)
-	return s
-}
-
-// Holds reports whether s can take the row.
-func (s *Space[T]) Holds(row rows.Row) bool {
-	if s.lattice == nil {
-		return true
-	}
-	_, on := s.lattice.snap(nil, row)
-	return on
+	a.passes = a.passes.after(unit * unit)
+	return a
 }

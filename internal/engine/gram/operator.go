@@ -35,7 +35,7 @@ type Operator interface {
 	// Moments returns Z'WZ, where Z has the columns of K, then the sample's targets,
 	// and then a column of ones, and W is the diagonal of the sample's weights.
 	// Those are the normal equations of least squares on the atoms.
-	Moments(ctx context.Context, s Sample) (*Moments, error)
+	Moments(ctx context.Context, s Sample) (Symmetric, error)
 }
 
 // A Product asks for a kernel matrix times vectors.
@@ -46,7 +46,7 @@ type Product struct {
 	// Squares, if it is not nil, is one more vector, which multiplies the squares
 	// of K's values. Its result comes last.
 	Squares []float64
-	// Count, if it is not nil, is told of the pairs that are done, from any thread.
+	// Count, if it is not nil, is told of further pairs that are done, from any thread.
 	Count func(pairs int)
 }
 
@@ -63,23 +63,8 @@ type Sample struct {
 	Rough bool
 }
 
-// An Output is a weighted sum of the atoms' features, and a bias.
-type Output struct {
-	Bias float64
-	// Atoms lists the atoms that have a weight, in rising order.
-	Atoms   []int32
-	Weights []float64
-}
-
-// An Evaluator computes fixed outputs at any rows. Each atom meets each row once,
-// however many outputs use it. It is safe for concurrent use.
-type Evaluator interface {
-	// BatchRows is the most rows that Evaluate should get.
-	BatchRows() int
-	// Evaluate calls emit with the outputs at each of some rows of x, in any order,
-	// on the caller's goroutine. It gives up if ctx ends.
-	Evaluate(ctx context.Context, x *rows.Matrix, batch []int, emit func(row int, outputs []float64))
-	// ForOneRow returns a function for one goroutine, which evaluates a row in
-	// buffers that it keeps.
-	ForOneRow() func(row rows.Row, outputs []float64)
+// A Symmetric is a symmetric matrix, stored as suits whatever computed it.
+type Symmetric interface {
+	// At returns the element in row i and column j, for i <= j.
+	At(i, j int) float64
 }

@@ -6,9 +6,10 @@ import "unsafe"
 
 // newSlab takes memory from the Go heap, where the race detector can watch it.
 func newSlab(bytes int) []byte {
-	const line = 64 // as simd.Ops.Stream needs
+	const line = 64 // the alignment that simd.Ops.Stream needs
 	slab := make([]byte, bytes+line)
-	return slab[-uintptr(unsafe.Pointer(&slab[0]))%line:][:bytes]
+	padding := -uintptr(unsafe.Pointer(&slab[0])) % line
+	return slab[padding:][:bytes]
 }
 
 func freeSlab([]byte) {}

@@ -10,73 +10,126 @@ import (
 	"github.com/kernwright/kernwright/internal/engine/simd"
 )
 
-// A Store holds the training rows in groups, such as classes. Problems that
+// A store holds the training rows in groups, in one arithmetic. Matrices that
 // have a group in common share its panels, and the kernel values within it.
-type Store[T simd.Float] struct {
-	space  *Space[T]
-	x      *rows.Matrix
-	copied *copied[T] // may be nil
-	groups []*segment[T]
-	cache  *Cache
-	pool   *par.Pool
+type store[T simd.Float] struct {
+	arithmetic *arithmetic[T]
+	x          *rows.Matrix
+	converted  *convertedRows[T] // may be nil
+	groups     []*segment[T]
+	cache      *cache
+	pool       *par.Pool
 
-	// Computing a value can cost less than storing it, and far more often less
-	// than picking it alone out of a stored column.
-	caching, picking bool
-	keeping          bool // the values between groups outlive their matrix
+	caching bool // products keep their columns
+	picking bool // squares pick their values out of those columns
+	keeping bool // the values between groups outlive their matrix
 
-	open     atomic.Int32 // matrices
+	inUse    atomic.Int32 // matrices
 	scratch  par.FreeList[scratch[T]]
-	matrices par.FreeList[Matrix[T]]
+	matrices par.FreeList[cachedMatrix[T]]
 }
 
-// NewStore returns a store of the given groups of g's rows.
-func NewStore[T simd.Float](g *Geometry, space *Space[T], groups [][]int, cache *Cache, pool *par.Pool) *Store[T] {
-	s := &Store[T]{space: space, x: g.x, cache: cache, pool: pool}
-	slow, rowBytes := space.sparse && space.table == nil || !g.isa.Vector(), space.columns*sizeOf[T]()
-	s.caching, s.picking = slow || rowBytes > 128, slow || rowBytes > 768
-	for _, rows := range groups {
-		group := &segment[T]{rows: rows, panelRows: space.PanelRows()}
-		group.keep = sync.OnceValue(func() bool {
-			group.panels = make([]keptPanel[T], group.chunks())
-			return cache.reserve(s.panelBytes(rows))
+// Computing the value of two short dense rows costs less than storing it, and for far longer
+// rows still less than picking it alone out of a stored column. These are the bytes of such rows.
+const cheaperThanCaching, cheaperThanPicking = 128, 768
+
+// newStore returns a store of the given groups of g's rows.
+func newStore[T simd.Float](g *geometry, a *arithmetic[T], groups [][]int, c *cache, pool *par.Pool) *store[T] {
+	costly := a.sparse && a.table == nil || !g.isa.Vector()
+	rowBytes := a.columns * sizeOf[T]()
+	s := &store[T]{
+		arithmetic: a,
+		x:          g.x,
+		cache:      c,
+		pool:       pool,
+		caching:    costly || rowBytes > cheaperThanCaching,
+		picking:    costly || rowBytes > cheaperThanPicking,
+	}
+	for _, members := range groups {
+		group := &segment[T]{members: members, panelRows: a.panelRows()}
+		group.keepsPanels = sync.OnceValue(func() bool {
+			group.panels = make([]lazyPanel[T], group.chunks().count())
+			return c.reserve(s.panelBytes(members))
 		})
 		s.groups = append(s.groups, group)
 	}
 	return s
 }
 
-// Reserve sets memory aside for every group's panels, before kernel values take it.
-func (s *Store[T]) Reserve() {
+// reserve sets memory aside for every group's panels, before kernel values take it.
+// It converts dense rows once and for all, if they take only a small part of the budget.
+func (s *store[T]) reserve() {
+	const smallPart = 8
 	for _, group := range s.groups {
-		group.keep()
+		group.keepsPanels()
 	}
-	s.copyRows()
+	a := s.arithmetic
+	n, _ := s.x.Dims()
+	bytes := int64(n) * s.rowBytes()
+	if a.sparse || a.table != nil || bytes > s.cache.size/smallPart {
+		return
+	}
+	reserved := s.cache.reserve(bytes)
+	if reserved {
+		s.converted = a.convertAll(s.pool, s.x)
+	}
 }
 
-// Keep prepares s for many solves: if the cache has room for half of all values,
-// those between groups stay in it too. Values of narrow rows are cached only if they
-// all fit, and either the memory is being reused or they take three passes or more.
-func (s *Store[T]) Keep() {
-	rows, _ := s.x.Dims()
-	bytes := float64(rows) * float64(rows) * float64(sizeOf[T]())
-	s.caching = s.caching || (s.cache.source != nil || len(s.space.passes.steps) > 2) && bytes <= float64(s.cache.size)
-	s.keeping = s.caching && bytes/2 <= float64(s.cache.size)
+// expectReuse prepares s for many solves: if the cache has room for half of all values,
+// those between groups stay in it too. Values of short rows are cached only if they
+// all fit, and either the memory is being recycled or they take many passes.
+func (s *store[T]) expectReuse() {
+	const manyPasses = 3
+	n, _ := s.x.Dims()
+	bytes := float64(n) * float64(n) * float64(sizeOf[T]())
+	room := float64(s.cache.size)
+	if bytes <= room && (s.cache.recycled != nil || len(s.arithmetic.passes.steps) >= manyPasses) {
+		s.caching = true
+	}
+	s.keeping = s.caching && bytes/2 <= room
 }
 
 // caches reports whether a segment's values are kept. The few for a tiny one are not worth a page.
-func (s *Store[T]) caches(g *segment[T]) bool { return s.caching && len(g.rows) > simd.Strip }
+func (s *store[T]) caches(g *segment[T]) bool { return s.caching && len(g.members) > simd.Strip }
+
+// rowBytes is the memory of a row's coordinates and its own term.
+func (s *store[T]) rowBytes() int64 { return int64((s.arithmetic.columns + 1) * sizeOf[T]()) }
+
+// panelBytes bounds the memory that some rows take in panels.
+func (s *store[T]) panelBytes(members []int) int64 {
+	a := s.arithmetic
+	bytes := int64(simd.Pad(len(members))) * s.rowBytes()
+	if !a.sparse || a.table != nil {
+		return bytes
+	}
+	var entries int64
+	for _, i := range members {
+		entries += int64(len(s.x.Row(i).Values))
+	}
+	_, columns := s.x.Dims()
+	panels := len(members)/a.panelRows() + 1
+	return bytes + postingsBytes[T](int64(panels), int64(len(members)), entries, int64(columns))
+}
 
 // scratch is one thread's memory for one task.
 type scratch[T simd.Float] struct {
-	panel   Panel[T]
+	panel   panel[T]
 	block   []T
 	columns [][]T
 	sums    []float64
 }
 
+// scratchBytes bounds the memory that one thread needs beside the cache: a panel,
+// the queries and a block, at both precisions.
+func scratchBytes(g *geometry) int64 {
+	const bytesPerElement = 16
+	a := g.double()
+	coordinates := (a.panelRows() + a.queriesAtOnce()) * a.columns
+	return int64(bytesPerElement * (coordinates + a.batch()*a.panelRows()))
+}
+
 // each runs tasks on the store's threads.
-func (s *Store[T]) each(ctx context.Context, tasks int, run func(w *scratch[T], task int)) error {
+func (s *store[T]) each(ctx context.Context, tasks int, run func(w *scratch[T], task int)) error {
 	return s.pool.For(ctx, tasks, func(task int) {
 		w := s.scratch.Get()
 		defer s.scratch.Put(w)
@@ -84,62 +137,44 @@ func (s *Store[T]) each(ctx context.Context, tasks int, run func(w *scratch[T], 
 	})
 }
 
-// panelBytes bounds the memory that the rows take in panels.
-func (s *Store[T]) panelBytes(rows []int) int64 {
-	bytes := int64(simd.Pad(len(rows))) * int64((s.space.columns+1)*sizeOf[T]())
-	if s.space.sparse && s.space.table == nil {
-		const buckets, rowHeader = 8, 48 // up to two buckets for each column in use
-		var entries int64
-		for _, i := range rows {
-			entries += int64(len(s.x.Row(i).Values))
-		}
-		_, columns := s.x.Dims()
-		panels := int64(len(rows)/s.space.PanelRows() + 1)
-		bytes += entries*int64(2*sizeOf[T]()) + min(entries, panels*int64(columns))*buckets + panels*(4<<leastBits) + int64(len(rows))*rowHeader
-	}
-	return bytes
+// pack fills p with some of the store's rows.
+func (s *store[T]) pack(p *panel[T], members []int) {
+	s.arithmetic.pack(p, s.x, s.converted, members)
 }
 
-// Footprint bounds the bytes that one thread needs beside the cache: a panel,
-// two sets of sources and a block, at both precisions.
-func (g *Geometry) Footprint() int64 {
-	s := g.Double()
-	rows := s.PanelRows() + s.sourcesAtOnce()
-	return int64(16 * (rows*s.columns + s.Batch()*s.PanelRows()))
+// addQuery appends one of the store's rows to q.
+func (s *store[T]) addQuery(q *queries[T], row int) {
+	s.arithmetic.addMember(q, s.x, s.converted, row)
 }
 
-// A segment is a list of rows, cut into chunks of one panel each.
+// A segment is a list of a store's rows, cut into chunks of one panel each.
 type segment[T simd.Float] struct {
-	rows      []int
+	members   []int
 	panelRows int
-	shelf     shelf
+	index     cacheIndex
 
-	// keep says whether the budget has room for the panels. Without it, a chunk
-	// is packed again at each use.
-	keep   func() bool
-	panels []keptPanel[T]
+	// keepsPanels says whether the budget has room for the panels. Without it, a
+	// chunk is packed again at each use.
+	keepsPanels func() bool
+	panels      []lazyPanel[T]
 }
 
-type keptPanel[T simd.Float] struct {
-	Panel[T]
+// A lazyPanel is packed at its first use.
+type lazyPanel[T simd.Float] struct {
+	panel  panel[T]
 	packed sync.Once
 }
 
-func (g *segment[T]) chunks() int { return (len(g.rows) + g.panelRows - 1) / g.panelRows }
+func (g *segment[T]) chunks() chunks { return chunks{total: len(g.members), size: g.panelRows} }
 
-// bounds returns the range of the segment's rows that are in a chunk.
-func (g *segment[T]) bounds(chunk int) (from, to int) {
-	return chunk * g.panelRows, min((chunk+1)*g.panelRows, len(g.rows))
-}
-
-// panel returns a chunk's panel, packed in spare if the segment keeps none.
-func (s *Store[T]) panel(g *segment[T], chunk int, spare *Panel[T]) *Panel[T] {
-	from, to := g.bounds(chunk)
-	if !g.keep() {
-		s.space.pack(spare, s.x, s.copied, g.rows[from:to])
+// panelOf returns a chunk's panel, packed in spare if the segment keeps none.
+func (s *store[T]) panelOf(g *segment[T], chunk int, spare *panel[T]) *panel[T] {
+	from, to := g.chunks().bounds(chunk)
+	if !g.keepsPanels() {
+		s.pack(spare, g.members[from:to])
 		return spare
 	}
 	kept := &g.panels[chunk]
-	kept.packed.Do(func() { s.space.pack(&kept.Panel, s.x, s.copied, g.rows[from:to]) })
-	return &kept.Panel
+	kept.packed.Do(func() { s.pack(&kept.panel, g.members[from:to]) })
+	return &kept.panel
 }

@@ -10,24 +10,15 @@ import (
 	"github.com/kernwright/kernwright/internal/seq"
 )
 
-// An Expansion is some outputs on common atoms.
-type Expansion struct {
-	Map     Map
-	Atoms   Points
-	Outputs []Output
-	// Tolerance is that of the training which made the outputs, or 0.
-	Tolerance float64
-}
-
 // Evaluator returns the fastest arithmetic that agrees with float64 to 1e-4 of the
 // outputs' size, and to a tenth of their tolerance. The host's threads serve only to
 // choose it. A host without a pool prepares for one row at a time, and starts no goroutine.
 func (h Host) Evaluator(e Expansion) Evaluator {
-	g := Measure(h.ISA, e.Map.base(), e.Atoms.X)
+	g := measure(h.ISA, e.Map.base(), e.Atoms.X)
 	if !e.Map.isKernel() {
 		return newHostEvaluator(g.doubleFor(e.Map), e.Atoms, e.Outputs)
 	}
-	if integers := g.Lattice(); integers != nil {
+	if integers := g.onLattice(); integers != nil {
 		onLattice := newHostEvaluator(integers, e.Atoms, e.Outputs)
 		if h.accurate(onLattice, g, e.Tolerance) {
 			alone := Host{ISA: h.ISA}
@@ -39,19 +30,19 @@ func (h Host) Evaluator(e Expansion) Evaluator {
 }
 
 // generalEvaluator chooses between the arithmetics that take any row.
-func (h Host) generalEvaluator(e Expansion, g *Geometry) Evaluator {
+func (h Host) generalEvaluator(e Expansion, g *geometry) Evaluator {
 	// A dot product grows with the row, so no sample can vouch for it.
-	if single, _ := g.Single(); single != nil && g.kernel.Base().ShiftInvariant() {
+	if single := g.single(); single != nil && g.kernel.Base().ShiftInvariant() {
 		fast := newHostEvaluator(single, e.Atoms, e.Outputs)
 		if h.accurate(fast, g, e.Tolerance) {
 			return fast
 		}
 	}
-	return newHostEvaluator(g.Double(), e.Atoms, e.Outputs)
+	return newHostEvaluator(g.double(), e.Atoms, e.Outputs)
 }
 
 // accurate compares e with float64, on a sample of the outputs at a sample of the atoms.
-func (h Host) accurate(e *hostEvaluator[float32], g *Geometry, tolerance float64) bool {
+func (h Host) accurate(e *hostEvaluator[float32], g *geometry, tolerance float64) bool {
 	const (
 		sampledOutputs = 512
 		safety         = 2 // for errors beyond the sample's worst
@@ -61,13 +52,13 @@ func (h Host) accurate(e *hostEvaluator[float32], g *Geometry, tolerance float64
 	atoms := seq.Spaced(e.atoms.Len(), simd.Strip)
 	var exact, fast []float64
 	h.pool().Do(
-		func() { exact = newHostEvaluator(g.Double(), e.atoms, outputs).atAtoms(atoms, nil) },
+		func() { exact = newHostEvaluator(g.double(), e.atoms, outputs).atAtoms(atoms, nil) },
 		func() {
-			var loaded *Sources[float32]
+			var loaded *queries[float32]
 			if h.Pool != nil { // batches will need them anyway
-				loaded = e.sources()
+				loaded = e.queries()
 			}
-			fast = newHostEvaluator(e.space, e.atoms, outputs).atAtoms(atoms, loaded)
+			fast = newHostEvaluator(e.arithmetic, e.atoms, outputs).atAtoms(atoms, loaded)
 		},
 	)
 
@@ -77,7 +68,7 @@ func (h Host) accurate(e *hostEvaluator[float32], g *Geometry, tolerance float64
 		difference = max(difference, safety*math.Abs(exact[i]-fast[i]))
 	}
 	// One bad value could spoil a row that the sample misses.
-	_, rounding := g.Single()
+	rounding := g.rounding()
 	for _, output := range e.outputs {
 		for _, w := range output.Weights {
 			difference = max(difference, math.Abs(w)*rounding)
@@ -87,7 +78,7 @@ func (h Host) accurate(e *hostEvaluator[float32], g *Geometry, tolerance float64
 }
 
 // atAtoms returns the outputs at each of some atoms, one atom after another.
-func (e *hostEvaluator[T]) atAtoms(atoms []int, loaded *Sources[T]) []float64 {
+func (e *hostEvaluator[T]) atAtoms(atoms []int, loaded *queries[T]) []float64 {
 	var all []float64
 	e.evaluate(context.Background(), e.atoms.X, atoms, loaded, func(_ int, outputs []float64) {
 		all = append(all, outputs...)
@@ -107,7 +98,7 @@ func (e *latticeEvaluator) BatchRows() int { return e.onLattice.BatchRows() }
 func (e *latticeEvaluator) Evaluate(ctx context.Context, x *rows.Matrix, batch []int, emit func(int, []float64)) {
 	var on, off []int
 	for _, row := range batch {
-		if e.onLattice.space.Holds(x.Row(row)) {
+		if e.onLattice.arithmetic.lattice.holds(x.Row(row)) {
 			on = append(on, row)
 		} else {
 			off = append(off, row)
@@ -125,7 +116,7 @@ func (e *latticeEvaluator) ForOneRow() func(rows.Row, []float64) {
 	on := e.onLattice.ForOneRow()
 	off := sync.OnceValue(func() func(rows.Row, []float64) { return e.general().ForOneRow() })
 	return func(row rows.Row, outputs []float64) {
-		if e.onLattice.space.Holds(row) {
+		if e.onLattice.arithmetic.lattice.holds(row) {
 			on(row, outputs)
 		} else {
 			off()(row, outputs)

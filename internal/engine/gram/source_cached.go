@@ -12,55 +12,55 @@ import (
 type cachedSource struct {
 	bounds smo.Kernel // without its matrices
 	groups [][]int
-	cache  *Cache
-	single *Store[float32] // nil if float32 will not do
-	double *Store[float64]
+	cache  *cache
+	single *store[float32] // nil if float32 will not do
+	double *store[float64]
 }
 
-func newCachedSource(bounds smo.Kernel, g *Geometry, groups [][]int, r Resources) *cachedSource {
-	s := &cachedSource{bounds: bounds, groups: groups, cache: NewCache(g, r.Memory, r.Slabs)}
-	s.double = NewStore(g, g.Double(), groups, s.cache, r.Pool)
-	single, rounding := g.Single()
+func newCachedSource(bounds smo.Kernel, g *geometry, groups [][]int, r Resources) *cachedSource {
+	s := &cachedSource{bounds: bounds, groups: groups, cache: newCache(r.Memory, g.x.Sparse(), r.Slabs)}
+	s.double = newStore(g, g.double(), groups, s.cache, r.Pool)
+	single := cmp.Or(g.onLattice(), g.single())
 	if single == nil {
-		s.double.Reserve()
+		s.double.reserve()
 		return s
 	}
-	s.bounds.Rounding = rounding
-	s.single = NewStore(g, cmp.Or(g.Lattice(), single), groups, s.cache, r.Pool)
-	s.single.Reserve()
+	s.bounds.Rounding = g.rounding()
+	s.single = newStore(g, single, groups, s.cache, r.Pool)
+	s.single.reserve()
 	if !r.Once {
-		s.single.Keep()
+		s.single.expectReuse()
 	}
 	return s
 }
 
 func (s *cachedSource) Open(groups ...int) (k smo.Kernel, release func()) {
 	k = s.bounds
-	double := s.double.Open(groups...)
+	double := s.double.open(groups...)
 	k.Double = double
 	if s.single == nil {
-		return k, double.Close
+		return k, double.close
 	}
-	single := s.single.Open(groups...)
+	single := s.single.open(groups...)
 	k.Single = single
 	return k, func() {
-		single.Close()
-		double.Close()
+		single.close()
+		double.close()
 	}
 }
 
 func (s *cachedSource) Multiply(ctx context.Context, at []int, vectors []Vector) ([]float64, error) {
 	all := seq.Range(0, len(s.groups))
 	if s.single == nil {
-		m := s.double.Open(all...)
-		defer m.Close()
+		m := s.double.open(all...)
+		defer m.close()
 		return multiplyAt(ctx, m, s.groups, at, vectors)
 	}
-	m := s.single.Open(all...)
-	defer m.Close()
+	m := s.single.open(all...)
+	defer m.close()
 	return multiplyAt(ctx, m, s.groups, at, vectors)
 }
 
 func (s *cachedSource) HasSingle() bool { return s.single != nil }
 
-func (s *cachedSource) Close() { s.cache.Close() }
+func (s *cachedSource) Close() { s.cache.close() }

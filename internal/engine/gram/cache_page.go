@@ -6,7 +6,7 @@ import (
 	"github.com/kernwright/kernwright/internal/engine/simd"
 )
 
-// A page holds one source's kernel values for one panel. It is a place in a cache's
+// A page holds one column's kernel values for one panel. It is a place in a cache's
 // slabs, in kilobytes. As pointers, the pages would keep the garbage collector busy.
 type page uint32
 
@@ -14,18 +14,23 @@ const (
 	pageUnit    = 1 << 10
 	unitsInSlab = slabBytes / pageUnit
 	mostSlabs   = 1 << 32 / unitsInSlab
+
+	densePageBytes  = pageUnit
+	sparsePageBytes = 8 * pageUnit
 )
 
 func pageBytes(sparse bool) int {
 	if sparse {
-		return 8 * pageUnit
+		return sparsePageBytes
 	}
-	return pageUnit
+	return densePageBytes
 }
 
-func sizeOf[T simd.Float]() int { return int(unsafe.Sizeof(T(0))) }
+// pageAt returns the page that starts at an offset, in bytes, into a slab.
+func pageAt(slab, offset int) page { return page(slab)*unitsInSlab + page(offset/pageUnit) }
 
 // pageValues returns the first n values of a page.
 func pageValues[T simd.Float](slabs [][]byte, p page, n int) []T {
-	return unsafe.Slice((*T)(unsafe.Pointer(&slabs[p/unitsInSlab][p%unitsInSlab*pageUnit])), n)
+	start := &slabs[p/unitsInSlab][p%unitsInSlab*pageUnit]
+	return unsafe.Slice((*T)(unsafe.Pointer(start)), n)
 }
