@@ -7,7 +7,8 @@
 //   - An [Evaluator] computes a model's outputs.
 //
 // A [Plan] and a [Host] implement them on the processor, and package gramtest
-// checks any implementation against the scalar kernel.
+// checks any implementation against the scalar kernel. A [Network] and a [Multiplier]
+// serve the fitting of atoms by gradient descent, on the processor only.
 //
 // On the processor, all values come in blocks. An arithmetic, which is one map at one
 // precision, compares a panel of rows, one in each vector lane, with a few query rows:

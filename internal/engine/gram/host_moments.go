@@ -131,12 +131,7 @@ func (p *momentPass[T]) addStrip(dst []float64, c int, blocks [][]T) {
 	from, to := chunks{total: p.lines, size: simd.Strip}.bounds(c)
 	for _, block := range blocks {
 		lanes := len(block) / p.lines
-		for line := from; line < to; line++ {
-			lane := w.panel[line-from:]
-			for k, v := range block[line*lanes:][:lanes] {
-				lane[k*simd.Strip] = v
-			}
-		}
+		packRows(w.panel, block[from*lanes:to*lanes], lanes)
 		p.arithmetic.ops.AddProduct(sums, w.panel, block, simd.Strip, lanes)
 	}
 	p.arithmetic.ops.Accumulate(dst, [][]T{sums}, []float64{1})
