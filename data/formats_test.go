@@ -24,36 +24,54 @@ func fixture(name string) string {
 
 func TestOneTableInEveryFormat(t *testing.T) {
 	const want = "[[19753 1234.5 3 1 0 1] [19754.25 617.2 -4 0 1 0] [-1 -0.1 5 1 0 0]] [a b] [0 1 0]"
-	for _, name := range []string{"table.csv", "table.bz2", "table.xz", "table.zst", "pandas.parquet", "spark.parquet", "table.xlsx"} {
+	for _, name := range []string{
+		"table.csv", "table.bz2", "table.xz", "table.zst", "pandas.parquet", "spark.parquet", "table.xlsx",
+	} {
 		wantContents(t, name, fixture(name), data.ReadOptions{}, want)
 	}
 	wantContents(t, "gzipped Parquet", zipped(fixture("spark.parquet")), data.ReadOptions{}, want)
 	wantContents(t, "sheet by name", fixture("table.xlsx"), data.ReadOptions{Sheet: "other"}, "[[1] [2]] [u v] [0 1]")
 	wantContents(t, "sheet by position", fixture("table.xlsx"), data.ReadOptions{Sheet: "2"}, want)
-	wantContents(t, "Parquet's types", fixture("types.parquet"), data.ReadOptions{Ignore: []string{"list"}}, "[[19753 4.294967295e+09 1.5] [-1 1 -2]] [1 2] [0 1]")
+	wantContents(t, "Parquet's types", fixture("types.parquet"), data.ReadOptions{Ignore: []string{"list"}},
+		"[[19753 4.294967295e+09 1.5] [-1 1 -2]] [1 2] [0 1]")
 
 	d := testkit.Must(data.ReadFile("testdata/table.xlsx", data.ReadOptions{}))
-	if got := fmt.Sprint(dataops.Place(d, 1).String(), d.Notes()); !strings.HasPrefix(got, `testdata/table.xlsx:5[testdata/table.xlsx: read sheet "Sales"`) {
+	got := fmt.Sprint(dataops.Place(d, 1).String(), d.Notes())
+	if !strings.HasPrefix(got, `testdata/table.xlsx:5[testdata/table.xlsx: read sheet "Sales"`) {
 		t.Errorf("the place and notes are %s", got)
 	}
 }
 
 func TestOneArrayInEveryFormat(t *testing.T) {
 	const want = "[[1.5 0 2 0] [0 -3 0 4] [5 0 0 0.25]] [7 3] [0 1 0]"
-	labels := []string{"testdata/labels.npy", temporary(t, "y\n7\n3\n7\n"), temporary(t, ",0\n0,7\n1,3\n2,7\n"), temporary(t, "0\n7\n3\n7\n")}
+	labels := []string{
+		"testdata/labels.npy",
+		temporary(t, "y\n7\n3\n7\n"),
+		temporary(t, ",0\n0,7\n1,3\n2,7\n"),
+		temporary(t, "0\n7\n3\n7\n"),
+	}
 	for i, name := range []string{"c.npy", "fortran.npy", "cube.npy", "csr.npz", "csc.npz", "coo.npz"} {
 		wantContents(t, name, fixture(name), data.ReadOptions{Labels: labels[i%len(labels)]}, want)
 	}
 	wantContents(t, "unnamed arrays", fixture("xy.npz"), data.ReadOptions{}, want)
 	wantContents(t, "a chosen array", fixture("split.npz"), data.ReadOptions{Array: "x_train"}, want)
-	wantContents(t, "a column as the target", fixture("c.npy"), data.ReadOptions{Target: "2", Ignore: []string{"4"}}, "[[1.5 2] [0 0] [5 0]] [0 -3] [0 1 0]")
+	wantContents(t, "a column as the target", fixture("c.npy"), data.ReadOptions{Target: "2", Ignore: []string{"4"}},
+		"[[1.5 2] [0 0] [5 0]] [0 -3] [0 1 0]")
 }
 
 func TestLabelsThatAreWords(t *testing.T) {
-	for _, text := range []string{"cat\nbig dog\nhen\n", "animal\ncat\nbig dog\nhen\n"} {
-		wantContents(t, text, "1\n2\n4\n", data.ReadOptions{Labels: temporary(t, text)}, "[[1] [2] [4]] [cat big dog hen] [0 1 2]")
+	for labels, want := range map[string]string{
+		"cat\nbig dog\nhen\n":                                      "[cat big dog hen] [0 1 2]",
+		"animal\ncat\nbig dog\nhen\n":                              "[cat big dog hen] [0 1 2]",
+		"very good\nvery bad\nvery good\n":                         "[very good very bad] [0 1 0]",
+		"war|drama\nwar\ndrama\n":                                  "[war|drama war drama] [0 1 2]",
+		"war\ndrama\nwar;drama\n":                                  "[war drama war;drama] [0 1 2]",
+		"12:30\n13:00\n12:30\n":                                    "[12:30 13:00] [0 1 0]",
+		"\ty\n0\tcat\n1\tbig dog\n2\tcat\n":                        "[cat big dog] [0 1 0]",
+		"\"x\"\n\"1\" \"cat\"\n\"2\" \"big dog\"\n\"3\" \"cat\"\n": "[cat big dog] [0 1 0]",
+	} {
+		wantContents(t, labels, "1\n2\n4\n", data.ReadOptions{Labels: temporary(t, labels)}, "[[1] [2] [4]] "+want)
 	}
-	wantContents(t, "two words each", "1\n2\n4\n", data.ReadOptions{Labels: temporary(t, "very good\nvery bad\nvery good\n")}, "[[1] [2] [4]] [very good very bad] [0 1 0]")
 }
 
 func cifar(labels ...byte) string {
@@ -76,14 +94,25 @@ func TestCIFAR(t *testing.T) {
 
 // halfSheets returns a workbook whose sheets are cut short, in a sound archive.
 func halfSheets(workbook string) string {
-	var b bytes.Buffer
-	from, to := testkit.Must(zip.NewReader(strings.NewReader(workbook), int64(len(workbook)))), zip.NewWriter(&b)
-	for _, f := range from.File {
-		text := testkit.Must(fs.ReadFile(from, f.Name))
-		if strings.HasPrefix(f.Name, "xl/worksheets/") {
-			text = text[:len(text)/2]
+	return rezipped(workbook, func(name string, content []byte) []byte {
+		if strings.HasPrefix(name, "xl/worksheets/") {
+			return content[:len(content)/2]
 		}
-		testkit.Must(testkit.Must(to.Create(f.Name)).Write(text))
+		return content
+	})
+}
+
+func unzipped(archive string) *zip.Reader {
+	return testkit.Must(zip.NewReader(strings.NewReader(archive), int64(len(archive))))
+}
+
+// rezipped returns a sound archive, in which each file has been through a function.
+func rezipped(archive string, change func(name string, content []byte) []byte) string {
+	var b bytes.Buffer
+	from, to := unzipped(archive), zip.NewWriter(&b)
+	for _, f := range from.File {
+		content := change(f.Name, testkit.Must(fs.ReadFile(from, f.Name)))
+		testkit.Must(testkit.Must(to.CreateHeader(&zip.FileHeader{Name: f.Name})).Write(content))
 	}
 	testkit.Must(0, to.Close())
 	return b.String()
@@ -92,12 +121,15 @@ func halfSheets(workbook string) string {
 func TestAnUnusableTargetIsNotReplacedByAFeature(t *testing.T) {
 	d := testkit.Must(read(fixture("objects.npz"), data.ReadOptions{}))
 	_, err := d.Target()
-	if testkit.WantError(t, err, "no target"); !strings.Contains(fmt.Sprint(d.Notes()), "astype(str)") {
+	testkit.WantError(t, err, "no target")
+	if !strings.Contains(fmt.Sprint(d.Notes()), "astype(str)") {
 		t.Errorf("the notes are %q", d.Notes())
 	}
 }
 
 func TestFormatErrors(t *testing.T) {
+	const upToPageSize = "PAR1\x15\x04\x15\x10\x15"
+	hugePage := strings.Replace(fixture("types.parquet"), upToPageSize+"\x14", upToPageSize+"\xfe\xff\xff\xff\x07", 1)
 	for want, c := range map[string]struct {
 		text    string
 		options data.ReadOptions
@@ -110,7 +142,7 @@ func TestFormatErrors(t *testing.T) {
 		"Sheet is for Excel":                     {table, data.ReadOptions{Sheet: "1"}},
 		"convert it with astype":                 {text: fixture("objects.npy")},
 		"the workbook is damaged: xl/worksheets": {text: halfSheets(fixture("table.xlsx"))},
-		"a page is larger than its column":       {text: strings.Replace(fixture("types.parquet"), "PAR1\x15\x04\x15\x10\x15\x14", "PAR1\x15\x04\x15\x10\x15\xfe\xff\xff\xff\x07", 1)},
+		"a page is larger than its column":       {text: hugePage},
 		"name it with Array":                     {text: fixture("split.npz")},
 		`no array is named "z"`:                  {fixture("xy.npz"), data.ReadOptions{Target: "z"}},
 		"save it with .tocsr()":                  {text: fixture("dia.npz")},
@@ -126,7 +158,9 @@ func TestFormatErrors(t *testing.T) {
 
 // A file that is cut anywhere is refused, unless all its rows are there.
 func TestCutFilesAreRefused(t *testing.T) {
-	for _, name := range []string{"table.bz2", "table.xz", "table.zst", "pandas.parquet", "table.xlsx", "c.npy", "fortran.npy", "xy.npz"} {
+	for _, name := range []string{
+		"table.bz2", "table.xz", "table.zst", "pandas.parquet", "table.xlsx", "c.npy", "fortran.npy", "xy.npz",
+	} {
 		whole := fixture(name)
 		want := testkit.Must(contents(whole, data.ReadOptions{}))
 		for n := 8; n < len(whole); n += 1 + len(whole)/150 {

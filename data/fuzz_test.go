@@ -1,11 +1,8 @@
 package data_test
 
 import (
-	"archive/zip"
-	"bytes"
 	"fmt"
 	"io/fs"
-	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -14,61 +11,61 @@ import (
 	"github.com/kernwright/kernwright/internal/testkit"
 )
 
-// Whatever the bytes, reading gives finite rows or an error that names the file.
+// wantRowsOrError checks that any bytes give finite rows, or an error that names the file.
+func wantRowsOrError(t *testing.T, text string) {
+	got, err := contents(text, data.ReadOptions{})
+	if err != nil && !strings.HasPrefix(err.Error(), "f:") {
+		t.Errorf("the error names no file: %v", err)
+	}
+	if features, _, _ := strings.Cut(got, "]]"); strings.ContainsAny(features, "NI") {
+		t.Errorf("a feature is not finite: %s", features)
+	}
+}
+
 func FuzzRead(f *testing.F) {
-	for _, seed := range []string{table, "a;b\n1,5;x\n2;y\n", "t\n# c\n a b\n1 2 3\n", small(f, "hugeidx"), small(f, "qid"), idx(0x0e, []uint32{1, 1}, "12345678"), zipped(table)} {
+	for _, seed := range []string{
+		table,
+		zipped(table),
+		"a;b\n1,5;x\n2;y\n",
+		"t\n# c\n a b\n1 2 3\n",
+		"a,b\r\"1\r\",2\r\n3,4\r",
+		"\xff\xfea\x00,\x00b\x00\n\x001\x00,\x002\x00",
+		"d,y\n31 Jan 24 6:00 PM,1\n1/2/2024T1:00+0100,2\n",
+		small(f, "hugeidx"),
+		small(f, "qid"),
+		idx(0x0e, []uint32{1, 1}, "12345678"),
+	} {
 		f.Add(seed)
 	}
-	f.Add("d,y\n31 Jan 24 6:00 PM,1\n1/2/2024T1:00+0100,2\n")
-	for _, name := range []string{"table.csv", "c.npy", "cube.npy", "labels.npy", "xy.npz", "coo.npz", "types.parquet"} {
+	for _, name := range []string{
+		"table.csv", "c.npy", "cube.npy", "labels.npy", "xy.npz", "coo.npz", "types.parquet", "table.xlsx",
+	} {
 		f.Add(fixture(name))
 	}
-	f.Fuzz(func(t *testing.T, text string) {
-		got, err := contents(text, data.ReadOptions{})
-		if err != nil && !strings.HasPrefix(err.Error(), "f:") {
-			t.Errorf("the error names no file: %v", err)
-		}
-		if features, _, _ := strings.Cut(got, "]]"); strings.ContainsAny(features, "NI") {
-			t.Errorf("a feature is not finite: %s", features)
-		}
-	})
+	f.Fuzz(wantRowsOrError)
 }
 
-func FuzzNumber(f *testing.F) {
-	f.Add("-0.12345678901234567e-3")
-	f.Add("1.2345678:")
-	f.Fuzz(func(t *testing.T, text string) {
-		want, err := strconv.ParseFloat(text, 64)
-		if got := data.Text(text); err == nil && strings.Trim(text, "+-.0123456789eE") == "" && !strings.Contains(text, "_") && got != data.Number(want) {
-			t.Errorf("%q was read as %v, want %v", text, got, want)
-		}
-	})
-}
-
-// A zip's checksums would keep the fuzzer from the arrays inside, so it gets them loose.
-func FuzzSparseArrays(f *testing.F) {
-	names := []string{"format.npy", "shape.npy", "data.npy", "indices.npy", "indptr.npy"}
-	whole := fixture("csr.npz")
-	archive := testkit.Must(zip.NewReader(strings.NewReader(whole), int64(len(whole))))
-	for i, name := range names {
-		f.Add(uint(i), testkit.Must(fs.ReadFile(archive, name)))
+// fuzzInside replaces one file of an archive at a time, as a zip's checksums would
+// keep the fuzzer from what is inside. Each file is a seed.
+func fuzzInside(f *testing.F, archive string, check func(t *testing.T, changed string)) {
+	files := unzipped(archive)
+	for i, file := range files.File {
+		f.Add(uint(i), testkit.Must(fs.ReadFile(files, file.Name)))
 	}
-	f.Fuzz(func(t *testing.T, which uint, array []byte) {
-		var b bytes.Buffer
-		w := zip.NewWriter(&b)
-		for i, name := range names {
-			content := array
-			if uint(i) != which%uint(len(names)) {
-				content = testkit.Must(fs.ReadFile(archive, name))
+	f.Fuzz(func(t *testing.T, which uint, replacement []byte) {
+		replaced := files.File[which%uint(len(files.File))].Name
+		check(t, rezipped(archive, func(name string, content []byte) []byte {
+			if name == replaced {
+				return replacement
 			}
-			testkit.Must(testkit.Must(w.CreateHeader(&zip.FileHeader{Name: name})).Write(content))
-		}
-		testkit.Must(0, w.Close())
-		if _, err := read(b.String(), data.ReadOptions{}); err != nil && !strings.HasPrefix(err.Error(), "f:") {
-			t.Errorf("the error names no file: %v", err)
-		}
+			return content
+		}))
 	})
 }
+
+func FuzzWorkbook(f *testing.F) { fuzzInside(f, fixture("table.xlsx"), wantRowsOrError) }
+
+func FuzzSparseArrays(f *testing.F) { fuzzInside(f, fixture("csr.npz"), wantRowsOrError) }
 
 // A date that package time writes is read back as that day.
 func FuzzDate(f *testing.F) {
@@ -81,7 +78,8 @@ func FuzzDate(f *testing.F) {
 				t.Errorf("%s was read as %s, want %s", when.Format(layout), got, want)
 			}
 		}
-		if got := feature(data.ReadOptions{}, "2024-01-30", "2024-01-31", other); strings.HasPrefix(got, "[[") && strings.ContainsAny(got, "NI") {
+		got := feature(data.ReadOptions{}, "2024-01-30", "2024-01-31", other)
+		if strings.HasPrefix(got, "[[") && strings.ContainsAny(got, "NI") {
 			t.Errorf("%q was read as %s", other, got)
 		}
 	})

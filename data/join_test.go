@@ -53,7 +53,8 @@ func TestJoin(t *testing.T) {
 		{"a bad cell", "x\n1\n2\n3\n4\n", "x\n5\noops\n6\n", `b:3: column "x": cannot read "oops"`},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			joined, err := dataops.Join(unlabelled("a", c.a, data.ReadOptions{}), unlabelled("b", c.b, data.ReadOptions{}))
+			a, b := unlabelled("a", c.a, data.ReadOptions{}), unlabelled("b", c.b, data.ReadOptions{})
+			joined, err := dataops.Join(a, b)
 			if !strings.HasPrefix(c.want, "[") {
 				testkit.WantError(t, err, c.want)
 			} else if got := testkit.Must(unscaledRows(testkit.Must(joined, err))); got != c.want {
@@ -65,7 +66,8 @@ func TestJoin(t *testing.T) {
 
 func TestChoosingColumnsLeavesTheOriginal(t *testing.T) {
 	d := testkit.Must(data.Read(strings.NewReader("x,w,z,y\n1,2,3,4\n5,6,7,8\n"), "a", data.ReadOptions{}))
-	pair, _, err := dataops.MatchPair([2]*data.Dataset{d, d}, data.ReadOptions{WeightColumn: "w", Ignore: []string{"3"}})
+	options := data.ReadOptions{WeightColumn: "w", Ignore: []string{"3"}}
+	pair, _, err := dataops.MatchPair([2]*data.Dataset{d, d}, options)
 	chosen := testkit.Must(pair, err)[0]
 	for set, want := range map[*data.Dataset]string{d: "[[1 2 3 4] [5 6 7 8]]", chosen: "[[1 4] [5 8]]"} {
 		if got := testkit.Must(unscaledRows(testkit.Must(dataops.Join(set)))); got != want {
@@ -83,8 +85,12 @@ func TestRecords(t *testing.T) {
 		options data.ReadOptions
 		want    string
 	}{
-		{"code;x;w\n001;1,25;1\n007;2,50;2\n", data.ReadOptions{Keep: []string{"code", "x"}, WeightColumn: "w"}, "[code x] [[007 2.5]]"},
-		{"1 1:2\n-1 3:0.5\n", data.ReadOptions{}, "[1 2 3 label] [[0 0 0.5 -1]]"},
+		{
+			text:    "code;x;w\n001;1,25;1\n007;2,50;2\n",
+			options: data.ReadOptions{Keep: []string{"code", "x"}, WeightColumn: "w"},
+			want:    "[code x] [[007 2.5]]",
+		},
+		{text: "1 1:2\n-1 3:0.5\n", want: "[1 2 3 label] [[0 0 0.5 -1]]"},
 	} {
 		d := unlabelled("a", c.text, c.options)
 		header, records, err := d.Records([]int{1})
@@ -93,5 +99,33 @@ func TestRecords(t *testing.T) {
 		}
 		_, _, err = d.Records([]int{2})
 		testkit.WantError(t, err, "no row")
+	}
+}
+
+func TestAChoiceMayNameAColumnOfOnlyOneOfAPair(t *testing.T) {
+	const plain, weighted = "x,y\n1,2\n3,4\n", "x,y,weight\n1,2,5\n3,4,6\n"
+	for _, c := range []struct {
+		name, a, b string
+		options    data.ReadOptions
+		want       string // the weights of each and the notes, or the error
+	}{
+		{name: "added weights", a: plain, b: weighted, want: `[] [5 6] [b: column "weight" holds the rows' weights]`},
+		{name: "weights in both", a: weighted, b: weighted, want: "[] [] []"},
+		{"ignored weights", plain, weighted, data.ReadOptions{Ignore: []string{"weight"}}, "[] [] []"},
+		{"replaced weights", "w,x,y\n7,1,2\n8,3,4\n", weighted, data.ReadOptions{WeightColumn: "1"}, "[7 8] [5 6]"},
+		{"ignored lists", fixture("types.parquet"), "1 1:2\n", data.ReadOptions{Ignore: []string{"list"}}, "[] [] []"},
+		{"in neither", plain, plain, data.ReadOptions{Keep: []string{"z"}}, "a: Keep=z: no such column"},
+	} {
+		c.options.NoTarget = true
+		a := testkit.Must(dataops.ReadOneOfPair(strings.NewReader(c.a), "a", c.options))
+		b := testkit.Must(dataops.ReadOneOfPair(strings.NewReader(c.b), "b", c.options))
+		pair, notes, err := dataops.MatchPair([2]*data.Dataset{a, b}, c.options)
+		got := fmt.Sprint(err)
+		if err == nil {
+			got = fmt.Sprint(pair[0].Weights(), pair[1].Weights(), notes)
+		}
+		if !strings.HasPrefix(got, c.want) {
+			t.Errorf("%s: got %s, want %s", c.name, got, c.want)
+		}
 	}
 }

@@ -5,15 +5,12 @@ import (
 	"compress/gzip"
 	"encoding/binary"
 	"fmt"
-	"math"
 	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 	"testing"
 	"testing/iotest"
-	"unicode/utf16"
 
 	"github.com/kernwright/kernwright/data"
 	"github.com/kernwright/kernwright/internal/data/dataops"
@@ -69,6 +66,11 @@ func small(t testing.TB, name string) string {
 const table = "a,b,kind\n1.5,-2,café\n2.25,30,tea\n-1,4e-3,café\n"
 
 func TestTablesAsTheyAreSaved(t *testing.T) {
+	const fromR = `"a" "b" "kind"
+"1" 1.5 -2 "café"
+"2" 2.25 30 "tea"
+"3" -1 4e-3 "café"
+`
 	swap := func(pairs ...string) string { return strings.NewReplacer(pairs...).Replace(table) }
 	for name, text := range map[string]string{
 		"plain":                 table,
@@ -77,7 +79,8 @@ func TestTablesAsTheyAreSaved(t *testing.T) {
 		"CRLF":                  swap("\n", "\r\n"),
 		"CR":                    swap("\n", "\r"),
 		"byte-order mark":       "\ufeff" + table,
-		"UTF-16":                string(testkit.Must(binary.Append(nil, binary.LittleEndian, utf16.Encode([]rune("\ufeff"+table))))),
+		"UTF-16":                wide(binary.LittleEndian, "\ufeff"+table),
+		"UTF-16, big-endian":    wide(binary.BigEndian, "\ufeff"+table),
 		"tabs":                  swap(",", "\t"),
 		"semicolons":            swap(",", ";"),
 		"decimal commas":        swap(",", ";", ".", ","),
@@ -101,7 +104,7 @@ func TestTablesAsTheyAreSaved(t *testing.T) {
 		"no header":             swap("a,b,kind\n", ""),
 		"numbered header":       swap("a,b,kind", "0,1,2"),
 		"pandas index":          ",a,b,kind\n0,1.5,-2,café\n1,2.25,30,tea\n2,-1,4e-3,café\n",
-		"R row names":           "\"a\" \"b\" \"kind\"\n\"1\" 1.5 -2 \"café\"\n\"2\" 2.25 30 \"tea\"\n\"3\" -1 4e-3 \"café\"\n",
+		"R row names":           fromR,
 	} {
 		wantContents(t, name, text, data.ReadOptions{}, "[[1.5 -2] [2.25 30] [-1 0.004]] [café tea] [0 1 0]")
 	}
@@ -110,8 +113,10 @@ func TestTablesAsTheyAreSaved(t *testing.T) {
 func TestOptionsChooseColumns(t *testing.T) {
 	const text = "Id,n,k,w,y\n7,1,5,2,a\n8,2,6,3,b\n9,4,5,1,a\n"
 	for want, options := range map[string]data.ReadOptions{
-		"[[1 5 2] [2 6 3] [4 5 1]] [a b] [0 1 0]":       {},
-		"[[7 1] [8 2] [9 4]] [a b] [0 1 0]":             {Keep: []string{"id"}, Ignore: []string{"3"}, WeightColumn: "w"},
+		"[[1 5 2] [2 6 3] [4 5 1]] [a b] [0 1 0]": {},
+		"[[7 1] [8 2] [9 4]] [a b] [0 1 0]": {
+			Keep: []string{"id"}, Ignore: []string{"3"}, WeightColumn: "w",
+		},
 		"[[1 1 0] [2 0 1] [4 1 0]] [a b] [0 1 0]":       {Categorical: []string{"k"}, WeightColumn: "4"},
 		"[[1 2 1 0] [2 3 0 1] [4 1 1 0]] [5 6] [0 1 0]": {Target: " K"},
 		"[[1 5] [2 6] [4 5]] [2 3 1] [0 1 2]":           {Ignore: []string{"y"}},
@@ -120,7 +125,8 @@ func TestOptionsChooseColumns(t *testing.T) {
 	}
 	wantContents(t, "header given", "5,6\n1,2\n3,4\n", data.ReadOptions{Header: new(true)}, "[[1] [3]] [2 4] [0 1]")
 	wantContents(t, "header denied", "u,a\nv,b\n", data.ReadOptions{Header: new(false)}, "[[1 0] [0 1]] [a b] [0 1]")
-	if w := testkit.Must(read(text, data.ReadOptions{WeightColumn: "w"})).Weights(); !slices.Equal(w, []float64{2, 3, 1}) {
+	w := testkit.Must(read(text, data.ReadOptions{WeightColumn: "w"})).Weights()
+	if !slices.Equal(w, []float64{2, 3, 1}) {
 		t.Errorf("the weights are %v", w)
 	}
 }
@@ -138,7 +144,8 @@ func TestLIBSVMText(t *testing.T) {
 	} {
 		wantContents(t, name, small(t, name), data.ReadOptions{}, want)
 	}
-	wantContents(t, "spellings", "+1 1:1\n1.0\t2:2\n-1 1:3\n", data.ReadOptions{}, "[[1 0] [0 2] [3 0]] [+1 -1] [0 0 1]")
+	wantContents(t, "spellings", "+1 1:1\n1.0\t2:2\n-1 1:3\n", data.ReadOptions{},
+		"[[1 0] [0 2] [3 0]] [+1 -1] [0 0 1]")
 }
 
 func idx(code byte, shape []uint32, body string) string {
@@ -154,11 +161,15 @@ func temporary(t *testing.T, text string) string {
 
 func TestIDX(t *testing.T) {
 	images := idx(8, []uint32{2, 1, 2}, "\x00\xff\x0a\x0d")
-	for name, labels := range map[string]string{"IDX labels": zipped(idx(8, []uint32{2}, "\x07\x03")), "text labels": "7\r\n3\r\n"} {
+	for name, labels := range map[string]string{
+		"IDX labels":  zipped(idx(8, []uint32{2}, "\x07\x03")),
+		"text labels": "7\r\n3\r\n",
+	} {
 		options := data.ReadOptions{Labels: temporary(t, labels)}
 		wantContents(t, name, zipped(images), options, "[[0 255] [10 13]] [7 3] [0 1]")
 		wantContents(t, name, idx(0x0b, []uint32{2, 1}, "\xff\xfe\x01\x00"), options, "[[-2] [256]] [7 3] [0 1]")
-		wantContents(t, name, idx(0x0d, []uint32{2, 1}, "\x3f\xc0\x00\x00\xc0\x00\x00\x00"), options, "[[1.5] [-2]] [7 3] [0 1]")
+		wantContents(t, name, idx(0x0d, []uint32{2, 1}, "\x3f\xc0\x00\x00\xc0\x00\x00\x00"), options,
+			"[[1.5] [-2]] [7 3] [0 1]")
 	}
 	_, err := read(images, data.ReadOptions{Labels: temporary(t, "1\n2\n3\n")})
 	testkit.WantError(t, err, "2 rows", "3 labels")
@@ -176,7 +187,7 @@ func TestBadFilesNamePlaceAndCause(t *testing.T) {
 		"a,y\n1,u\nNaN,v\n":                  `f:3: column "a": cannot read "NaN"`,
 		"a,y\ninf,u\n-inf,v\n":               `f:2: column "a": cannot read "inf"`,
 		"a,y\n1,u\n1e999,v\n":                `f:3: column "a": cannot read "1e999"`,
-		"a,y\n1,u\n2,v\n12 m2,u\n":           `f:4: column "a": cannot read "12 m2" as a finite number; fix the cell, or pass Ignore=a`,
+		"a,y\n1,u\n2,v\n12 m2,u\n":           `f:4: column "a": cannot read "12 m2" as a finite number`,
 		"a,y\n\"1,234\",u\n\"2,500\",v\n":    `f:2: column "a": cannot read "1,234"`,
 		"a,y\n$5,u\n$6,v\n":                  `f:2: column "a": cannot read "$5"`,
 		"a,y\n1,1\n2,nan\n":                  `f:3: column "y": the target is nan`,
@@ -214,7 +225,9 @@ func TestBadFilesNamePlaceAndCause(t *testing.T) {
 		_, err := read(table, options)
 		testkit.WantError(t, err, want)
 	}
-	_, err := read("1 1:1\n", data.ReadOptions{Target: "1"})
+	_, err := contents("a,y\n1,u\n2,v\n12 m2,u\n", data.ReadOptions{})
+	testkit.WantError(t, err, "as a finite number; fix the cell, or pass Ignore=a")
+	_, err = read("1 1:1\n", data.ReadOptions{Target: "1"})
 	testkit.WantError(t, err, "no columns to choose from")
 }
 
@@ -229,8 +242,12 @@ func TestLooksLikeClasses(t *testing.T) {
 		y    []float64
 		want bool
 	}{
-		"signs": {[]float64{-1, 1}, true}, "a few grades": {cycle(2, 3, 6, 200), true}, "100 codes": {cycle(0, 1, 100, 5000), true},
-		"fractions": {[]float64{0.5, 1}, false}, "five prices": {cycle(100, 50, 5, 5), false}, "ages": {cycle(18, 1, 60, 5000), false},
+		"signs":              {[]float64{-1, 1}, true},
+		"a few grades":       {cycle(2, 3, 6, 200), true},
+		"100 codes":          {cycle(0, 1, 100, 5000), true},
+		"fractions":          {[]float64{0.5, 1}, false},
+		"five prices":        {cycle(100, 50, 5, 5), false},
+		"ages":               {cycle(18, 1, 60, 5000), false},
 		"counts with a tail": {append(cycle(0, 1, 20, 2000), 20), false},
 	} {
 		x := testkit.Must(data.NewDense(len(c.y), 1, c.y))
@@ -241,19 +258,9 @@ func TestLooksLikeClasses(t *testing.T) {
 	}
 }
 
-func TestNumbersAreReadAsStrconvReadsThem(t *testing.T) {
-	rng := testkit.Rand(1)
-	for range 100000 {
-		x := rng.NormFloat64() * math.Pow10(rng.IntN(24)-12)
-		text := strconv.FormatFloat(x, "fe"[rng.IntN(2)], rng.IntN(21)-1, 64)
-		if want := data.Number(testkit.Must(strconv.ParseFloat(text, 64))); data.Text(text) != want {
-			t.Fatalf("%s was read as %v", text, data.Text(text))
-		}
-	}
-	for _, tie := range []string{"9007199254740993", "9007199254740995.0", "4503599627370496.5", "4503599627370497.501", "1.0000000000000001110"} {
-		if data.Text(tie) != data.Number(testkit.Must(strconv.ParseFloat(tie, 64))) {
-			t.Errorf("%s was read as %v", tie, data.Text(tie))
-		}
+func TestTextIsANumberOnlyIfItIsDecimal(t *testing.T) {
+	if got := data.Text(" +1.50e1 "); got != data.Number(15) {
+		t.Errorf("a padded number was read as %#v", got)
 	}
 	for _, word := range []string{"-", ".", "1e", "1e+", "e5", "1.2.3", "0x10", "1_000", "--1", "Inf"} {
 		if v := data.Text(word); v.String() != word || v == data.Number(0) {

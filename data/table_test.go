@@ -13,6 +13,7 @@ import (
 	"github.com/klauspost/compress/zstd"
 
 	"github.com/kernwright/kernwright/data"
+	"github.com/kernwright/kernwright/diag"
 	"github.com/kernwright/kernwright/internal/data/dataops"
 	"github.com/kernwright/kernwright/internal/testkit"
 )
@@ -45,7 +46,10 @@ func TestRealColumns(t *testing.T) {
 		{none, `5" pipe|6" pipe`, "[[1 0] [0 1]]"},
 
 		{none, "1970-01-02|1970/2/1|3 Jan 1970|January 4, 1970|05-Jan-70|6.1.1970", "[[1] [31] [2] [3] [4] [5]]"},
-		{none, "1970-01-02T06:00:00Z|1970-01-02 06:00+03:00|1/13/1970 6:00 PM|1/13/1970 12:00 AM", "[[1.25] [1.125] [12.75] [12]]"},
+		{
+			none, "1970-01-02T06:00:00Z|1970-01-02 06:00+03:00|1/13/1970 6:00 PM|1/13/1970 12:00 AM",
+			"[[1.25] [1.125] [12.75] [12]]",
+		},
 		{none, "01/02/1970|13/01/1970", "[[31] [12]]"},
 		{none, "01/02/1970|01/13/1970", "[[1] [12]]"},
 		{none, "01/01/1970|01/02/1970", `f:3: column "x": cannot tell the day from the month in "01/02/1970"`},
@@ -76,19 +80,26 @@ func TestRealColumns(t *testing.T) {
 func TestHeadersOfNumbers(t *testing.T) {
 	const body = "0.1,0.5,0.3,0.2,1\n0.4,0.2,0.1,0.3,2\n0.2,0.3,0.6,0.1,1\n"
 	want := testkit.Must(contents(body, data.ReadOptions{}))
-	for _, header := range []string{"400,402.5,405,407.5,protein", "400,402.5,405,407.5,410", "2024,2023,2022,2021,0", "0,1,2,3,4"} {
+	for _, header := range []string{
+		"400,402.5,405,407.5,protein", "400,402.5,405,407.5,410", "2024,2023,2022,2021,0", "0,1,2,3,4",
+	} {
 		wantContents(t, header, header+"\n"+body, data.ReadOptions{}, want)
 	}
 }
 
 func TestAmbiguousTables(t *testing.T) {
 	var none data.ReadOptions
-	wantContents(t, "a comma in an unused column", "a,tags,y\n1.234,\"1,2\",u\n2.125,x,v\n", data.ReadOptions{Ignore: []string{"tags"}}, "[[1.234] [2.125]] [u v] [0 1]")
-	wantContents(t, "one column of decimal commas", "a\n-1,5\n2,5\n", data.ReadOptions{Labels: temporary(t, "1\n2\n")}, "[[-1.5] [2.5]] [1 2] [0 1]")
+	wantContents(t, "a comma in an unused column", "a,tags,y\n1.234,\"1,2\",u\n2.125,x,v\n",
+		data.ReadOptions{Ignore: []string{"tags"}}, "[[1.234] [2.125]] [u v] [0 1]")
+	wantContents(t, "one column of decimal commas", "a\n-1,5\n2,5\n", data.ReadOptions{Labels: temporary(t, "1\n2\n")},
+		"[[-1.5] [2.5]] [1 2] [0 1]")
 	wantContents(t, "a title over two columns", "My title;\na;y\n1;u\n2;v\n", none, "[[1] [2]] [u v] [0 1]")
-	wantContents(t, "a stray note", "a,y,\n1,u,\n2,v,check\n", data.ReadOptions{Ignore: []string{"3"}}, "[[1] [2]] [u v] [0 1]")
-	wantContents(t, "a time is no index:value", "1970-01-02 12:00\tu\n1970-01-03 06:00\tv\n", none, "[[1.5] [2.25]] [u v] [0 1]")
-	wantContents(t, "all words", "p0,red,lo\np1,red,hi\np2,blue,lo\n", data.ReadOptions{Ignore: []string{"1"}}, "[[0 1] [0 1] [1 0]] [lo hi] [0 1 0]")
+	wantContents(t, "a stray note", "a,y,\n1,u,\n2,v,check\n", data.ReadOptions{Ignore: []string{"3"}},
+		"[[1] [2]] [u v] [0 1]")
+	wantContents(t, "a time is no index:value", "1970-01-02 12:00\tu\n1970-01-03 06:00\tv\n", none,
+		"[[1.5] [2.25]] [u v] [0 1]")
+	wantContents(t, "all words", "p0,red,lo\np1,red,hi\np2,blue,lo\n", data.ReadOptions{Ignore: []string{"1"}},
+		"[[0 1] [0 1] [1 0]] [lo hi] [0 1 0]")
 	if d := testkit.Must(read("0,1,y\n"+strings.Repeat("3,4,lo\n5,6,hi\n", 15), none)); d.Len() != 30 {
 		t.Errorf("under a header of 0, 1 and y, there are %d rows", d.Len())
 	}
@@ -104,7 +115,8 @@ func TestWarnings(t *testing.T) {
 	} {
 		target := testkit.Must(testkit.Must(read(text, data.ReadOptions{})).Target())
 		_, notes, _ := data.FitEncoding(dataops.TargetRows(target), data.NoScale)
-		if got := fmt.Sprint(dataops.TargetRows(target).Notes(), target.Notes(), notes); !strings.Contains(got, want) {
+		got := fmt.Sprint(dataops.TargetRows(target).Notes(), target.Notes(), notes)
+		if !strings.Contains(got, want) {
 			t.Errorf("the notes are %s, want one with %s", got, want)
 		}
 	}
@@ -129,21 +141,28 @@ func TestLongTablesAgreeWithEncodingCSV(t *testing.T) {
 	testkit.Must(oracle.Read())
 	for i := range 120000 {
 		want := testkit.Must(oracle.Read())
-		if line, _ := oracle.FieldPos(0); notes[i] != want[0] || numbers[i] != want[1] || dataops.Place(d, i).String() != fmt.Sprint("f:", line) {
-			t.Fatalf("%s is %q and %s, want %q on line %d", dataops.Place(d, i).String(), notes[i], numbers[i], want, line)
+		line, _ := oracle.FieldPos(0)
+		place := dataops.Place(d, i)
+		if notes[i] != want[0] || numbers[i] != want[1] || place != (diag.Place{File: "f", Line: line}) {
+			t.Fatalf("%s is %q and %s, want %q on line %d", place, notes[i], numbers[i], want, line)
 		}
 	}
 }
 
 // Each chunk guesses the width, first index and storage for itself.
 func TestLongLIBSVMTextWhoseShapeChanges(t *testing.T) {
-	for last, want := range map[string]string{"3 0:5 4:6\n": "[0 1 2 0 0] [5 0 0 0 6] false", "3 40:6\n": "[1 2 0 0 0] [0 0 0 0 0] true"} {
+	for last, want := range map[string]string{
+		"3 0:5 4:6\n": "[0 1 2 0 0] [5 0 0 0 6] false",
+		"3 40:6\n":    "[1 2 0 0 0] [0 0 0 0 0] true",
+	} {
 		d := testkit.Must(read(strings.Repeat("1 1:1 2:2\n", 150000)+last, data.ReadOptions{}))
 		e, _, _ := data.FitEncoding(d, data.NoScale)
 		x, _, _ := e.Apply(d)
 		rows := testkit.Rows(x.Select([]int{70000, 150000}))
-		if got := fmt.Sprint(rows[0][:5], rows[1][:5], x.Sparse()); got != want || dataops.Place(d, 150000).String() != "f:150001" {
-			t.Errorf("got %s at %s, want %s", got, dataops.Place(d, 150000).String(), want)
+		got := fmt.Sprint(rows[0][:5], rows[1][:5], x.Sparse())
+		place := dataops.Place(d, 150000)
+		if got != want || place.String() != "f:150001" {
+			t.Errorf("got %s at %s, want %s", got, place, want)
 		}
 	}
 }
@@ -161,12 +180,14 @@ func (e *endless) Read(p []byte) (int, error) {
 }
 
 func TestBatchesReadOnlyAsFarAsTheyNeed(t *testing.T) {
-	source, rows := &endless{text: strings.Repeat("1,2,3,4,5,6,7,8\n", 1000)}, 0
+	source := &endless{text: strings.Repeat("1,2,3,4,5,6,7,8\n", 1000)}
+	rows := 0
 	for d, err := range data.Batches(source, "f", data.ReadOptions{Threads: 2}) {
-		if err != nil || dataops.Place(d, 0).String() != fmt.Sprint("f:", rows+1) || source.given > 16*(rows+d.Len())+5<<20 {
+		if err != nil || dataops.Place(d, 0).Line != rows+1 || source.given > 16*(rows+d.Len())+5<<20 {
 			t.Fatalf("after %d rows and %d bytes: %v", rows, source.given, err)
 		}
-		if rows += d.Len(); rows > 600000 {
+		rows += d.Len()
+		if rows > 600000 {
 			break
 		}
 	}
@@ -181,11 +202,13 @@ func TestBatchesKeepLabelsWithTheirRows(t *testing.T) {
 	}
 	var got, want []string
 	batches := 0
-	for d, err := range data.Batches(strings.NewReader(text.String()), "f", data.ReadOptions{Labels: temporary(t, labels.String())}) {
+	options := data.ReadOptions{Labels: temporary(t, labels.String())}
+	for d, err := range data.Batches(strings.NewReader(text.String()), "f", options) {
 		for _, y := range testkit.Must(testkit.Must(testkit.Must(d, err).Target()).Numbers()) {
 			got = append(got, fmt.Sprint(y))
 		}
-		want, batches = append(want, testkit.Must(d.Cells("1"))...), batches+1
+		want = append(want, testkit.Must(d.Cells("1"))...)
+		batches++
 	}
 	if batches < 2 || len(got) != rows || !slices.Equal(got, want) {
 		t.Errorf("%d batches, whose %d labels do not all match their rows", batches, len(got))
@@ -198,7 +221,8 @@ func TestLimits(t *testing.T) {
 	}
 	var bomb bytes.Buffer
 	z := testkit.Must(zstd.NewWriter(&bomb, zstd.WithEncoderLevel(zstd.SpeedFastest)))
-	testkit.Must(io.CopyN(z, io.MultiReader(strings.NewReader("1 1:1\n1 1:2\n1 1:3\n"), &endless{text: "#" + strings.Repeat(" ", 1<<16) + "\n"}), 300<<20))
+	comments := &endless{text: "#" + strings.Repeat(" ", 1<<16) + "\n"}
+	testkit.Must(io.CopyN(z, io.MultiReader(strings.NewReader("1 1:1\n1 1:2\n1 1:3\n"), comments), 300<<20))
 	testkit.Must(0, z.Close())
 	after := func(start, rest string) io.Reader {
 		return io.MultiReader(strings.NewReader(start), &endless{text: strings.Repeat(rest, 4096)})

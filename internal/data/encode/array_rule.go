@@ -74,7 +74,8 @@ func (a *arrayRule) prepare() error {
 	if scalers == 0 && (len(a.Scalers) > 0 || a.DropOthers) {
 		scalers = a.Width
 	}
-	if a.Width < 0 || a.Width > dataset.MaxColumns || a.FirstIndex < 0 || a.FirstIndex > 1 || len(a.Scalers) != scalers {
+	inRange := a.Width >= 0 && a.Width <= dataset.MaxColumns && (a.FirstIndex == 0 || a.FirstIndex == 1)
+	if !inRange || len(a.Scalers) != scalers {
 		return errMisfit
 	}
 	previous := -1

@@ -115,7 +115,9 @@ func (e *Encoding) matchPositions(d *dataset.Dataset) (matching, error) {
 			}
 		}
 	} else {
-		m.inputs = without(columns, func(c *table.Column) bool { return c == d.Weight || hasGivenTarget && c == d.Target })
+		m.inputs = without(columns, func(c *table.Column) bool {
+			return c == d.Weight || hasGivenTarget && c == d.Target
+		})
 		if !d.TargetGiven && len(m.inputs) == want+1 {
 			m.target = m.inputs[want]
 			m.inputs = m.inputs[:want]

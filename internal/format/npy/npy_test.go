@@ -83,7 +83,8 @@ func TestDamage(t *testing.T) {
 
 func TestCSR(t *testing.T) {
 	read := func(indices, starts string) (npy.CSR, error) {
-		return archiveOf(map[string]string{"m_data": vector(0.5, 2), "m_indices": indices, "m_indptr": starts}).CSR("m_")
+		arrays := map[string]string{"m_data": vector(0.5, 2), "m_indices": indices, "m_indptr": starts}
+		return archiveOf(arrays).CSR("m_")
 	}
 	columns, starts := vector[int32](3, 1), vector[int64](0, 1, 1, 2)
 	for _, indices := range []string{columns, vector[int64](3, 1), vector[float64](3, 1)} {
