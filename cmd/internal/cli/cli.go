@@ -15,8 +15,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"runtime"
-	"runtime/debug"
 
 	"github.com/spf13/cobra"
 
@@ -30,21 +28,10 @@ const (
 	exitUsage   = 2
 )
 
-// The heap is mostly numbers, so collecting often is cheap, and keeps garbage from
-// doubling the memory that the data takes. The ballast keeps a small heap from
-// collecting all the time. It is never touched, and so takes no memory.
-const (
-	gcPercent    = 4
-	ballastBytes = 256 << 20
-)
-
 // Main runs the command line of this process, and returns its exit code.
 func Main() int {
-	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(gcPercent)
-		ballast := make([]byte, ballastBytes)
-		defer runtime.KeepAlive(&ballast[0])
-	}
+	release := tuneCollector()
+	defer release()
 	ctx, stop := interrupt.OnSignal(context.Background())
 	defer stop()
 	return Run(ctx, os.Args[1:], os.Stdin, os.Stdout, os.Stderr)

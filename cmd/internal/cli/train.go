@@ -67,7 +67,7 @@ func (a *app) runTrain(ctx context.Context, path string, f trainFlags) error {
 	training := a.begin("training")
 	f.settings.Threads = int(a.threads)
 	f.settings.TimeLimit = timeLeft(limited)
-	f.settings.Progress = training.progress
+	f.settings.Progress = freeingProgress(training, f.settings.Memory)
 	m, trained, err := svm.Train(ctx, d, f.settings)
 	fitSeconds := training.end()
 	if err != nil {

@@ -79,7 +79,7 @@ func (a *app) runTune(ctx context.Context, path string, f tuneFlags) error {
 
 func (a *app) search(ctx context.Context, d *data.Dataset, f tuneFlags, readSeconds float64) error {
 	tuning := a.beginLong("tuning")
-	f.settings.SVM.Progress = tuning.progress
+	f.settings.SVM.Progress = freeingProgress(tuning, f.settings.SVM.Memory)
 	m, searched, err := tune.Search(ctx, d, f.settings)
 	seconds := tuning.end()
 	if err != nil {
