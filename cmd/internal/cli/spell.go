@@ -3,6 +3,7 @@ package cli
 import (
 	"errors"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -88,6 +89,8 @@ func asFlag(c diag.Choice) string {
 		return "--" + flag
 	case c.Setting == diag.Header: // a switch takes its value only after an equals sign
 		return "--" + flag + "=" + c.Value
+	case c.Setting == diag.Ignore && strings.Contains(c.Value, " "): // a column's name is one argument
+		return "--" + flag + " " + strconv.Quote(c.Value)
 	}
 	return "--" + flag + " " + c.Value
 }

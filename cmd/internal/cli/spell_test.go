@@ -61,6 +61,7 @@ func TestValuesAreSpelledAsTheyAreTyped(t *testing.T) {
 	for choice, want := range map[diag.Choice]string{
 		diag.Ignore.To("area"):  "--ignore area",
 		diag.Ignore.To("false"): "--ignore false",
+		diag.Ignore.To("sq m"):  `--ignore "sq m"`,
 		diag.Header.To("true"):  "--header",
 		diag.Header.To("false"): "--header=false",
 	} {
