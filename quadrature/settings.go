@@ -14,9 +14,10 @@ import (
 type Settings struct {
 	// Atoms is the size of the model. For Grow, zero picks it on held-out rows.
 	Atoms int
-	// KeepRate leaves the kernel's rate as it is, where it would be fitted.
+	// KeepRate leaves the kernel's rate as it is, where Compress or Forward would fit it.
 	KeepRate bool
-	// TrialSizes lists sizes below Atoms that are fitted too, roughly, for the report's Trials.
+	// TrialSizes lists sizes below Atoms that Compress or Forward fits too,
+	// roughly, for the report's Trials.
 	TrialSizes []int
 
 	// MaxLoss makes Compress find the smallest size whose certificate is within
@@ -66,7 +67,8 @@ type Settings struct {
 	// means every core.
 	Threads int
 	// TimeLimit hurries the moving of atoms and ends a search over sizes, so
-	// that the model comes at about that time. Zero means none.
+	// that the model comes at about that time. The paper's methods move no atoms,
+	// so they take it only without Atoms. Zero means none.
 	TimeLimit time.Duration
 	// Seed picks the held-out rows and the candidates. Zero means 1.
 	Seed uint64

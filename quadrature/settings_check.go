@@ -140,6 +140,7 @@ func (s Settings) checkForForward() error {
 // checkForPaper leaves to each method the refusal of what it cannot do.
 func (s Settings) checkForPaper() error {
 	forForward := cmp.Or(given(diag.KeepRate, s.KeepRate), given(diag.TrialSizes, len(s.TrialSizes) > 0))
+	stepsTakeRidge := s.Method == UKQ && s.stepsRefit()
 	switch {
 	case forForward != "":
 		return diag.Errorf("%v is for forward selection, not for %v", forForward, s.Method).Advise("leave it out")
@@ -147,7 +148,7 @@ func (s Settings) checkForPaper() error {
 		return diag.Errorf("%v cannot hurry %v, and only ends its search for a size", diag.TimeLimit, s.Method).
 			Advise("leave it out").
 			Advise("leave out %v", diag.Atoms)
-	case s.Ridge != 0 && s.NoRefit && !(s.Method == UKQ && s.stepsRefit()):
+	case s.Ridge != 0 && s.NoRefit && !stepsTakeRidge:
 		return diag.Errorf("%v is for the refit, which %v leaves out", diag.Ridge, diag.NoRefit).
 			Advise("drop one of them")
 	case s.Radius != 0 && s.stepsRefit():

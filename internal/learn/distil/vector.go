@@ -2,7 +2,7 @@ package distil
 
 import "github.com/kernwright/kernwright/internal/engine/simd"
 
-// dot adds in order, unlike gonum's, so that the sum does not depend on the processor.
+// dot adds its terms in order, unlike gonum's, and serves both precisions.
 func dot[T simd.Float](a, b []T) (total T) {
 	b = b[:len(a)]
 	for i, v := range a {
