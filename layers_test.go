@@ -15,17 +15,19 @@ const module = "github.com/kernwright/kernwright/"
 // layers lists the packages from the top down, as patterns. A package imports
 // only those of its own layer or below; the compiler rules out cycles.
 var layers = [][]string{
-	{".", "bench/*", "cmd/kernwright", "cmd/svm-*", "examples/*", "internal/testkit"},
+	{".", "bench/*", "cmd/kernwright", "cmd/svm-*", "examples/*"},
+	{"internal/testkit", "internal/engine/gram/gramtest"},
 	{"cmd/internal/cli", "cmd/internal/libsvmcli"},
 	{"cmd/internal/*"},
 	{"tune", "onnx", "internal/gramfile"},
-	{"svm", "quadrature", "rkhs"},
+	{"svm", "quadrature"},
 	{"quadrature/internal/*"},
+	{"rkhs"},
 	{"internal/learn/*"},
 	{"model"},
 	{"internal/predict", "internal/score"},
 	{"data", "data/*", "internal/data/*", "metric"},
-	{"internal/engine/*", "internal/engine/*/*"},
+	{"internal/engine/*"},
 	{"kernel"},
 	{"internal/format/*"},
 	{"diag", "internal/*"},

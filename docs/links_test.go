@@ -10,6 +10,7 @@ import (
 )
 
 var (
+	code        = regexp.MustCompile("(?s)```.*?```")
 	link        = regexp.MustCompile(`\]\(([^)#:]*)(?:#([^)]*))?\)`)
 	heading     = regexp.MustCompile(`(?m)^#+ (.*?)\r?$`)
 	punctuation = regexp.MustCompile(`[^\w -]`)
@@ -28,7 +29,7 @@ func anchors(page string) []string {
 func TestEveryLinkLeadsSomewhere(t *testing.T) {
 	texts := pages()
 	for page, text := range texts {
-		for _, match := range link.FindAllStringSubmatch(text, -1) {
+		for _, match := range link.FindAllStringSubmatch(code.ReplaceAllString(text, ""), -1) {
 			target, fragment := page, match[2]
 			if match[1] != "" {
 				target = filepath.Join(filepath.Dir(page), match[1])

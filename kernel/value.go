@@ -68,9 +68,6 @@ func (k Kernel) Slope() float64 {
 	return slope
 }
 
-// LogDivisor is [tower.LogDivisor].
-func (k Kernel) LogDivisor() float64 { return tower.LogDivisor(k) }
-
 // logValue returns log N_depth for exponential layers. It works in logarithms
 // because N_n - 1 loses half its digits at depth 4.
 func (k Kernel) logValue(t float64) float64 {
