@@ -85,3 +85,6 @@ func roundedUp(x float64) string {
 	}
 	return text
 }
+
+// formatVersion returns the earliest version of the model file that can hold c, which may be nil.
+func (c *Certificate) formatVersion() int { return 1 }

@@ -20,11 +20,11 @@ func loadKW(z *zip.Reader, arrays *npy.Archive, limit int64) (*Model, error) {
 	if v.Format != formatName || v.Version < 1 {
 		return nil, damaged(fmt.Errorf("%s names no version of the format %q", manifestName, formatName))
 	}
-	if v.Version > formatVersion {
+	if v.Version > newestVersion {
 		const format = "the model has format version %d, and this program knows up to %d"
-		return nil, diag.Errorf(format, v.Version, formatVersion).Advise("upgrade Kernwright to read it")
+		return nil, diag.Errorf(format, v.Version, newestVersion).Advise("upgrade Kernwright to read it")
 	}
-	m, err := loadVersion1(text, arrays)
+	m, err := loadParts(text, arrays)
 	return m, damaged(err)
 }
 
@@ -43,7 +43,7 @@ func readManifest(z *zip.Reader, limit int64) (text []byte, v version, err error
 	return text, v, err
 }
 
-func loadVersion1(manifestText []byte, arrays *npy.Archive) (*Model, error) {
+func loadParts(manifestText []byte, arrays *npy.Archive) (*Model, error) {
 	var m manifest
 	if err := json.Unmarshal(manifestText, &m); err != nil {
 		return nil, fmt.Errorf("%s: %w", manifestName, err)

@@ -91,8 +91,8 @@ func TestContradictionsAreRefused(t *testing.T) {
 
 func TestANewerFormatIsNotDamage(t *testing.T) {
 	whole := file(trained(t, read(drinks), "gaussian"))
-	_, err := model.Load(rewritten(whole, "model.json", `"format_version": 1`, `"format_version": 2`))
-	const want = "the model has format version 2, and this program knows up to 1; upgrade Kernwright to read it"
+	_, err := model.Load(rewritten(whole, "model.json", `"format_version": 1`, `"format_version": 3`))
+	const want = "the model has format version 3, and this program knows up to 2; upgrade Kernwright to read it"
 	if err == nil || err.Error() != want {
 		t.Errorf("got %v", err)
 	}

@@ -14,9 +14,8 @@ import (
 
 // The format is described in docs/model-file.md.
 const (
-	formatName    = "kernwright model"
-	formatVersion = 1
-	manifestName  = "model.json"
+	formatName   = "kernwright model"
+	manifestName = "model.json"
 )
 
 // A version is what the manifest of every version of the format starts with.
@@ -46,7 +45,7 @@ func (m *Model) Write(w io.Writer) error {
 		encoder := json.NewEncoder(w)
 		encoder.SetIndent("", " ")
 		return encoder.Encode(manifest{
-			version:     version{Format: formatName, Version: formatVersion},
+			version:     version{Format: formatName, Version: m.parts.formatVersion()},
 			Parts:       m.parts,
 			SparseAtoms: e.Atoms.Sparse(),
 		})

@@ -74,6 +74,14 @@ func TestEveryFormatVersionPredictsAsItDid(t *testing.T) {
 	}
 }
 
+func TestEveryFormatVersionIsSavedAgainAsItWas(t *testing.T) {
+	for _, path := range testkit.Must(filepath.Glob("testdata/v*/*.kw")) {
+		if !bytes.Equal(file(testkit.Must(model.LoadFile(path))), testkit.Must(os.ReadFile(path))) {
+			t.Errorf("%s changed", path)
+		}
+	}
+}
+
 func TestEveryFormatVersionKeepsItsProbabilities(t *testing.T) {
 	for _, file := range calibratedFixtures {
 		m, d, wants := openFixture(t, file, ".probable")

@@ -1,0 +1,9 @@
+package dataops
+
+import (
+	"github.com/kernwright/kernwright/data"
+	"github.com/kernwright/kernwright/internal/data/encode"
+)
+
+// FormatVersion returns the earliest version of the model file that can hold e.
+func FormatVersion(e *data.Encoding) int { return (*encode.Encoding)(e).FormatVersion() }

@@ -1,0 +1,18 @@
+package model
+
+import "github.com/kernwright/kernwright/internal/data/dataops"
+
+// newestVersion is the last version of the .kw format that can be read.
+const newestVersion = 2
+
+// formatVersion returns the earliest version whose readers would not misread the model.
+//
+// A reader passes over the keys that it does not know. So a key that changes an answer
+// needs a later version, and its absence must mean what the earlier versions did.
+// One loader then reads them all, and a model that is saved again keeps its version.
+func (p *Parts) formatVersion() int {
+	return max(
+		dataops.FormatVersion(p.Encoding),
+		p.Certificate.formatVersion(),
+	)
+}
