@@ -95,11 +95,15 @@ func asFlag(c diag.Choice) string {
 	return "--" + flag + " " + c.Value
 }
 
-// lacks reports whether a setting has a flag that a command does not take.
+// ofTraining lists the settings with which a command that takes a model may advise
+// training it again, although it has no such flags itself.
+var ofTraining = []diag.Setting{diag.Scale, diag.Probability}
+
+// lacks reports whether a setting has a flag that is of no use with a command.
 func lacks(command *cobra.Command, setting diag.Setting) bool {
 	flag, isFlag := flagOf[setting]
 	name, _, _ := strings.Cut(flag, " ")
-	return isFlag && command.Flag(name) == nil
+	return isFlag && command.Flag(name) == nil && !slices.Contains(ofTraining, setting)
 }
 
 // speller returns the speller for a command's message with this cause. It leaves

@@ -85,3 +85,11 @@ func TestOnlyRemediesThatACommandOffersAreShown(t *testing.T) {
 		}
 	}
 }
+
+func TestACommandThatTakesAModelMayAdviseTrainingAgain(t *testing.T) {
+	export, _, _ := new(app).root().Find([]string{"export"})
+	err := diag.Errorf("no range file holds this scaling").Advise("train with %v", diag.Scale.To("none"))
+	if got := spellError(export, err); !strings.HasSuffix(got, "; train with --scale none") {
+		t.Errorf("export says %q", got)
+	}
+}
