@@ -68,7 +68,7 @@ func (l *lattice) snap(dst []float32, row rows.Row) (squares float64, on bool) {
 	)
 	for k, origin := range l.origin {
 		var v float64
-		if next < len(row.Values) && columnAt(row, next) == k {
+		if rows.ColumnAt(row, next) == k {
 			v = row.Values[next]
 			next++
 		}

@@ -97,7 +97,7 @@ type bucket[T simd.Float] struct {
 // the cache, so it fetches each first entry too, in loops whose misses can overlap.
 func (p *postings[T]) lookUp(buckets []bucket[T], query rows.Row, from int) {
 	for j := range buckets {
-		b, tag := p.split(columnAt(query, from+j))
+		b, tag := p.split(rows.ColumnAt(query, from+j))
 		buckets[j].tag = tag
 		buckets[j].start, buckets[j].end = p.starts[b], p.starts[b+1]
 	}

@@ -11,16 +11,10 @@ import (
 // Distance returns the L1 distance or the squared distance of two rows, from
 // the differences of their coordinates.
 func Distance(a, b rows.Row, l1 bool) float64 {
-	column := func(r rows.Row, at int) int {
-		if at == len(r.Values) {
-			return math.MaxInt
-		}
-		return columnAt(r, at)
-	}
 	var sum float64
 	var i, j int
 	for i < len(a.Values) || j < len(b.Values) {
-		columnA, columnB := column(a, i), column(b, j)
+		columnA, columnB := rows.ColumnAt(a, i), rows.ColumnAt(b, j)
 		var difference float64
 		if columnA <= columnB {
 			difference = a.Values[i]
@@ -33,14 +27,6 @@ func Distance(a, b rows.Row, l1 bool) float64 {
 		sum += lengthTerm(l1, difference)
 	}
 	return sum
-}
-
-// columnAt returns the column of a row's value.
-func columnAt(r rows.Row, at int) int {
-	if r.Index == nil {
-		return at
-	}
-	return int(r.Index[at])
 }
 
 // lengthTerm is a coordinate's part of an L1 length or of a squared length.

@@ -5,6 +5,7 @@ package rows
 import (
 	"fmt"
 	"iter"
+	"math"
 
 	"github.com/kernwright/kernwright/internal/number"
 )
@@ -28,6 +29,18 @@ func (r Row) All() iter.Seq2[int, float64] {
 				return
 			}
 		}
+	}
+}
+
+// ColumnAt returns the column of a row's value. Past the last value, it is past every column.
+func ColumnAt(r Row, at int) int {
+	switch {
+	case at == len(r.Values):
+		return math.MaxInt
+	case r.Index == nil:
+		return at
+	default:
+		return int(r.Index[at])
 	}
 }
 

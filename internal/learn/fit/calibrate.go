@@ -21,11 +21,12 @@ const InnerFolds = 5
 // It is called once for each output, in order.
 type FoldAssigner func(rows []int) []uint8
 
-// stratifiedFolds spreads each class evenly over the inner folds, by the problem's seed.
+// stratifiedFolds spreads each class evenly over the inner folds, by the problem's seed,
+// and keeps together the rows that must be.
 func stratifiedFolds(p *problem.Problem) FoldAssigner {
 	class := make([]int, p.Data.Len()) // all 0 for a regression
 	copy(class, p.Class)
-	foldOf := split.Stratified(class, InnerFolds, p.Settings.Seed)
+	foldOf := split.Folds(class, p.Together(nil), InnerFolds, p.Settings.Seed)
 	return func(rows []int) []uint8 {
 		folds := make([]uint8, len(rows))
 		for i, row := range rows {

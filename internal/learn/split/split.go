@@ -1,5 +1,5 @@
-// Package split assigns rows to folds. A fold is numbered from 0, and the same
-// seed always gives the same folds.
+// Package split decides which rows are held out together, and assigns rows to folds.
+// A fold is numbered from 0, and the same seed always gives the same folds.
 package split
 
 import (
@@ -7,6 +7,14 @@ import (
 	"math/rand/v2"
 	"slices"
 )
+
+// Folds returns each row's fold: by [Grouped], or by [Stratified] if group is nil.
+func Folds(class, group []int, folds int, seed uint64) []int {
+	if group == nil {
+		return Stratified(class, folds, seed)
+	}
+	return Grouped(class, group, folds, seed)
+}
 
 // Stratified returns each row's fold. The folds' sizes differ by at most one,
 // and so do their counts of each class.

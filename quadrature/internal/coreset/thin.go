@@ -6,11 +6,11 @@ import (
 	"github.com/kernwright/kernwright/data"
 	"github.com/kernwright/kernwright/diag"
 	"github.com/kernwright/kernwright/internal/engine/gram"
+	"github.com/kernwright/kernwright/internal/learn/distinct"
 	"github.com/kernwright/kernwright/internal/learn/problem"
 	"github.com/kernwright/kernwright/internal/number"
 	"github.com/kernwright/kernwright/internal/seq"
 	"github.com/kernwright/kernwright/kernel"
-	"github.com/kernwright/kernwright/quadrature/internal/distinct"
 	"github.com/kernwright/kernwright/quadrature/internal/measure"
 	"github.com/kernwright/kernwright/quadrature/internal/random"
 )

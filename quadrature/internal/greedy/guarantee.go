@@ -7,8 +7,8 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/kernwright/kernwright/internal/engine/rows"
+	"github.com/kernwright/kernwright/internal/learn/distinct"
 	"github.com/kernwright/kernwright/quadrature/internal/cplx"
-	"github.com/kernwright/kernwright/quadrature/internal/distinct"
 	"github.com/kernwright/kernwright/quadrature/internal/measure"
 )
 

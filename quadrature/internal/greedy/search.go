@@ -9,8 +9,8 @@ import (
 	"github.com/kernwright/kernwright/internal/engine/gram"
 	"github.com/kernwright/kernwright/internal/engine/rows"
 	"github.com/kernwright/kernwright/internal/engine/simd"
+	"github.com/kernwright/kernwright/internal/learn/distinct"
 	"github.com/kernwright/kernwright/quadrature/internal/cplx"
-	"github.com/kernwright/kernwright/quadrature/internal/distinct"
 	"github.com/kernwright/kernwright/quadrature/internal/measure"
 	"github.com/kernwright/kernwright/quadrature/internal/random"
 )

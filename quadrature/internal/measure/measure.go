@@ -7,9 +7,9 @@ import (
 
 	"github.com/kernwright/kernwright/diag"
 	"github.com/kernwright/kernwright/internal/engine/rows"
+	"github.com/kernwright/kernwright/internal/learn/distinct"
 	"github.com/kernwright/kernwright/internal/number"
 	"github.com/kernwright/kernwright/quadrature/internal/cplx"
-	"github.com/kernwright/kernwright/quadrature/internal/distinct"
 )
 
 // A Measure is a list of atoms: points with a weight each. A weight is a vector of

@@ -4,9 +4,9 @@ import (
 	"slices"
 
 	"github.com/kernwright/kernwright/internal/engine/rows"
+	"github.com/kernwright/kernwright/internal/learn/distinct"
 	"github.com/kernwright/kernwright/kernel"
 	"github.com/kernwright/kernwright/model"
-	"github.com/kernwright/kernwright/quadrature/internal/distinct"
 )
 
 // A difference is one expansion less any others, as a measure on their distinct points.
