@@ -88,7 +88,7 @@ func TestRecords(t *testing.T) {
 		{
 			text:    "code;x;w\n001;1,25;1\n007;2,50;2\n",
 			options: data.ReadOptions{Keep: []string{"code", "x"}, WeightColumn: "w"},
-			want:    "[code x] [[007 2.5]]",
+			want:    "[code x] [[007 2.50]]",
 		},
 		{text: "1 1:2\n-1 3:0.5\n", want: "[1 2 3 label] [[0 0 0.5 -1]]"},
 	} {

@@ -62,7 +62,7 @@ type ReadOptions struct {
 	// Categorical lists columns whose values are categories, whatever they look like.
 	Categorical []string
 	// Missing lists cells that stand for a missing value, such as "-999" or
-	// "NaN", beside those of [Text].
+	// "NaN", beside those of [Parse].
 	Missing []string
 
 	// Encoding is the character set of text that has no byte-order mark, by one

@@ -259,11 +259,11 @@ func TestLooksLikeClasses(t *testing.T) {
 }
 
 func TestTextIsANumberOnlyIfItIsDecimal(t *testing.T) {
-	if got := data.Text(" +1.50e1 "); got != data.Number(15) {
+	if got := data.Parse(" +1.50e1 "); got != data.Number(15) {
 		t.Errorf("a padded number was read as %#v", got)
 	}
 	for _, word := range []string{"-", ".", "1e", "1e+", "e5", "1.2.3", "0x10", "1_000", "--1", "Inf"} {
-		if v := data.Text(word); v.String() != word || v == data.Number(0) {
+		if v := data.Parse(word); v.String() != word || v == data.Number(0) {
 			t.Errorf("%q was read as %#v", word, v)
 		}
 	}

@@ -16,9 +16,14 @@ type Value cell.Value
 // Number returns the cell that holds x.
 func Number(x float64) Value { return Value(cell.Number(x)) }
 
-// Text returns what s means as a cell of a table. Spaces around it are dropped.
-// A decimal number is that number; "", "NA", "null", "?" and their like are missing.
-func Text(s string) Value { return Value(cell.Parse(s)) }
+// Text returns the cell that holds s as text, so that "042", "42" and "NA" are three
+// categories. Spaces around it are dropped, and "" is missing. Only in a column that
+// a model knows to hold numbers, dates or booleans does it count as in [Parse].
+func Text(s string) Value { return Parse(s) }
+
+// Parse returns what s means as a bare cell of a CSV file. A decimal number is that
+// number; "", "NA", "null", "?" and their like are missing; the rest is [Text].
+func Parse(s string) Value { return Value(cell.Parse(s)) }
 
 // String returns the cell's text, which is empty if it is missing.
 func (v Value) String() string { return cell.Value(v).String() }
@@ -29,10 +34,12 @@ func (v *Value) UnmarshalJSON(b []byte) error {
 	if strings.HasPrefix(s, "[") || strings.HasPrefix(s, "{") {
 		return diag.Errorf("a cell is a number, a string or null, not %s", quote.Text(s))
 	}
-	if strings.HasPrefix(s, `"`) {
-		if err := json.Unmarshal(b, &s); err != nil {
-			return err
-		}
+	if !strings.HasPrefix(s, `"`) {
+		*v = Parse(s)
+		return nil
+	}
+	if err := json.Unmarshal(b, &s); err != nil {
+		return err
 	}
 	*v = Text(s)
 	return nil

@@ -137,7 +137,7 @@ func agree(t *testing.T, m *model.Model, d *data.Dataset, answers []string, tole
 		place := dataops.Place(d, i).String()
 		if m.Parts().Task == model.Regress {
 			testkit.Near(t, place, p.Value, parseFloat(answers[i]), tolerance)
-		} else if data.Text(p.Label) != data.Text(answers[i]) {
+		} else if data.Parse(p.Label) != data.Parse(answers[i]) {
 			t.Fatalf("%s: the label is %q, and the other program's %q", place, p.Label, answers[i])
 		}
 	}

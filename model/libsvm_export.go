@@ -157,7 +157,7 @@ func libsvmType(p *Parts) string {
 // wholeLabels returns the labels as numbers, if they are whole, all different, and fit LIBSVM's int.
 func wholeLabels(labels []string) (numbers []int, ok bool) {
 	for _, label := range labels {
-		n, err := strconv.ParseInt(data.Text(label).String(), 10, 32)
+		n, err := strconv.ParseInt(data.Parse(label).String(), 10, 32)
 		if err != nil || slices.Contains(numbers, int(n)) {
 			return nil, false
 		}

@@ -81,7 +81,7 @@ func (b *builder) label(scores value, labels []string) {
 // asIntegers returns the labels as whole numbers, if those stand for them.
 func asIntegers(labels []string) (numbers []int, ok bool) {
 	for _, label := range labels {
-		n, err := strconv.Atoi(data.Text(label).String())
+		n, err := strconv.Atoi(data.Parse(label).String())
 		isCode := len(label) > 1 && label[0] == '0' && label[1] != '.' // such as 007
 		if err != nil || isCode || slices.Contains(numbers, n) {
 			return nil, false

@@ -102,7 +102,7 @@ func (c trial) check(t *testing.T, outputs [][][]string) {
 			switch {
 			case p.Task == model.Regress, output.Name == "decision" && output.Columns == 1:
 				wantNear(t, row, cells, want.Value)
-			case o == 0 && data.Text(cells[0]) != data.Text(want.Label):
+			case o == 0 && data.Parse(cells[0]) != data.Parse(want.Label):
 				t.Fatalf("row %d: got the label %q, want %q", row, cells[0], want.Label)
 			case output.Name == "decision":
 				wantNear(t, row, cells, want.Decisions...)

@@ -4,7 +4,6 @@ import (
 	"encoding/binary"
 	"fmt"
 	"math/big"
-	"strconv"
 	"time"
 
 	"github.com/parquet-go/parquet-go"
@@ -32,7 +31,7 @@ func converterFor(t parquet.Type, logical format.LogicalTypeValue) converter {
 		}
 	case *format.DecimalType:
 		return func(v parquet.Value) tabular.Cell {
-			return tabular.Text(fmt.Sprintf("%ve%d", unscaled(v), -l.Scale))
+			return tabular.Decimal(fmt.Sprintf("%ve%d", unscaled(v), -l.Scale))
 		}
 	case *format.Float16Type:
 		return func(v parquet.Value) tabular.Cell {
@@ -41,35 +40,28 @@ func converterFor(t parquet.Type, logical format.LogicalTypeValue) converter {
 	case *format.IntType:
 		if !l.IsSigned {
 			mask := ^uint64(0) >> (64 - max(l.BitWidth, 32))
-			return func(v parquet.Value) tabular.Cell { return tabular.Text(strconv.FormatUint(v.Uint64()&mask, 10)) }
+			return func(v parquet.Value) tabular.Cell { return tabular.Unsigned(v.Uint64() & mask) }
 		}
 	}
 	return plain
 }
 
-const (
-	secondsInDay    = 24 * 60 * 60
-	largestExactInt = 1 << 53 // in a float64
-)
+const secondsInDay = tabular.SecondsInDay
 
 func plain(v parquet.Value) tabular.Cell {
 	switch v.Kind() {
 	case parquet.Boolean:
-		return tabular.Text(strconv.FormatBool(v.Boolean()))
+		return tabular.Boolean(v.Boolean())
 	case parquet.Int32:
 		return tabular.Number(float64(v.Int32()))
 	case parquet.Int64:
-		// As text, a long identifier keeps its last digits.
-		if n := v.Int64(); n > largestExactInt || n < -largestExactInt {
-			return tabular.Text(strconv.FormatInt(n, 10))
-		}
-		return tabular.Number(float64(v.Int64()))
+		return tabular.Integer(v.Int64())
 	case parquet.Int96: // Spark's timestamp: nanoseconds, then the Julian day
 		const julian1970 = 2440588
 		t := v.Int96()
 		return instant((int64(t[2])-julian1970)*secondsInDay, int64(t[1])<<32|int64(t[0]))
 	case parquet.Float:
-		return tabular.Number(float64(v.Float()))
+		return tabular.Float32(v.Float())
 	case parquet.Double:
 		return tabular.Number(v.Double())
 	default:
@@ -78,7 +70,7 @@ func plain(v parquet.Value) tabular.Cell {
 }
 
 func instant(seconds, nanoseconds int64) tabular.Cell {
-	return tabular.Date(time.Unix(seconds, nanoseconds))
+	return tabular.Instant(time.Unix(seconds, nanoseconds))
 }
 
 // unscaled returns a decimal's digits. As bytes, they are big-endian two's complement.

@@ -89,16 +89,16 @@ func indexColumns(file *parquet.File) []string {
 
 // arrange gives the fields their positions, and returns their names in that order.
 // An index goes first, as it does in CSV, so that it is not taken for the target.
-func arrange(fields []*field, index []string) (names []string) {
+func arrange(fields []*field, index []string) (columns []tabular.Column) {
 	for _, inIndex := range []bool{true, false} {
 		for _, f := range fields {
 			if slices.Contains(index, f.name) == inIndex {
-				f.position = len(names)
-				names = append(names, f.name)
+				f.position = len(columns)
+				columns = append(columns, tabular.Column{Name: f.name, RowIndex: inIndex})
 			}
 		}
 	}
-	return names
+	return columns
 }
 
 func readGroup(group parquet.RowGroup, fields []*field, to tabular.Consumer) error {

@@ -69,15 +69,15 @@ var shownDate = pattern.Lazy{Expr: `(?i)^\d{1,4}([-/]\d\d?[-/]|\.\d\d?\.)\d{1,4}
 
 func (w workbook) cell(stored, shown string) tabular.Cell {
 	if stored == shown || shown == "TRUE" || shown == "FALSE" {
-		return tabular.Text(shown)
+		return tabular.Decimal(shown)
 	}
 	serial, err := strconv.ParseFloat(stored, 64)
 	if err != nil || !shownDate.Match(shown) {
-		return tabular.Text(stored)
+		return tabular.Decimal(stored)
 	}
 	date, err := excelize.ExcelDateToTime(serial, w.datesFrom1904)
 	if err != nil {
-		return tabular.Text(stored)
+		return tabular.Decimal(stored)
 	}
-	return tabular.Date(date)
+	return tabular.Instant(date)
 }

@@ -83,7 +83,7 @@ func readGroups(d *data.Dataset, column string) ([]string, error) {
 	}
 	var missing data.Value
 	for row, cell := range cells {
-		if data.Text(cell) == missing {
+		if data.Parse(cell) == missing {
 			return nil, diag.Errorf("%v: this row has no group", diag.Groups.To(column)).
 				At(dataops.Place(d, row)).
 				Advise("give it one, of its own if it is like no other row")

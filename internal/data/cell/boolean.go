@@ -23,7 +23,7 @@ func (v Value) Boolean() (x float64, ok bool) {
 	pair := booleanPair(v)
 	switch {
 	case pair < 0:
-		return v.number, v == Number(0) || v == Number(1)
+		return v.number, v.isNumber && (v.number == 0 || v.number == 1)
 	case strings.EqualFold(v.text, booleanWords[pair][1]):
 		return 1, true
 	default:
@@ -60,15 +60,4 @@ func letterCases(word string) []string {
 		cases = append(cases, word[:1]+rest, strings.ToUpper(word[:1])+rest)
 	}
 	return cases
-}
-
-// IndexLabel returns the index of a label among labels, or -1. Labels that are
-// equal numbers match, as 1 and +1 do, and so do true and TRUE.
-func IndexLabel(labels []string, label string) int {
-	want := Parse(label)
-	at := slices.IndexFunc(labels, func(other string) bool { return Parse(other) == want })
-	if at >= 0 || booleanPair(want) < 0 {
-		return at
-	}
-	return slices.IndexFunc(labels, func(other string) bool { return strings.EqualFold(other, want.text) })
 }

@@ -11,6 +11,8 @@ type TypeCounts struct {
 	Numbers, Texts, Missing int
 	// HasWords is set if some text is more than a spelling of NaN or infinity.
 	HasWords bool
+	// HasCodes is set if some text is digits with a leading zero.
+	HasCodes bool
 	// FirstText is the first of the texts, and FirstTextRow is its row.
 	FirstText    string
 	FirstTextRow int
@@ -31,6 +33,7 @@ func CountTypes(cells iter.Seq2[int, Value]) TypeCounts {
 			}
 			counts.Texts++
 			counts.HasWords = counts.HasWords || !decimal.IsNonFinite(v.text)
+			counts.HasCodes = counts.HasCodes || IsPadded(v.text)
 		}
 	}
 	return counts
@@ -38,4 +41,4 @@ func CountTypes(cells iter.Seq2[int, Value]) TypeCounts {
 
 // Textual reports whether the column is one of text, as opposed to one of
 // numbers that may have bad cells.
-func (c TypeCounts) Textual() bool { return c.HasWords && c.Texts > c.Numbers }
+func (c TypeCounts) Textual() bool { return c.HasCodes || c.HasWords && c.Texts > c.Numbers }

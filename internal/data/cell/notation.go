@@ -29,9 +29,9 @@ const typographicMinus = "\u2212"
 // Parse returns what a field means, once it has been through [Clean].
 func (n Notation) Parse(field string) Value {
 	if x, ok := decimal.Parse(field, n.Point); ok {
-		return Number(x)
+		return Numeral(x, field)
 	}
-	if isUsualMissingMark(field) {
+	if IsUsualMissingMark(field) {
 		return Value{}
 	}
 	digits := strings.Replace(field, typographicMinus, "-", 1)
@@ -39,9 +39,13 @@ func (n Notation) Parse(field string) Value {
 		digits = n.withoutGroups(digits)
 	}
 	if x, ok := decimal.Parse(digits, n.Point); ok {
-		return Number(x)
+		return Numeral(x, digits)
 	}
-	return Text(field)
+	if days, ok := parseDuration(field); ok {
+		return Number(days)
+	}
+	_, isForeign := decimal.Parse(digits, '.')
+	return Value{text: field, isForeign: isForeign}
 }
 
 func (n Notation) hasGroups(s string) bool {

@@ -79,7 +79,7 @@ func (d *Dataset) WithLabels(labels []string) (*Dataset, error) {
 	if len(labels) != d.Rows {
 		return nil, d.Errorf("%d labels for %d rows", len(labels), d.Rows)
 	}
-	c := table.LabelColumn(d.Rows, func(i int) string { return labels[i] })
+	c := table.LabelColumn(d.Rows, func(i int) cell.Value { return cell.Text(labels[i]) })
 	c.Use |= table.Categorical
 	return d.withTarget(c), nil
 }
@@ -110,7 +110,7 @@ func (d *Dataset) CheckWeights() error {
 		return nil
 	}
 	for i, w := range d.Weight.All() {
-		if !w.IsNumber() || w.Number() < 0 {
+		if x := w.Parsed(); !x.IsNumber() || x.Number() < 0 {
 			return diag.Errorf("a weight must be a number of 0 or more, not %s", quote.Text(w.String())).
 				At(d.CellPlace(i, d.Weight))
 		}

@@ -102,36 +102,32 @@ func (t *Target) Notes() diag.Notes { return slices.Clone(t.notes) }
 // Numbers returns the target as numbers.
 func (t *Target) Numbers() ([]float64, error) {
 	c := t.dataset.Target
-	counts := c.CountTypes()
-	if counts.Texts > 0 {
-		return nil, diag.Errorf("cannot read %s as a number", quote.Text(counts.FirstText)).
-			At(t.dataset.CellPlace(counts.FirstTextRow, c)).
-			Advise("fix the cell").
-			Advise("pass %v if these are classes", diag.Task.To("classify"))
+	numbers := make([]float64, c.Len())
+	for i, v := range c.All() {
+		parsed := v.Parsed()
+		if !parsed.IsNumber() {
+			return nil, diag.Errorf("cannot read %s as a number", quote.Text(v.Text())).
+				At(t.dataset.CellPlace(i, c)).
+				Advise("fix the cell").
+				Advise("pass %v if these are classes", diag.Task.To("classify"))
+		}
+		numbers[i] = parsed.Number()
 	}
-	return c.Numbers(), nil
+	return numbers, nil
 }
 
 // Classes returns the distinct labels, spelled and ordered as they first appear,
 // and each row's index among them.
 func (t *Target) Classes() (labels []string, classes []int, err error) {
 	d := t.dataset
-	classOf := map[cell.Value]int{}
-	classes = make([]int, d.Rows)
-	for i, v := range d.Target.All() {
-		class, seen := classOf[v]
-		if !seen {
-			class = len(labels)
-			if class == table.MaxClasses {
-				return nil, nil, t.errTooManyClasses(i)
-			}
-			if err := d.CheckUTF8(d.Target, v); err != nil {
-				return nil, nil, err
-			}
-			classOf[v] = class
-			labels = append(labels, d.Target.PortableSpelling(i))
+	labels, classes = d.Target.Categories(table.MaxClasses)
+	if len(labels) > table.MaxClasses {
+		return nil, nil, t.errTooManyClasses(len(classes) - 1)
+	}
+	for _, label := range labels {
+		if err := d.CheckUTF8(d.Target, cell.Text(label)); err != nil {
+			return nil, nil, err
 		}
-		classes[i] = class
 	}
 	return labels, classes, nil
 }

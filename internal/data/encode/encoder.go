@@ -95,6 +95,7 @@ func (e *Encoding) checkWidth(cells int) error {
 
 // encodeCell appends the features of input j.
 func (e *Encoding) encodeCell(dst *rows.Row, j int, v cell.Value, dates cell.DateOrder) error {
+	v = v.Parsed()
 	if a := e.rules.Array; a != nil {
 		if !v.IsNumber() {
 			return diag.Errorf("feature %d: cannot read %s as a finite number", j+a.FirstIndex, quote.Text(v.Text()))

@@ -12,6 +12,7 @@ import (
 	"github.com/kernwright/kernwright/internal/data/table"
 	"github.com/kernwright/kernwright/internal/engine/rows"
 	"github.com/kernwright/kernwright/internal/format/npy"
+	"github.com/kernwright/kernwright/internal/format/tabular"
 	"github.com/kernwright/kernwright/internal/number"
 )
 
@@ -72,7 +73,7 @@ func (r *reader) readArray(a array) error {
 	}
 	h := a.header
 	if a.asTable || h.IsText() {
-		if err := r.setColumns(make([]string, h.Columns()), false); err != nil {
+		if err := r.setColumns(make([]tabular.Column, h.Columns()), false); err != nil {
 			return err
 		}
 	} else if h.IsBytes() {

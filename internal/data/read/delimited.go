@@ -30,6 +30,9 @@ func (r *reader) readDelimited(in input) error {
 	if err != nil {
 		return err
 	}
+	for _, c := range r.shared.Columns {
+		c.Use |= table.Guessed
+	}
 	parser := tableParser{
 		columns:    r.shared.Columns,
 		mostFields: layout.MostFields,
@@ -79,7 +82,7 @@ func (r *reader) findLayout(records []sniff.Record, hints sniff.Hints) (sniff.La
 	layout := sniff.FindLayout(records, hints)
 	r.note(layout.Notes...)
 	r.shared.HeaderLine = layout.HeaderLine
-	return layout, r.setColumns(layout.Names, layout.HeaderLine > 0)
+	return layout, r.setColumns(named(layout.Names), layout.HeaderLine > 0)
 }
 
 // A tableParser parses the chunks of one table. Threads share it.
@@ -137,8 +140,8 @@ func (t *tableParser) parseRecord(scanner *delimited.Scanner, w *table.Writer) (
 	inPlace := point != t.delimiter
 	for j := 0; ; j++ {
 		if inPlace && j < width && !w.WantsSpelling(j) {
-			if x, ok := scanner.Number(point); ok {
-				w.SetNumber(j, x)
+			if x, form, ok := scanner.Number(point); ok {
+				w.SetNumeral(j, x, form)
 				filled = j + 1
 				continue
 			}
@@ -150,8 +153,13 @@ func (t *tableParser) parseRecord(scanner *delimited.Scanner, w *table.Writer) (
 		if len(field) > 0 {
 			filled = j + 1
 		}
-		if j < width {
-			table.SetText(w, j, field, t.notation)
+		switch {
+		case j >= width:
+		// Some programs quote every cell, so quotes make text only of what would otherwise be lost.
+		case scanner.Quoted() && (cell.IsPadded(field) || cell.IsUsualMissingMark(string(field))):
+			table.SetText(w, j, field)
+		default:
+			table.SetField(w, j, field, t.notation)
 		}
 		if last {
 			return j + 1, filled, nil

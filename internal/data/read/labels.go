@@ -82,12 +82,17 @@ func (l labelList) attach(d *dataset.Dataset, rowsBefore int, last bool) error {
 	case count < end || last && count > end:
 		return d.Errorf("%d rows have been read, but there are %d labels", end, count)
 	}
-	d.Target = table.LabelColumn(d.Rows, func(i int) string {
+	d.Target = table.LabelColumn(d.Rows, func(i int) cell.Value {
 		if first+i < 0 {
-			return l.doubtfulHeader
+			return cell.Text(l.doubtfulHeader)
 		}
-		return l.column.Spelling(first + i)
+		row := l.column.Store.Row(first + i)
+		if row.Value(l.column.Index).IsMissing() {
+			return cell.Value{}
+		}
+		return row.Written(l.column.Index)
 	})
+	d.Target.Use |= l.column.Use & table.Guessed
 	d.Target.Store.Missing = cell.MissingValues(d.Missing)
 	return nil
 }

@@ -48,7 +48,7 @@ func (r *reader) parseLIBSVM(chunk *textfile.Chunk, written *libsvmfile.Rows) (p
 	p := part{firstIndex: 1}
 	labels := table.NewWriter([]*table.Column{r.shared.Target}, chunk.Lines)
 	err := written.Parse(chunk.Text, chunk.FirstLine, func(line int, label []byte) {
-		table.SetText(labels, 0, label, cell.Plain())
+		table.SetField(labels, 0, label, cell.Plain())
 		p.lines.Add(labels.Rows(), line)
 		labels.EndRow()
 	})

@@ -60,6 +60,7 @@ func (r *reader) joinParts() (*dataset.Dataset, error) {
 		skipped += p.skipped
 		firstSkipped = cmp.Or(firstSkipped, p.firstSkipped)
 	}
+	store.Settle(d.Columns)
 	// Empty lines at the end leave the rows in step with the lines.
 	if skipped > 0 && firstSkipped < d.Places.Number(d.Rows-1) {
 		d.Notes.Add(diag.Warnf("skipped %d lines that are empty or comments, the first of which is line %d",

@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"io"
 	"iter"
-	"slices"
 
 	"github.com/kernwright/kernwright/diag"
 	"github.com/kernwright/kernwright/internal/data/dataset"
@@ -128,20 +127,6 @@ func (r *reader) note(notes ...diag.Note) {
 	for _, note := range notes {
 		r.shared.Notes.Add(note.At(r.shared.FilePlace()))
 	}
-}
-
-// setColumns makes a table's columns, and chooses among them as the options ask.
-func (r *reader) setColumns(names []string, hasHeader bool) error {
-	if err := r.shared.SetColumns(names, hasHeader); err != nil {
-		return err
-	}
-	choices := r.options.Choices()
-	for _, name := range r.ignoreIfPresent {
-		if r.shared.Column(name) != nil {
-			choices.Ignore = append(slices.Clip(choices.Ignore), name)
-		}
-	}
-	return r.shared.Choose(choices)
 }
 
 // emit takes the next rows of the file.

@@ -17,6 +17,7 @@ func (c *consumer) addToSample(line int, cells []tabular.Cell) error {
 	}
 	if record.Filled() > 0 {
 		c.sample = append(c.sample, record)
+		c.held = append(c.held, slices.Clone(cells[:record.Filled()]))
 	}
 	if len(c.sample) < sniff.SampleRecords {
 		return nil
@@ -26,8 +27,8 @@ func (c *consumer) addToSample(line int, cells []tabular.Cell) error {
 
 // endSample finds the table in any rows that were held back, and takes in those that hold data.
 func (c *consumer) endSample() error {
-	records := c.sample
-	c.sample = nil
+	records, held := c.sample, c.held
+	c.sample, c.held = nil, nil
 	if len(records) == 0 {
 		return nil
 	}
@@ -36,12 +37,8 @@ func (c *consumer) endSample() error {
 	if err != nil {
 		return err
 	}
-	for _, record := range layout.Data {
-		cells := make([]tabular.Cell, record.Filled())
-		for j := range cells {
-			cells[j] = tabular.Text(record.Fields[j])
-		}
-		if err := c.addRow(record.Line, cells); err != nil {
+	for i := len(records) - len(layout.Data); i < len(records); i++ {
+		if err := c.addRow(records[i].Line, held[i][c.margin:]); err != nil {
 			return err
 		}
 	}

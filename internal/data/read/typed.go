@@ -18,7 +18,7 @@ import (
 func Values(names []string, count int, rows iter.Seq[[]cell.Value], options Options) (*dataset.Dataset, error) {
 	r := newReader("table", options)
 	return r.all(func() error {
-		if err := r.setColumns(names, true); err != nil {
+		if err := r.setColumns(named(names), true); err != nil {
 			return err
 		}
 		w := table.NewWriter(r.shared.Columns, count)
@@ -62,7 +62,8 @@ type consumer struct {
 
 	// A sheet does not name its columns, so its first rows are held back to find them.
 	sample []sniff.Record
-	margin int // empty columns to the left of a sheet's table
+	held   [][]tabular.Cell // the sample's cells
+	margin int              // empty columns to the left of a sheet's table
 
 	writer   *table.Writer // of next's cells; nil between parts
 	next     part
@@ -88,12 +89,16 @@ func (c *consumer) consume(file *io.SectionReader, name string, parse tabular.Re
 func (c *consumer) Note(note diag.Note) { c.reader.note(note) }
 
 // Columns implements [tabular.Consumer].
-func (c *consumer) Columns(names []string) (wanted []bool, err error) {
-	if err := c.reader.setColumns(names, true); err != nil {
+func (c *consumer) Columns(declared []tabular.Column) (wanted []bool, err error) {
+	if err := c.reader.setColumns(declared, true); err != nil {
 		return nil, err
 	}
-	for _, column := range c.reader.shared.Columns {
-		wanted = append(wanted, !column.Is(table.Ignored))
+	isUsed := func(column *table.Column) bool { return !column.Is(table.Ignored) }
+	rest := c.reader.shared.Columns
+	for _, column := range declared {
+		width := max(1, column.Length)
+		wanted = append(wanted, slices.ContainsFunc(rest[:width], isUsed))
+		rest = rest[width:]
 	}
 	return wanted, nil
 }
@@ -139,9 +144,9 @@ func (c *consumer) addRow(line int, cells []tabular.Cell) error {
 
 func (c *consumer) setCell(j int, typed tabular.Cell) {
 	point := c.reader.options.Decimal
-	if point != 0 && typed.Text != "" && !cell.Parse(typed.Text).IsNumber() {
+	if point != 0 && !typed.IsNumber && !cell.Parse(typed.Text).IsNumber() {
 		// It may be a number that was entered as text.
-		table.SetText(c.writer, j, typed.Text, cell.Notation{Point: point, Grouped: true})
+		table.SetField(c.writer, j, typed.Text, cell.Notation{Point: point, Grouped: true})
 		return
 	}
 	c.writer.SetValue(j, valueOf(typed))
@@ -149,7 +154,7 @@ func (c *consumer) setCell(j int, typed tabular.Cell) {
 
 func valueOf(typed tabular.Cell) cell.Value {
 	if typed.IsNumber {
-		return cell.Number(typed.Number)
+		return cell.Numeral(typed.Number, typed.Text)
 	}
 	return cell.Text(typed.Text)
 }

@@ -6,6 +6,7 @@ import (
 	"math"
 
 	"github.com/kernwright/kernwright/internal/data/cell"
+	"github.com/kernwright/kernwright/internal/format/decimal"
 )
 
 // BlockCells is the size of a block where nothing else sets it.
@@ -13,7 +14,7 @@ const BlockCells = 1 << 17
 
 // A Block holds a run of rows, column by column. A cell is a float64. NaN stands
 // for a cell that is not a plain number: its payload is 0 if the cell is missing,
-// or else 1 + an index into texts.
+// the bit isForm and a [decimal.Form] for a padded number, or else 1 + an index into texts.
 type Block struct {
 	rows   int
 	stride int // the rows that there is room for
@@ -27,9 +28,14 @@ type text struct {
 	value    cell.Value
 }
 
-const quietNaN = 0x7ff8 << 48
+const (
+	quietNaN = 0x7ff8 << 48
+	isForm   = 1 << decimal.FormBits
+)
 
-func nanWith(payload int) float64 { return math.Float64frombits(quietNaN | uint64(payload)) }
+func nanWith(payload uint64) float64 { return math.Float64frombits(quietNaN | payload) }
+
+func payloadOf(stored float64) uint64 { return math.Float64bits(stored) &^ quietNaN }
 
 // Bytes returns about how much memory the block takes.
 func (b *Block) Bytes() int64 {
@@ -39,11 +45,26 @@ func (b *Block) Bytes() int64 {
 
 func (b *Block) column(j int) []float64 { return b.cells[j*b.stride:][:b.rows] }
 
-// textOf returns the text of a cell that is NaN.
-func (b *Block) textOf(stored float64) text {
-	payload := math.Float64bits(stored) &^ quietNaN
-	if payload == 0 {
-		return text{}
+// valueOf returns what a cell that is NaN means.
+func (b *Block) valueOf(stored float64) cell.Value {
+	switch payload := payloadOf(stored); {
+	case payload == 0:
+		return cell.Value{}
+	case payload&isForm != 0:
+		return cell.Number(decimal.Form(payload &^ isForm).Number())
+	default:
+		return b.texts[payload-1].value
 	}
-	return b.texts[payload-1]
+}
+
+// spellingOf returns how a cell that is NaN was written.
+func (b *Block) spellingOf(stored float64) string {
+	switch payload := payloadOf(stored); {
+	case payload == 0:
+		return ""
+	case payload&isForm != 0:
+		return decimal.Form(payload &^ isForm).Numeral()
+	default:
+		return b.texts[payload-1].spelling
+	}
 }

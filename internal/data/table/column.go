@@ -20,6 +20,10 @@ const (
 	Categorical
 	// Labels may hold the names of classes, whose spellings are kept.
 	Labels
+	// RowIndex is a data frame's index.
+	RowIndex
+	// Guessed comes from delimited text, whose cells have no types.
+	Guessed
 )
 
 // A Column is a list of raw cells. What type they have is for an encoding to infer.
@@ -29,6 +33,10 @@ type Column struct {
 	// Unnamed is set if the header leaves the name blank, so that Name is made up.
 	Unnamed bool
 	Use     Use
+	// List names the list of numbers that the column is an element of, if any.
+	List string
+	// PerDay is the number of its file's ticks in a day, for a column of durations or times.
+	PerDay float64
 
 	Store *Store
 	Index int // in the store
@@ -42,9 +50,9 @@ func NumberColumn(name string, numbers []float64) *Column {
 }
 
 // LabelColumn returns a column with a store of its own, which holds so many labels.
-func LabelColumn(rows int, label func(i int) string) *Column {
+func LabelColumn(rows int, label func(i int) cell.Value) *Column {
 	c := &Column{Name: "label", Use: Labels}
-	c.fill(rows, func(i int) cell.Value { return cell.Text(label(i)) })
+	c.fill(rows, label)
 	return c
 }
 
@@ -91,12 +99,12 @@ func (c *Column) All() iter.Seq2[int, cell.Value] {
 // CountTypes counts the cells by type.
 func (c *Column) CountTypes() cell.TypeCounts { return cell.CountTypes(c.All()) }
 
-// Numbers returns the column, with NaN for whatever is not a number.
+// Numbers returns the column, with NaN for whatever does not spell a number.
 func (c *Column) Numbers() []float64 {
 	numbers := make([]float64, c.Len())
 	for i, v := range c.All() {
-		if v.IsNumber() {
-			numbers[i] = v.Number()
+		if x := v.Parsed(); x.IsNumber() {
+			numbers[i] = x.Number()
 		} else {
 			numbers[i] = math.NaN()
 		}
@@ -127,7 +135,7 @@ func (c *Column) Spelling(i int) string {
 	row := c.Store.Row(i)
 	stored := row.stored(c.Index)
 	if math.IsNaN(stored) {
-		return row.block.textOf(stored).spelling
+		return row.block.spellingOf(stored)
 	}
 	return cell.Number(stored).String()
 }
@@ -135,10 +143,19 @@ func (c *Column) Spelling(i int) string {
 // PortableSpelling is [Column.Spelling], unless that means something else outside
 // its own file, as 1,5 does.
 func (c *Column) PortableSpelling(i int) string {
-	spelling := c.Spelling(i)
-	v := c.Store.Row(i).Value(c.Index)
-	if v.IsNumber() && cell.Parse(spelling) != v {
-		return v.String()
+	if written := c.Store.Row(i).Written(c.Index); written.IsNumber() {
+		return written.String()
 	}
-	return spelling
+	return c.Spelling(i)
+}
+
+func (c *Column) hasOnlyNumbersAndMarks() bool {
+	hasNumber := false
+	for _, v := range c.All() {
+		if !cell.IsUsualMissingMark(v.Text()) {
+			return false
+		}
+		hasNumber = hasNumber || v.IsNumber()
+	}
+	return hasNumber
 }

@@ -3,6 +3,7 @@ package table
 import (
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/kernwright/kernwright/internal/data/cell"
 	"github.com/kernwright/kernwright/internal/seq"
@@ -59,7 +60,7 @@ func (s *Store) Select(rows []int) *Store {
 func (s *Store) valueOf(b *Block, stored float64) cell.Value {
 	v := cell.Number(stored)
 	if math.IsNaN(stored) {
-		v = b.textOf(stored).value
+		v = b.valueOf(stored)
 	}
 	if s.Missing != nil && slices.Contains(s.Missing, v) {
 		return cell.Value{}
@@ -84,3 +85,49 @@ func (r Row) stored(j int) float64 { return r.block.cells[j*r.block.stride+r.ind
 
 // Value returns the cell in column j.
 func (r Row) Value(j int) cell.Value { return r.store.valueOf(r.block, r.stored(j)) }
+
+// Written returns the cell in column j as it was written, which is how it is matched
+// with a category or a class. A bare NA is that text, for there may be such a class.
+func (r Row) Written(j int) cell.Value { return r.store.writtenOf(r.block, r.stored(j)) }
+
+func (s *Store) writtenOf(b *Block, stored float64) cell.Value {
+	v := s.valueOf(b, stored)
+	if !math.IsNaN(stored) || v.Text() != "" {
+		return v
+	}
+	spelling := b.spellingOf(stored)
+	if v.IsMissing() {
+		if slices.Contains(s.Missing, cell.Text(spelling)) || !cell.IsUsualMissingMark(spelling) {
+			return v
+		}
+		return cell.Text(spelling)
+	}
+	// The spelling must mean the same outside its own file, which 1,5 does not.
+	portable := strings.Replace(spelling, ",", ".", 1)
+	if cell.Parse(portable) != v {
+		return v
+	}
+	return v.Spelled(portable)
+}
+
+// Settle decides what a whole column tells of its cells, once the store is full.
+// Among numbers alone, the text NA is a missing cell, as if it were bare.
+func (s *Store) Settle(columns []*Column) {
+	isMark := func(t text) bool { return t.value.Text() != "" && cell.IsUsualMissingMark(t.value.Text()) }
+	if !slices.ContainsFunc(s.blocks, func(b Block) bool { return slices.ContainsFunc(b.texts, isMark) }) {
+		return
+	}
+	for _, c := range columns {
+		if !c.hasOnlyNumbersAndMarks() {
+			continue
+		}
+		for _, b := range s.blocks {
+			cells := b.column(c.Index)
+			for i, stored := range cells {
+				if s.valueOf(&b, stored).Text() != "" {
+					cells[i] = nanWith(0)
+				}
+			}
+		}
+	}
+}

@@ -15,8 +15,9 @@ const labelSpellings = MaxClasses + 1
 
 // A Writer fills a block, row by row. The caller sets each cell of a row, and then ends it.
 type Writer struct {
-	block    Block
-	payloads map[string]int // of the texts so far
+	block Block
+	// These give the payloads of the fields, and of the typed texts, so far.
+	fields, texts map[string]uint64
 	// spellingsLeft is, for each column, how many more of its numbers may be kept as written.
 	spellingsLeft []int
 }
@@ -25,11 +26,12 @@ type Writer struct {
 func NewWriter(columns []*Column, rows int) *Writer {
 	w := &Writer{
 		block:         Block{stride: rows, cells: make([]float64, rows*len(columns))},
-		payloads:      map[string]int{},
+		fields:        map[string]uint64{},
+		texts:         map[string]uint64{},
 		spellingsLeft: make([]int, len(columns)),
 	}
 	for j, c := range columns {
-		if c.Is(Kept) {
+		if c.Is(Kept | Categorical) {
 			w.spellingsLeft[j] = rows
 		} else if c.Is(Labels) {
 			w.spellingsLeft[j] = labelSpellings
@@ -56,28 +58,57 @@ func (w *Writer) WantsSpelling(j int) bool { return w.spellingsLeft[j] > 0 }
 // SetNumber sets column j to a finite number.
 func (w *Writer) SetNumber(j int, x float64) { w.block.cells[j*w.block.stride+w.block.rows] = x }
 
-// SetValue sets column j to a cell of a source with types: every source but
-// delimited and LIBSVM text comes through here. A text is parsed as theirs are. A
-// number that is not finite becomes its text, which is an error if the column is used.
-func (w *Writer) SetValue(j int, v cell.Value) {
-	if v.IsNumber() && number.Finite(v.Number()) {
-		w.SetNumber(j, v.Number())
-		return
+// SetNumeral is [Writer.SetNumber] for a number from text, whose form is not unusual.
+func (w *Writer) SetNumeral(j int, x float64, form decimal.Form) {
+	if form != decimal.Plain {
+		x = nanWith(isForm | uint64(form))
 	}
-	SetText(w, j, v.String(), cell.Plain())
+	w.SetNumber(j, x)
 }
 
-// SetText sets column j to what a field means in the given notation.
-func SetText[S string | []byte](w *Writer, j int, field S, notation cell.Notation) {
-	if x, ok := decimal.Parse(field, notation.Point); ok && !needsSpelling(w, j, x, field) {
+// SetValue sets column j to a cell of a source with types, which is believed. A
+// number that is not finite becomes its text, which is an error if the column is used.
+func (w *Writer) SetValue(j int, v cell.Value) {
+	x := v.Number()
+	switch {
+	case !v.IsNumber() || !number.Finite(x):
+		SetText(w, j, v.String())
+	case v == cell.Number(x):
 		w.SetNumber(j, x)
+	default:
+		SetField(w, j, v.String(), cell.Plain())
+	}
+}
+
+// SetText sets column j to a text, whatever it looks like.
+func SetText[S string | []byte](w *Writer, j int, s S) {
+	payload, seen := w.texts[string(s)]
+	if !seen && len(s) > 0 {
+		key := string(s)
+		spelling := cell.Clean(key)
+		payload = w.addText(spelling, cell.Text(spelling))
+		w.texts[key] = payload
+	}
+	w.SetNumber(j, nanWith(payload))
+}
+
+// SetField sets column j to what a field of delimited text means in the given notation.
+func SetField[S string | []byte](w *Writer, j int, field S, notation cell.Notation) {
+	x, n, form := decimal.ScanForm(field, notation.Point)
+	isNumeral := n > 0 && n == len(field) && form != decimal.Unusual && decimal.IsExact(x)
+	if isNumeral && !needsSpelling(w, j, x, field) {
+		w.SetNumeral(j, x, form)
 		return
 	}
-	if payload, seen := w.payloads[string(field)]; seen || len(field) == 0 {
-		w.SetNumber(j, nanWith(payload))
-		return
+	payload, seen := w.fields[string(field)]
+	if !seen && len(field) > 0 {
+		key := string(field)
+		spelling := cell.Clean(key)
+		payload = w.addText(spelling, notation.Parse(spelling))
+		w.fields[key] = payload
+		w.spellingsLeft[j]--
 	}
-	w.setNewText(j, string(field), notation)
+	w.SetNumber(j, nanWith(payload))
 }
 
 // needsSpelling is false, in a long column, for a number that would be written the same way anyway.
@@ -88,16 +119,8 @@ func needsSpelling[S string | []byte](w *Writer, j int, x float64, field S) bool
 	return w.WantsSpelling(j)
 }
 
-func (w *Writer) setNewText(j int, field string, notation cell.Notation) {
-	spelling := cell.Clean(field)
-	value := notation.Parse(spelling)
-	if value.IsNumber() && !w.WantsSpelling(j) {
-		w.SetNumber(j, value.Number())
-		return
-	}
-	w.block.texts = append(w.block.texts, text{spelling: spelling, value: value})
-	payload := len(w.block.texts)
-	w.payloads[field] = payload
-	w.spellingsLeft[j]--
-	w.SetNumber(j, nanWith(payload))
+// addText returns the payload of a new entry.
+func (w *Writer) addText(spelling string, v cell.Value) uint64 {
+	w.block.texts = append(w.block.texts, text{spelling: spelling, value: v})
+	return uint64(len(w.block.texts))
 }

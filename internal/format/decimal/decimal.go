@@ -36,8 +36,14 @@ func Parse[S string | []byte](s S, point byte) (float64, bool) {
 
 // Scan reads the number at the start of s, and returns its length, or 0 if there is none.
 func Scan[S string | []byte](s S, point byte) (x float64, n int) {
+	x, n, _ = ScanForm(s, point)
+	return x, n
+}
+
+// ScanForm is [Scan], and also tells how the number is written.
+func ScanForm[S string | []byte](s S, point byte) (x float64, n int, form Form) {
 	if len(s) == 0 {
-		return 0, 0
+		return 0, 0, Plain
 	}
 	// The sign is kept as a bit. Signs come at random, so a branch on one would often be mispredicted.
 	var sign uint64
@@ -47,6 +53,7 @@ func Scan[S string | []byte](s S, point byte) (x float64, n int) {
 	n = int(sign)
 	if s[0] == '+' {
 		n = 1
+		form = Unusual
 	}
 
 	// The number is mantissa * 10^exponent.
@@ -56,19 +63,29 @@ func Scan[S string | []byte](s S, point byte) (x float64, n int) {
 		mantissa = mantissa*10 + uint64(s[n]-'0')
 	}
 	digits := n - first
+	padded := digits > 1 && s[first] == '0'
 	exponent := 0
 	if n < len(s) && s[n] == point {
 		first = n + 1
 		mantissa, n = scanFraction(s, first, mantissa)
 		digits += n - first
 		exponent = first - n
+		padded = digits <= mostPaddedDigits && (padded || s[n-1] == '0')
+		form = Plain
 	}
 	if digits == 0 {
-		return 0, 0
+		return 0, 0, Plain
+	}
+	if padded {
+		form = paddedForm(mantissa, digits, -exponent, sign)
 	}
 	const smallLetter = 0x20
 	if n < len(s) && s[n]|smallLetter == 'e' {
 		power, length := scanExponent(s[n:])
+		form = Plain
+		if exponent == 0 && length > 0 && IsDigit(s[n+1]) { // as in the code 12E3
+			form = Unusual
+		}
 		exponent += power
 		n += length
 	}
@@ -76,11 +93,13 @@ func Scan[S string | []byte](s S, point byte) (x float64, n int) {
 	inReach := digits <= mostDigits && exponent >= -largestExactTens && exponent <= largestExactTens
 	switch {
 	case !inReach, mantissa > largestExactInt && exponent > 0:
-		return parseSlowly(s[:n], point)
+		x, n = parseSlowly(s[:n], point)
+		return x, n, form
 	case mantissa > largestExactInt:
 		quotient, ok := divide(mantissa, powersOfTen[-exponent])
 		if !ok {
-			return parseSlowly(s[:n], point)
+			quotient, _ = parseSlowly(s[:n], point)
+			quotient = math.Abs(quotient)
 		}
 		x = quotient
 	case exponent < 0: // both operands are exact, so the result is correctly rounded
@@ -88,7 +107,7 @@ func Scan[S string | []byte](s S, point byte) (x float64, n int) {
 	default:
 		x = float64(int64(mantissa)) * powersOfTen[exponent]
 	}
-	return math.Float64frombits(math.Float64bits(x) | sign<<63), n
+	return math.Float64frombits(math.Float64bits(x) | sign<<63), n, form
 }
 
 // scanFraction appends the digits from s[n] on to mantissa, and returns where they

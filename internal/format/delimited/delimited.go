@@ -26,6 +26,7 @@ type Scanner struct {
 	at        int
 	line      int
 	delimiter byte
+	wasQuoted bool
 }
 
 // NewScanner returns a scanner of text that starts with the given line. The text
@@ -43,23 +44,30 @@ func (s *Scanner) Offset() int { return s.at }
 // Line returns the number of the line that the next field starts on.
 func (s *Scanner) Line() int { return s.line }
 
-// Number reads the next field if it is just a number, and not the record's last.
-// The decimal mark must not be the delimiter.
-func (s *Scanner) Number(point byte) (x float64, ok bool) {
+// Number reads the next field if it is just a number, of which x and its form tell
+// all, and is not the record's last. The decimal mark must not be the delimiter.
+func (s *Scanner) Number(point byte) (x float64, form decimal.Form, ok bool) {
 	rest := s.text[s.at:]
-	x, n := decimal.Scan(rest, point)
+	x, n, form := decimal.ScanForm(rest, point)
 	if n == 0 || rest[n] != s.delimiter || s.delimiter == ' ' && rest[n+1] <= ' ' {
-		return 0, false
+		return 0, form, false
+	}
+	if form == decimal.Unusual || !decimal.IsExact(x) {
+		return 0, form, false
 	}
 	s.at += n + 1
-	return x, true
+	return x, form, true
 }
+
+// Quoted reports whether the last field that [Scanner.Field] read was in quotes.
+func (s *Scanner) Quoted() bool { return s.wasQuoted }
 
 // Field reads the next field, without its padding or quotes, and reports whether
 // it ends its record.
 func (s *Scanner) Field() (field []byte, last bool, err error) {
 	s.skipPadding()
-	if s.text[s.at] == '"' {
+	s.wasQuoted = s.text[s.at] == '"'
+	if s.wasQuoted {
 		field, err = s.quoted()
 		if err != nil {
 			return nil, true, err

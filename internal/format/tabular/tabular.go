@@ -5,35 +5,88 @@ package tabular
 
 import (
 	"io"
+	"strconv"
 	"strings"
 	"time"
 
 	"github.com/kernwright/kernwright/diag"
+	"github.com/kernwright/kernwright/internal/format/decimal"
 )
 
-// A Cell is a number, a text, or, as the zero value, empty.
+// SecondsInDay converts to the one unit of dates, durations and times of day.
+const SecondsInDay = 24 * 60 * 60
+
+// A Cell is a number, a text, or, as the zero value, null. It is believed: no text
+// becomes a number or a gap. The other types have one canonical form each, so that
+// a cell is the same from any format.
 type Cell struct {
+	// Text is a text, or the digits of a number that a float64 may not hold.
 	Text     string
 	Number   float64
 	IsNumber bool
 }
 
-// Number returns the cell for a number.
-func Number(x float64) Cell { return Cell{Number: x, IsNumber: true} }
-
 // Text returns the cell for a text.
 func Text(s string) Cell { return Cell{Text: s} }
 
-// Date returns the cell for an instant, in ISO 8601 and UTC.
-func Date(t time.Time) Cell {
+// Boolean returns the cell for true or false.
+func Boolean(b bool) Cell { return Text(strconv.FormatBool(b)) }
+
+// Number returns the cell for a float64.
+func Number(x float64) Cell { return Cell{Number: x, IsNumber: true} }
+
+// Float32 returns the cell for a float32's shortest decimal.
+func Float32(x float32) Cell { return Number(decimal.Widen(x)) }
+
+// Integer returns the cell for an integer, which stays exact.
+func Integer(n int64) Cell {
+	if decimal.IsExact(float64(n)) {
+		return Number(float64(n))
+	}
+	return Decimal(strconv.FormatInt(n, 10))
+}
+
+// Unsigned is [Integer] for the integers without a sign.
+func Unsigned(n uint64) Cell {
+	if decimal.IsExact(float64(n)) {
+		return Number(float64(n))
+	}
+	return Decimal(strconv.FormatUint(n, 10))
+}
+
+// Decimal returns the cell for a number in decimal digits. A whole one stays exact.
+func Decimal(digits string) Cell {
+	x, ok := decimal.Parse(digits, '.')
+	if ok && decimal.IsExact(x) {
+		return Number(x)
+	}
+	return Cell{Text: digits, Number: x, IsNumber: ok}
+}
+
+// Instant returns the cell for a date or an instant, in ISO 8601 and UTC.
+func Instant(t time.Time) Cell {
 	return Text(strings.TrimSuffix(t.UTC().Format("2006-01-02T15:04:05.999999999"), "T00:00:00"))
+}
+
+// Duration returns the cell for a duration or a time of day, as a number of days.
+func Duration(ticks int64, perDay float64) Cell { return Number(float64(ticks) / perDay) }
+
+// A Column is what a format declares of one.
+type Column struct {
+	Name string
+	// RowIndex marks a data frame's index.
+	RowIndex bool
+	// Length is that of a list of numbers, which takes so many cells of a row. It is 0 for any other column.
+	Length int
+	// PerDay is the number of ticks in a day, for a column of durations or times.
+	PerDay float64
 }
 
 // A Consumer receives a table.
 type Consumer interface {
-	// Columns takes the names before any row, if the format has them. It returns
+	// Columns takes the columns before any row, if the format has them. It returns
 	// whether each column is wanted; the others may be left empty.
-	Columns(names []string) (wanted []bool, err error)
+	Columns(columns []Column) (wanted []bool, err error)
 	// Row takes a row, with its line in a sheet or else 0. It does not keep the cells.
 	Row(line int, cells []Cell) error
 	// Note takes a guess that the user should see.

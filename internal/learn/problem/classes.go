@@ -114,7 +114,7 @@ func (p *Problem) rarerOfTwo() string {
 		counts[c]++
 	}
 	first, second := p.Labels[0], p.Labels[1]
-	secondIsLater := data.Text(second).String() > data.Text(first).String()
+	secondIsLater := data.Parse(second).String() > data.Parse(first).String()
 	if counts[1] < counts[0] || counts[1] == counts[0] && secondIsLater {
 		return second
 	}

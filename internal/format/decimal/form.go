@@ -1,0 +1,85 @@
+package decimal
+
+import (
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+)
+
+// A Form is what a number's value does not tell of its spelling, where that may
+// be a code's. A form other than Plain and Unusual holds the whole of a short
+// numeral that is padded with zeros, such as 007 or 2.10, in [FormBits] bits.
+type Form uint64
+
+const (
+	// Plain is the shortest spelling, or one that only a quantity would have.
+	Plain Form = iota
+	// Unusual is a spelling that has to be kept as text, such as +44 or 12E3.
+	Unusual
+)
+
+// From its lowest bit up, a padded form has the sign, the number of digits after
+// the point, the number of all digits, and those digits as an integer.
+const (
+	placesShift   = 1
+	digitsShift   = 5
+	mantissaShift = 9
+	countMask     = 0xf
+
+	mostPaddedDigits = 12 // which fit in 40 bits
+	FormBits         = mantissaShift + 40
+)
+
+func paddedForm(mantissa uint64, digits, places int, sign uint64) Form {
+	if digits > mostPaddedDigits {
+		return Unusual
+	}
+	return Form(mantissa<<mantissaShift | uint64(digits)<<digitsShift | uint64(places)<<placesShift | sign)
+}
+
+// Number returns the value of a padded form.
+func (f Form) Number() float64 {
+	x := float64(int64(f>>mantissaShift)) / powersOfTen[f>>placesShift&countMask]
+	return math.Float64frombits(math.Float64bits(x) | uint64(f)<<63)
+}
+
+// Numeral returns the spelling of a padded form, with a decimal point.
+func (f Form) Numeral() string {
+	digits := fmt.Sprintf("%0*d", int(f>>digitsShift&countMask), uint64(f>>mantissaShift))
+	sign := "-"[:f&1]
+	point := len(digits) - int(f>>placesShift&countMask)
+	return strings.TrimSuffix(sign+digits[:point]+"."+digits[point:], ".")
+}
+
+// IsExact reports whether x is small enough that no other whole number rounds to it.
+func IsExact(x float64) bool { return math.Abs(x) < largestExactInt }
+
+// Widen returns the value of a float32's shortest decimal, which is what a text
+// file would hold: 0.1, where a conversion gives 0.10000000149011612.
+func Widen(x float32) float64 {
+	const (
+		fewestDigits = 6 // at most one decimal so short rounds to any float32
+		enoughDigits = 9
+		log10Of2     = 0.30103
+	)
+	wide := float64(x)
+	fraction, exponent := math.Frexp(wide)
+	if wide == math.Trunc(wide) && math.Abs(wide) <= 1<<24 {
+		return wide
+	}
+	// With so many places, x has fewestDigits digits or one less.
+	places := fewestDigits - 1 - int(math.Floor(float64(exponent)*log10Of2))
+	lastPlaces := places + 1 + enoughDigits - fewestDigits
+	// At a power of two the nearest decimal may not be the shortest, since the gaps on its sides differ.
+	if places >= 0 && lastPlaces <= largestExactTens && math.Abs(fraction) != 0.5 {
+		for _, scale := range powersOfTen[places : lastPlaces+1] {
+			if short := math.RoundToEven(wide*scale) / scale; float32(short) == x {
+				return short
+			}
+		}
+	}
+	var buffer [32]byte
+	short, _ := strconv.ParseFloat(string(strconv.AppendFloat(buffer[:0], wide, 'e', -1, 32)), 64)
+	return short
+}
