@@ -42,7 +42,7 @@ func TestApply(t *testing.T) {
 		apply string
 		want  string // the rows and notes, or the error
 	}{
-		{"standard", mixed, data.AutoScale, mixed, "[[-1 0 1] [1 1 0] [0 0 0]] [warning: f:4: every feature"},
+		{"standard", mixed, data.AutoScale, mixed, "[[-1 0 0 1] [1 0 1 0] [0 2 0 0]] [warning: f:4: every feature"},
 		{"minmax, unclipped", mixed, data.MinMax, "n,colour\n9,red\n", "[[3 0 1]] []"},
 		{"by name", mixed, data.NoScale, "Colour,extra,N\nblue,x,7\n", "[[7 1 0]] []"},
 		{
@@ -57,7 +57,7 @@ func TestApply(t *testing.T) {
 		{"text for a number", mixed, data.NoScale, "n,colour\n1,red\nfew,red\n", `f:3: column "n": cannot read "few"`},
 		{"no names", plain, data.MinMax, "2,10\n", "[[0 -1]] []"},
 		{
-			"an index for a feature", plain, data.NoScale, "0,5,7\n1,5,7\n2,5,7\n3,5,7\n4,5,7\n",
+			"an index for a feature", plain, data.NoScale, "0,5,7\n1,5,7\n2,5,7\n3,5,7\n4,5,7\n5,5,7\n6,5,7\n7,5,7\n8,5,7\n9,5,7\n",
 			`warning: f: column "1" counts the rows`,
 		},
 		{

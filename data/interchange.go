@@ -14,6 +14,8 @@ type Input struct {
 	Scaler Scaler `json:"-"`
 	// Fill stands in for a missing one, before scaling. It is NaN if that is an error.
 	Fill float64 `json:"-"`
+	// Gap, unless it is 0, adds a second feature, which is Gap for a missing one and otherwise 0.
+	Gap float64 `json:"-"`
 }
 
 // Used reports whether the column is read.

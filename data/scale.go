@@ -7,9 +7,10 @@ import "github.com/kernwright/kernwright/internal/data/encode"
 type Scale = encode.Scale
 
 const (
-	// AutoScale standardises tables and dense matrices, divides the bytes of
-	// images by 255, and leaves sparse and LIBSVM features alone. It
-	// standardises a regression target.
+	// AutoScale standardises, but leaves out of the mean and the variance any few
+	// cells that lie far beyond the rest, and clips those. It gives a column with
+	// missing cells an indicator of them. It divides the bytes of images by 255, and
+	// leaves sparse and LIBSVM features alone if they already share a range.
 	AutoScale Scale = encode.AutoScale
 	// NoScale changes nothing.
 	NoScale Scale = encode.NoScale
@@ -19,13 +20,15 @@ const (
 	Standard Scale = encode.Standard
 )
 
-// A Scaler maps x to (x - Center) / Spread. It has:
+// A Scaler maps x to (x - Center) / Spread, and clips that to ±Limit unless Limit is 0. It has:
 //
-//	Center, Spread float64
+//	Center, Spread, Limit float64
 //	Apply(x float64) float64   // scales x
 //	Invert(z float64) float64  // the x that Apply maps to z
 type Scaler = encode.Scaler
 
 // FitScaler returns the scaler that a column of these values gets, such as a
-// regression's target. [AutoScale] standardises.
-func FitScaler(values []float64, scale Scale) (Scaler, error) { return encode.FitScaler(values, scale) }
+// regression's target.
+func FitScaler(values []float64, scale Scale) (Scaler, error) {
+	return encode.FitScaler(values, nil, scale)
+}

@@ -80,7 +80,7 @@ func TestContradictionsAreRefused(t *testing.T) {
 		"all different":                    {"model.json", `"tea"`, `"beer"`},
 		"a kernel with a rate":             {"model.json", ",rate=1", ""},
 		"no encoding":                      {"model.json", `"encoding"`, `"other"`},
-		"atoms: shape [6 5] is not":        {"model.json", `"green",`, ""},
+		"atoms: shape [6 6] is not":        {"model.json", `"green",`, ""},
 		"atoms_data: the array is missing": {"model.json", `"sparse_atoms": false`, `"sparse_atoms": true`},
 		"out of order":                     {"weights_indices.npy", "\n\x00", "\n\x63"},
 	} {
@@ -91,7 +91,7 @@ func TestContradictionsAreRefused(t *testing.T) {
 
 func TestANewerFormatIsNotDamage(t *testing.T) {
 	whole := file(trained(t, read(drinks), "gaussian"))
-	_, err := model.Load(rewritten(whole, "model.json", `"format_version": 1`, `"format_version": 3`))
+	_, err := model.Load(rewritten(whole, "model.json", `"format_version": 2`, `"format_version": 3`))
 	const want = "the model has format version 3, and this program knows up to 2; upgrade Kernwright to read it"
 	if err == nil || err.Error() != want {
 		t.Errorf("got %v", err)

@@ -17,6 +17,8 @@ type rangeBuilder struct {
 	features []svmscale.Feature
 	// needed says that some feature is scaled or dropped.
 	needed bool
+	// clips says that some feature has a limit, which a range file cannot hold.
+	clips bool
 }
 
 // rangeOf returns the range file that encodes as e does, or nil if e changes nothing.
@@ -41,6 +43,7 @@ func rangeOf(e *data.Encoding) (*svmscale.Range, error) {
 func (b *rangeBuilder) add(index int, s data.Scaler) {
 	from := svmscale.Interval{Low: s.Center, High: s.Center + s.Spread}
 	b.features = append(b.features, svmscale.Feature{Index: int32(index), Interval: from})
+	b.clips = b.clips || s.Limit > 0
 	if s != (data.Scaler{Spread: 1}) {
 		b.needed = true
 	}
@@ -53,6 +56,8 @@ func (b *rangeBuilder) addTable(inputs []data.Input) error {
 			b.needed = true
 		case input.Kind == "category" || input.Kind == "date":
 			return orONNX(diag.Errorf("LIBSVM reads only numbers, and column %q is a %s", input.Name, input.Kind))
+		case input.Gap != 0:
+			return orONNX(diag.Errorf("LIBSVM has no missing cells, and the model marks those of column %q", input.Name))
 		default:
 			b.add(j+1, input.Scaler)
 		}
@@ -84,6 +89,10 @@ func (b *rangeBuilder) addArray(layout dataops.ArrayLayout) error {
 
 // check says why svm-scale would not scale the features as the encoding does.
 func (b *rangeBuilder) check() error {
+	if b.clips {
+		return orONNX(diag.Errorf("the model clips a feature that had far-off cells, which svm-scale cannot do").
+			Advise("fix those cells and train again"))
+	}
 	for _, f := range b.features {
 		if f.Index == 0 {
 			return orONNX(diag.Errorf("the model scales data with an index 0, which LIBSVM's svm-scale drops").

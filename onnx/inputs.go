@@ -1,6 +1,7 @@
 package onnx
 
 import (
+	"cmp"
 	"maps"
 	"math"
 	"slices"
@@ -43,12 +44,17 @@ func (b *builder) features(e *data.Encoding) (value, error) {
 }
 
 func (b *builder) scale(x value, scalers []data.Scaler) value {
-	var centers, spreads []float64
+	var centers, spreads, lows, highs []float64
 	for _, s := range scalers {
 		centers = append(centers, s.Center)
 		spreads = append(spreads, s.Spread)
+		limit := cmp.Or(s.Limit, math.Inf(1))
+		lows = append(lows, -limit)
+		highs = append(highs, limit)
 	}
-	return b.over(b.minus(x, centers...), spreads...)
+	z := b.over(b.minus(x, centers...), spreads...)
+	z = b.unlessNeutral(math.Inf(-1), "Max", z, lows)
+	return b.unlessNeutral(math.Inf(1), "Min", z, highs)
 }
 
 // table has one input if every column that is read holds numbers, and otherwise one for each such column.
@@ -96,6 +102,9 @@ func (t *tableEncoder) addNumber(j int) {
 	t.run = append(t.run, j)
 	if t.whole == "" {
 		t.runCells = append(t.runCells, t.b.input(t.inputs[j].Name, float64Type, 1))
+	}
+	if t.inputs[j].Gap != 0 {
+		t.endRun()
 	}
 }
 
@@ -162,6 +171,7 @@ func isText(input data.Input) bool {
 }
 
 // numbers fills the cells that are NaN or one of the marks for a missing cell, and scales.
+// The last input may have a gap indicator, which follows.
 func (b *builder) numbers(cells value, inputs []data.Input, marks []float64) value {
 	var fills []float64
 	var scalers []data.Scaler
@@ -169,14 +179,17 @@ func (b *builder) numbers(cells value, inputs []data.Input, marks []float64) val
 		fills = append(fills, input.Fill)
 		scalers = append(scalers, input.Scaler)
 	}
-	fill := b.vector(fills)
-	notNaN := b.op("Equal", cells, cells)
-	cells = b.op("Where", notNaN, cells, fill)
+	missing := b.op("Not", b.op("Equal", cells, cells))
 	for _, mark := range marks {
-		isMark := b.op("Equal", cells, b.scalar(mark))
-		cells = b.op("Where", isMark, fill, cells)
+		missing = b.op("Or", missing, b.op("Equal", cells, b.scalar(mark)))
 	}
-	return b.scale(cells, scalers)
+	features := b.scale(b.op("Where", missing, b.vector(fills), cells), scalers)
+	last := len(inputs) - 1
+	if inputs[last].Gap == 0 {
+		return features
+	}
+	gaps := b.columns(b.cast(missing, float64Type), len(inputs), []int{last})
+	return b.sideBySide(features, b.times(gaps, inputs[last].Gap))
 }
 
 // unknownText is what lookUp gives for a string that training never saw.

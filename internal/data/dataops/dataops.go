@@ -40,6 +40,26 @@ func Join(sets ...*data.Dataset) (*data.Dataset, error) {
 // equal numbers match, as 1 and +1 do, and so do true and TRUE.
 func IndexLabel(labels []string, label string) int { return cell.IndexLabel(labels, label) }
 
+// FitScaler is [data.FitScaler] for values with weights, of which k counts as k copies. Nil weights are all 1.
+func FitScaler(values, weights []float64, scale data.Scale) (data.Scaler, error) {
+	return encode.FitScaler(values, weights, scale)
+}
+
+// FitRelease1Encoding is [data.FitEncoding] by the first release's rules, under
+// which its searches must resume. [Refit] keeps to them.
+func FitRelease1Encoding(d *data.Dataset, scale data.Scale) (*data.Encoding, diag.Notes, error) {
+	e, notes, err := encode.FitRelease1(inner(d), scale)
+	return (*data.Encoding)(e), notes, err
+}
+
+// IdentifierGroups returns each row's group, from 0, by a column that is named as an
+// identifier and has a few rows for each value, as patient_id may. Of several it takes
+// the one with the fewest groups. It may be ignored, but not kept or categorical. The
+// groups are nil if there is no such column.
+func IdentifierGroups(d *data.Dataset) (column string, groups []int) {
+	return encode.IdentifierGroups(inner(d))
+}
+
 // Refit returns an encoding with e's columns, types and categories, whose scaling
 // and fill values come from d alone. That is what a fold of a cross-validation
 // needs. d must be a selection of the rows that e was fitted to.

@@ -38,6 +38,8 @@ type columnRule struct {
 	Dates  cell.DateOrder `json:"dates,omitempty"`
 	// Required makes a missing number an error.
 	Required bool `json:"required,omitempty"`
+	// Gap, unless it is 0, adds a feature that has this value where the number is missing.
+	Gap float64 `json:"gap,omitempty"`
 
 	firstFeature int
 	levelOf      map[cell.Value]int
@@ -56,6 +58,8 @@ func (r *columnRule) prepare(firstFeature int) (features int, err error) {
 		return 0, fmt.Errorf("column %q has the unknown role %q", r.Name, r.Role)
 	case !r.Scaler.valid() || !number.Finite(r.Fill):
 		return 0, diag.Errorf("its numbers are too large or too small to scale").At(r.place())
+	case r.Gap != 0:
+		return 2, nil
 	}
 	return 1, nil
 }
@@ -110,6 +114,9 @@ func (r *columnRule) encode(dst *rows.Row, v cell.Value, dates cell.DateOrder) e
 		return r.errUnreadable(v)
 	}
 	rows.Push(dst, r.firstFeature, z)
+	if !ok {
+		rows.Push(dst, r.firstFeature+1, r.Gap)
+	}
 	return nil
 }
 

@@ -36,6 +36,8 @@ type rules struct {
 
 	// Missing lists the user's own marks for a missing cell.
 	Missing []string `json:"missing,omitempty"`
+
+	method method // for Refit; a model file does not hold it
 }
 
 // newEncoding checks the rules, and works out what follows from them.

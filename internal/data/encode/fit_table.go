@@ -12,26 +12,33 @@ import (
 	"github.com/kernwright/kernwright/internal/quote"
 )
 
+// gapFeature is the value of a gap indicator that is set. It is the step between the
+// values of an evenly split boolean, once that is standardised. Standardising the
+// indicator itself would put a row with a rare gap far from all others.
+const gapFeature = 2
+
 // A tableFitter makes the rules of a table's columns, and keeps what to report of them.
 type tableFitter struct {
 	dataset *dataset.Dataset
-	scale   Scale
+	method  method
+	weights []float64
 
 	// These list columns by name.
-	identifiers, constants, withMissing []string
-	byRole                              map[role][]string
+	identifiers, constants, withMissing, withWild []string
+	byRole                                        map[role][]string
 
 	warnings diag.Notes
 }
 
-func newTableFitter(d *dataset.Dataset, scale Scale) *tableFitter {
-	return &tableFitter{dataset: d, scale: scale, byRole: map[role][]string{}}
+func (m method) newTableFitter(d *dataset.Dataset) *tableFitter {
+	return &tableFitter{dataset: d, method: m, weights: m.weights(d), byRole: map[role][]string{}}
 }
 
 var totalsLabel = pattern.Lazy{Expr: `(?i)^((grand )?totals?|sum|mean|average):?$`}
 
-func fitTable(d *dataset.Dataset, scale Scale) ([]*columnRule, diag.Notes, error) {
-	f := newTableFitter(d, scale)
+func (m method) fitTable(d *dataset.Dataset) ([]*columnRule, diag.Notes, error) {
+	f := m.newTableFitter(d)
+	guesses := m.guessColumns(d, without(freeColumns(d), func(c *table.Column) bool { return c == d.Target }))
 	var columns []*columnRule
 	for _, c := range d.Columns {
 		rule := &columnRule{Name: c.Title(), Role: unusedRole}
@@ -41,7 +48,7 @@ func fitTable(d *dataset.Dataset, scale Scale) ([]*columnRule, diag.Notes, error
 		case c == d.Weight:
 			rule.Role = weightRole
 		case !c.Is(table.Ignored):
-			if err := f.fit(rule, c); err != nil {
+			if err := f.fit(rule, c, guesses[c]); err != nil {
 				return nil, nil, err
 			}
 		}
@@ -55,8 +62,7 @@ func fitTable(d *dataset.Dataset, scale Scale) ([]*columnRule, diag.Notes, error
 }
 
 // fit fills in the rule of a column that may be a feature.
-func (f *tableFitter) fit(rule *columnRule, c *table.Column) error {
-	guess := guessColumn(f.dataset, c)
+func (f *tableFitter) fit(rule *columnRule, c *table.Column, guess columnGuess) error {
 	switch {
 	case guess.constant && !c.Is(table.Kept):
 		f.constants = append(f.constants, rule.Name)
@@ -76,7 +82,10 @@ func (f *tableFitter) fit(rule *columnRule, c *table.Column) error {
 	if guess.hasMissing {
 		f.withMissing = append(f.withMissing, rule.Name)
 	}
-	return rule.fitScaler(f.dataset, c, f.scale)
+	if guess.hasMissing && f.method.auto {
+		rule.Gap = gapFeature
+	}
+	return f.fitScaler(rule, c)
 }
 
 func (f *tableFitter) fitLevels(rule *columnRule, c *table.Column) error {
@@ -112,18 +121,22 @@ func nearlyEqual(levels []string) (a, b string, found bool) {
 	return "", "", false
 }
 
-// fitScaler sets the scaler and the fill value from a column of d.
-func (r *columnRule) fitScaler(d *dataset.Dataset, c *table.Column, scale Scale) error {
-	var s summary
+// fitScaler sets a rule's scaler and fill value.
+func (f *tableFitter) fitScaler(rule *columnRule, c *table.Column) error {
+	cells := make([]weighted, 0, c.Len())
 	for i, v := range c.All() {
-		if x, ok := r.scalar(v, r.Dates); ok {
-			s.add(x, 1)
+		if x, ok := rule.scalar(v, rule.Dates); ok {
+			cells = append(cells, weighted{value: x, weight: weightOf(f.weights, i)})
 		} else if !v.IsMissing() {
-			return diag.Locate(r.errUnreadableInTraining(v), d.Place(i))
+			return diag.Locate(rule.errUnreadableInTraining(v), f.dataset.Place(i))
 		}
 	}
-	r.Scaler = s.scaler(scale)
-	r.Fill = s.mean
+	s := f.method.summarise(cells)
+	rule.Scaler = f.method.scaler(s)
+	rule.Fill = s.mean
+	if s.hasWild {
+		f.withWild = append(f.withWild, rule.Name)
+	}
 	return nil
 }
 
@@ -135,7 +148,7 @@ func (r *columnRule) errUnreadableInTraining(v cell.Value) error {
 }
 
 func identifiersNote(names []string) diag.Note {
-	return diag.Notef("left out as identifiers, since they differ in most rows (%v uses them): %s",
+	return diag.Notef("left out as identifiers, since they number the rows or have few rows a value (%v uses them): %s",
 		diag.Keep, quote.List(names))
 }
 
@@ -155,6 +168,11 @@ func (f *tableFitter) notes() diag.Notes {
 	report("categories, with a feature for each value", f.byRole[categoryRole])
 	report("booleans, as 0 and 1", f.byRole[booleanRole])
 	report("dates, as days since 1970", f.byRole[dateRole])
-	report("missing cells are filled with the column's mean", f.withMissing)
+	report("a few cells lie far beyond the rest, so they are clipped and do not count in the scaling", f.withWild)
+	if f.method.auto {
+		report("missing cells are filled with the column's mean, and marked by a feature of their own", f.withMissing)
+	} else {
+		report("missing cells are filled with the column's mean", f.withMissing)
+	}
 	return append(notes, f.warnings...)
 }

@@ -6,50 +6,105 @@ import (
 	"github.com/kernwright/kernwright/internal/data/cell"
 	"github.com/kernwright/kernwright/internal/data/dataset"
 	"github.com/kernwright/kernwright/internal/data/table"
-	"github.com/kernwright/kernwright/internal/pattern"
 )
 
-// sampleValues is about how many different values a column of text is judged by.
-const sampleValues = 200
+const (
+	// sampleValues is about how many different values a column of text is judged by.
+	sampleValues = 200
+	// Up to so many different values may be codes, whatever they look like.
+	fewCodes = 10
+	// Text with more different values than this may be identifiers.
+	fewTexts = 20
+)
 
 // A columnGuess is what a column's cells and name suggest of it.
 type columnGuess struct {
 	role       role
 	hasMissing bool
 	constant   bool
+	// An identifier tells rows or subjects apart without describing them.
 	identifier bool
+	// A counter is an identifier by its numbers alone.
+	counter bool
 }
 
-func guessColumn(d *dataset.Dataset, c *table.Column) columnGuess {
+// guessColumns judges the columns that may be features.
+func (m method) guessColumns(d *dataset.Dataset, columns []*table.Column) map[*table.Column]columnGuess {
+	guesses := map[*table.Column]columnGuess{}
+	hasFeature := false
+	for _, c := range columns {
+		g := m.guessColumn(d, c)
+		guesses[c] = g
+		hasFeature = hasFeature || c.Is(table.Kept) || !g.constant && !g.identifier
+	}
+	// With nothing else to learn from, a counter is the feature, as in a series.
+	for c, g := range guesses {
+		if g.counter && !hasFeature {
+			guesses[c] = columnGuess{role: numberRole}
+		}
+	}
+	return guesses
+}
+
+func (m method) guessColumn(d *dataset.Dataset, c *table.Column) columnGuess {
 	counts := c.CountTypes()
 	limit := 1 // which tells a constant column
-	if counts.Textual() {
+	if counts.HasWords {
 		limit = sampleValues
 	}
 	sample := c.Distinct(limit)
 	g := columnGuess{role: guessRole(c, counts, sample), hasMissing: counts.Missing > 0}
+	if m.release1 {
+		return g.asInRelease1(d, c, counts, sample)
+	}
 
-	// Beside missing cells, one category is a flag that is set or not.
-	isFlag := g.role == categoryRole && g.hasMissing
-	// A column of NaN is an error, and must not be left out in silence.
-	isNonFinite := counts.Texts > 0 && !counts.HasWords
-	g.constant = len(sample) == 0 || len(sample) == 1 && !isFlag && !isNonFinite
-
-	if !c.Is(table.Categorical) && (g.role == numberRole || g.role == categoryRole) {
-		g.identifier = isIdentifier(d, c, g.role == categoryRole)
+	if g.role == numberRole && mixesCodesAndText(c, counts, sample) {
+		g.role = categoryRole
+	}
+	// Beside missing cells, one value is a flag that is set or not.
+	g.constant = len(sample) == 0 || !g.hasMissing && isConstant(c, counts, sample)
+	if g.hasMissing && !m.auto && counts.Texts == 0 && len(sample) == 1 {
+		g.role = categoryRole // as there will be no gap indicator
+	}
+	if !c.Is(table.Categorical|table.Kept) && (g.role == numberRole || g.role == categoryRole) {
+		g.findIdentifier(d, c, counts)
 	}
 	return g
 }
 
+func (g *columnGuess) findIdentifier(d *dataset.Dataset, c *table.Column, counts cell.TypeCounts) {
+	switch {
+	case isNamedIdentifier(d, c):
+		g.role = categoryRole
+		g.identifier = hasFewRowsEach(c) || isIndex(d, c) && counts.Texts == 0
+	case g.role == categoryRole:
+		g.identifier = differsInMostRows(c, fewTexts)
+	default:
+		g.counter = countsRows(c)
+		g.identifier = g.counter
+	}
+}
+
+func isConstant(c *table.Column, counts cell.TypeCounts, sample []cell.Value) bool {
+	if counts.Texts > 0 {
+		// A column of NaN is an error, and must not be left out in silence.
+		return len(sample) == 1 && counts.HasWords
+	}
+	var s summary
+	for _, v := range c.All() {
+		s.add(v.Number(), 1)
+	}
+	return s.constant()
+}
+
 func guessRole(c *table.Column, counts cell.TypeCounts, sample []cell.Value) role {
-	const fewValues = 10
 	switch {
 	case c.Is(table.Categorical):
 		return categoryRole
 	case !counts.Textual():
 		return numberRole
 	// A mark for missing cells may outnumber the numbers, but not their variety.
-	case len(sample) > fewValues && cell.Mostly(sample, cell.Value.IsNumber):
+	case len(sample) > fewCodes && cell.Mostly(sample, cell.Value.IsNumber):
 		return numberRole
 	case cell.AreBooleans(sample) && (len(sample) > 1 || counts.Missing == 0):
 		return booleanRole
@@ -62,27 +117,19 @@ func guessRole(c *table.Column, counts cell.TypeCounts, sample []cell.Value) rol
 	}
 }
 
-var identifierName = pattern.Lazy{
-	Expr: `^((?i:id|index|row ?names?|unnamed: 0|__index_level_\d+__|.*[-_. ]id)|.*[a-z](Id|ID))$`,
-}
-
-// isIdentifier reports whether a column tells rows apart without describing
-// them: it differs in most rows, and is text or is named as an index.
-func isIdentifier(d *dataset.Dataset, c *table.Column, textual bool) bool {
-	const fewRows = 20
-	namedAsIndex := identifierName.Match(c.Name) || c.Index == 0 && d.HasIndex()
-	if !namedAsIndex && (!textual || d.Rows <= fewRows) {
+// mixesCodesAndText reports whether a column's texts are too many to be slips among
+// its numbers: they have great variety, as tickets do, or they recur among a few codes.
+func mixesCodesAndText(c *table.Column, counts cell.TypeCounts, sample []cell.Value) bool {
+	const leastTextShare = 0.1
+	texts := slices.DeleteFunc(slices.Clone(sample), cell.Value.IsNumber)
+	if len(texts) < 2 || float64(counts.Texts) < leastTextShare*float64(counts.Texts+counts.Numbers) {
 		return false
 	}
-	values := c.Distinct(max(d.Rows/2, fewRows))
-	if len(values) <= d.Rows/2 {
+	if cell.AreQuantities(texts) {
 		return false
 	}
-	return namedAsIndex && !slices.ContainsFunc(values, isFraction) || textual && len(values) > fewRows
-}
-
-func isFraction(v cell.Value) bool {
-	const alwaysWhole = 1 << 62 // and above this, the conversion may overflow
-	x := v.Number()
-	return x < alwaysWhole && x != float64(int64(x))
+	if len(texts) > fewCodes {
+		return !hasFractions(c)
+	}
+	return len(sample)-len(texts) <= fewCodes && counts.Texts >= 2*len(texts)
 }

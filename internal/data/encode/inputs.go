@@ -16,6 +16,7 @@ type Input struct {
 	Categories []string
 	Scaler     Scaler
 	Fill       float64
+	Gap        float64
 }
 
 // Used reports whether the column is read.
@@ -31,6 +32,7 @@ func (e *Encoding) Inputs() []Input {
 			Categories: slices.Clone(rule.Levels),
 			Scaler:     rule.Scaler,
 			Fill:       rule.Fill,
+			Gap:        rule.Gap,
 		}
 		if rule.Required {
 			input.Fill = math.NaN()
@@ -66,6 +68,7 @@ func NewTableEncoding(inputs []Input) (*Encoding, error) {
 			Name:     cell.Clean(input.Name),
 			Role:     role(input.Kind),
 			Scaler:   input.Scaler,
+			Gap:      input.Gap,
 			Levels:   slices.Clone(input.Categories),
 			Required: math.IsNaN(input.Fill),
 		}

@@ -117,8 +117,14 @@ func joinTables(joined *dataset.Dataset, sets []*dataset.Dataset) error {
 	}
 	joined.HasHeader = true
 	for _, c := range features {
-		joined.Columns = append(joined.Columns,
-			&table.Column{Name: c.Title(), Use: c.Use | table.Kept, Store: c.Store, Index: c.Index})
+		kept := *c
+		kept.Name = c.Title()
+		kept.Unnamed = false
+		kept.Use |= table.Kept
+		if !c.Is(table.Kept) && isNamedIdentifier(largest, c) {
+			kept.Use |= table.Categorical
+		}
+		joined.Columns = append(joined.Columns, &kept)
 	}
 	if len(sets) == 1 { // the cells can stay where they are
 		return nil
@@ -139,20 +145,25 @@ func joinTables(joined *dataset.Dataset, sets []*dataset.Dataset) error {
 	return nil
 }
 
-// freeColumns returns the columns that are not ignored, the weights, or a target that was asked for.
+// isFree is false for a column that is ignored, holds the weights, or was asked for as the target.
+func isFree(d *dataset.Dataset, c *table.Column) bool {
+	return !c.Is(table.Ignored) && c != d.Weight && (c != d.Target || !d.TargetGiven)
+}
+
 func freeColumns(d *dataset.Dataset) []*table.Column {
-	return without(d.Columns, func(c *table.Column) bool {
-		return c.Is(table.Ignored) || c == d.Weight || c == d.Target && d.TargetGiven
-	})
+	return without(d.Columns, func(c *table.Column) bool { return !isFree(d, c) })
 }
 
 // featureColumns returns the free columns that are not identifiers, and the names
 // of those that are. It fails on a cell that cannot be read.
 func featureColumns(d *dataset.Dataset) (features []*table.Column, identifiers []string, err error) {
-	f := newTableFitter(d, NoScale)
-	for _, c := range freeColumns(d) {
+	m := method{scale: NoScale}
+	f := m.newTableFitter(d)
+	free := freeColumns(d)
+	guesses := m.guessColumns(d, free)
+	for _, c := range free {
 		before := len(f.identifiers)
-		if err := f.fit(&columnRule{Name: c.Title()}, c); err != nil {
+		if err := f.fit(&columnRule{Name: c.Title()}, c, guesses[c]); err != nil {
 			return nil, nil, err
 		}
 		if len(f.identifiers) == before {
@@ -183,19 +194,20 @@ func counterparts(d, other *dataset.Dataset, otherFeatures []*table.Column) ([]*
 		return features, nil
 	}
 	var own []*table.Column
-	for _, c := range otherFeatures {
-		own = append(own, free[slices.Index(otherFree, c)])
+	for at, c := range otherFree {
+		if len(own) < len(otherFeatures) && c == otherFeatures[len(own)] {
+			own = append(own, free[at])
+		}
 	}
 	return own, nil
 }
 
 func counterpartsByName(d, other *dataset.Dataset, features, otherFeatures []*table.Column) ([]*table.Column, error) {
-	free := freeColumns(d)
 	byName, otherByName := d.ByName(), other.ByName()
 	var own []*table.Column
 	for _, c := range otherFeatures {
 		match := byName.Find(c.Name)
-		if !slices.Contains(free, match) {
+		if match == nil || !isFree(d, match) {
 			return nil, errNoCounterpart(d, other, c)
 		}
 		own = append(own, match)

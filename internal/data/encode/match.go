@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/kernwright/kernwright/diag"
-	"github.com/kernwright/kernwright/internal/data/cell"
 	"github.com/kernwright/kernwright/internal/data/dataset"
 	"github.com/kernwright/kernwright/internal/data/table"
 	"github.com/kernwright/kernwright/internal/quote"
@@ -76,8 +75,12 @@ func (e *Encoding) matchNames(d *dataset.Dataset) (matching, error) {
 		return m, nil
 	}
 	// An imported model does not know its target's name, so that is the one column left over.
+	isInput := map[*table.Column]bool{}
+	for _, c := range m.inputs {
+		isInput[c] = true
+	}
 	others := without(d.Columns, func(c *table.Column) bool {
-		return slices.Contains(m.inputs, c) || c.Is(table.Ignored|table.Kept) || c.Unnamed
+		return isInput[c] || c.Is(table.Ignored|table.Kept) || c.Unnamed
 	})
 	if len(others) == 1 {
 		m.target = others[0]
@@ -154,19 +157,4 @@ func (e *Encoding) positionNotes(d *dataset.Dataset, m matching) diag.Notes {
 		return nil
 	}
 	return diag.Notes{note.At(d.FilePlace())}
-}
-
-// countsRows reports whether a column of some length counts up from 0 or 1.
-func countsRows(c *table.Column) bool {
-	const fewestRows = 5
-	first := 0
-	for i, v := range c.All() {
-		if i == 0 && v == cell.Number(1) {
-			first = 1
-		}
-		if v != cell.Number(float64(first+i)) {
-			return false
-		}
-	}
-	return c.Len() >= fewestRows
 }

@@ -30,68 +30,74 @@ func (s Scale) MarshalText() ([]byte, error) { return []byte(s.String()), nil }
 // UnmarshalText implements encoding.TextUnmarshaler.
 func (s *Scale) UnmarshalText(text []byte) error { return scaleNames.Read(s, text, "scale") }
 
-// A Scaler maps x to (x - Center) / Spread.
+// A Scaler maps x to (x - Center) / Spread, and clips that to ±Limit unless Limit is 0.
 type Scaler struct {
 	Center float64 `json:"center"`
 	Spread float64 `json:"spread"`
+	Limit  float64 `json:"limit,omitempty"`
 }
 
 var identity = Scaler{Spread: 1}
 
-// Apply scales x.
-func (s Scaler) Apply(x float64) float64 { return (x - s.Center) / s.Spread }
+// Apply scales x. What is not finite stays so.
+func (s Scaler) Apply(x float64) float64 {
+	z := (x - s.Center) / s.Spread
+	if s.clips() && number.Finite(x) {
+		return min(max(z, -s.Limit), s.Limit)
+	}
+	return z
+}
 
 // Invert returns the x that Apply maps to z.
 func (s Scaler) Invert(z float64) float64 { return z*s.Spread + s.Center }
 
-func (s Scaler) valid() bool { return number.AllFinite(s.Center, s.Spread) && s.Spread > 0 }
+func (s Scaler) clips() bool { return s.Limit > 0 }
 
-// FitScaler returns the scaler that a column of these values gets. AutoScale standardises.
-func FitScaler(values []float64, scale Scale) (Scaler, error) {
-	var all summary
-	for _, v := range values {
-		all.add(v, 1)
+func (s Scaler) valid() bool {
+	return number.AllFinite(s.Center, s.Spread, s.Limit) && s.Spread > 0 && s.Limit >= 0
+}
+
+// limitedTo returns s with a limit, if the column has wild cells. They then stand
+// apart from the other cells, but cannot swamp a dot product or a least-squares fit.
+func (s Scaler) limitedTo(column summary) Scaler {
+	const room = 2 // times the farthest of the other cells
+	if column.hasWild {
+		s.Limit = room * max(math.Abs(s.Apply(column.low)), math.Abs(s.Apply(column.high)))
 	}
-	s := all.scaler(scale)
+	return s
+}
+
+// FitScaler returns the scaler that a column of these values gets. Nil weights are all 1.
+func FitScaler(values, weights []float64, scale Scale) (Scaler, error) {
+	cells := make([]weighted, len(values))
+	for i, v := range values {
+		cells[i] = weighted{value: v, weight: weightOf(weights, i)}
+	}
+	m := method{scale: scale, auto: scale == AutoScale}
+	s := m.scaler(m.summarise(cells))
 	if !s.valid() {
 		return s, diag.Errorf("its numbers are too large to scale")
 	}
 	return s, nil
 }
 
-// A summary holds running statistics, by Welford's updates.
-type summary struct {
-	count     float64
-	mean      float64
-	squares   float64 // of the deviations from the mean
-	low, high float64
+// summarise returns the summary by which a column is scaled and filled. It may overwrite the cells.
+func (m method) summarise(cells []weighted) summary {
+	if m.auto {
+		return summarise(cells).withoutWild(cells)
+	}
+	return summarise(cells)
 }
 
-// add counts x the given number of times.
-func (s *summary) add(x, times float64) {
-	if times == 0 {
-		return
-	}
-	if s.count == 0 {
-		*s = summary{count: times, mean: x, low: x, high: x}
-		return
-	}
-	s.count += times
-	deviation := x - s.mean
-	s.mean += deviation * times / s.count
-	s.squares += deviation * (x - s.mean) * times
-	s.low, s.high = min(s.low, x), max(s.high, x)
-}
-
-func (s *summary) scaler(scale Scale) Scaler {
+func (m method) scaler(s summary) Scaler {
 	switch {
-	case scale == NoScale:
+	case m.scale == NoScale:
 		return identity
-	case s.low == s.high:
+	case s.low == s.high, s.constant() && !m.release1:
 		return Scaler{Center: s.low, Spread: 1}
-	case scale == MinMax: // halving first cannot overflow
+	case m.scale == MinMax: // halving first cannot overflow
 		return Scaler{Center: s.low/2 + s.high/2, Spread: s.high/2 - s.low/2}
 	default:
-		return Scaler{Center: s.mean, Spread: math.Sqrt(s.squares / s.count)}
+		return Scaler{Center: s.mean, Spread: s.standardDeviation()}.limitedTo(s)
 	}
 }
