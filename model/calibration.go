@@ -30,14 +30,14 @@ type PairSigmoid struct {
 // At returns the first label's probability at a decision value.
 func (s PairSigmoid) At(decision float64) float64 { return predict.Sigmoid(s).At(decision) }
 
-// WithProbabilities returns m with probabilities in each [Prediction]. A
-// classifier's label is then its most probable, which may differ from its vote.
+// WithProbabilities returns m with probabilities in each [Prediction]. The labels of a
+// classifier with a [DecisionRule] stay as they are. Any other's become the most probable.
 func (m *Model) WithProbabilities() (*Model, error) {
 	if m.parts.Calibration == nil {
 		return nil, diag.Errorf("the model is not calibrated, so it gives no probabilities").
 			Advise("train it with %v", diag.Probability)
 	}
-	return m.withRule(func(r *predict.Rule) { r.Calibration = m.parts.Calibration.forTask(m.parts.Task) }), nil
+	return m.withRule(func(r *predict.Rule) { r.Probabilities = true }), nil
 }
 
 // forTask returns the part of c that serves a task.

@@ -57,7 +57,7 @@ func (m *Model) Evaluate(ctx context.Context, d *data.Dataset, options PredictOp
 		return nil, err
 	}
 	machine := predict.Of(m)
-	scorer := targets.NewScorer(machine.Rule().Calibration != nil)
+	scorer := targets.NewScorer(machine.Rule().Probabilities)
 	options.Decisions = true // for the AUC
 	if err := machine.Each(ctx, x, options.forRowsOf(d), scorer.Add); err != nil {
 		return nil, err

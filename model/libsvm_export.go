@@ -62,6 +62,13 @@ func exportLIBSVM(p *Parts) (*LIBSVMExport, error) {
 	if feature := p.Expansion.Feature; feature != Section {
 		return nil, orONNX(diag.Errorf("LIBSVM has no %v features", feature))
 	}
+	if rule := p.DecisionRule; rule != nil && !rule.isMostProbable() {
+		return nil, orONNX(diag.Errorf("the model answers by its probabilities times its class weights, "+
+			"which LIBSVM cannot do").Advise("train it without %v", diag.Probability))
+	}
+	if len(p.Labels) == 2 { // then svm-predict gives the model's label with -b 1 or without
+		p = new(p.WithVotesAligned())
+	}
 	scale, err := rangeOf(p.Encoding)
 	if err != nil {
 		return nil, err

@@ -35,6 +35,9 @@ type Parts struct {
 
 	// Calibration is nil for a model that gives no probabilities.
 	Calibration *Calibration `json:"calibration,omitempty"`
+	// DecisionRule is nil for a classifier that answers by its vote, and by its most
+	// probable label only when it is asked for probabilities, as LIBSVM's do.
+	DecisionRule *DecisionRule `json:"decision_rule,omitempty"`
 
 	Training Training `json:"training"`
 	// Certificate is nil unless the model was compressed and certified.
@@ -78,6 +81,11 @@ func (p *Parts) check() error {
 	}
 	if p.Calibration != nil {
 		if err := p.Calibration.check(p.Task, len(p.Labels)); err != nil {
+			return err
+		}
+	}
+	if p.DecisionRule != nil {
+		if err := p.DecisionRule.check(p); err != nil {
 			return err
 		}
 	}
@@ -132,14 +140,22 @@ func (p *Parts) outputs() int {
 	}
 }
 
-// rule returns how outputs become predictions, without probabilities.
+// rule returns how outputs become predictions, which have no probabilities.
 func (p *Parts) rule() predict.Rule {
+	var r predict.Rule
 	switch p.Task {
 	case Regress:
-		return predict.Rule{Target: p.Target}
+		r = predict.Rule{Target: p.Target}
 	case Novelty:
-		return predict.Rule{Labels: predict.NoveltyLabels()}
+		r = predict.Rule{Labels: predict.NoveltyLabels()}
 	default:
-		return predict.Rule{Labels: p.Labels, Positive: p.Positive, PerClass: p.PerClass}
+		r = predict.Rule{Labels: p.Labels, Positive: p.Positive, PerClass: p.PerClass}
 	}
+	if p.Calibration != nil {
+		r.Calibration = p.Calibration.forTask(p.Task)
+	}
+	if p.DecisionRule != nil {
+		r.ClassWeights = p.DecisionRule.ClassWeights
+	}
+	return r
 }

@@ -19,7 +19,7 @@ import (
 //	// is 1 for an ordinary row and -1 for a novel one.
 //	Label string
 //	// Value is a regressor's answer, in the target's units. For two classes it
-//	// is the decision value, above 0 for the positive class, or for an ordinary row.
+//	// is the decision value, which rises towards the positive class, or an ordinary row.
 //	Value float64
 //	// Decisions are a classifier's decision values, one for each pair of labels in
 //	// the order of Parts.
@@ -29,7 +29,8 @@ import (
 //
 //	// Probabilities has one for each label, in order.
 //	Probabilities []float64
-//	// Vote is the label that the decision values alone would give.
+//	// Vote is the label that the model gives without probabilities. It differs from
+//	// Label only if the model has no decision rule.
 //	Vote string
 //	// Spread is the scale of the Laplace distribution of a regressor's error, in
 //	// the target's units. The error is within 3 Spread 95% of the time.
@@ -91,8 +92,11 @@ func (m *Model) Decisions(
 	}
 	values = make([]float64, d.Len()*width)
 	options.Decisions = true
-	uncalibrated := m.withRule(func(r *predict.Rule) { r.Calibration = nil })
-	err = predict.Of(uncalibrated).Each(ctx, x, options.forRowsOf(d), func(row, _ int, p Prediction) {
+	voting := m.withRule(func(r *predict.Rule) {
+		r.ClassWeights = nil
+		r.Probabilities = false
+	})
+	err = predict.Of(voting).Each(ctx, x, options.forRowsOf(d), func(row, _ int, p Prediction) {
 		if m.parts.Task == Regress {
 			values[row] = p.Value
 		} else {

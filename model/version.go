@@ -13,6 +13,7 @@ const newestVersion = 2
 func (p *Parts) formatVersion() int {
 	return max(
 		dataops.FormatVersion(p.Encoding),
+		p.DecisionRule.formatVersion(),
 		p.Certificate.formatVersion(),
 	)
 }

@@ -21,9 +21,6 @@ const (
 
 // answers declares the graph's outputs, from the encoded rows.
 func (b *builder) answers(features value, m *model.Model) {
-	if calibrated, err := m.WithProbabilities(); err == nil {
-		m = calibrated
-	}
 	rule := predict.Of(m).Rule()
 	if len(rule.Labels) == 1 {
 		b.onlyLabel(features, rule)
@@ -51,19 +48,28 @@ func (b *builder) onlyLabel(features value, rule predict.Rule) {
 // classify declares the outputs of a classifier or a novelty detector.
 func (b *builder) classify(outputs value, rule predict.Rule) {
 	k := len(rule.Labels)
-	if rule.PerClass {
+	var probabilities value
+	if rule.Calibration != nil {
+		probabilities = b.probabilities(outputs, rule)
+	}
+	switch {
+	case rule.ClassWeights != nil:
+		b.label(b.times(probabilities, rule.ClassWeights...), rule.Labels)
+	case rule.PerClass:
 		b.label(outputs, rule.Labels)
-		b.output(scoresOutput, float64Type, k, outputs)
-	} else {
+	default:
 		b.label(b.votes(outputs, k), rule.Labels)
-		decisions := outputs
-		if k == 2 && rule.Positive == rule.Labels[1] {
-			decisions = b.op("Neg", outputs)
-		}
-		b.output(decisionOutput, float64Type, pairs.Count(k), decisions)
+	}
+	switch {
+	case rule.PerClass:
+		b.output(scoresOutput, float64Type, k, outputs)
+	case k == 2 && rule.Positive == rule.Labels[1]:
+		b.output(decisionOutput, float64Type, 1, b.op("Neg", outputs))
+	default:
+		b.output(decisionOutput, float64Type, pairs.Count(k), outputs)
 	}
 	if rule.Calibration != nil {
-		b.output(probabilitiesOutput, float64Type, k, b.probabilities(outputs, rule))
+		b.output(probabilitiesOutput, float64Type, k, probabilities)
 	}
 }
 

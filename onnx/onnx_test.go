@@ -87,6 +87,12 @@ func taskTrials() (trials []trial) {
 	addClassifiers := func(labels []string, perClass bool) {
 		p := classifier(rng, atoms, "gaussian,rate=2", labels, perClass)
 		add(fmt.Sprint(labels, perClass, "calibrated"), p)
+		weighed := p
+		weighed.DecisionRule = &model.DecisionRule{}
+		for range labels {
+			weighed.DecisionRule.ClassWeights = append(weighed.DecisionRule.ClassWeights, 0.2+rng.Float64())
+		}
+		add(fmt.Sprint(labels, perClass, "weighed"), weighed)
 		if perClass {
 			sigmoids := slices.Repeat([]model.PairSigmoid{{A: -1}}, len(p.Calibration.Sigmoids))
 			p.Calibration = &model.Calibration{Sigmoids: sigmoids}

@@ -131,6 +131,7 @@ func solve(
 	solution, err := session.Solve(limited, trial)
 	if err == nil && s.Probability {
 		err = session.Calibrate(limited, solution, nil, meter.Part(calibrating))
+		solution.DecideByProbabilities()
 	}
 	return solution, cmp.Or(err, ctx.Err())
 }

@@ -80,6 +80,8 @@ type chainRun struct {
 	folds    []*fold
 	// visit, if it is not nil, gets the held-out predictions of each fit.
 	visit func(p point, f *fold, predictions []model.Prediction)
+	// calibrated, if it is not nil, is a point whose fits answer by their probabilities.
+	calibrated *point
 
 	pathStarts []*fit.Solution // for each fold, the first of its latest path
 }
@@ -106,7 +108,7 @@ func (r *chainRun) run(ctx context.Context, points []point) [][]outcome {
 // runKernel finds the outcomes of points that share a kernel, in one session.
 func (r *chainRun) runKernel(ctx context.Context, points []point, outcomes [][]outcome) {
 	budget := r.budget
-	budget.Once = len(points)*len(r.folds) == 1
+	budget.Once = len(points)*len(r.folds) == 1 && r.calibrated == nil
 	session, openErr := r.features.open(r.search.settingsAt(points[0]).Kernel, budget)
 	if openErr == nil {
 		defer session.Close()
@@ -154,6 +156,10 @@ func (r *chainRun) fitAndScore(
 	trial.Held = f.held
 	trial.From = from
 	solution, err := session.Solve(ctx, trial)
+	if err == nil && r.calibrated != nil && *r.calibrated == p {
+		err = session.Calibrate(ctx, solution, nil, nil)
+		solution.DecideByProbabilities()
+	}
 	if err != nil {
 		return nil, outcome{}, err
 	}

@@ -40,7 +40,7 @@ func (s *search) runOuterFolds(ctx context.Context) (*Outer, []model.Prediction,
 }
 
 // heldOutPredictions runs p's chains again as far as p, for the very predictions
-// that gave its scores. The time limit does not apply.
+// that gave its scores, calibrated if the model is to be. The time limit does not apply.
 func (s *search) heldOutPredictions(ctx context.Context, sel *selection, p point) ([]model.Prediction, error) {
 	ctx, stop := s.withTimeLimit(ctx, 0)
 	defer stop()
@@ -69,6 +69,9 @@ func (s *search) predictLast(
 	last := len(points) - 1
 	run := chainRun{search: s, features: s.featuresOf(folds[0]), folds: folds}
 	_, run.budget = s.divideBudget(1, nil)
+	if s.settings.SVM.Probability && s.problem.Task == model.Classify {
+		run.calibrated = &points[last] // as the refitted model is
+	}
 	run.visit = func(p point, f *fold, predictions []model.Prediction) {
 		if p != points[last] {
 			return

@@ -18,7 +18,7 @@ type Prediction struct {
 	// is 1 for an ordinary row and -1 for a novel one.
 	Label string
 	// Value is a regressor's answer, in the target's units. For two classes it
-	// is the decision value, above 0 for the positive class, or for an ordinary row.
+	// is the decision value, which rises towards the positive class, or an ordinary row.
 	Value float64
 	// Decisions are a classifier's decision values, one for each pair of labels in
 	// the order (0,1), (0,2), ..., (1,2), ...
@@ -28,7 +28,8 @@ type Prediction struct {
 
 	// Probabilities has one for each label, in order.
 	Probabilities []float64
-	// Vote is the label that the decision values alone would give.
+	// Vote is the label that the model gives without probabilities. It differs from
+	// Label only if the model has no decision rule.
 	Vote string
 	// Spread is the scale of the Laplace distribution of a regressor's error, in
 	// the target's units. The error is within 3 Spread 95% of the time.
@@ -49,8 +50,14 @@ type Rule struct {
 	// tie goes to the earliest in the list. Nil means every class, in order.
 	Candidates []int
 
-	// Calibration is nil for predictions without probabilities.
+	// Calibration is needed for the two fields below, and is otherwise not used.
 	Calibration *Calibration
+	// ClassWeights, if it is not nil, takes the place of the vote: the label is the
+	// first of those whose probability times its weight is largest.
+	ClassWeights []float64
+	// Probabilities asks for them in each prediction. Without ClassWeights, a
+	// classifier's label is then its most probable.
+	Probabilities bool
 }
 
 // NoveltyLabels returns the labels of an ordinary row and of a novel one, as in LIBSVM.
@@ -66,7 +73,8 @@ type Voter struct {
 	rising     []int // the same classes, sorted
 	votes      []int
 	decisions  []float64 // of a rule with an output for each class, if they are needed
-	coupler    *coupler  // nil without a calibration
+	weighed    []float64 // each class's probability times its weight
+	coupler    *coupler  // nil if no probabilities are needed
 }
 
 // NewVoter returns a voter with buffers of its own. Unless withDecisions is set, a
@@ -79,10 +87,11 @@ func NewVoter(rule Rule, withDecisions bool) *Voter {
 	}
 	v.rising = slices.Clone(v.candidates)
 	slices.Sort(v.rising)
-	if rule.Calibration != nil {
+	if rule.Probabilities || rule.ClassWeights != nil {
 		v.coupler = newCoupler(rule)
+		v.weighed = make([]float64, k)
 	}
-	if rule.PerClass && (withDecisions || rule.Calibration != nil) {
+	if rule.PerClass && (withDecisions || v.coupler != nil) {
 		v.decisions = make([]float64, pairs.Count(k))
 	}
 	return v
@@ -113,11 +122,24 @@ func (v *Voter) Decide(outputs []float64) (p Prediction, class int, err error) {
 		}
 	}
 	if v.coupler != nil {
-		p.Vote = v.rule.Labels[class]
-		p.Probabilities, class = v.coupler.probabilities(p.Decisions, class)
+		class = v.consultProbabilities(&p, class)
 	}
 	p.Label = v.rule.Labels[class]
 	return p, class, nil
+}
+
+// consultProbabilities returns the class that the probabilities choose, and gives them to p if they are wanted.
+func (v *Voter) consultProbabilities(p *Prediction, voted int) (class int) {
+	probabilities, class := v.coupler.probabilities(p.Decisions, voted)
+	if weights := v.rule.ClassWeights; weights != nil {
+		class = floats.MaxIdx(floats.MulTo(v.weighed, weights, probabilities))
+		voted = class
+	}
+	if v.rule.Probabilities {
+		p.Probabilities = probabilities
+		p.Vote = v.rule.Labels[voted]
+	}
+	return class
 }
 
 func (v *Voter) regress(output float64) (Prediction, error) {
@@ -125,8 +147,8 @@ func (v *Voter) regress(output float64) (Prediction, error) {
 	if !number.Finite(p.Value) {
 		return Prediction{}, errOverflow
 	}
-	if c := v.rule.Calibration; c != nil {
-		p.Spread = c.Laplace * v.rule.Target.Spread
+	if v.rule.Probabilities {
+		p.Spread = v.rule.Calibration.Laplace * v.rule.Target.Spread
 	}
 	return p, nil
 }

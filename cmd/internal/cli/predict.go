@@ -28,7 +28,7 @@ type predictFlags struct {
 
 func (f *predictFlags) add(command *cobra.Command) {
 	f.apply.add(command,
-		"write CSV with a header: the most probable class and each probability, or a regression's interval")
+		"write CSV with a header: the class and each probability, or a regression's interval")
 	flags := command.Flags()
 	flags.StringVarP(&f.output, "output", "o", stdio, "the `file` to write to")
 	flags.BoolVar(&f.decision, "decision", false,
@@ -90,6 +90,8 @@ func (a *app) runPredict(ctx context.Context, modelPath, dataPath string, f pred
 	r := p.result
 	if f.apply.probability && m.Parts().Task == model.Classify {
 		r.VoteDiffers = &p.voteDiffers
+	}
+	if r.VoteDiffers != nil && m.Parts().DecisionRule == nil {
 		note := diag.Notef("the vote differs from the most probable class on %d of %d rows", p.voteDiffers, r.Rows)
 		r.Notes = append(r.Notes, a.tell(note)...)
 	}

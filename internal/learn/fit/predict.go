@@ -12,7 +12,7 @@ import (
 
 // PredictHeld returns the predictions for the held rows, in order. With one output
 // they cost nothing, as the solver has kept them up to date. A calibrated
-// solution gives probabilities, and the most probable class.
+// solution gives probabilities, and the labels of its rule.
 func (s *Solution) PredictHeld(ctx context.Context) ([]model.Prediction, error) {
 	f := s.formulation
 	held := f.heldRows()
@@ -69,7 +69,7 @@ func (s *Session) Predict(ctx context.Context, solution *Solution, rows []int) (
 			predictions = append(predictions, all[i])
 		}
 	}
-	if len(solution.Outputs) > 1 {
+	if len(solution.Outputs) > 1 && solution.rule == nil {
 		voter := solution.newVoter()
 		for i := range predictions {
 			predictions[i].Label = s.problem.Labels[voter.Vote(predictions[i].Decisions)]
@@ -90,10 +90,11 @@ func (s *Session) PredictValidation(ctx context.Context, solution *Solution) ([]
 	return s.predictBySource(ctx, solution, s.shared.validation)
 }
 
-// canPredict reports whether there are shared distances, in a precision that suits the solution.
+// canPredict reports whether there are shared distances, in a precision that suits
+// the solution, and whether it answers by its vote.
 func (s *Session) canPredict(solution *Solution) bool {
 	neededDouble := slices.ContainsFunc(solution.Outputs, func(o Output) bool { return o.refined })
-	return s.shared != nil && s.source.HasSingle() && !neededDouble
+	return s.shared != nil && s.source.HasSingle() && !neededDouble && solution.rule == nil
 }
 
 // predictBySource predicts rows from the session's kernel values.

@@ -29,6 +29,7 @@ type Solution struct {
 	threads     int
 	atomRows    []int // in the order of the groups
 	calibration *model.Calibration
+	rule        *model.DecisionRule
 }
 
 // unknownGap stands for the gap of a start that there was no time to examine.
@@ -112,14 +113,15 @@ func (s *Solution) Model() (*model.Model, error) { return model.New(s.parts()) }
 func (s *Solution) parts() model.Parts {
 	p := s.formulation.problem
 	return model.Parts{
-		Task:        p.Task,
-		Encoding:    p.Encoding,
-		Labels:      p.Labels,
-		Positive:    p.Positive,
-		Target:      s.formulation.scaler,
-		Expansion:   s.expansion(),
-		Calibration: s.calibration,
-		Training:    s.training(),
+		Task:         p.Task,
+		Encoding:     p.Encoding,
+		Labels:       p.Labels,
+		Positive:     p.Positive,
+		Target:       s.formulation.scaler,
+		Expansion:    s.expansion(),
+		Calibration:  s.calibration,
+		DecisionRule: s.rule,
+		Training:     s.training(),
 	}
 }
 

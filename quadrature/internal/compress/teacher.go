@@ -36,13 +36,16 @@ func newTeacher(ctx context.Context, parts model.Parts, x *data.Matrix, threads 
 		measuredRows = 1000
 		medianLogit  = 10 // so a typical row's runner-up gets about exp(-10)
 	)
+	n, columns := x.Dims()
+	byScores := parts.Task == model.Classify && !keepsPairs(parts, columns)
+	if byScores {
+		parts = parts.WithVotesAligned() // so that the scores cross where the label changes
+	}
 	m, err := model.New(parts)
 	if err != nil {
 		return nil, err
 	}
-	n, columns := x.Dims()
-	t := &teacher{parts: parts, model: m, threads: threads}
-	t.softmax = parts.Task == model.Classify && !keepsPairs(parts, columns)
+	t := &teacher{parts: parts, model: m, threads: threads, softmax: byScores}
 	if !t.softmax {
 		return t, nil
 	}
