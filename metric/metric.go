@@ -2,11 +2,31 @@
 package metric
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
 	"github.com/kernwright/kernwright/diag"
 )
+
+// Weights has a positive weight for each row. In its scores, a row of weight k
+// counts as k rows do. Nil means that every row counts once.
+type Weights []float64
+
+func (w Weights) of(row int) float64 {
+	if w == nil {
+		return 1
+	}
+	return w[row]
+}
+
+// total returns the weight of n rows.
+func (w Weights) total(n int) (sum float64) {
+	for row := range n {
+		sum += w.of(row)
+	}
+	return sum
+}
 
 // Regression holds the scores of predicted numbers.
 type Regression struct {
@@ -19,31 +39,40 @@ type Regression struct {
 
 // Regress scores predicted numbers.
 func Regress(targets, predicted []float64) (*Regression, error) {
-	if err := checkLengths(len(targets), len(predicted)); err != nil {
+	return Weights(nil).Regress(targets, predicted)
+}
+
+// Regress is [Regress] for rows with weights.
+func (w Weights) Regress(targets, predicted []float64) (*Regression, error) {
+	if err := w.checkLengths(len(targets), len(predicted)); err != nil {
 		return nil, err
 	}
-	n := float64(len(targets))
+	total := w.total(len(targets))
 	var mean, absolute float64
 	for i, y := range targets {
-		mean += y / n
-		absolute += math.Abs(y-predicted[i]) / n
+		mean += y / total * w.of(i)
+		absolute += math.Abs(y-predicted[i]) / total * w.of(i)
 	}
 	// Hypot keeps the roots of sums of squares from overflowing.
 	var residual, spread float64
 	for i, y := range targets {
-		residual = math.Hypot(residual, y-predicted[i])
-		spread = math.Hypot(spread, y-mean)
+		root := math.Sqrt(w.of(i))
+		residual = math.Hypot(residual, root*(y-predicted[i]))
+		spread = math.Hypot(spread, root*(y-mean))
 	}
-	r := &Regression{RMSE: residual / math.Sqrt(n), MAE: absolute}
+	r := &Regression{RMSE: residual / math.Sqrt(total), MAE: absolute}
 	if slices.Min(targets) < slices.Max(targets) {
 		r.R2 = new(1 - (residual/spread)*(residual/spread))
 	}
 	return r, nil
 }
 
-func checkLengths(targets, predictions int) error {
+func (w Weights) checkLengths(targets, predictions int) error {
 	if targets != predictions || targets == 0 {
 		return diag.Errorf("cannot score %d predictions against %d true values", predictions, targets)
+	}
+	if w != nil && len(w) != targets {
+		return diag.Errorf("cannot score %d rows with %d weights", targets, len(w))
 	}
 	return nil
 }
@@ -58,7 +87,7 @@ type Classification struct {
 	// MacroF1 is the mean F1 of the classes that occur or are predicted.
 	MacroF1 float64 `json:"macro_f1"`
 	Classes []Class `json:"classes"`
-	// Confusion[i][j] counts the rows of class i that are predicted as class j.
+	// Confusion[i][j] counts the rows of class i that are predicted as class j, whatever their weights.
 	Confusion [][]int `json:"confusion"`
 }
 
@@ -73,45 +102,63 @@ type Class struct {
 
 // Classify scores predicted classes, which are indices into labels.
 func Classify(labels []string, targets, predicted []int) (*Classification, error) {
-	if err := checkLengths(len(targets), len(predicted)); err != nil {
+	return Weights(nil).Classify(labels, targets, predicted)
+}
+
+// Classify is [Classify] for rows with weights.
+func (w Weights) Classify(labels []string, targets, predicted []int) (*Classification, error) {
+	if err := w.checkLengths(len(targets), len(predicted)); err != nil {
 		return nil, err
 	}
 	confusion, err := countConfusion(len(labels), targets, predicted)
 	if err != nil {
 		return nil, err
 	}
-	c := &Classification{Confusion: confusion}
-	var right, occurring, involved int
-	for i, label := range labels {
-		var rows, guesses int
-		for j := range labels {
-			rows += confusion[i][j]
-			guesses += confusion[j][i]
+	tallies := make([]classTally, len(labels))
+	for row, class := range targets {
+		tallies[class].rows++
+		tallies[class].actual += w.of(row)
+		tallies[predicted[row]].guessed += w.of(row)
+		if predicted[row] == class {
+			tallies[class].hit += w.of(row)
 		}
-		hits := confusion[i][i]
+	}
+
+	c := &Classification{Confusion: confusion}
+	var total, right, largest float64
+	var occurring, involved int
+	for i, t := range tallies {
 		class := Class{
-			Label:     label,
-			Rows:      rows,
-			Precision: share(hits, guesses),
-			Recall:    share(hits, rows),
-			F1:        share(2*hits, rows+guesses),
+			Label:     labels[i],
+			Rows:      t.rows,
+			Precision: share(t.hit, t.guessed),
+			Recall:    share(t.hit, t.actual),
+			F1:        share(2*t.hit, t.actual+t.guessed),
 		}
 		c.Classes = append(c.Classes, class)
-		c.Baseline = max(c.Baseline, share(rows, len(targets)))
 		c.BalancedAccuracy += class.Recall
 		c.MacroF1 += class.F1
-		right += hits
-		if rows > 0 {
+		total += t.actual
+		right += t.hit
+		largest = max(largest, t.actual)
+		if t.actual > 0 {
 			occurring++
 		}
-		if rows+guesses > 0 {
+		if t.actual+t.guessed > 0 {
 			involved++
 		}
 	}
-	c.Accuracy = share(right, len(targets))
+	c.Accuracy = share(right, total)
+	c.Baseline = share(largest, total)
 	c.BalancedAccuracy /= float64(occurring)
 	c.MacroF1 /= float64(involved)
 	return c, nil
+}
+
+// A classTally has the weight of a class's rows, of those predicted as it, and of those that are both.
+type classTally struct {
+	rows                 int
+	actual, guessed, hit float64
 }
 
 // countConfusion returns the confusion matrix of k classes.
@@ -131,40 +178,62 @@ func countConfusion(k int, targets, predicted []int) ([][]int, error) {
 	return confusion, nil
 }
 
-func share(part, whole int) float64 {
+func share(part, whole float64) float64 {
 	if whole == 0 {
 		return 0
 	}
-	return float64(part) / float64(whole)
+	return part / whole
 }
 
 // AUC returns the chance that a positive row outscores a negative one, with a
 // tie counting half. It is NaN if either side is empty.
-func AUC(positive, negative []float64) float64 {
-	positive = slices.Clone(positive)
-	negative = slices.Clone(negative)
-	slices.Sort(positive)
-	slices.Sort(negative)
-	// A negative row below a positive one is in both counts, and a tied one in the second.
-	var below, notAbove, halves int
-	for _, score := range positive {
-		for below < len(negative) && negative[below] < score {
+func AUC(positive, negative []float64) float64 { return Weights(nil).AUC(positive, negative) }
+
+// AUC is [AUC] for rows with weights: those of the positive rows, and then those of the negative.
+func (w Weights) AUC(positive, negative []float64) float64 {
+	ups := w.ranked(positive, 0)
+	downs := w.ranked(negative, len(positive))
+	// A negative row below a positive one is in both sums, and a tied one in the second.
+	var below, notAbove int
+	var weightBelow, weightNotAbove, halves float64
+	for _, up := range ups {
+		for below < len(downs) && downs[below].score < up.score {
+			weightBelow += downs[below].weight
 			below++
 		}
-		for notAbove < len(negative) && negative[notAbove] <= score {
+		for notAbove < len(downs) && downs[notAbove].score <= up.score {
+			weightNotAbove += downs[notAbove].weight
 			notAbove++
 		}
-		halves += below + notAbove
+		halves += up.weight * (weightBelow + weightNotAbove)
 	}
-	return float64(halves) / (2 * float64(len(positive)) * float64(len(negative)))
+	positiveWeight := w.total(len(positive))
+	negativeWeight := w.total(len(positive)+len(negative)) - positiveWeight
+	return halves / (2 * positiveWeight * negativeWeight)
+}
+
+type rankedRow struct{ score, weight float64 }
+
+// ranked sorts the scores of the rows that start at the given one.
+func (w Weights) ranked(scores []float64, first int) []rankedRow {
+	rows := make([]rankedRow, len(scores))
+	for i, score := range scores {
+		rows[i] = rankedRow{score: score, weight: w.of(first + i)}
+	}
+	slices.SortFunc(rows, func(a, b rankedRow) int { return cmp.Compare(a.score, b.score) })
+	return rows
 }
 
 // LogLoss returns the mean of -log p over the probabilities that the rows' true
 // classes were given. One below 1e-15 counts as that, to keep the mean finite.
-func LogLoss(probabilities []float64) (loss float64) {
+func LogLoss(probabilities []float64) float64 { return Weights(nil).LogLoss(probabilities) }
+
+// LogLoss is [LogLoss] for rows with weights.
+func (w Weights) LogLoss(probabilities []float64) (loss float64) {
 	const least = 1e-15
-	for _, p := range probabilities {
-		loss -= math.Log(max(p, least)) / float64(len(probabilities))
+	total := w.total(len(probabilities))
+	for row, p := range probabilities {
+		loss -= math.Log(max(p, least)) / total * w.of(row)
 	}
 	return loss
 }

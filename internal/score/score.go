@@ -103,14 +103,14 @@ func (s *Scorer) Add(row, class int, p predict.Prediction) {
 func (s *Scorer) Scores() (*Scores, error) {
 	t := s.targets
 	if t.areNumbers() {
-		regression, err := metric.Regress(t.Y, s.values)
+		regression, err := t.Weights.Regress(t.Y, s.values)
 		if err != nil {
 			return nil, err
 		}
 		return &Scores{Regression: regression}, nil
 	}
 
-	classification, err := metric.Classify(slices.Concat(t.Labels, t.Unseen), t.Class, s.classes)
+	classification, err := t.Weights.Classify(slices.Concat(t.Labels, t.Unseen), t.Class, s.classes)
 	if err != nil {
 		return nil, err
 	}
@@ -119,7 +119,7 @@ func (s *Scorer) Scores() (*Scores, error) {
 		scores.F1 = classification.Classes[positive].F1
 	}
 	if s.likelihood != nil {
-		scores.LogLoss = new(metric.LogLoss(s.likelihood))
+		scores.LogLoss = new(t.Weights.LogLoss(s.likelihood))
 	}
 	return scores, nil
 }
@@ -148,7 +148,8 @@ func (s *Scorer) auc() *float64 {
 		occurs := len(members[first]) > 0 && len(members[second]) > 0
 		counts := positive < 0 || positive == first || positive == second
 		if occurs && counts {
-			sum += metric.AUC(against(first, second), against(second, first))
+			weights := s.targets.Pick(slices.Concat(members[first], members[second])).Weights
+			sum += weights.AUC(against(first, second), against(second, first))
 			count++
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"github.com/kernwright/kernwright/internal/data/dataops"
 	"github.com/kernwright/kernwright/internal/predict"
 	"github.com/kernwright/kernwright/internal/seq"
+	"github.com/kernwright/kernwright/metric"
 )
 
 // Targets are what predictions are scored against: numbers, or else classes.
@@ -22,6 +23,9 @@ type Targets struct {
 	Unseen []string
 	// Class holds each row's index into Labels followed by Unseen.
 	Class []int
+
+	// Weights are those by which the rows count, or nil.
+	Weights metric.Weights
 }
 
 // Novelty returns the labels of a novelty detector, with no rows. The novel rows are positive.
@@ -71,6 +75,9 @@ func (t Targets) Pick(rows []int) Targets {
 		t.Y = seq.Pick(t.Y, rows)
 	} else {
 		t.Class = seq.Pick(t.Class, rows)
+	}
+	if t.Weights != nil {
+		t.Weights = seq.Pick(t.Weights, rows)
 	}
 	return t
 }
