@@ -18,7 +18,7 @@ func (e *Encoding) applyToTable(d *dataset.Dataset) (*rows.Matrix, diag.Notes, e
 	if err != nil {
 		return nil, nil, err
 	}
-	notes := append(m.notes, e.columnWarnings(d, m.inputs)...)
+	notes := slices.Concat(m.notes, e.columnWarnings(d, m.inputs))
 	orders := e.dateOrders(d, m.inputs)
 	store := d.Columns[0].Store
 	firstEmpty := -1

@@ -40,7 +40,8 @@ func NewChunker(source io.Reader, firstLine int, wholeRecords func(text []byte) 
 
 // Next fills c with the next chunk, in c's own memory, and reports whether there is one.
 func (s *Chunker) Next(c *Chunk) bool {
-	text := append(c.Text[:0], s.rest...)
+	text := c.Text[:0]
+	text = append(text, s.rest...)
 	end := 0
 	for size := len(text) + ChunkSize; end == 0 && s.err == nil; size = min(2*size, MaxLine+1) {
 		if len(text) > MaxLine {
