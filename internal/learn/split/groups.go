@@ -2,6 +2,7 @@ package split
 
 import (
 	"github.com/kernwright/kernwright/data"
+	"github.com/kernwright/kernwright/internal/data/dataops"
 	"github.com/kernwright/kernwright/internal/seq"
 )
 
@@ -23,6 +24,10 @@ func Groups(s Sample) []int {
 	n, _ := s.X.Dims()
 	sets := forest(seq.Range(0, n))
 	joinEqual(sets, s.Given)
+	if s.Data != nil {
+		_, subjects := dataops.IdentifierGroups(s.Data)
+		joinEqual(sets, subjects)
+	}
 	joinCopies(sets, s.X, s.Target)
 	return sets.groups()
 }
@@ -44,8 +49,8 @@ func (f forest) join(a, b int) {
 }
 
 // joinEqual joins the rows that have the same key.
-func joinEqual[K comparable](sets forest, keys []K) {
-	first := map[K]int{}
+func joinEqual(sets forest, keys []int) {
+	first := map[int]int{}
 	for row, key := range keys {
 		if other, seen := first[key]; seen {
 			sets.join(other, row)
