@@ -7,8 +7,10 @@ import (
 	"github.com/kernwright/kernwright/data"
 	"github.com/kernwright/kernwright/diag"
 	"github.com/kernwright/kernwright/internal/engine/gram"
+	"github.com/kernwright/kernwright/internal/engine/rows"
 	"github.com/kernwright/kernwright/internal/number"
 	"github.com/kernwright/kernwright/internal/pairs"
+	"github.com/kernwright/kernwright/internal/predict"
 	"github.com/kernwright/kernwright/kernel"
 )
 
@@ -86,6 +88,15 @@ func (o Output) fits(feature Feature, atoms int) bool {
 
 func (o Output) isFinite() bool {
 	return number.Finite(o.Bias) && number.AllFinite(o.Weights...) && number.AllFinite(o.Sines...)
+}
+
+func (e *Expansion) size() predict.Size {
+	atoms, _ := e.Atoms.Dims()
+	size := predict.Size{Outputs: len(e.Outputs), Atoms: atoms, Numbers: rows.Entries(e.Atoms)}
+	for _, output := range e.Outputs {
+		size.Numbers += len(output.Weights)
+	}
+	return size
 }
 
 // toGram returns e as the engine takes it, to be evaluated within a tolerance.

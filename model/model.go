@@ -33,7 +33,7 @@ func New(parts Parts) (*Model, error) {
 	}
 	e := parts.Expansion
 	expansion := func() gram.Expansion { return e.toGram(parts.Training.Tolerance) }
-	machine := predict.NewMachine(isa, expansion, len(e.Outputs), parts.rule())
+	machine := predict.NewMachine(isa, expansion, e.size(), parts.rule())
 	return &Model{parts: parts, machineHolder: predict.Hold(machine)}, nil
 }
 

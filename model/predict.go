@@ -7,7 +7,6 @@ import (
 	"github.com/kernwright/kernwright/diag"
 	"github.com/kernwright/kernwright/internal/data/dataops"
 	"github.com/kernwright/kernwright/internal/engine/gram"
-	"github.com/kernwright/kernwright/internal/engine/par"
 	"github.com/kernwright/kernwright/internal/pairs"
 	"github.com/kernwright/kernwright/internal/predict"
 	"github.com/kernwright/kernwright/internal/progress"
@@ -39,7 +38,7 @@ type Prediction = predict.Prediction
 
 // PredictOptions control the prediction of a dataset. The zero value is a good default.
 type PredictOptions struct {
-	// Threads is the number of threads. Zero means every core.
+	// Threads is the most threads to use. Zero means every core. Small work takes fewer.
 	Threads int
 	// Decisions keeps each prediction's Decisions, which are otherwise nil.
 	Decisions bool
@@ -74,6 +73,18 @@ func (m *Model) Predict(
 		return nil, nil, err
 	}
 	return predictions, notes, nil
+}
+
+// PredictInParts is [Model.Predict] in bounded memory, for predictions that have many decision
+// values or probabilities. It gives consume those of consecutive rows, in order, until that fails.
+func (m *Model) PredictInParts(
+	ctx context.Context, d *data.Dataset, options PredictOptions, consume func([]Prediction) error,
+) (diag.Notes, error) {
+	x, notes, err := m.encode(d, options.Threads)
+	if err != nil {
+		return nil, err
+	}
+	return notes, predict.Of(m).InParts(ctx, x, options.forRowsOf(d), consume)
 }
 
 // Decisions returns the decision values of every row of d in one array, row after row.
@@ -114,7 +125,7 @@ func (m *Model) encode(d *data.Dataset, threads int) (x *data.Matrix, notes diag
 	if d == nil {
 		return nil, nil, errNoDataset
 	}
-	pool := par.New(threads)
+	pool := predict.Of(m).Pool(d.Len(), threads)
 	pool.Do(
 		func() { predict.Of(m).Prepare(pool) },
 		func() { x, notes, err = m.parts.Encoding.Apply(d) },

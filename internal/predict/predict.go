@@ -5,6 +5,7 @@ package predict
 
 import (
 	"context"
+	"runtime"
 	"slices"
 	"sync"
 
@@ -13,6 +14,7 @@ import (
 	"github.com/kernwright/kernwright/internal/engine/gram"
 	"github.com/kernwright/kernwright/internal/engine/par"
 	"github.com/kernwright/kernwright/internal/engine/simd"
+	"github.com/kernwright/kernwright/internal/pairs"
 	"github.com/kernwright/kernwright/internal/progress"
 	"github.com/kernwright/kernwright/internal/seq"
 )
@@ -20,20 +22,27 @@ import (
 // A Machine predicts encoded rows. It is safe for concurrent use.
 type Machine struct {
 	rule      Rule
-	outputs   int
+	size      Size
 	evaluator func(*par.Pool) gram.Evaluator
 }
 
-// NewMachine returns the machine of an expansion with so many outputs. A model that is
+// A Size counts an expansion's parts, from which the work for a row follows.
+type Size struct {
+	Outputs, Atoms int
+	// Numbers counts the atoms' entries and the weights, each of which a row meets once.
+	Numbers int
+}
+
+// NewMachine returns the machine of an expansion of that size. A model that is
 // only saved or inspected needs no evaluator, so it calls expansion on first use.
-func NewMachine(isa simd.ISA, expansion func() gram.Expansion, outputs int, rule Rule) *Machine {
+func NewMachine(isa simd.ISA, expansion func() gram.Expansion, size Size, rule Rule) *Machine {
 	var once sync.Once
 	var made gram.Evaluator
 	evaluator := func(pool *par.Pool) gram.Evaluator {
 		once.Do(func() { made = gram.Host{ISA: isa, Pool: pool}.Evaluator(expansion()) })
 		return made
 	}
-	return &Machine{rule: rule, outputs: outputs, evaluator: evaluator}
+	return &Machine{rule: rule, size: size, evaluator: evaluator}
 }
 
 // Rule returns how the machine's outputs become predictions.
@@ -44,6 +53,22 @@ func (m *Machine) WithRule(rule Rule) *Machine {
 	changed := *m
 	changed.rule = rule
 	return &changed
+}
+
+// Pool returns as many threads as so many rows are worth, and at most threads unless that is 0.
+func (m *Machine) Pool(rows, threads int) *par.Pool {
+	// Work is in multiplications.
+	const (
+		perAtom   = 16      // for its kernel or activation
+		perOutput = 64      // for its vote, and any probabilities
+		perThread = 1 << 24 // about half a millisecond, of which starting a thread takes a tenth
+	)
+	if threads <= 0 {
+		threads = runtime.GOMAXPROCS(0)
+	}
+	perRow := m.size.Numbers + perAtom*m.size.Atoms + perOutput*m.size.Outputs
+	worth := 1 + float64(rows)*float64(perRow)/perThread
+	return par.NewOneOff(int(min(worth, float64(threads))))
 }
 
 // Prepare does the work of the first prediction that needs no rows.
@@ -63,7 +88,7 @@ func Of(model interface{ machine() *Machine }) *Machine { return model.machine()
 
 // Options control the prediction of many rows. The zero value is a good default.
 type Options struct {
-	// Threads is the number of threads. Zero means every core.
+	// Threads is the most threads to use. Zero means every core.
 	Threads int
 	// Decisions asks for each prediction's Decisions.
 	Decisions bool
@@ -76,14 +101,46 @@ type Options struct {
 // Predict returns a prediction for each row of x, which must have the atoms' columns.
 func (m *Machine) Predict(ctx context.Context, x *data.Matrix, options Options) ([]Prediction, error) {
 	n, _ := x.Dims()
-	predictions := make([]Prediction, n)
-	err := m.Each(ctx, x, options, func(row, _ int, p Prediction) {
+	return m.predict(ctx, x, 0, n, options)
+}
+
+// InParts is Predict in bounded memory, however many values a prediction has. It gives
+// consume the predictions of consecutive rows, in order, and stops at its first error.
+func (m *Machine) InParts(
+	ctx context.Context, x *data.Matrix, options Options, consume func([]Prediction) error,
+) error {
+	const valuesInPart = 1 << 20
+	values := 1
+	if options.Decisions {
+		values += pairs.Count(len(m.rule.Labels))
+	}
+	if m.rule.Probabilities {
+		values += len(m.rule.Labels)
+	}
+	size := max(valuesInPart/values, 1)
+	n, _ := x.Dims()
+	for from := 0; from < n; from += size {
+		predictions, err := m.predict(ctx, x, from, min(from+size, n), options)
+		if err != nil {
+			return err
+		}
+		if err := consume(predictions); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// predict returns the predictions for a range of x's rows.
+func (m *Machine) predict(ctx context.Context, x *data.Matrix, from, to int, options Options) ([]Prediction, error) {
+	predictions := make([]Prediction, to-from)
+	err := m.each(ctx, x, from, to, options, func(row, _ int, p Prediction) {
 		if !options.Decisions {
 			p.Decisions = nil
 		}
 		p.Decisions = slices.Clone(p.Decisions)
 		p.Probabilities = slices.Clone(p.Probabilities)
-		predictions[row] = p
+		predictions[row-from] = p
 	})
 	if err != nil {
 		return nil, err
@@ -97,17 +154,25 @@ func (m *Machine) Each(
 	ctx context.Context, x *data.Matrix, options Options, visit func(row, class int, p Prediction),
 ) error {
 	n, _ := x.Dims()
-	if n == 0 {
+	return m.each(ctx, x, 0, n, options, visit)
+}
+
+// each is Each for a range of x's rows. Its progress counts the earlier rows as done.
+func (m *Machine) each(
+	ctx context.Context, x *data.Matrix, from, to int, options Options, visit func(row, class int, p Prediction),
+) error {
+	if from == to {
 		return nil
 	}
-	pool := par.New(options.Threads)
+	n, _ := x.Dims()
+	pool := m.Pool(to-from, options.Threads)
 	evaluator := m.evaluator(pool)
-	size := evenBatchSize(n, evaluator.BatchRows(), pool.Threads())
+	size := evenBatchSize(to-from, evaluator.BatchRows(), pool.Threads())
 
 	var mu sync.Mutex
-	done, firstOverflow := 0, n
-	_ = pool.For(ctx, (n+size-1)/size, func(batch int) {
-		rows := seq.Range(batch*size, min((batch+1)*size, n))
+	done, firstOverflow := from, n
+	_ = pool.For(ctx, (to-from+size-1)/size, func(batch int) {
+		rows := seq.Range(from+batch*size, min(from+(batch+1)*size, to))
 		voter := NewVoter(m.rule, options.Decisions)
 		overflow := n
 		evaluator.Evaluate(ctx, x, rows, func(row int, outputs []float64) {
@@ -160,7 +225,7 @@ type Single struct {
 func (m *Machine) NewSingle() *Single {
 	return &Single{
 		evaluate: m.evaluator(nil).ForOneRow(),
-		outputs:  make([]float64, m.outputs),
+		outputs:  make([]float64, m.size.Outputs),
 		voter:    NewVoter(m.rule, true),
 	}
 }

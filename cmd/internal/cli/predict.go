@@ -17,8 +17,12 @@ import (
 	"github.com/kernwright/kernwright/model"
 )
 
-// maxBatchNotes is a screenful. A long file may have a note for every batch.
-const maxBatchNotes = 20
+const (
+	// maxBatchNotes is a screenful. A long file may have a note for every batch.
+	maxBatchNotes = 20
+	// maxJSONValues bounds the decision values and probabilities in a JSON result, which is built in memory.
+	maxJSONValues = 1 << 23
+)
 
 type predictFlags struct {
 	apply    applyFlags
@@ -74,10 +78,7 @@ func (a *app) runPredict(ctx context.Context, modelPath, dataPath string, f pred
 
 	p := &batchPredictor{app: a, model: m, path: dataPath, read: f.apply.read, decisions: f.decision}
 	if a.json && f.output == stdio {
-		err = p.run(ctx, func(b report.Batch) error {
-			p.result.Add(columns, b)
-			return nil
-		})
+		err = p.run(ctx, func(b report.Batch) error { return p.keepInResult(columns, b) })
 	} else {
 		err = a.write(ctx, f.output, func(w io.Writer) error {
 			return p.run(ctx, func(b report.Batch) error { return columns.Write(w, b) })
@@ -110,7 +111,7 @@ type batchPredictor struct {
 	voteDiffers int            // rows whose label is not that of the vote
 }
 
-// run hands each batch's predictions to consume.
+// run hands the predictions to consume, in order.
 func (p *batchPredictor) run(ctx context.Context, consume func(report.Batch) error) error {
 	in, err := p.app.open(p.path)
 	if err != nil {
@@ -129,11 +130,7 @@ func (p *batchPredictor) run(ctx context.Context, consume func(report.Batch) err
 		}
 		p.result.Seconds.Read += time.Since(readStart).Seconds()
 		share := in.shareRead()
-		batch, err := p.predict(ctx, d, meter.Part(share-shareBefore))
-		if err != nil {
-			return err
-		}
-		if err := consume(batch); err != nil {
+		if err := p.predict(ctx, d, meter.Part(share-shareBefore), consume); err != nil {
 			return err
 		}
 		shareBefore = share
@@ -142,32 +139,56 @@ func (p *batchPredictor) run(ctx context.Context, consume func(report.Batch) err
 	return nil
 }
 
-func (p *batchPredictor) predict(ctx context.Context, d *data.Dataset, meter *progress.Meter) (report.Batch, error) {
+// predict hands the predictions for one batch of rows to consume, in parts if they are wide.
+func (p *batchPredictor) predict(
+	ctx context.Context, d *data.Dataset, meter *progress.Meter, consume func(report.Batch) error,
+) error {
 	p.tellNew(d.Notes())
-	start := time.Now()
-	options := model.PredictOptions{Threads: int(p.app.threads), Decisions: p.decisions, Progress: meter.Func()}
-	predictions, notes, err := p.model.Predict(ctx, d, options)
-	if err != nil {
-		return report.Batch{}, err
+	kept := make([][]string, len(p.read.Keep)) // of the rows to come
+	for j, column := range p.read.Keep {
+		cells, err := d.Cells(column)
+		if err != nil {
+			return err
+		}
+		kept[j] = cells
 	}
-	p.result.Seconds.Predict += time.Since(start).Seconds()
-	p.tellNew(notes)
 
-	batch := report.Batch{Rows: predictions, First: p.result.Rows == 0}
+	options := model.PredictOptions{Threads: int(p.app.threads), Decisions: p.decisions, Progress: meter.Func()}
+	start := time.Now()
+	notes, err := p.model.PredictInParts(ctx, d, options, func(predictions []model.Prediction) error {
+		p.result.Seconds.Predict += time.Since(start).Seconds()
+		batch := report.Batch{Rows: predictions, First: p.result.Rows == 0}
+		for j, cells := range kept {
+			batch.Kept = append(batch.Kept, cells[:len(predictions)])
+			kept[j] = cells[len(predictions):]
+		}
+		p.count(predictions)
+		err := consume(batch)
+		start = time.Now()
+		return err
+	})
+	p.tellNew(notes)
+	return err
+}
+
+func (p *batchPredictor) count(predictions []model.Prediction) {
 	p.result.Rows += len(predictions)
 	for _, prediction := range predictions {
 		if prediction.Vote != prediction.Label {
 			p.voteDiffers++
 		}
 	}
-	for _, column := range p.read.Keep {
-		cells, err := d.Cells(column)
-		if err != nil {
-			return report.Batch{}, err
-		}
-		batch.Kept = append(batch.Kept, cells)
+}
+
+// keepInResult takes a batch into the JSON result, unless that would grow too large.
+func (p *batchPredictor) keepInResult(columns *report.Columns, b report.Batch) error {
+	r := &p.result
+	r.Add(columns, b)
+	if r.Rows*(len(r.DecisionColumns)+len(r.ProbabilityColumns)) > maxJSONValues {
+		return diag.Errorf("there are too many decision values or probabilities for one JSON object").
+			Advise("write them to a file with -o")
 	}
-	return batch, nil
+	return nil
 }
 
 // tellNew shows the notes that no earlier batch had.

@@ -17,7 +17,15 @@ type Pool struct {
 }
 
 // New returns a pool of the given size, or of every core if that is not positive.
+// Its threads spin for a while after a loop, to be ready for the next.
 func New(threads int) *Pool {
+	p := NewOneOff(threads)
+	p.workers.spin = spinTime
+	return p
+}
+
+// NewOneOff is [New] for work of one loop or a few. Its threads never spin.
+func NewOneOff(threads int) *Pool {
 	const longestQueue = 1024
 	if threads <= 0 {
 		threads = runtime.GOMAXPROCS(0)
@@ -100,7 +108,7 @@ func (l *loop) recruit(ctx context.Context) {
 
 func (l *loop) awaitHelpers() {
 	alone := func() bool { return l.helping.Load() == 0 }
-	if !alone() && !spinUntil(alone) {
+	if !alone() && !l.pool.workers.spinUntil(alone) {
 		l.helpers.Wait()
 	}
 }

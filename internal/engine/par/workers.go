@@ -10,11 +10,18 @@ import (
 // millisecond or two, with as long between them, and waking a core can take a tenth of that.
 const spinTime = 3 * time.Millisecond
 
-// spinUntil reports whether done came true within spinTime.
-func spinUntil(done func() bool) bool {
+// workers run jobs on goroutines that spin for the next job before they exit.
+type workers struct {
+	spin     time.Duration
+	spinning atomic.Int64 // less those that have been promised a job
+	jobs     chan func()  // with room for a job for each thread
+}
+
+// spinUntil reports whether done came true within the time to spin.
+func (w *workers) spinUntil(done func() bool) bool {
 	const pollsPerYield = 1000
 	start := time.Now()
-	for time.Since(start) < spinTime {
+	for time.Since(start) < w.spin {
 		for range pollsPerYield {
 			if done() {
 				return true
@@ -23,12 +30,6 @@ func spinUntil(done func() bool) bool {
 		runtime.Gosched()
 	}
 	return false
-}
-
-// workers run jobs on goroutines that spin for the next job before they exit.
-type workers struct {
-	spinning atomic.Int64 // less those that have been promised a job
-	jobs     chan func()  // with room for a job for each thread
 }
 
 func (w *workers) start(job func()) {
@@ -51,7 +52,7 @@ func (w *workers) run(job func()) {
 func (w *workers) next() func() {
 	w.spinning.Add(1)
 	var job func()
-	arrived := spinUntil(func() bool {
+	arrived := w.spinUntil(func() bool {
 		select {
 		case job = <-w.jobs:
 			return true

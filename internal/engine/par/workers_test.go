@@ -25,3 +25,13 @@ func TestLoopsAfterAnyPause(t *testing.T) {
 		time.Sleep(spinTime)
 	}
 }
+
+func TestAOneOffPoolDoesNotSpin(t *testing.T) {
+	p := NewOneOff(3)
+	var sum atomic.Int64
+	p.Each(10, func(i int) { sum.Add(int64(i)) })
+	polled := p.workers.spinUntil(func() bool { return true })
+	if polled || sum.Load() != 45 {
+		t.Errorf("polled: %v; the sum is %d", polled, sum.Load())
+	}
+}
