@@ -83,8 +83,23 @@ func TestLIBSVMDecisions(t *testing.T) {
 	}
 }
 
+func TestALIBSVMModelNeedsNoLastLineFeed(t *testing.T) {
+	const header = "svm_type nu_svr\nkernel_type rbf\ngamma 0.5\nnr_class 2\nrho -1\n"
+	m := testkit.Must(loadText(header + "total_sv 2\nSV\n1 1:0.25 2:0.5\n-1 1:0.75 2:1"))
+	testkit.Near(t, "prediction", predict(t, m, read("1 1:0.25 2:0.5\n"))[0].Value, 1.221199, 1e-6)
+	for _, end := range []string{"\n", " \n"} {
+		trimmed := testkit.Must(loadText(strings.TrimSuffix(threeClasses, end)))
+		if got := textOf(trimmed.WriteLIBSVM); got != threeClasses {
+			t.Errorf("got %s", got)
+		}
+	}
+
+	_, err := loadText(header + "total_sv 3\nSV\n1 1:0.25 2:0.5\n1 1:1 2:2\n-2 1:0.75")
+	testkit.WantError(t, err, "line 10", "cut short", "shorter than all the others")
+}
+
 func TestDamagedLIBSVMModels(t *testing.T) {
-	for end := range len(threeClasses) {
+	for end := range strings.Index(threeClasses, "-0.5 -4") + len("-0.5 -4") {
 		if _, err := loadText(threeClasses[:end]); err == nil {
 			t.Fatalf("the first %d bytes pass for a model", end)
 		}

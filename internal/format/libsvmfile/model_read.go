@@ -23,7 +23,7 @@ const densityMarks = 10
 // IsModel reports whether a file starts with one of a model's keys.
 func IsModel(file []byte) bool {
 	const enough = 100
-	head := slices.Concat(file[:min(len(file), enough)], []byte("\n"))
+	head := file[:min(len(file), enough)]
 	line := words.NewScanner(bytes.NewReader(head), math.MaxInt).Next()
 	return line != nil && slices.Contains(modelKeys, line[0])
 }
@@ -139,19 +139,28 @@ func (r *ModelReader) parseCalibration(h *ModelHeader) {
 func (r *ModelReader) ReadSupportVectors(visit func(SupportVector)) error {
 	var v SupportVector
 	read := 0
+	fewestWords := math.MaxInt // in a line so far
+	mostWords := 0
 	for class, size := range r.header.ClassSizes {
 		v.Class = class
 		for range size {
-			if line := r.lines.Next(); line != nil {
-				r.parseSupportVector(&v, line)
-			} else {
+			line := r.lines.Next()
+			dense := read > 1 && fewestWords == mostWords
+			switch {
+			case line == nil:
 				r.lines.Fail("the file ends after %d of %d support vectors", read, r.header.SupportVectors())
+			case dense && len(line) < fewestWords && !r.lines.Terminated():
+				r.lines.Fail("the last line is shorter than all the others, and has no line feed (add one if it is whole)")
+			default:
+				r.parseSupportVector(&v, line)
 			}
 			if err := r.lines.Err(); err != nil {
 				return err
 			}
 			visit(v)
 			read++
+			fewestWords = min(fewestWords, len(line))
+			mostWords = max(mostWords, len(line))
 		}
 	}
 	if r.lines.Next() != nil {

@@ -43,7 +43,7 @@ func TestDamage(t *testing.T) {
 		"x\n0 1\n4294967297 0 1\n": "not a new index",
 		"x\n0 1\n1 0 nan\n":        "line 3: want two finite numbers",
 		"x\n0 1\n1 2 1\n":          "the lower first",
-		"x\n0 1\n1 0 12":           "line 3: the last line has no line feed",
+		"x\n0 1\n1 0":              "line 3: want two finite numbers",
 		strings.Repeat("x", 5000):  "too long",
 	} {
 		_, err := svmscale.Read(strings.NewReader(text))

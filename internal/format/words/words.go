@@ -53,15 +53,14 @@ func (s *Scanner) Next() []string {
 		s.FailAt(s.line+1, "the line is too long")
 	case err != nil:
 		s.Fail("%w", err)
-	case len(words) == 0:
-	case !bytes.HasSuffix(s.lines.Bytes(), []byte("\n")):
-		// A line that is cut short may still be well formed.
-		s.Fail("the last line has no line feed, so the file may be cut short (add one if it is whole)")
-	default:
+	case len(words) > 0:
 		return words
 	}
 	return nil
 }
+
+// Terminated reports whether the last line that was read ends in a line feed.
+func (s *Scanner) Terminated() bool { return bytes.HasSuffix(s.lines.Bytes(), []byte("\n")) }
 
 // Line returns the number, from 1, of the last line that was read.
 func (s *Scanner) Line() int { return max(s.line, 1) }
