@@ -10,7 +10,7 @@ import (
 )
 
 func (a *app) inspect() *cobra.Command {
-	var f modelFlags
+	f := modelFlags{takesNoRows: true}
 	command := &cobra.Command{
 		Use:   "inspect MODEL",
 		Short: "Describe a model",

@@ -7,22 +7,33 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/kernwright/kernwright/data"
+	"github.com/kernwright/kernwright/diag"
 	"github.com/kernwright/kernwright/model"
 )
 
+// noRange is the value of --range for rows that are scaled already.
+const noRange = "none"
+
 // modelFlags are those that go with a MODEL argument.
-type modelFlags struct{ rangePath string }
+type modelFlags struct {
+	rangePath string
+	// takesNoRows is set by a command to which it does not matter how rows are scaled.
+	takesNoRows bool
+}
 
 func (f *modelFlags) add(command *cobra.Command) {
-	command.Flags().StringVar(&f.rangePath, "range", "",
-		"svm-scale's range `file` for the data that the model was trained on, so that it takes unscaled rows")
+	command.Flags().StringVar(&f.rangePath, "range", "", "svm-scale's range `file` for the data that the model "+
+		"was trained on, so that it takes unscaled rows; none if the rows are scaled already")
 }
 
 // load reads a model in any format, and folds the range file into it.
 func (f *modelFlags) load(path string) (*model.Model, error) {
 	m, err := model.LoadFile(path)
-	if err != nil || f.rangePath == "" {
+	switch {
+	case err != nil, f.rangePath == noRange, f.rangePath == "" && f.takesNoRows:
 		return m, err
+	case f.rangePath == "":
+		return m, checkNoRangeBeside(m, path)
 	}
 	file, err := os.Open(f.rangePath)
 	if err != nil {
@@ -34,6 +45,20 @@ func (f *modelFlags) load(path string) (*model.Model, error) {
 		return nil, fmt.Errorf("%s: %w", f.rangePath, err)
 	}
 	return m, nil
+}
+
+// checkNoRangeBeside refuses a model that has a range file of its name. Nothing
+// tells whether the rows have been through svm-scale, and a wrong guess is silent.
+func checkNoRangeBeside(m *model.Model, path string) error {
+	layout, _ := m.Parts().Encoding.Layout()
+	takesRange := layout.Indexed && len(layout.Scalers) == 0
+	rangePath := path + ".range"
+	if _, err := os.Stat(rangePath); err == nil && takesRange {
+		return diag.Errorf("the model takes rows that are scaled by %s", rangePath).At(diag.Place{File: path}).
+			Advise("pass %v for unscaled rows", diag.Range.To(rangePath)).
+			Advise("%v for rows that svm-scale has scaled", diag.Range.To(noRange))
+	}
+	return nil
 }
 
 // applyFlags are those of a command that applies a model to data.
