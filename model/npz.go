@@ -16,7 +16,7 @@ import (
 
 // The arrays of a model in NumPy's .npz format are described in docs/interchange.md.
 var npzArrays = []string{
-	"task", "kernel", "activation", "labels", "prob_a", "prob_b",
+	"task", "kernel", "activation", "labels", "prob_a", "prob_b", "class_weights",
 	"columns", "first_index", "center", "spread", "target_center", "target_spread",
 	"atoms", "atoms_data", "atoms_indices", "atoms_indptr", "features", "offsets",
 	"weights", "weights_data", "weights_indices", "weights_indptr", "bias",
@@ -156,7 +156,14 @@ func readNPZClasses(r *arrayReader, p *Parts) {
 		r.blame("labels", p.adoptLogits())
 	case r.arrays.Has("prob_a") || r.arrays.Has("prob_b"):
 		outputs := len(p.Expansion.Outputs)
-		p.Calibration = sigmoidsOf(r.vector("prob_a", outputs), r.vector("prob_b", outputs))
+		a, b := r.vector("prob_a", outputs), r.vector("prob_b", outputs)
+		// Some libraries fill both with zeros, and keep their calibration elsewhere.
+		if slices.ContainsFunc(slices.Concat(a, b), func(x float64) bool { return x != 0 }) {
+			p.Calibration = sigmoidsOf(a, b)
+		}
+	}
+	if r.arrays.Has("class_weights") {
+		p.DecisionRule = &DecisionRule{ClassWeights: r.vector("class_weights", len(p.Labels))}
 	}
 }
 

@@ -145,11 +145,12 @@ func TestModelsOfScikitLearn(t *testing.T) {
 	}
 	// For two classes, scikit-learn's SVC iterates to within 0.005 of what has a closed form.
 	probabilityTolerances := map[string]float64{
-		"binary": 5e-3, "svc": 1e-4, "relu": 1e-6, "tanh": 1e-6, "logistic": 1e-6,
+		"binary": 5e-3, "svc": 1e-4, "relu": 1e-6, "tanh": 1e-6, "logistic": 1e-6, "calibrated": 1e-4, "intel": 1e-4,
 	}
 
 	python("testdata/sklearn_models.py")
-	for name := range strings.FieldsSeq("svc binary nu sparse search svr nusvr novelty relu tanh logistic regressor") {
+	const names = "svc binary nu sparse search svr nusvr novelty calibrated intel intel-four relu tanh logistic regressor"
+	for name := range strings.FieldsSeq(names) {
 		t.Run(name, func(t *testing.T) {
 			m := testkit.Must(model.LoadFile(f.path(name + ".npz")))
 			agree(t, m, rows(name), strings.Fields(f.get(name+".answers")), 1e-3)

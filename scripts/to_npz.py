@@ -6,6 +6,7 @@ or, from Python, save(model, "model.npz"). The arrays are described in docs/inte
 """
 
 import argparse
+import sys
 from itertools import combinations
 from pathlib import Path
 from typing import Any
@@ -16,6 +17,7 @@ from numpy.typing import ArrayLike, NDArray
 from scipy import sparse
 from sklearn import preprocessing, svm
 from sklearn.base import BaseEstimator
+from sklearn.calibration import CalibratedClassifierCV
 from sklearn.compose import TransformedTargetRegressor
 from sklearn.neural_network import MLPClassifier, MLPRegressor
 from sklearn.pipeline import Pipeline
@@ -33,14 +35,22 @@ def save(
 ) -> None:
     """Write an SVM, or a network with one hidden layer, and the scaler of its features.
 
-    The model may be in a Pipeline of scalers, a TransformedTargetRegressor or a search.
+    The model may be in a Pipeline of scalers, a TransformedTargetRegressor, a search
+    or a CalibratedClassifierCV.
     first_index is the index of the first feature in LIBSVM text: 1, or 0.
     """
     scalers = steps(scaler)
     target_scalers: list[BaseEstimator] = []
+    calibrated = None
     while True:
         check_is_fitted(model)
-        if hasattr(model, "cv_results_"):
+        if type(model).__name__ == "FrozenEstimator":  # which older versions lack
+            model = model.estimator
+        elif isinstance(model, CalibratedClassifierCV) and calibrated is None:
+            if len(model.calibrated_classifiers_) > 1:
+                raise ValueError("the model averages several SVMs; fit it with ensemble=False")
+            calibrated, model = model, model.calibrated_classifiers_[0].estimator
+        elif hasattr(model, "cv_results_"):
             if not model.refit:
                 raise ValueError("the search kept no model; fit it with refit=True")
             model = model.best_estimator_
@@ -51,7 +61,10 @@ def save(
         else:
             break
 
-    arrays = network(model) if isinstance(model, MLPClassifier | MLPRegressor) else machine(model)
+    if isinstance(model, MLPClassifier | MLPRegressor) and calibrated is None:
+        arrays = network(model)
+    else:
+        arrays = machine(model) | probabilities(model, calibrated)
     if hasattr(model, "classes_"):
         labels = model.classes_
         arrays |= {
@@ -117,7 +130,7 @@ def network(model: MLPClassifier | MLPRegressor) -> Arrays:
 
 def machine(model: BaseEstimator) -> Arrays:
     if not isinstance(model, svm.SVC | svm.NuSVC | svm.SVR | svm.NuSVR | svm.OneClassSVM):
-        raise ValueError(f"{type(model).__name__} is neither a kernel SVM nor an MLP")
+        raise ValueError(f"{type(model).__name__} is neither a kernel SVM nor an uncalibrated MLP")
     rate, offset = float(model._gamma), float(model.coef0)
     kernels = {
         "linear": "linear,rate=1",
@@ -149,9 +162,39 @@ def machine(model: BaseEstimator) -> Arrays:
         "bias": bias,
         "features": model.n_features_in_,
     }
-    if classes and len(model._probA):
-        arrays |= {"prob_a": model._probA, "prob_b": model._probB}
     return arrays | matrix("atoms", model.support_vectors_) | matrix("weights", weights)
+
+
+def probabilities(model: BaseEstimator, calibrated: CalibratedClassifierCV | None) -> Arrays:
+    """Return the arrays that give an SVM's probabilities, or none and a note if none can."""
+    if calibrated is not None:  # which answers with its most probable label
+        arrays = sigmoid(calibrated)
+        return arrays and arrays | {"class_weights": [1, 1]}
+    if own := getattr(model, "clf_prob", None):  # scikit-learn-intelex calibrates a second SVM
+        twin = own.calibrated_classifiers_[0].estimator
+        rows = model.support_vectors_
+        if np.allclose(twin.decision_function(rows), model.decision_function(rows)):
+            return sigmoid(own)
+        return no_probabilities("they come from another SVM, fitted without the weights")
+    if hasattr(model, "classes_") and len(model._probA):
+        return {"prob_a": model._probA, "prob_b": model._probB}
+    return {}
+
+
+def sigmoid(calibrated: CalibratedClassifierCV) -> Arrays:
+    if len(calibrated.classes_) > 2 or calibrated.method != "sigmoid":
+        return no_probabilities("only a sigmoid for two classes carries over")
+    # It gives the second label's probability, at a decision value of the other sign.
+    fitted = calibrated.calibrated_classifiers_[0].calibrators[0]
+    return {"prob_a": [fitted.a_], "prob_b": [-fitted.b_]}
+
+
+def no_probabilities(reason: str) -> Arrays:
+    print(
+        f"note: the probabilities are left out, as {reason}; the labels are the SVM's own votes",
+        file=sys.stderr,
+    )
+    return {}
 
 
 def matrix(name: str, rows: Floats | sparse.spmatrix) -> Arrays:

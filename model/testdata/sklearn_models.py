@@ -2,12 +2,16 @@
 
 import sys
 import warnings
+from contextlib import redirect_stderr
+from io import StringIO
 from pathlib import Path
 
 import joblib
 import numpy as np
+import sklearnex.svm
 from scipy import sparse
 from sklearn.base import BaseEstimator
+from sklearn.calibration import CalibratedClassifierCV
 from sklearn.compose import TransformedTargetRegressor
 from sklearn.decomposition import PCA
 from sklearn.model_selection import GridSearchCV
@@ -52,6 +56,13 @@ cases = {
     "svr": (TransformedTargetRegressor(scaled(SVR()), transformer=StandardScaler()), x, y),
     "nusvr": (TransformedTargetRegressor(NuSVR(C=10)), z, y),
     "novelty": (scaled(OneClassSVM(nu=0.3)), x, y),
+    "calibrated": (
+        CalibratedClassifierCV(scaled(SVC(class_weight="balanced")), ensemble=False),
+        x,
+        two,
+    ),
+    "intel": (scaled(sklearnex.svm.SVC(probability=True)), x, two),
+    "intel-four": (scaled(sklearnex.svm.SVC(probability=True)), x, four),
     "relu": (mlp("relu"), x, four),
     "tanh": (mlp("tanh"), x, two),
     "logistic": (mlp("logistic"), x, four),
@@ -64,6 +75,12 @@ for name, (model, rows, target) in cases.items():
     if hasattr(model, "predict_proba"):
         np.savetxt(f"{name}.probabilities", model.predict_proba(rows[100:]))
 
+isotonic = CalibratedClassifierCV(SVC(), method="isotonic", ensemble=False).fit(z, two)
+with redirect_stderr(StringIO()) as notes:
+    save(isotonic, "isotonic.npz")
+assert "probabilities are left out" in notes.getvalue()
+assert "prob_a" not in np.load("isotonic.npz")
+
 joblib.dump(cases["svc"][0][-1], "bare.joblib")
 scaler = cases["svc"][0][0]
 scaler.feature_names_in_ = np.array(["a", "b", "c"], dtype=object)  # as a DataFrame leaves them
@@ -74,6 +91,7 @@ refused = {
     "break_ties": (SVC(break_ties=True), four),
     "one hidden layer": (MLPClassifier((2, 2), max_iter=1), four),
     "one label": (MLPRegressor(hidden_layer_sizes=2, max_iter=1), z),
+    "ensemble=False": (CalibratedClassifierCV(SVC(), cv=2), four),
     "refit": (GridSearchCV(SVC(), {"C": [1]}, cv=2, refit=False), four),
 }
 models = {reason: model.fit(z, target) for reason, (model, target) in refused.items()}
