@@ -13,7 +13,6 @@ import (
 	"testing/iotest"
 
 	"github.com/kernwright/kernwright/data"
-	"github.com/kernwright/kernwright/internal/data/dataops"
 	"github.com/kernwright/kernwright/internal/testkit"
 )
 
@@ -229,33 +228,6 @@ func TestBadFilesNamePlaceAndCause(t *testing.T) {
 	testkit.WantError(t, err, "as a finite number; fix the cell, or pass Ignore=a")
 	_, err = read("1 1:1\n", data.ReadOptions{Target: "1"})
 	testkit.WantError(t, err, "no columns to choose from")
-}
-
-func TestLooksLikeClasses(t *testing.T) {
-	cycle := func(first, step, count, rows int) (y []float64) {
-		for i := range rows {
-			y = append(y, float64(first+step*(i%count)))
-		}
-		return y
-	}
-	for name, c := range map[string]struct {
-		y    []float64
-		want bool
-	}{
-		"signs":              {[]float64{-1, 1}, true},
-		"a few grades":       {cycle(2, 3, 6, 200), true},
-		"100 codes":          {cycle(0, 1, 100, 5000), true},
-		"fractions":          {[]float64{0.5, 1}, false},
-		"five prices":        {cycle(100, 50, 5, 5), false},
-		"ages":               {cycle(18, 1, 60, 5000), false},
-		"counts with a tail": {append(cycle(0, 1, 20, 2000), 20), false},
-	} {
-		x := testkit.Must(data.NewDense(len(c.y), 1, c.y))
-		d := testkit.Must(data.FromMatrix(x).WithTarget(c.y))
-		if dataops.LooksLikeClasses(testkit.Must(d.Target())) != c.want {
-			t.Errorf("%s: want %v", name, c.want)
-		}
-	}
 }
 
 func TestTextIsANumberOnlyIfItIsDecimal(t *testing.T) {

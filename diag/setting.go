@@ -67,6 +67,8 @@ const (
 	Probability  Setting = "Probability"
 	Memory       Setting = "Memory"
 	TimeLimit    Setting = "TimeLimit"
+
+	NoClassWeights Setting = "NoClassWeights"
 )
 
 // The settings of a search, which are fields of tune.Settings.

@@ -64,6 +64,8 @@ type Kernel struct {
 	layer  []float64 // nil for exp
 	degree int
 	offset float64
+	// zeroOffset tells an offset that was given as 0 from one that is left, with the rate, for training to choose.
+	zeroOffset bool
 }
 
 // Base returns the kernel under the layers.
@@ -92,7 +94,28 @@ func (k Kernel) WithRate(rate float64) (Kernel, error) {
 		return Kernel{}, diag.Errorf("%v must be a positive finite number, not %v", diag.Rate, rate)
 	}
 	k.rate = rate
+	k.zeroOffset = false
 	return k, nil
+}
+
+// WithDefaultOffset returns k with the offset that training chooses along with a rate.
+// It returns k itself if that has a rate or an offset, or needs none.
+//
+// Plain [Poly] gets 1, without which it has no terms below its degree. Layers all but
+// erase a base that is not within 1/slope of 1, so under them the offset is
+// slope / (slope + 1), and [Linear] becomes Poly of degree 1 in order to have it.
+func (k Kernel) WithDefaultOffset() Kernel {
+	switch {
+	case k.rate != 0 || k.offset != 0 || k.zeroOffset:
+	case k.base == Poly && k.depth == 0:
+		k.offset = 1
+	case (k.base == Poly || k.base == Linear) && k.depth > 0:
+		slope := k.layerSlope()
+		k.base = Poly
+		k.degree = max(k.degree, 1)
+		k.offset = slope / (slope + 1)
+	}
+	return k
 }
 
 // WithDepth returns k with another number of the same layer.

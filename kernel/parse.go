@@ -18,7 +18,7 @@ import (
 //	depth   the number of layers, 0 to 4; 1 if only layer is given
 //	layer   exp (the default), or coefficients from the constant up, as in 0:0.5:0.5
 //	degree  the power of poly (default 3)
-//	offset  added to rate x.y by poly and sigmoid (default 0)
+//	offset  added to rate x.y by poly and sigmoid (default 0; see [Kernel.WithDefaultOffset])
 func Parse(spec string) (Kernel, error) {
 	k, err := parse(spec)
 	if err != nil {
@@ -67,6 +67,7 @@ func parse(spec string) (Kernel, error) {
 	if given["layer"] && !given["depth"] {
 		k.depth = 1
 	}
+	k.zeroOffset = given["offset"] && k.offset == 0 && k.rate == 0
 	return k, k.check()
 }
 
@@ -140,7 +141,7 @@ func (k Kernel) String() string {
 	if k.base == Poly {
 		fields = append(fields, "degree="+strconv.Itoa(k.degree))
 	}
-	if k.offset != 0 {
+	if k.offset != 0 || k.zeroOffset {
 		fields = append(fields, "offset="+format(k.offset))
 	}
 	if k.depth != 0 || k.layer != nil {

@@ -38,11 +38,11 @@ func TestSettingsThatDoNotSuitClasses(t *testing.T) {
 		"test.csv:3: kernel linear,rate=1,depth=2 overflows": unscaled("linear,rate=1,depth=2"),
 		`test.csv:3: the label "b" is not among the classes`: {Classes: []string{"a", "c"}},
 
-		`test.csv:2: target "y": cannot read`:    {Task: model.Regress},
+		`test.csv:2: column "y": cannot read`:    {Task: model.Regress},
 		"ClassWeights=c: no row has":             {ClassWeights: map[string]float64{"c": 2}},
 		`weight of class "a" must be a positive`: {ClassWeights: map[string]float64{"a": 0}},
 		"Positive=c: no row has":                 {Positive: "c"},
-		`one class twice, as "1" and as "+1"`:    {Classes: []string{"a", "b", "1", "+1"}},
+		`one class twice, as "1" and as "+1"`:    {Classes: []string{"1", "+1"}},
 		"nu must be at most 0.6667, not 0.9":     {Nu: 0.9},
 		"Nu must be above 0 and at most 1":       {Nu: 2},
 		"novelty detection has no classes":       {Task: model.Novelty, Positive: "a"},

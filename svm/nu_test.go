@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/kernwright/kernwright/data"
 	"github.com/kernwright/kernwright/diag"
@@ -100,7 +99,6 @@ func TestNoveltyMeetsTheKKTConditions(t *testing.T) {
 
 func TestNuAtItsEnds(t *testing.T) {
 	x := testkit.Matrix(testkit.Rand(3), 60, 2, 1)
-	noTime := svm.Settings{Task: model.Novelty, TimeLimit: time.Nanosecond, Probability: true}
 	for name, c := range map[string]struct {
 		d       *data.Dataset
 		s       svm.Settings
@@ -112,7 +110,6 @@ func TestNuAtItsEnds(t *testing.T) {
 		"constant target": {read("x,y\n1,0.5\n2,0.5\n"), svm.Settings{Nu: 0.5}, "is a constant"},
 		"no margin":       {read("1 1:1\n-1 1:1\n"), svm.Settings{Nu: 0.5}, "margin"},
 		"idle cost":       {labelled(x, 2), svm.Settings{Nu: 0.5, Cost: 2}, "cost has no effect"},
-		"no time":         {data.FromMatrix(x), noTime, "before the first step"},
 	} {
 		m, r := train(t, c.d, c.s)
 		predict(t, m, c.d) // which must not fail

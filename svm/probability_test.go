@@ -71,7 +71,7 @@ func TestLaplaceScaleIsTheNoiseInTheUsersUnits(t *testing.T) {
 
 func TestNoveltyProbabilitiesRiseWithTheDecision(t *testing.T) {
 	d := data.FromMatrix(testkit.Matrix(testkit.Rand(3), 300, 2, 1))
-	predictions := predict(t, calibrated(t, d, svm.Settings{Task: model.Novelty}), d)
+	predictions := predict(t, calibrated(t, d, svm.Settings{Task: model.Novelty, Nu: 0.5}), d)
 	slices.SortFunc(predictions, func(a, b model.Prediction) int { return cmp.Compare(a.Value, b.Value) })
 	var ordinary []float64
 	for _, p := range predictions {

@@ -18,7 +18,7 @@ import (
 // Settings control training. The zero value is a good default.
 type Settings struct {
 	// Kernel applies to the features after scaling. If it has no rate, the
-	// rate comes from the data.
+	// rate comes from the data, and so does an offset that it needs.
 	Kernel kernel.Kernel
 	// Task is AutoTask for a guess between Classify and Regress. Novelty needs no
 	// target, and does not train on one.
@@ -26,7 +26,8 @@ type Settings struct {
 	// Scale covers the features and a regression target.
 	Scale data.Scale
 
-	// Cost is C. Zero means 1.
+	// Cost is C. Zero means 1, divided by the mean of row weights that cannot be
+	// counts, and raised to suit layers on a dot product that has no rate.
 	Cost float64
 	// Epsilon is the half-width of a regression's tube, in the target's own
 	// units. Nil means 0.1 of the scaled target.
@@ -34,7 +35,7 @@ type Settings struct {
 	// Nu, if it is not zero, chooses nu-SVC in place of a cost, or nu-SVR in
 	// place of an epsilon. It is at most 1: a floor on the share of the rows that
 	// are support vectors, and a ceiling on the share that violate the margin.
-	// For novelty detection, zero means 0.5.
+	// For novelty detection, zero means 0.05.
 	Nu float64
 	// Tolerance is the KKT gap below which training has converged. Zero means 0.001.
 	Tolerance float64
@@ -46,8 +47,12 @@ type Settings struct {
 	Classes []string
 	// ClassWeights multiply the cost of the rows with these labels.
 	ClassWeights map[string]float64
-	// Balanced weights the classes so that each has the same total cost.
+	// Balanced weights the classes so that each has the same total cost. That is
+	// the default if one class has three times the weight of another, and no cost,
+	// nu, rate or class weights are given.
 	Balanced bool
+	// NoClassWeights turns that default off.
+	NoClassWeights bool
 	// Positive is the label that scores treat as positive. For two classes, the
 	// default is the rarer.
 	Positive string
@@ -94,6 +99,9 @@ func (s Settings) Check() error {
 			err := diag.Errorf("the weight of class %q must be a positive finite number, not %v", label, w)
 			errs = append(errs, err)
 		}
+	}
+	if s.NoClassWeights && (s.Balanced || len(s.ClassWeights) > 0) {
+		errs = append(errs, diag.Errorf("%v does not go with other class weights", diag.NoClassWeights))
 	}
 	if s.Task < model.AutoTask || s.Task > model.Novelty {
 		errs = append(errs, diag.Errorf("unknown task %v", s.Task))

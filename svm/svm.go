@@ -16,7 +16,6 @@ import (
 	"github.com/kernwright/kernwright/internal/learn/fit"
 	"github.com/kernwright/kernwright/internal/learn/problem"
 	"github.com/kernwright/kernwright/internal/progress"
-	"github.com/kernwright/kernwright/kernel"
 	"github.com/kernwright/kernwright/model"
 )
 
@@ -65,7 +64,8 @@ const (
 )
 
 // Train fits a model to d. A model that has not converged is still returned,
-// with the reason in the result. If ctx ends first, there is no model.
+// with the reason in the result. There is no model if ctx ends first, or if the
+// time limit comes before every pair of classes has been started.
 func Train(ctx context.Context, d *data.Dataset, settings Settings) (*model.Model, Result, error) {
 	start := time.Now()
 	if err := settings.Check(); err != nil {
@@ -75,17 +75,17 @@ func Train(ctx context.Context, d *data.Dataset, settings Settings) (*model.Mode
 	if err != nil {
 		return nil, Result{}, err
 	}
-	k, err := p.Rated(settings.Kernel)
+	settings, choices, err := settings.withDefaults(p)
 	if err != nil {
 		return nil, Result{}, err
 	}
-	notes := slices.Concat(p.Notes, settings.forTrial().Unused(p.Task))
-	if settings.Kernel.Rate() == 0 {
-		notes.Add(diag.Notef("chose rate %v from the data", k.Rate()))
+	if settings.Balanced {
+		p = p.WithBalance()
 	}
+	notes := slices.Concat(p.Notes, settings.forTrial().Unused(p.Task), choices)
 
 	meter := progress.New(settings.Progress)
-	solution, err := solve(ctx, p, k, settings, meter.Part(solvingShare))
+	solution, err := solve(ctx, p, settings, meter.Part(solvingShare))
 	if err != nil {
 		return nil, Result{}, err
 	}
@@ -107,16 +107,14 @@ func Train(ctx context.Context, d *data.Dataset, settings Settings) (*model.Mode
 
 // solve solves p and calibrates it, within the time limit. The kernel values are
 // freed when it returns, so that the model's atoms can take their place.
-func solve(
-	ctx context.Context, p *problem.Problem, k kernel.Kernel, s Settings, meter *progress.Meter,
-) (*fit.Solution, error) {
+func solve(ctx context.Context, p *problem.Problem, s Settings, meter *progress.Meter) (*fit.Solution, error) {
 	limited := ctx
 	if s.TimeLimit > 0 {
 		var cancel context.CancelFunc
 		limited, cancel = context.WithTimeout(ctx, s.TimeLimit)
 		defer cancel()
 	}
-	session, err := fit.Open(p, k, fit.Budget{Threads: s.Threads, Memory: s.Memory, Once: !s.Probability})
+	session, err := fit.Open(p, s.Kernel, fit.Budget{Threads: s.Threads, Memory: s.Memory, Once: !s.Probability})
 	if err != nil {
 		return nil, err
 	}

@@ -177,12 +177,36 @@ func TestPredictionsAreInTheUsersUnits(t *testing.T) {
 	}
 }
 
-func TestTimeLimitKeepsAModelAndCancellingDoesNot(t *testing.T) {
-	d := labelled(testkit.Matrix(testkit.Rand(7), 600, 4, 1), 3)
-	m, r := train(t, d, svm.Settings{TimeLimit: time.Nanosecond})
-	if r.Status != svm.TimedOut || m.Parts().Training.Converged || r.KKTGap < 1e-3 || !hasNote(r, "not converged") {
-		t.Errorf("the result is %+v", r)
+// outOfTimeOnceUnderWay returns settings for synctest's clock, which moves only in a sleep.
+func outOfTimeOnceUnderWay() svm.Settings {
+	return svm.Settings{Threads: 1, TimeLimit: time.Second, Progress: func(done float64) {
+		if done > 0 {
+			time.Sleep(time.Minute)
+		}
+	}}
+}
+
+func TestATimeLimitBeforeEveryOutputHasStartedGivesNoModel(t *testing.T) {
+	x := testkit.Matrix(testkit.Rand(7), 600, 4, 1)
+	check := func(t *testing.T, d *data.Dataset, s svm.Settings) {
+		m, _, err := svm.Train(t.Context(), d, s)
+		if m != nil || !errors.Is(err, context.DeadlineExceeded) {
+			t.Errorf("got a model %v and the error %v", m != nil, err)
+		}
 	}
+	synctest.Test(t, func(t *testing.T) { check(t, labelled(x, 3), outOfTimeOnceUnderWay()) })
+	check(t, labelled(x, 0), svm.Settings{TimeLimit: time.Nanosecond})
+	check(t, data.FromMatrix(x), svm.Settings{Task: model.Novelty, TimeLimit: time.Nanosecond})
+}
+
+func TestTimeLimitKeepsAModelAndCancellingDoesNot(t *testing.T) {
+	d := labelled(testkit.Matrix(testkit.Rand(7), 600, 4, 1), 2)
+	synctest.Test(t, func(t *testing.T) {
+		m, r := train(t, d, outOfTimeOnceUnderWay())
+		if r.Status != svm.TimedOut || m.Parts().Training.Converged || r.KKTGap < 1e-3 || !hasNote(r, "not converged") {
+			t.Errorf("the result is %+v", r)
+		}
+	})
 
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()

@@ -35,17 +35,13 @@ var (
 	}
 )
 
-// costCentre is the power of two about which costs are searched.
+// costCentre is the power of two about which costs are searched, as a multiple of the default cost.
 const costCentre = 2
 
 // makeGrids makes a grid for each depth.
 func (s *search) makeGrids(layouts [axisCount]layout) error {
 	if s.settings.hasRange() {
 		layouts = layoutsBesideRange
-	}
-	cost, err := s.makeCostAxis(layouts[costAxis])
-	if err != nil {
-		return err
 	}
 	epsilon, err := s.makeEpsilonAxis(layouts[epsilonAxis])
 	if err != nil {
@@ -56,6 +52,13 @@ func (s *search) makeGrids(layouts [axisCount]layout) error {
 		k, err := s.settings.SVM.Kernel.WithDepth(depth)
 		if err != nil {
 			continue // one of the default depths, which this base does not allow
+		}
+		cost, err := s.makeCostAxis(k, layouts[costAxis])
+		if err != nil {
+			return err
+		}
+		if s.settings.Log2Rate == nil {
+			k = s.problem.Shaped(k)
 		}
 		rate, err := s.makeRateAxis(k, layouts[rateAxis])
 		if err != nil {
@@ -81,7 +84,8 @@ func (s Settings) depths() []int {
 	}
 }
 
-func (s *search) makeCostAxis(l layout) (axis, error) {
+// makeCostAxis centres the costs a little above training's own choice for k.
+func (s *search) makeCostAxis(k kernel.Kernel, l layout) (axis, error) {
 	given := s.settings.Log2Cost
 	hasCost := trialOf(s.settings.SVM).HasCost(s.problem.Task)
 	switch {
@@ -93,9 +97,9 @@ func (s *search) makeCostAxis(l layout) (axis, error) {
 		return rangeAxis(*given), nil
 	case !hasCost || s.settings.SVM.Cost != 0:
 		return fixedAxis(), nil
-	default:
-		return l.axisAbout(costCentre), nil
 	}
+	cost := s.problem.DefaultCost(k)
+	return l.axisAbout(costCentre + math.Round(math.Log2(cost))), nil
 }
 
 // makeEpsilonAxis centres the epsilons on training's default for a standardised target.
@@ -109,7 +113,11 @@ func (s *search) makeEpsilonAxis(l layout) (axis, error) {
 		}
 		return fixedAxis(), nil
 	}
-	scaler, err := p.TargetScaler(p.Y, data.Standard)
+	scale := data.AutoScale
+	if p.Settings.Plain {
+		scale = data.Standard
+	}
+	scaler, err := p.FitScaler(nil, scale)
 	switch {
 	case err != nil:
 		return axis{}, err

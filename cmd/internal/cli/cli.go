@@ -19,6 +19,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/kernwright/kernwright/cmd/internal/interrupt"
+	"github.com/kernwright/kernwright/svm"
 )
 
 const version = "0.1.0"
@@ -26,7 +27,19 @@ const version = "0.1.0"
 const (
 	exitFailure = 1
 	exitUsage   = 2
+	exitStalled = 3
 )
+
+// errStalled ends a command that has done all its work, but whose model stalled short of the tolerance.
+var errStalled = errors.New("the model was written, but it has not converged")
+
+// checkStalled returns [errStalled] for a training that stalled.
+func checkStalled(trained svm.Result) error {
+	if trained.Status == svm.Stalled {
+		return errStalled
+	}
+	return nil
+}
 
 // Main runs the command line of this process, and returns its exit code.
 func Main() int {
@@ -49,6 +62,9 @@ func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 		return 0
 	}
 	a.say("kernwright: %s", spellError(command, err))
+	if errors.Is(err, errStalled) {
+		return exitStalled
+	}
 	if _, failed := errors.AsType[failure](err); failed {
 		return exitFailure
 	}

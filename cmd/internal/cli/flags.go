@@ -73,18 +73,18 @@ func addEncodingFlags(command *cobra.Command, o *data.ReadOptions, scale *data.S
 }
 
 // addClassFlags adds the flags of a command that fits a classifier.
-func addClassFlags(command *cobra.Command, positive *string, balanced *bool, weights *map[string]float64) {
+func addClassFlags(command *cobra.Command, positive *string, balanced, none *bool, weights *map[string]float64) {
 	command.Flags().StringVar(positive, "positive", "",
 		"the `label` that F1, AUC and --decision treat as positive (default: the rarer of two)")
-	option(command, "class-weight", "weights", "balanced, or LABEL=WEIGHT,...",
-		classWeights(balanced, weights), "balanced")
+	option(command, "class-weight", "weights", "balanced, none, or LABEL=WEIGHT,...",
+		classWeights(balanced, none, weights), "balanced", "none")
 }
 
 // addSVMFlags adds the flags that say how to read a training file, and what SVM to fit to it.
 func addSVMFlags(command *cobra.Command, o *data.ReadOptions, s *svm.Settings) {
 	addReadFlags(command, o)
 	addEncodingFlags(command, o, &s.Scale)
-	addClassFlags(command, &s.Positive, &s.Balanced, &s.ClassWeights)
+	addClassFlags(command, &s.Positive, &s.Balanced, &s.NoClassWeights, &s.ClassWeights)
 	flags := command.Flags()
 	flags.StringVar(&o.WeightColumn, "weight-column", "", "the `column` that multiplies each row's cost")
 	flags.BoolVar(&s.Probability, "probability", false,
@@ -97,7 +97,7 @@ func addSVMFlags(command *cobra.Command, o *data.ReadOptions, s *svm.Settings) {
 		text(s.Task.UnmarshalText), "auto", "classify", "regress", "novelty")
 	option(command, "cost", "number", "C, the price of a margin violation (default 1)", positive(&s.Cost))
 	option(command, "nu", "share", "the least share of the rows that are support vectors; "+
-		"replaces a classifier's cost or a regression's epsilon (for novelty, default 0.5)", positive(&s.Nu))
+		"replaces a classifier's cost or a regression's epsilon (for novelty, default 0.05)", positive(&s.Nu))
 	option(command, "tol", "number", "the KKT gap below which training has converged (default 0.001)",
 		positive(&s.Tolerance))
 	option(command, "epsilon", "number",

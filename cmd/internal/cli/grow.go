@@ -14,7 +14,7 @@ func addGrowFlags(command *cobra.Command, f *quadratureFlags) {
 	s := &f.settings
 	f.add(command, "the number of atoms (default: chosen on held-out rows)")
 	addEncodingFlags(command, &f.read, &s.Scale)
-	addClassFlags(command, &s.Positive, &s.Balanced, &s.ClassWeights)
+	addClassFlags(command, &s.Positive, &s.Balanced, new(bool), &s.ClassWeights) // none is its default
 	flags := command.Flags()
 	flags.StringVar(&f.read.WeightColumn, "weight-column", "", "the `column` that holds each row's weight")
 	option(command, "task", "task", "auto, classify or regress (default auto)",

@@ -96,10 +96,14 @@ func byteCount(dst *int64) parser {
 }
 
 // classWeights reads "balanced" or LABEL=WEIGHT,...
-func classWeights(balanced *bool, weights *map[string]float64) parser {
+func classWeights(balanced, none *bool, weights *map[string]float64) parser {
 	return func(s string) error {
-		if s == "balanced" {
+		switch s {
+		case "balanced":
 			*balanced = true
+			return nil
+		case "none":
+			*none = true
 			return nil
 		}
 		if *weights == nil {
@@ -110,7 +114,7 @@ func classWeights(balanced *bool, weights *map[string]float64) parser {
 			var weight float64
 			err := positive(&weight)(pair[equals+1:])
 			if equals < 1 || err != nil {
-				return errors.New("want balanced, or LABEL=WEIGHT,... with weights above 0")
+				return errors.New("want balanced, none, or LABEL=WEIGHT,... with weights above 0")
 			}
 			(*weights)[pair[:equals]] = weight
 		}

@@ -46,6 +46,8 @@ var flagOf = map[diag.Setting]string{
 	diag.Memory:       "memory",
 	diag.TimeLimit:    "time-limit",
 
+	diag.NoClassWeights: "class-weight none",
+
 	diag.Depths:      "depths",
 	diag.Log2Rate:    "log2-rate",
 	diag.Log2Cost:    "log2-cost",

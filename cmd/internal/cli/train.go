@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/spf13/cobra"
@@ -78,7 +79,7 @@ func (a *app) runTrain(ctx context.Context, path string, f trainFlags) error {
 	if err := m.Save(ctx, f.output); err != nil {
 		return err
 	}
-	return a.show(report.Train{
+	err = a.show(report.Train{
 		Summary: report.Summarise(m),
 		Model:   f.output,
 		Status:  trained.Status.String(),
@@ -87,4 +88,5 @@ func (a *app) runTrain(ctx context.Context, path string, f trainFlags) error {
 		Seconds: report.Seconds{Read: readSeconds, Fit: fitSeconds},
 		Notes:   append(a.spell(d.Notes()...), notes...),
 	})
+	return cmp.Or(err, checkStalled(trained))
 }

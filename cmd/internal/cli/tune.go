@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -105,7 +106,7 @@ func (a *app) search(ctx context.Context, d *data.Dataset, f tuneFlags, readSeco
 		errs = append(errs, a.write(ctx, f.page, r.Page().Write))
 	}
 	errs = append(errs, a.show(r))
-	return errors.Join(errs...)
+	return cmp.Or(errors.Join(errs...), checkStalled(searched.Training))
 }
 
 // tuneResult returns the result of a search, with its notes and those of the data.

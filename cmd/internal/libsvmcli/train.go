@@ -63,7 +63,7 @@ func (t *trainer) prepare() error {
 		return err
 	}
 	t.y = y
-	s := problem.Settings{Kernel: k, Task: t.flags.task(), Scale: data.NoScale}
+	s := problem.Settings{Kernel: k, Task: t.flags.task(), Scale: data.NoScale, Plain: true}
 	if s.Task == model.Classify {
 		if err := checkClassLabels(d, y); err != nil {
 			return err

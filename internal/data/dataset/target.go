@@ -1,7 +1,6 @@
 package dataset
 
 import (
-	"math"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -154,46 +153,4 @@ func (d *Dataset) CheckUTF8(c *table.Column, v cell.Value) *diag.Error {
 	}
 	return diag.Errorf("%s is not UTF-8 text", quote.Text(v.Text())).At(d.CellPlace(row, c)).
 		Advise("save the column as strings, not as bytes")
-}
-
-const (
-	// Up to so many different whole numbers are always classes.
-	veryFewClasses = 3
-	// Up to so many different values are classes if they recur, or are text.
-	fewClasses = 10
-	// Among codes, the rarest has at least an equal share of the rows divided by this.
-	rarestCodeDivisor = 100
-)
-
-// LooksLikeClasses guesses whether the target holds labels and not quantities:
-// text, a few whole numbers that recur, or codes 0, 1, 2, ... that all recur.
-func (t *Target) LooksLikeClasses() bool {
-	c := t.dataset.Target
-	if c.Is(table.Categorical) {
-		return true
-	}
-	if c.CountTypes().Textual() {
-		values := c.Distinct(table.MaxClasses)
-		return len(values) <= fewClasses || !cell.AreQuantities(values)
-	}
-
-	y := c.Numbers()
-	counts := map[float64]int{}
-	for _, v := range y {
-		counts[v]++
-		if v != math.Trunc(v) || len(counts) > table.MaxClasses {
-			return false
-		}
-	}
-	classes := len(counts)
-	if classes <= veryFewClasses || classes <= fewClasses && 2*classes <= len(y) {
-		return true
-	}
-	for _, count := range counts {
-		if count < max(2, len(y)/classes/rarestCodeDivisor) {
-			return false
-		}
-	}
-	first := slices.Min(y)
-	return (first == 0 || first == 1) && slices.Max(y)-first == float64(classes-1)
 }

@@ -26,8 +26,6 @@ type descent[T simd.Float] struct {
 }
 
 const (
-	// A descent stalls after the larger of these numbers of steps.
-	stepLimit, stepLimitPerRow = 100_000_000, 1000
 	// The active rows shrink to the violators once those are no more than this share of them.
 	shrinkAt = 0.7
 	// An epoch that has shrunk ends when its gap has fallen to this share, or
@@ -42,6 +40,15 @@ var (
 	errStalled = errors.New("smo: stalled")
 	errPaused  = errors.New("smo: paused")
 )
+
+// stepLimit returns the number of steps after which a descent stalls. While one working
+// set holds all the rows, a step is one of LIBSVM's, and so is the limit. A step within
+// a part of the rows costs less and does less, so up to ten times as many are allowed.
+func stepLimit(rows int) int {
+	const libsvmSteps, libsvmStepsPerRow, mostParts = 10_000_000, 100, 10
+	parts := min(max(rows/setSize(rows), 1), mostParts)
+	return parts * max(libsvmSteps, libsvmStepsPerRow*rows)
+}
 
 // descend recomputes the residual with k, and runs until the gap over all rows
 // is below the tolerance. It always leaves every row's residual up to date.
@@ -61,7 +68,7 @@ func descend[T simd.Float](ctx context.Context, s *state, k Matrix[T], ops *simd
 		state:      s,
 		k:          k,
 		tolerance:  max(tolerance, resolution),
-		maxSteps:   max(stepLimit, stepLimitPerRow*len(b)),
+		maxSteps:   stepLimit(len(b)),
 		subproblem: subproblem[T]{ops: ops},
 		product:    make([]float64, len(b)),
 	}

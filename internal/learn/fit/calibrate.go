@@ -181,39 +181,3 @@ func (f *formulation) laplaceScale(rows []int, decisions []float64) float64 {
 	}
 	return meanUpTo(outlierDeviations * math.Sqrt2 * meanUpTo(math.Inf(1)))
 }
-
-const marksOnASide = 5
-
-// calibrateNovelty needs no inner folds: it ranks a row among the training rows.
-func (s *Solution) calibrateNovelty() {
-	marks := densityMarks(s.Outputs[0].trainingDecisions)
-	if marks == nil {
-		s.Notes.Add(diag.Warnf("fewer than %d training rows lie on one side of the boundary, "+
-			"so the model gives no probabilities", marksOnASide).
-			Advise("use more rows, or a nu nearer 0.5"))
-		return
-	}
-	s.calibration = &model.Calibration{Marks: marks}
-}
-
-// densityMarks cuts the negative decision values into five equal parts, and the
-// others too, and returns the middle of each part's range. That is LIBSVM's
-// rule. It returns nil if a side has too few.
-func densityMarks(decisions []float64) []float64 {
-	sorted := slices.Sorted(slices.Values(decisions))
-	below, _ := slices.BinarySearch(sorted, 0)
-	above := len(sorted) - below
-	if min(below, above) < marksOnASide {
-		return nil
-	}
-	var cuts [2*marksOnASide + 1]float64 // the middle one is 0
-	for i := range marksOnASide {
-		cuts[i] = sorted[i*below/marksOnASide]
-		cuts[marksOnASide+1+i] = sorted[below-1+(i+1)*above/marksOnASide]
-	}
-	marks := make([]float64, len(cuts)-1)
-	for i := range marks {
-		marks[i] = (cuts[i] + cuts[i+1]) / 2
-	}
-	return marks
-}

@@ -83,6 +83,9 @@ func (d dual) minimise(ctx context.Context, k smo.Kernel) Output {
 	p.Tolerance = f.tolerance
 	p.Pause = d.pause
 	p.Progress = d.report
+	if task == model.Novelty && !f.problem.Settings.Plain {
+		return d.output(solveInclusively(ctx, p, k))
+	}
 	return d.output(smo.Solve(ctx, &p, k))
 }
 

@@ -37,7 +37,7 @@ func formulate(p *problem.Problem, trial Trial) (*formulation, error) {
 		held:      slices.Clone(trial.Held),
 		nu:        trial.Nu,
 		tolerance: trial.Tolerance,
-		unitCost:  1,
+		unitCost:  1 / p.UnitWeight(),
 		costs:     make([]float64, p.Data.Len()),
 		training:  model.Training{Nu: trial.Nu, Tolerance: trial.Tolerance},
 	}
@@ -60,9 +60,20 @@ func formulate(p *problem.Problem, trial Trial) (*formulation, error) {
 		return f, f.scaleTarget(trial.Epsilon)
 	case model.Classify:
 		f.training.ClassWeights = p.ApplyClassWeights(f.costs)
+		f.fitToleranceToNu()
 		return f, f.checkNu()
 	default:
+		f.fitToleranceToNu()
 		return f, nil
+	}
+}
+
+// fitToleranceToNu tightens the tolerance where nu leaves the variables a sum below 1.
+// The decision values shrink with that sum, and the start would pass for a solution.
+func (f *formulation) fitToleranceToNu() {
+	if f.nu > 0 && !f.problem.Settings.Plain {
+		f.tolerance *= min(f.nu*sum(f.costs), 1)
+		f.training.Tolerance = f.tolerance
 	}
 }
 
@@ -82,13 +93,7 @@ func (f *formulation) heldRows() []int {
 // scaleTarget fits the scaler to the training rows, and brings epsilon to its units.
 func (f *formulation) scaleTarget(epsilon *float64) (err error) {
 	p := f.problem
-	y := make([]float64, 0, f.training.Rows)
-	for row, v := range p.Y {
-		if !f.isHeld(row) {
-			y = append(y, v)
-		}
-	}
-	f.scaler, err = p.TargetScaler(y, p.Settings.Scale)
+	f.scaler, err = p.FitScaler(f.held, p.Settings.Scale)
 	if err != nil {
 		return err
 	}
@@ -111,10 +116,7 @@ func (f *formulation) checkNu() error {
 	if f.nu == 0 || equalTotals {
 		return nil
 	}
-	totals := make([]float64, len(p.Labels))
-	for row, c := range p.Class {
-		totals[c] += p.Weight(row)
-	}
+	totals := p.ClassTotals()
 	for c, weight := range f.training.ClassWeights {
 		totals[c] *= weight
 	}

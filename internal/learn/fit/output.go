@@ -38,9 +38,6 @@ type Output struct {
 	heldDecisions, trainingDecisions []float64
 }
 
-// unstartedOutput is b = 0 for a pair of classes, where the gap is 1 - (-1).
-func unstartedOutput() Output { return Output{Cost: 1, status: smo.Stopped, gap: 2} }
-
 // constantOutput votes for whichever of d's classes has training rows.
 func (d dual) constantOutput(hasFirst, hasSecond bool) Output {
 	o := Output{Trivial: true, Cost: 1}

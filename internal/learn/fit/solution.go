@@ -1,7 +1,7 @@
 package fit
 
 import (
-	"math"
+	"context"
 	"slices"
 
 	"github.com/kernwright/kernwright/diag"
@@ -32,19 +32,15 @@ type Solution struct {
 	rule        *model.DecisionRule
 }
 
-// unknownGap stands for the gap of a start that there was no time to examine.
-const unknownGap = math.MaxFloat32
-
 func (s *Session) newSolution(f *formulation, outputs []Output) (*Solution, error) {
+	if err := checkStarted(outputs); err != nil {
+		return nil, err
+	}
 	solution := &Solution{Outputs: outputs, ISA: s.isa.Name, formulation: f, kernel: s.kernel, threads: s.threads}
 	isAtom := make([]bool, s.problem.Data.Len())
 	for _, o := range outputs {
 		for _, row := range o.rows {
 			isAtom[row] = true
-		}
-		if o.status == smo.Stopped && math.IsInf(o.gap, 0) {
-			o.Objective = 0
-			o.gap = unknownGap
 		}
 		solution.Status = max(solution.Status, o.status)
 		solution.Objective += o.Objective
@@ -61,6 +57,17 @@ func (s *Session) newSolution(f *formulation, outputs []Output) (*Solution, erro
 	return solution, nil
 }
 
+// checkStarted refuses outputs of which some had no time for a first step, as their model would be of no use.
+func checkStarted(outputs []Output) error {
+	for _, o := range outputs {
+		if o.status == smo.Stopped && o.Steps == 0 {
+			return diag.Errorf("the time limit came before there was a model to keep: %w", context.DeadlineExceeded).
+				Advise("raise %v", diag.TimeLimit)
+		}
+	}
+	return nil
+}
+
 // warnings gives the first reason, if there is any, to doubt the model.
 func (s *Solution) warnings() diag.Notes {
 	// Both are shares of a margin of 1.
@@ -69,13 +76,9 @@ func (s *Solution) warnings() diag.Notes {
 		leastSpread       = 0.01
 	)
 	var spread, scale float64 // the largest of any output
-	unstarted := 0
 	for _, o := range s.Outputs {
 		spread = max(spread, o.spread)
 		scale = max(scale, o.Cost)
-		if o.status == smo.Stopped && o.Steps == 0 {
-			unstarted++
-		}
 	}
 
 	f := s.formulation
@@ -84,8 +87,6 @@ func (s *Solution) warnings() diag.Notes {
 	case s.Status == smo.Stalled:
 		notes.Add(diag.Warnf("not converged: the KKT gap stalled at %.3g", s.Gap).
 			Advise("scale the features, lower the cost or raise the tolerance"))
-	case s.Gap == unknownGap:
-		notes.Add(diag.Warnf("not converged: the time limit came before the first step, and the model is of no use"))
 	case s.Status == smo.Stopped:
 		notes.Add(diag.Warnf(
 			"not converged: the time limit came with the KKT gap at %.3g, and the model may be poor", s.Gap))
@@ -100,9 +101,6 @@ func (s *Solution) warnings() diag.Notes {
 			Advise("change the %v or %v", diag.Rate, diag.Depth))
 	case f.problem.Task == model.Regress && s.Atoms == 0:
 		notes.Add(diag.Warnf("every target lies within epsilon of one value, so the model is a constant"))
-	}
-	if unstarted > 0 && len(s.Outputs) > 1 {
-		notes.Add(diag.Warnf("there was no time to start on %d of the %d pairs of classes", unstarted, len(s.Outputs)))
 	}
 	return notes
 }

@@ -10,10 +10,10 @@ import (
 	"github.com/kernwright/kernwright/internal/engine/smo"
 	"github.com/kernwright/kernwright/internal/progress"
 	"github.com/kernwright/kernwright/internal/seq"
-	"github.com/kernwright/kernwright/model"
 )
 
-// Solve solves a trial. At ctx's deadline, it returns what it has reached.
+// Solve solves a trial. At ctx's deadline, it returns what it has reached,
+// or an error if some output has not been started.
 func (s *Session) Solve(ctx context.Context, trial Trial) (*Solution, error) {
 	f, err := formulate(s.problem, trial)
 	if err != nil {
@@ -31,14 +31,13 @@ func (s *Session) Solve(ctx context.Context, trial Trial) (*Solution, error) {
 // all the pairs of classes vote far better than exact ones from some.
 func (s *Session) solveDuals(ctx context.Context, f *formulation, trial Trial) []Output {
 	groups := outputGroups(s.problem)
-	outputs := slices.Repeat([]Output{unstartedOutput()}, len(groups))
+	outputs := slices.Repeat([]Output{{status: smo.Stopped}}, len(groups))
 	gaps := make([]gapProgress, len(groups))
 	unfinished := seq.Range(0, len(groups))
 
-	for round := 0; len(unfinished) > 0 && (round == 0 || ctx.Err() == nil); round++ {
+	for round := 0; len(unfinished) > 0 && ctx.Err() == nil; round++ {
 		s.pool.Each(len(unfinished), func(at int) {
-			// However late it is, only a classifier can do without a feasible start.
-			if ctx.Err() != nil && (round > 0 || s.problem.Task == model.Classify) {
+			if ctx.Err() != nil {
 				return
 			}
 			o := unfinished[at]

@@ -11,7 +11,7 @@ import (
 const (
 	defaultCost      = 1
 	defaultTolerance = 1e-3
-	defaultNoveltyNu = 0.5
+	defaultNoveltyNu = 0.05
 )
 
 // DefaultEpsilon is the half-width of the tube around a scaled target.

@@ -47,8 +47,8 @@ func Pool(sets []*data.Dataset, reference int, s Settings) (*Points, error) {
 
 	p := &Points{X: x, Kernel: s.Kernel, Notes: slices.Concat(all.Notes(), guesses, mismatches)}
 	if s.Kernel.Rate() == 0 {
-		sample := x.Select(orderFreeSample(x, fitted.Len()))
-		p.Kernel, err = withDefaultRate(s.Kernel, sample, cmp.Or(s.Seed, 1), diag.Place{File: all.Name()})
+		rows := sample{x: x.Select(orderFreeSample(x, fitted.Len())), seed: cmp.Or(s.Seed, 1)}
+		p.Kernel, err = rows.rated(s.Kernel.WithDefaultOffset(), diag.Place{File: all.Name()})
 		if err != nil {
 			return nil, err
 		}

@@ -35,6 +35,9 @@ type Settings struct {
 
 	// Seed picks the rows from which a rate is chosen. Zero means 1.
 	Seed uint64
+	// Plain keeps LIBSVM's conventions: weights multiply the cost and do nothing else, the
+	// default cost is 1 and the offset 0, and rounding decides the rows on a novelty boundary.
+	Plain bool
 }
 
 // A Problem is a dataset made ready for training. It does not change, and is
@@ -64,6 +67,7 @@ type Problem struct {
 
 	target       *data.Target // nil if the problem has none
 	weights      []float64    // of the rows; nil if all are 1
+	unitWeight   float64      // the weight that stands for one row
 	classFactors []float64    // Settings.ClassWeights by class; nil if all are 1
 }
 
@@ -72,17 +76,17 @@ type Problem struct {
 // is novelty detection.
 func Prepare(d *data.Dataset, s Settings) (*Problem, error) {
 	p := newProblem(d, s)
-	target, err := d.Target() // novelty detection does without one
+	if err := p.findAddedWeights(); err != nil {
+		return nil, err
+	}
+	target, err := p.Data.Target() // novelty detection does without one
 	if s.Task != model.Novelty {
 		if err != nil {
 			return nil, err
 		}
 		p.target = target
 		p.Data = dataops.TargetRows(target)
-		p.Notes = target.Notes()
-	}
-	if p.Task == model.AutoTask {
-		p.chooseTask()
+		p.Notes.Add(target.Notes()...)
 	}
 
 	if s.Kernel.Base() == kernel.Precomputed {
@@ -92,6 +96,11 @@ func Prepare(d *data.Dataset, s Settings) (*Problem, error) {
 	}
 	if err != nil {
 		return nil, err
+	}
+	if p.Task == model.AutoTask {
+		if err := p.chooseTask(); err != nil {
+			return nil, err
+		}
 	}
 
 	switch p.Task {
@@ -105,7 +114,7 @@ func Prepare(d *data.Dataset, s Settings) (*Problem, error) {
 	if err != nil {
 		return nil, err
 	}
-	p.weights = p.Data.Weights()
+	p.readWeights()
 	p.groupRows()
 	return p, nil
 }
@@ -122,7 +131,7 @@ func Unlabelled(d *data.Dataset, s Settings) (*Problem, error) {
 
 func newProblem(d *data.Dataset, s Settings) *Problem {
 	s.Seed = cmp.Or(s.Seed, 1)
-	return &Problem{Settings: s, Task: s.Task, Data: d}
+	return &Problem{Settings: s, Task: s.Task, Data: d, unitWeight: 1}
 }
 
 // WithEncoding returns the same problem under another encoding, such as a fold's.

@@ -6,13 +6,25 @@ import (
 	"slices"
 	"strconv"
 
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat"
+
 	"github.com/kernwright/kernwright/data"
 	"github.com/kernwright/kernwright/diag"
 	"github.com/kernwright/kernwright/internal/engine/gram"
+	"github.com/kernwright/kernwright/internal/number"
 	"github.com/kernwright/kernwright/kernel"
 )
 
-// Rated returns k, with a rate that suits the rows if it has none.
+// Shaped returns k with the offset that [Problem.Rated] gives it.
+func (p *Problem) Shaped(k kernel.Kernel) kernel.Kernel {
+	if p.Settings.Plain {
+		return k
+	}
+	return k.WithDefaultOffset()
+}
+
+// Rated returns k, with a rate and an offset that suit the rows if it has no rate.
 func (p *Problem) Rated(k kernel.Kernel) (kernel.Kernel, error) {
 	switch {
 	case k.Rate() != 0:
@@ -20,12 +32,45 @@ func (p *Problem) Rated(k kernel.Kernel) (kernel.Kernel, error) {
 	case p.Precomputed != nil:
 		return k.WithRate(precomputedRate(k, p.Precomputed))
 	default:
-		return withDefaultRate(k, p.X, p.Settings.Seed, p.Place())
+		return p.sample().rated(p.Shaped(k), p.Place())
 	}
 }
 
-func withDefaultRate(k kernel.Kernel, x *data.Matrix, seed uint64, place diag.Place) (kernel.Kernel, error) {
-	rated, err := k.WithRate(DefaultRate(k, x, seed))
+// DefaultCost returns the cost that suits the weights, and the kernel that [Problem.Rated] makes of k.
+func (p *Problem) DefaultCost(k kernel.Kernel) float64 {
+	return p.layerCost(k) / p.unitWeight
+}
+
+// layerCost makes up for layers on a dot product. Their default rate is set by the longest row,
+// which leaves the kernel far flatter among typical rows than it is at depth 0.
+func (p *Problem) layerCost(k kernel.Kernel) float64 {
+	if k.Depth() == 0 || p.Shaped(k).Offset() == k.Offset() {
+		return 1
+	}
+	base, _ := k.WithDepth(0)
+	typical, _ := p.sample().squaredLengths()
+	rise := func(k kernel.Kernel) float64 {
+		rated, _ := p.Rated(k) // the caller has had any error
+		return rated.At(typical) - rated.At(0)
+	}
+	cost := threeDigits(rise(base) / rise(k))
+	if !number.Finite(cost) || cost <= 0 {
+		return 1
+	}
+	return cost
+}
+
+// A sample is the rows from which a rate is chosen.
+type sample struct {
+	x      *data.Matrix
+	counts []float64 // how many rows each stands for; nil if one
+	seed   uint64
+}
+
+func (p *Problem) sample() sample { return sample{x: p.X, counts: p.counts(), seed: p.Settings.Seed} }
+
+func (s sample) rated(k kernel.Kernel, place diag.Place) (kernel.Kernel, error) {
+	rated, err := k.WithRate(s.rate(k))
 	if err != nil {
 		return kernel.Kernel{}, diag.Errorf("distances between rows overflow or vanish, "+
 			"so no %v suits them", diag.Rate).
@@ -38,27 +83,30 @@ func withDefaultRate(k kernel.Kernel, x *data.Matrix, seed uint64, place diag.Pl
 // DefaultRate returns a rate that suits k on the rows x. It is 0 or +Inf if
 // their distances overflow or underflow.
 func DefaultRate(k kernel.Kernel, x *data.Matrix, seed uint64) float64 {
+	return sample{x: x, seed: seed}.rate(k)
+}
+
+func (s sample) rate(k kernel.Kernel) float64 {
 	switch {
 	case k.Base() == kernel.Linear && k.Depth() == 0:
 		return 1
 	case k.Base().ShiftInvariant():
-		return threeDigits(distanceRate(k.Base(), x, seed) / k.Slope())
+		return threeDigits(s.distanceRate(k.Base()) / k.Slope())
 	default:
-		return dotProductRate(k.Depth(), x)
+		return s.dotProductRate(k)
 	}
 }
 
 // distanceRate puts the median pair of distinct rows at exp(-2) for the
 // Gaussian, which on normal data is scikit-learn's gamma="scale", and at exp(-1)
 // for the two exponential bases.
-func distanceRate(base kernel.Base, x *data.Matrix, seed uint64) float64 {
+func (s sample) distanceRate(base kernel.Base) float64 {
 	const sampledPairs = 2000
-	n, _ := x.Dims()
-	rng := rand.New(rand.NewPCG(seed, 0))
+	draw := s.drawer()
 	var distances []float64 // squared, unless the base is L1
 	for range sampledPairs {
-		a := x.Row(rng.IntN(n))
-		b := x.Row(rng.IntN(n))
+		a := s.x.Row(draw())
+		b := s.x.Row(draw())
 		if d := gram.Distance(a, b, base == kernel.L1); d > 0 {
 			distances = append(distances, d)
 		}
@@ -78,24 +126,44 @@ func distanceRate(base kernel.Base, x *data.Matrix, seed uint64) float64 {
 	}
 }
 
-// dotProductRate brings the mean of <x, x> to 1. Under layers it brings the
-// largest to 1, which keeps every product within [-1, 1].
-func dotProductRate(depth int, x *data.Matrix) float64 {
-	var mean, largest float64
-	n, _ := x.Dims()
-	for i := range n {
-		squaredLength := gram.Distance(x.Row(i), data.Row{}, false)
-		mean += squaredLength / float64(n)
-		largest = max(largest, squaredLength)
+// drawer returns a function that draws rows at random, just as it would if each were repeated by its count.
+func (s sample) drawer() func() int {
+	n, _ := s.x.Dims()
+	rng := rand.New(rand.NewPCG(s.seed, 0))
+	if s.counts == nil {
+		return func() int { return rng.IntN(n) }
 	}
+	ends := floats.CumSum(make([]float64, n), s.counts)
+	total := max(int(math.Round(ends[n-1])), 1)
+	return func() int {
+		row, _ := slices.BinarySearch(ends, float64(rng.IntN(total))+0.5)
+		return min(row, n-1)
+	}
+}
+
+// dotProductRate brings the mean of <x, x> to 1. Under layers it brings the largest
+// to what an offset below 1 leaves of 1, which keeps the base within [-1, 1].
+func (s sample) dotProductRate(k kernel.Kernel) float64 {
+	mean, largest := s.squaredLengths()
 	switch {
 	case largest == 0:
 		return 1
-	case depth > 0:
-		return 1 / largest
-	default:
+	case k.Depth() == 0:
 		return threeDigits(1 / mean)
+	case k.Offset() < 1:
+		return (1 - k.Offset()) / largest
+	default:
+		return 1 / largest
 	}
+}
+
+func (s sample) squaredLengths() (mean, largest float64) {
+	n, _ := s.x.Dims()
+	squares := make([]float64, n)
+	for i := range squares {
+		squares[i] = gram.Distance(s.x.Row(i), data.Row{}, false)
+	}
+	return stat.Mean(squares, s.counts), slices.Max(squares)
 }
 
 // threeDigits rounds x, so that a user can type it again.

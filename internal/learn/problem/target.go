@@ -1,27 +1,13 @@
 package problem
 
 import (
+	"slices"
+
 	"github.com/kernwright/kernwright/data"
 	"github.com/kernwright/kernwright/diag"
 	"github.com/kernwright/kernwright/internal/data/dataops"
-	"github.com/kernwright/kernwright/model"
+	"github.com/kernwright/kernwright/internal/seq"
 )
-
-func (p *Problem) chooseTask() {
-	name := p.target.Name()
-	switch {
-	case len(p.Settings.Classes) > 0:
-		p.Task = model.Classify
-	case dataops.LooksLikeClasses(p.target):
-		p.Task = model.Classify
-		p.Notes.Add(diag.Notef("chose to classify, since %q looks like labels", name).
-			Advise("%v overrides", diag.Task))
-	default:
-		p.Task = model.Regress
-		p.Notes.Add(diag.Notef("chose to regress, since %q looks like quantities", name).
-			Advise("%v overrides", diag.Task))
-	}
-}
 
 // needClasses reports whether any setting applies only to a classifier.
 func (s Settings) needClasses() bool {
@@ -54,11 +40,21 @@ func (p *Problem) setTargetAside(target *data.Target) error {
 	return nil
 }
 
-// TargetScaler fits a scaler to y, which has some or all of a regression's targets.
-func (p *Problem) TargetScaler(y []float64, scale data.Scale) (data.Scaler, error) {
-	scaler, err := data.FitScaler(y, scale)
+// FitScaler fits a scaler to a regression's target, on the rows that are not held. Nil holds none.
+func (p *Problem) FitScaler(held []bool, scale data.Scale) (data.Scaler, error) {
+	rows := slices.DeleteFunc(seq.Range(0, len(p.Y)), func(row int) bool { return held != nil && held[row] })
+	counts := p.counts()
+	if counts != nil {
+		counts = seq.Pick(counts, rows)
+	}
+	scaler, err := dataops.FitScaler(seq.Pick(p.Y, rows), counts, scale)
 	if err != nil {
 		return data.Scaler{}, diag.Errorf("target %q: %w", p.target.Name(), err).At(p.Place())
 	}
 	return scaler, nil
+}
+
+// TargetScaler is [Problem.FitScaler] for all the rows.
+func (p *Problem) TargetScaler([]float64, data.Scale) (data.Scaler, error) {
+	return p.FitScaler(nil, data.AutoScale)
 }

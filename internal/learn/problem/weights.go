@@ -1,6 +1,52 @@
 package problem
 
-import "slices"
+import (
+	"math"
+	"slices"
+
+	"github.com/kernwright/kernwright/internal/data/dataops"
+)
+
+// findAddedWeights keeps the weights of a thinned table from being its target or a feature.
+func (p *Problem) findAddedWeights() (err error) {
+	if !p.Settings.Plain {
+		p.Data, p.Notes, err = dataops.WithAddedWeights(p.Data)
+	}
+	return err
+}
+
+// readWeights reads the rows' weights, and finds the weight that stands for one row. That
+// is 1 if they could be counts. Others, such as shares or a survey's weights, are
+// in a unit of their own, and their mean stands for one row.
+func (p *Problem) readWeights() {
+	const largestMeanCount = 100
+	p.weights = p.Data.Weights()
+	var mean float64
+	whole := true
+	for _, w := range p.weights {
+		mean += w / float64(len(p.weights))
+		whole = whole && w == math.Trunc(w)
+	}
+	areCounts := whole && mean <= largestMeanCount
+	if !areCounts && !p.Settings.Plain {
+		p.unitWeight = mean
+	}
+}
+
+// UnitWeight returns the weight that stands for one row.
+func (p *Problem) UnitWeight() float64 { return p.unitWeight }
+
+// counts returns how many rows each row stands for when a default is chosen, or nil if each stands for one.
+func (p *Problem) counts() []float64 {
+	if p.weights == nil || p.Settings.Plain {
+		return nil
+	}
+	counts := make([]float64, len(p.weights))
+	for row, w := range p.weights {
+		counts[row] = w / p.unitWeight
+	}
+	return counts
+}
 
 // Weight returns a row's own weight, without its class's.
 func (p *Problem) Weight(row int) float64 {
@@ -38,6 +84,30 @@ func (p *Problem) ApplyClassWeights(rowWeights []float64) []float64 {
 		rowWeights[row] *= classWeights[p.Class[row]]
 	}
 	return classWeights
+}
+
+// ClassTotals returns the sum of the rows' own weights in each class.
+func (p *Problem) ClassTotals() []float64 {
+	totals := make([]float64, len(p.Labels))
+	for row, c := range p.Class {
+		totals[c] += p.Weight(row)
+	}
+	return totals
+}
+
+// Skewed reports whether one class has three times the weight of another that has rows.
+// Accuracy then says little, and a classifier needs balanced weights to predict the rare class.
+func (p *Problem) Skewed() bool {
+	const skew = 3
+	totals := slices.DeleteFunc(p.ClassTotals(), func(total float64) bool { return total == 0 })
+	return len(totals) > 0 && slices.Max(totals) >= skew*slices.Min(totals)
+}
+
+// WithBalance returns the same problem with balanced class weights.
+func (p *Problem) WithBalance() *Problem {
+	balanced := *p
+	balanced.Settings.Balanced = true
+	return &balanced
 }
 
 // balance returns the class weights that give each class the mean of their total
