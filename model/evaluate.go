@@ -38,7 +38,7 @@ type Evaluation struct {
 }
 
 // Evaluate predicts the rows of d and scores the predictions. Rows without a
-// target or of weight 0 are left out, and each of the others counts once.
+// target or of weight 0 are left out, and the others count by their weights, if d has any.
 func (m *Model) Evaluate(ctx context.Context, d *data.Dataset, options PredictOptions) (*Evaluation, error) {
 	if d == nil {
 		return nil, errNoDataset
@@ -52,6 +52,7 @@ func (m *Model) Evaluate(ctx context.Context, d *data.Dataset, options PredictOp
 		return nil, err
 	}
 	d = dataops.TargetRows(target)
+	targets.Weights = d.Weights()
 	x, notes, err := m.encode(d, options.Threads)
 	if err != nil {
 		return nil, err

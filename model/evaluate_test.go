@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/kernwright/kernwright/data"
 	"github.com/kernwright/kernwright/internal/testkit"
 	"github.com/kernwright/kernwright/model"
 	"github.com/kernwright/kernwright/svm"
@@ -49,4 +50,21 @@ func TestLabelsThatCannotBeScored(t *testing.T) {
 	detector := train(t, read("1 1:1\n1 1:2\n1 1:3\n"), svm.Settings{Task: model.Novelty})
 	_, err = detector.Evaluate(t.Context(), read("1 1:1\n-1 1:9\n0 1:2\n"), model.PredictOptions{})
 	testkit.WantError(t, err, "test.csv:3:", `is "0", but a novelty detector`)
+}
+
+func TestEvaluateCountsAWeightAsThatManyRows(t *testing.T) {
+	const weighted = "x,w,y\n1,3,0\n4,1,1\n6.5,2,0\n7,0,1\n9,1,1\n"
+	const repeated = "x,y\n1,0\n1,0\n1,0\n4,1\n6.5,0\n6.5,0\n9,1\n"
+	d := testkit.Must(data.Read(strings.NewReader(weighted), "test.csv", data.ReadOptions{WeightColumn: "w"}))
+	for _, task := range []model.Task{model.Classify, model.Regress} {
+		m := train(t, read("x,y\n1.5,0\n2,0\n8,1\n9,1\n"), svm.Settings{Task: task})
+		got := testkit.Must(m.Evaluate(t.Context(), d, model.PredictOptions{}))
+		want := testkit.Must(m.Evaluate(t.Context(), read(repeated), model.PredictOptions{}))
+		if task == model.Regress {
+			testkit.Near(t, "RMSE", got.Regression.RMSE, want.Regression.RMSE, 1e-6)
+			continue
+		}
+		testkit.Near(t, "accuracy", got.Classification.Accuracy, 4.0/7, 1e-12)
+		testkit.Near(t, "AUC", *got.AUC, *want.AUC, 1e-12)
+	}
 }
