@@ -122,9 +122,6 @@ func TestAnUnusableTargetIsNotReplacedByAFeature(t *testing.T) {
 	d := testkit.Must(read(fixture("objects.npz"), data.ReadOptions{}))
 	_, err := d.Target()
 	testkit.WantError(t, err, "no target")
-	if !strings.Contains(fmt.Sprint(d.Notes()), "astype(str)") {
-		t.Errorf("the notes are %q", d.Notes())
-	}
 }
 
 func TestFormatErrors(t *testing.T) {

@@ -6,6 +6,7 @@ import (
 	"os"
 
 	"github.com/kernwright/kernwright/internal/data/cell"
+	"github.com/kernwright/kernwright/internal/data/dataset"
 	"github.com/kernwright/kernwright/internal/data/read"
 )
 
@@ -64,6 +65,8 @@ type ReadOptions struct {
 	// Missing lists cells that stand for a missing value, such as "-999" or
 	// "NaN", beside those of [Parse].
 	Missing []string
+	// NotMissing takes marks such as "NA" off that list, so that they are text.
+	NotMissing []string
 
 	// Encoding is the character set of text that has no byte-order mark, by one
 	// of its names in HTML, such as "windows-1252" or "shift_jis". It holds for
@@ -82,6 +85,9 @@ type ReadOptions struct {
 	Decimal byte
 	// Dates says how to read 01/02/2024.
 	Dates DateOrder
+	// Dialect is that of a model's training file, from [Encoding.Dialect]. It settles
+	// what this file leaves open: whether 8,000 is eight thousand, and the character set.
+	Dialect Dialect
 	// Sheet is a workbook's sheet, by name or position. The default is the first
 	// that is visible and not empty.
 	Sheet string
@@ -94,6 +100,10 @@ type ReadOptions struct {
 
 // Check says which option, if any, is out of range. Reading calls it too.
 func (o ReadOptions) Check() error { return read.Options(o).Check() }
+
+// A Dialect is how a file of text was written: its decimal mark, whether it groups
+// thousands, and its character set.
+type Dialect = dataset.Dialect
 
 // A DateOrder says how to read a date such as 01/02/2024. Its MarshalText and
 // UnmarshalText methods use the words auto, day-first and month-first.

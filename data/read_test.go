@@ -30,6 +30,7 @@ func contents(text string, options data.ReadOptions) (string, error) {
 	if err != nil {
 		return "", err
 	}
+	d = dataops.TargetRows(target)
 	e, _, err := data.FitEncoding(d, data.NoScale)
 	if err != nil {
 		return "", err

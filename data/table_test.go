@@ -110,7 +110,7 @@ func TestWarnings(t *testing.T) {
 		"a,y\nRed,1\nred,2\nblue,1\n":      `both "Red" and "red"`,
 		"a,b,y\nu,1,1\nv,2,2\nTotal,3,3\n": "f:4: this last row looks like totals",
 		"a;y\n6.400;u\n6.450;v\n":          "the point in 6.400 is read as a decimal point",
-		"a,y\n1,u\n,\n2,v\n":               "skipped 1 lines that are empty or comments, the first of which is line 3",
+		"a,y\n1,u\n# b\n2,v\n":             "skipped 1 lines that are empty or comments, the first of which is line 3",
 		"Class,a,b\nu,1,2\nv,3,4\n":        "pass Target=Class",
 	} {
 		target := testkit.Must(testkit.Must(read(text, data.ReadOptions{})).Target())

@@ -1,6 +1,7 @@
 package cell
 
 import (
+	"slices"
 	"time"
 
 	"github.com/kernwright/kernwright/internal/enum"
@@ -29,32 +30,60 @@ func (o *DateOrder) UnmarshalText(text []byte) error {
 
 const secondsInDay = 24 * 60 * 60
 
+// A year of two digits is one of the hundred that start here. Far more tables hold
+// dates of birth than dates that lie decades ahead.
+const (
+	firstShortYear      = 1936
+	firstLooseShortYear = 1969 // as in package time
+)
+
 // Date returns the days since 1970 of a date, with any time of day as a fraction.
-// With AutoDates, a date must mean the same in either order, or be valid in only
-// one. Unlike trying time.Parse's layouts, it does not allocate.
-func (v Value) Date(order DateOrder) (days float64, ok bool) {
+// A month is its first day. With AutoDates, a date must mean the same in either order,
+// or be valid in only one. Unlike trying time.Parse's layouts, it does not allocate.
+func (v Value) Date(order DateOrder) (days float64, ok bool) { return v.date(order, firstShortYear) }
+
+// LooseDate is [Value.Date] for a version 1 model, to which the year 55 is 2055.
+func (v Value) LooseDate(order DateOrder) (days float64, ok bool) {
+	return v.date(order, firstLooseShortYear)
+}
+
+func (v Value) date(order DateOrder, firstYear int) (days float64, ok bool) {
 	if order != AutoDates {
-		return parseDate(v.text, order)
+		return parseDate(v.text, order, firstYear)
 	}
-	dayFirst, isDayFirst := parseDate(v.text, DayFirst)
-	monthFirst, isMonthFirst := parseDate(v.text, MonthFirst)
+	dayFirst, isDayFirst := parseDate(v.text, DayFirst, firstYear)
+	monthFirst, isMonthFirst := parseDate(v.text, MonthFirst, firstYear)
 	if isDayFirst {
 		return dayFirst, !isMonthFirst || dayFirst == monthFirst
 	}
 	return monthFirst, isMonthFirst
 }
 
+// AreDates reports whether some distinct values are mostly dates. The seasons
+// 2009-10 and 2010-11 only look like months.
+func AreDates(values []Value) bool {
+	return Mostly(values, Value.IsDate) && slices.ContainsFunc(values, func(v Value) bool { return !v.isSeason() })
+}
+
+func (v Value) isSeason() bool {
+	c := cursor(v.text)
+	first := c.number()
+	c.separator()
+	second := c.number()
+	return c == "" && first.digits == 4 && second.value == (first.value+1)%100
+}
+
 // IsDate reports whether v is a date in either order.
 func (v Value) IsDate() bool {
-	_, isDayFirst := parseDate(v.text, DayFirst)
-	_, isMonthFirst := parseDate(v.text, MonthFirst)
+	_, isDayFirst := v.Date(DayFirst)
+	_, isMonthFirst := v.Date(MonthFirst)
 	return isDayFirst || isMonthFirst
 }
 
 // DateOrder returns the only order in which v is a date, or else AutoDates.
 func (v Value) DateOrder() DateOrder {
-	_, isDayFirst := parseDate(v.text, DayFirst)
-	_, isMonthFirst := parseDate(v.text, MonthFirst)
+	_, isDayFirst := v.Date(DayFirst)
+	_, isMonthFirst := v.Date(MonthFirst)
 	switch {
 	case isDayFirst == isMonthFirst:
 		return AutoDates
@@ -65,9 +94,9 @@ func (v Value) DateOrder() DateOrder {
 	}
 }
 
-func parseDate(s string, order DateOrder) (days float64, ok bool) {
+func parseDate(s string, order DateOrder, firstYear int) (days float64, ok bool) {
 	c := cursor(s)
-	year, month, day, ok := c.calendarDate(order)
+	year, month, day, ok := c.calendarDate(order, firstYear)
 	if !ok || year.digits != 4 || day.digits == 0 || day.digits > 2 || month.digits > 2 {
 		return 0, false
 	}

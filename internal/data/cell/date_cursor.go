@@ -17,14 +17,15 @@ type datePart struct {
 	isMonth bool
 }
 
-// firstShortYear is the earliest year that two digits can stand for, as in package time.
-const firstShortYear = 1969
-
-// calendarDate reads three parts, and tells which is which.
-func (c *cursor) calendarDate(order DateOrder) (year, month, day datePart, ok bool) {
+// calendarDate reads three parts, or a month's two, and tells which is which.
+func (c *cursor) calendarDate(order DateOrder, firstYear int) (year, month, day datePart, ok bool) {
 	first := c.part()
 	separator := c.separator()
 	second := c.part()
+	if *c == "" {
+		year, month, ok = yearAndMonth(first, separator, second)
+		return year, month, datePart{value: 1, digits: 1}, ok
+	}
 	secondSeparator := c.separator()
 	third := c.part()
 
@@ -42,10 +43,22 @@ func (c *cursor) calendarDate(order DateOrder) (year, month, day datePart, ok bo
 	}
 	// 1.10.12 is more likely a version than a date.
 	if year.digits == 2 && (named || separator != '.' || day.digits+month.digits == 4) {
-		yearsLater := (year.value + 2000 - firstShortYear) % 100
-		year = datePart{value: firstShortYear + yearsLater, digits: 4}
+		yearsLater := (year.value + 2000 - firstYear) % 100
+		year = datePart{value: firstYear + yearsLater, digits: 4}
 	}
 	return year, month, day, true
+}
+
+// yearAndMonth reads 2021-01, 01/2021, Jan 2021 or 2021 Jan. Two parts could be
+// any code, so the year must be a likely one.
+func yearAndMonth(first datePart, separator byte, second datePart) (year, month datePart, ok bool) {
+	const earliest, latest = 1800, 2199
+	year, month = first, second
+	if second.digits == 4 {
+		year, month = second, first
+	}
+	isMonth := month.isMonth || month.digits == 2 && separator == '-' || month.digits > 0 && separator == '/'
+	return year, month, isMonth && year.value >= earliest && year.value <= latest
 }
 
 // timeOfDay reads all the rest as a time, with any zone, in seconds after midnight UTC.

@@ -35,7 +35,7 @@ func (n Notation) Parse(field string) Value {
 		return Value{}
 	}
 	digits := strings.Replace(field, typographicMinus, "-", 1)
-	if n.hasGroups(digits) {
+	if n.HasGroups(digits) {
 		digits = n.withoutGroups(digits)
 	}
 	if x, ok := decimal.Parse(digits, n.Point); ok {
@@ -48,7 +48,8 @@ func (n Notation) Parse(field string) Value {
 	return Value{text: field, isForeign: isForeign}
 }
 
-func (n Notation) hasGroups(s string) bool {
+// HasGroups reports whether s, which is not empty, is a number with its digits in groups.
+func (n Notation) HasGroups(s string) bool {
 	if !decimal.IsDigit(s[len(s)-1]) {
 		return false
 	}

@@ -41,6 +41,9 @@ type Dataset struct {
 	// Missing and Dates are what the user said of the cells.
 	Missing []string
 	Dates   cell.DateOrder
+	Dialect Dialect
+	// Ambiguous is a cell such as 8,000, if nothing showed which mark is the decimal one.
+	Ambiguous string
 
 	Array Array
 	Kind  Kind
@@ -50,6 +53,8 @@ type Dataset struct {
 	Target *table.Column
 	// TargetGiven is set if the target, or the lack of one, is not just a table's default.
 	TargetGiven bool
+	// TargetError says why there is no target, if the file has one that cannot be read.
+	TargetError error
 	Weight      *table.Column
 }
 
@@ -79,7 +84,7 @@ func (d *Dataset) WithLabels(labels []string) (*Dataset, error) {
 	if len(labels) != d.Rows {
 		return nil, d.Errorf("%d labels for %d rows", len(labels), d.Rows)
 	}
-	c := table.LabelColumn(d.Rows, func(i int) cell.Value { return cell.Text(labels[i]) })
+	c := table.LabelColumn(labels)
 	c.Use |= table.Categorical
 	return d.withTarget(c), nil
 }

@@ -7,7 +7,6 @@ import (
 	"strconv"
 
 	"github.com/kernwright/kernwright/diag"
-	"github.com/kernwright/kernwright/internal/data/cell"
 	"github.com/kernwright/kernwright/internal/data/dataset"
 	"github.com/kernwright/kernwright/internal/data/table"
 	"github.com/kernwright/kernwright/internal/engine/rows"
@@ -72,7 +71,7 @@ func (r *reader) readArray(a array) error {
 		return err
 	}
 	h := a.header
-	if a.asTable || h.IsText() {
+	if a.asTable || !h.IsNumeric() {
 		if err := r.setColumns(make([]tabular.Column, h.Columns()), false); err != nil {
 			return err
 		}
@@ -120,7 +119,11 @@ func (r *reader) decodeRows(h npy.Header, raw []byte, rowsBefore int) (part, err
 		w := table.NewWriter(r.shared.Columns, p.rows)
 		for i := range p.rows {
 			for j := range width {
-				w.SetValue(j, elementValue(h, raw[(i*width+j)*h.Size:][:h.Size]))
+				typed := h.Cell(raw[(i*width+j)*h.Size:][:h.Size])
+				if r.isLabelFile && h.IsBoolean() { // features are 0 and 1, but classes have names
+					typed = tabular.Boolean(typed.Number != 0)
+				}
+				setCell(w, j, typed)
 			}
 			w.EndRow()
 		}
@@ -139,11 +142,4 @@ func (r *reader) decodeRows(h npy.Header, raw []byte, rowsBefore int) (part, err
 		p.matrix = rows.Dense(p.rows, width, values)
 	}
 	return p, nil
-}
-
-func elementValue(h npy.Header, element []byte) cell.Value {
-	if h.IsText() {
-		return cell.Text(h.Text(element))
-	}
-	return cell.Number(h.Number(element))
 }

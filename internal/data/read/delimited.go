@@ -24,7 +24,12 @@ func (r *reader) readDelimited(in input) error {
 		}
 		return diag.Locate(cmp.Or(err, textfile.ErrLongLine), diag.Place{Line: 1})
 	}
-	notation := r.notationOf(records, delimiter)
+	notation, err := r.notationOf(records, delimiter)
+	if err != nil {
+		return err
+	}
+	r.shared.Dialect.DecimalComma = notation.Point == ','
+	r.shared.Dialect.Grouped = notation.Grouped
 	// R's comma-separated files name the column of row names, so there a short header is an error.
 	layout, err := r.findLayout(records, sniff.Hints{Notation: notation, RowNames: delimiter != ','})
 	if err != nil {
@@ -39,12 +44,16 @@ func (r *reader) readDelimited(in input) error {
 		delimiter:  delimiter,
 		notation:   notation,
 		headerLine: layout.HeaderLine,
+		keepsEmpty: r.keepsEmptyRows(),
 	}
 
-	// The chunks start at the first row, or at the header if the sample has no row.
-	start := records[len(records)-1]
-	if len(layout.Data) > 0 {
-		start = layout.Data[0]
+	// The chunks start below any titles, and so with the empty rows that the sample lacks.
+	first := len(records) - len(layout.Data)
+	start := sniff.Record{Line: 1}
+	if layout.HeaderLine > 0 {
+		start = records[first-1]
+	} else if first > 0 {
+		start = records[first]
 	}
 	if _, err := io.CopyN(io.Discard, in.stream, int64(start.Offset)); err != nil {
 		return err
@@ -64,16 +73,30 @@ func (r *reader) delimiterOf(head sniff.Head) byte {
 	}
 }
 
-func (r *reader) notationOf(records []sniff.Record, delimiter byte) cell.Notation {
+// notationOf goes by the user, then by what the cells show, then by the training file.
+func (r *reader) notationOf(records []sniff.Record, delimiter byte) (cell.Notation, error) {
 	if r.options.Decimal != 0 {
-		return cell.Notation{Point: r.options.Decimal, Grouped: true}
+		return cell.Notation{Point: r.options.Decimal, Grouped: true}, nil
 	}
-	notation, doubtful := sniff.Notation(records, delimiter)
-	if doubtful != "" {
-		r.note(diag.Warnf("the point in %s is read as a decimal point", doubtful).
+	notation, ambiguous := sniff.Notation(records, delimiter)
+	if ambiguous == "" {
+		return notation, nil
+	}
+	trained := r.options.Dialect.Notation()
+	if trained != cell.Plain() && trained.Parse(ambiguous).IsNumber() {
+		return trained, nil
+	}
+	// Semicolons are the delimiter of the countries whose marks are the other way round.
+	if delimiter == ';' && sniff.MayBeThousands(records) {
+		return notation, diag.Errorf("cannot tell whether %s is a fraction or thousands", ambiguous).
+			Advise("name the decimal mark: %v or %v", diag.Decimal.To("comma"), diag.Decimal.To("point"))
+	}
+	if delimiter == ';' && notation.Point == '.' {
+		r.note(diag.Warnf("the point in %s is read as a decimal point", ambiguous).
 			Advise("pass %v if it groups thousands, or %v if not", diag.Decimal.To("comma"), diag.Decimal.To("point")))
 	}
-	return notation
+	r.shared.Ambiguous = ambiguous
+	return notation, nil
 }
 
 // findLayout finds the table in its first records, and makes its columns.
@@ -92,6 +115,7 @@ type tableParser struct {
 	delimiter  byte
 	notation   cell.Notation
 	headerLine int
+	keepsEmpty bool
 }
 
 func (t *tableParser) parse(chunk *textfile.Chunk) (part, error) {
@@ -119,6 +143,11 @@ func (t *tableParser) parse(chunk *textfile.Chunk) (part, error) {
 		case !blank && fields >= width && fields <= t.mostFields && filled <= width:
 			p.lines.Add(w.Rows(), line)
 			w.EndRow()
+			p.emptyAtEnd = 0
+		case blank && t.keepsEmpty:
+			p.lines.Add(w.Rows(), line)
+			w.EndRow()
+			p.emptyAtEnd++
 		case blank || isComment(text):
 			p.skip(line)
 		default:

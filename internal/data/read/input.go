@@ -36,7 +36,7 @@ func openInput(source io.Reader) (input, error) {
 	if method == nil {
 		return in, nil
 	}
-	unpacked, err := method.Open(in.stream)
+	unpacked, err := method.Open(in.stream, in.file)
 	if err != nil {
 		return input{}, err
 	}

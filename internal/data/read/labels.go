@@ -7,6 +7,7 @@ import (
 	"github.com/kernwright/kernwright/internal/data/cell"
 	"github.com/kernwright/kernwright/internal/data/dataset"
 	"github.com/kernwright/kernwright/internal/data/table"
+	"github.com/kernwright/kernwright/internal/seq"
 )
 
 // A labelList is the target of a whole file, where that comes from elsewhere.
@@ -29,7 +30,12 @@ func (r *reader) readLabelFile() error {
 		return err
 	}
 	defer f.Close()
-	inner := newReader(r.options.Labels, Options{Encoding: r.options.Encoding, Threads: r.options.Threads})
+	inner := newReader(r.options.Labels, Options{
+		NotMissing: r.options.NotMissing,
+		Encoding:   r.options.Encoding,
+		Dialect:    r.options.Dialect,
+		Threads:    r.options.Threads,
+	})
 	inner.isLabelFile = true
 	d, err := inner.all(func() error { return inner.readAnyFormat(f) })
 	if err != nil {
@@ -82,17 +88,13 @@ func (l labelList) attach(d *dataset.Dataset, rowsBefore int, last bool) error {
 	case count < end || last && count > end:
 		return d.Errorf("%d rows have been read, but there are %d labels", end, count)
 	}
-	d.Target = table.LabelColumn(d.Rows, func(i int) cell.Value {
-		if first+i < 0 {
-			return cell.Text(l.doubtfulHeader)
-		}
-		row := l.column.Store.Row(first + i)
-		if row.Value(l.column.Index).IsMissing() {
-			return cell.Value{}
-		}
-		return row.Written(l.column.Index)
-	})
-	d.Target.Use |= l.column.Use & table.Guessed
-	d.Target.Store.Missing = cell.MissingValues(d.Missing)
+	store := &table.Store{Missing: cell.MissingValues(d.Missing)}
+	if first < 0 {
+		store.AddColumns([]*table.Column{table.LabelColumn([]string{l.doubtfulHeader})})
+	}
+	share := *l.column
+	share.Store = l.column.Store.Select(seq.Range(max(first, 0), first+d.Rows))
+	store.AddColumns([]*table.Column{&share})
+	d.Target = &table.Column{Name: "label", Use: table.Labels | l.column.Use&table.Guessed, Store: store}
 	return nil
 }

@@ -11,8 +11,11 @@ import (
 	"github.com/kernwright/kernwright/internal/format/decimal"
 	"github.com/kernwright/kernwright/internal/format/npy"
 	"github.com/kernwright/kernwright/internal/format/unpack"
+	"github.com/kernwright/kernwright/internal/pattern"
 	"github.com/kernwright/kernwright/internal/quote"
 )
+
+var targetName = pattern.Lazy{Expr: `(?i)^(y|labels?|targets?)$`}
 
 // readNPZ reads NumPy's arrays from a zip file of the given size.
 func (r *reader) readNPZ(file *zip.Reader, size int64) error {
@@ -49,7 +52,7 @@ func openArray(archive *npy.Archive, name string) (npy.Header, io.ReadCloser, er
 	return header, body, nil
 }
 
-// arraysWhose lists the arrays, of one dimension or more, whose headers pass a test.
+// arraysWhose lists the arrays whose headers pass a test.
 func arraysWhose(archive *npy.Archive, passes func(npy.Header) bool) []string {
 	var names []string
 	for _, name := range archive.Names() {
@@ -58,7 +61,7 @@ func arraysWhose(archive *npy.Archive, passes func(npy.Header) bool) []string {
 			continue // it is an error only if it is asked for
 		}
 		body.Close()
-		if len(header.Shape) > 0 && passes(header) {
+		if passes(header) {
 			names = append(names, name)
 		}
 	}
@@ -75,6 +78,7 @@ func featuresIn(archive *npy.Archive, asked string) (string, error) {
 		return names[0], nil
 	}
 	candidates := arraysWhose(archive, func(h npy.Header) bool { return h.Columns() > 1 })
+	candidates = slices.DeleteFunc(candidates, targetName.Match)
 	if len(candidates) == 0 {
 		candidates = arraysWhose(archive, func(h npy.Header) bool { return len(h.Shape) > 1 })
 	}
@@ -91,28 +95,35 @@ func (r *reader) readTargetArray(archive *npy.Archive, features string, rows int
 	if decimal.IsDigits(name) || name == "" && len(archive.Names()) == 1 {
 		return nil
 	}
-	if name == "" {
-		var err error
-		name, err = targetIn(archive, features, rows)
-		if err != nil {
-			return err
-		}
-		if name == "" {
-			r.shared.TargetGiven = true
-			r.note(diag.Warnf("no array beside %q can be the target, which needs %d numbers or strings",
-				features, rows).Advise("convert Python objects with astype(str)"))
-			return nil
-		}
-		r.note(diag.Notef("array %q holds the features, and %q the target", features, name))
-	}
 	r.options.Target = ""
+	if name != "" {
+		return r.readLabelArray(archive, name)
+	}
+	name, err := targetIn(archive, features, rows)
+	if err == nil {
+		err = r.readLabelArray(archive, name)
+	}
+	if err != nil { // which does not matter to a prediction
+		r.shared.TargetGiven = true
+		r.shared.TargetError = diag.Locate(err, r.shared.FilePlace())
+		return nil
+	}
+	r.note(diag.Notef("array %q holds the features, and %q the target", features, name))
+	return nil
+}
 
+func (r *reader) readLabelArray(archive *npy.Archive, name string) error {
 	header, body, err := openArray(archive, name)
 	if err != nil {
 		return err
 	}
 	defer body.Close()
+	if header.Columns() > 1 {
+		return diag.Errorf("array %q has %d columns, but a target has one", name, header.Columns()).
+			Advise("if it is one-hot, save %s.argmax(axis=1)", name)
+	}
 	inner := newReader(r.shared.Source+": array "+name, Options{})
+	inner.isLabelFile = true
 	target, err := inner.all(func() error { return inner.readArray(array{header: header, body: body, asTable: true}) })
 	if err != nil {
 		return err
@@ -120,19 +131,27 @@ func (r *reader) readTargetArray(archive *npy.Archive, features string, rows int
 	return r.setLabels(target)
 }
 
-// targetIn guesses which array holds the target of so many rows. It returns "" if none can.
+// targetIn guesses which array holds the target of so many rows: the one that is
+// named as such, or else the only other one that is, or may be, as long.
 func targetIn(archive *npy.Archive, features string, rows int) (string, error) {
-	candidates := arraysWhose(archive, func(h npy.Header) bool { return h.Shape[0] == rows && h.Columns() == 1 })
-	candidates = slices.DeleteFunc(candidates, func(name string) bool { return name == features })
 	partner := "y" + features[min(1, len(features)):] // as y_train goes with x_train
-	for _, name := range candidates {
-		if len(candidates) == 1 || strings.EqualFold(name, partner) {
-			return name, nil
-		}
+	others := slices.DeleteFunc(archive.Names(), func(name string) bool { return name == features })
+	if at := slices.IndexFunc(others, func(name string) bool { return strings.EqualFold(name, partner) }); at >= 0 {
+		return others[at], nil
 	}
-	if len(candidates) == 0 {
-		return "", nil
+	otherLength := arraysWhose(archive, func(h npy.Header) bool { return len(h.Shape) == 0 || h.Shape[0] != rows })
+	candidates := slices.DeleteFunc(others, func(name string) bool { return slices.Contains(otherLength, name) })
+	if at := slices.IndexFunc(candidates, targetName.Match); at >= 0 {
+		return candidates[at], nil
 	}
-	return "", diag.Errorf("cannot tell which of %s holds the target", quote.List(candidates)).
-		Advise("name it with %v", diag.Target)
+	switch len(candidates) {
+	case 0:
+		return "", diag.Errorf("no array beside %q has its %d rows, to be the target", features, rows).
+			Advise("give one with %v", diag.Labels)
+	case 1:
+		return candidates[0], nil
+	default:
+		return "", diag.Errorf("cannot tell which of %s holds the target", quote.List(candidates)).
+			Advise("name it with %v", diag.Target)
+	}
 }

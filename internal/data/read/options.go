@@ -1,6 +1,7 @@
 package read
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/kernwright/kernwright/diag"
@@ -19,6 +20,7 @@ type Options struct {
 	Keep         []string
 	Categorical  []string
 	Missing      []string
+	NotMissing   []string
 
 	Encoding  string
 	LIBSVM    bool
@@ -26,6 +28,7 @@ type Options struct {
 	Delimiter byte
 	Decimal   byte
 	Dates     cell.DateOrder
+	Dialect   dataset.Dialect
 	Sheet     string
 	Array     string
 
@@ -49,6 +52,12 @@ func (o Options) Check() error {
 			Advise("drop %v or %v", diag.Target, diag.Labels)
 	case !cell.DateOrderNames.Has(o.Dates):
 		return diag.Errorf("unknown order of dates %d", o.Dates)
+	}
+	for _, mark := range o.NotMissing {
+		if mark == "" || !cell.IsUsualMissingMark(mark) || slices.Contains(o.Missing, mark) {
+			return diag.Errorf("%v: that is not one of the usual marks, such as NA, or it is also in %v",
+				diag.NotMissing.To(mark), diag.Missing)
+		}
 	}
 	return textfile.CheckEncoding(o.Encoding)
 }

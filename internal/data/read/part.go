@@ -19,6 +19,9 @@ type part struct {
 	skipped      int
 	firstSkipped int
 
+	// emptyAtEnd counts the last rows that hold no data.
+	emptyAtEnd int
+
 	// cells has a table's cells, or the labels of a format that has its own.
 	cells table.Block
 
@@ -47,6 +50,26 @@ func (p *part) bytes() int64 {
 	return size
 }
 
+// keepsEmptyRows reports whether a row of empty cells is a row, so that predictions
+// stay in step with the file. Learning leaves it out, as it has no target. Where
+// there is no such target to go by, or it would need a weight, it is skipped.
+func (r *reader) keepsEmptyRows() bool {
+	return r.shared.Target != nil && r.shared.Weight == nil && !r.isLabelFile && r.options.Labels == ""
+}
+
+// dropEmptyEnd drops the empty rows that spreadsheets leave below a table.
+func (r *reader) dropEmptyEnd() {
+	for len(r.parts) > 0 {
+		p := &r.parts[len(r.parts)-1]
+		p.rows -= p.emptyAtEnd
+		p.cells.DropLast(p.emptyAtEnd)
+		if p.rows > 0 {
+			return
+		}
+		r.parts = r.parts[:len(r.parts)-1]
+	}
+}
+
 // joinParts makes a dataset of the reader's parts.
 func (r *reader) joinParts() (*dataset.Dataset, error) {
 	store := &table.Store{Missing: cell.MissingValues(r.options.Missing)}
@@ -60,8 +83,10 @@ func (r *reader) joinParts() (*dataset.Dataset, error) {
 		skipped += p.skipped
 		firstSkipped = cmp.Or(firstSkipped, p.firstSkipped)
 	}
-	store.Settle(d.Columns)
-	// Empty lines at the end leave the rows in step with the lines.
+	store.SettleMarks(d.Columns, r.options.NotMissing)
+	// A file that could have grouped its digits, but did not, says nothing of later files.
+	d.Dialect.Grouped = d.Dialect.Grouped && store.HasGroupedNumbers(d.Dialect.Notation())
+	// Lines that are skipped at the end leave the rows in step with the lines.
 	if skipped > 0 && firstSkipped < d.Places.Number(d.Rows-1) {
 		d.Notes.Add(diag.Warnf("skipped %d lines that are empty or comments, the first of which is line %d",
 			skipped, firstSkipped).At(d.FilePlace()))

@@ -142,8 +142,14 @@ func (r *reader) emit(p part) error {
 	}
 	r.parts = append(r.parts, p)
 	r.partBytes += p.bytes()
+	if r.shared.Columns != nil {
+		return checkMemory(tableCopies * float64(r.partBytes))
+	}
 	return checkMemory(float64(r.partBytes))
 }
+
+// tableCopies counts a table and its encoded features, without which it is of no use.
+const tableCopies = 2
 
 // checkMemory refuses to hold more than the machine has.
 func checkMemory(bytes float64) error {
@@ -159,7 +165,14 @@ func checkMemory(bytes float64) error {
 
 // flush yields the parts so far as a dataset.
 func (r *reader) flush(last bool) error {
+	// In a single column, an empty row at the end is only a blank line.
+	if last && (!r.inBatches || len(r.shared.Columns) == 1) {
+		r.dropEmptyEnd()
+	}
 	if len(r.parts) == 0 {
+		if r.rowsDone > 0 {
+			return nil
+		}
 		return diag.Errorf("no rows of data")
 	}
 	if r.shared.Columns == nil && r.options.needColumns() {

@@ -9,13 +9,28 @@ import (
 	"github.com/kernwright/kernwright/internal/data/sniff"
 	"github.com/kernwright/kernwright/internal/engine/par"
 	"github.com/kernwright/kernwright/internal/format/textfile"
+	"github.com/kernwright/kernwright/internal/pattern"
 )
+
+// An ARFF file declares its relation below any comments, within arffHead bytes.
+var arffStart = pattern.Lazy{Expr: `^(\s*%[^\r\n]*[\r\n])*\s*(?i:@relation)\s`}
+
+const arffHead = 1 << 16
 
 // readText reads a delimited table, or LIBSVM's rows.
 func (r *reader) readText(raw input) error {
-	in, err := decodeText(raw, r.options.Encoding)
+	r.shared.Dialect.Encoding = r.options.Encoding
+	if r.options.Encoding == "" && textfile.MayBe(r.options.Dialect.Encoding, raw.head) {
+		r.shared.Dialect.Encoding = r.options.Dialect.Encoding
+	}
+	in, err := decodeText(raw, r.shared.Dialect.Encoding)
 	if err != nil {
 		return err
+	}
+	if arffStart.Match(string(in.head[:min(len(in.head), arffHead)])) {
+		return diag.Errorf("this is Weka's ARFF format, which cannot be read").
+			Advise("save it as CSV").
+			Advise("keep only the lines below @data")
 	}
 	if r.options.LIBSVM || r.options.Delimiter == 0 && !r.isLabelFile && isLIBSVM(in.head) {
 		return r.readLIBSVM(in)

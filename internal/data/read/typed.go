@@ -1,6 +1,7 @@
 package read
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"iter"
@@ -11,6 +12,7 @@ import (
 	"github.com/kernwright/kernwright/internal/data/dataset"
 	"github.com/kernwright/kernwright/internal/data/sniff"
 	"github.com/kernwright/kernwright/internal/data/table"
+	"github.com/kernwright/kernwright/internal/format/decimal"
 	"github.com/kernwright/kernwright/internal/format/tabular"
 )
 
@@ -121,6 +123,30 @@ func (c *consumer) addRow(line int, cells []tabular.Cell) error {
 		return diag.Errorf("the row has %d cells, but the table has %d columns", len(cells), len(columns)).
 			At(diag.Place{Line: line})
 	}
+	if line > 0 {
+		if err := c.addEmptyRows(line); err != nil {
+			return err
+		}
+	}
+	return c.writeRow(line, cells)
+}
+
+// addEmptyRows accounts for the lines that a sheet leaves out between the last row and this one.
+func (c *consumer) addEmptyRows(line int) error {
+	previous := cmp.Or(c.lastLine, c.reader.shared.HeaderLine, line)
+	c.lastLine = line
+	for empty := previous + 1; empty < line; empty++ {
+		if !c.reader.keepsEmptyRows() {
+			c.next.skip(empty)
+		} else if err := c.writeRow(empty, nil); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (c *consumer) writeRow(line int, cells []tabular.Cell) error {
+	columns := c.reader.shared.Columns
 	if c.writer == nil {
 		const fewestRows = 16
 		c.writer = table.NewWriter(columns, fewestRows+table.BlockCells/len(columns))
@@ -133,7 +159,7 @@ func (c *consumer) addRow(line int, cells []tabular.Cell) error {
 		}
 	}
 	if line > 0 {
-		c.countLine(line)
+		c.next.lines.Add(c.writer.Rows(), line)
 	}
 	c.writer.EndRow()
 	if c.writer.Full() {
@@ -149,7 +175,15 @@ func (c *consumer) setCell(j int, typed tabular.Cell) {
 		table.SetField(c.writer, j, typed.Text, cell.Notation{Point: point, Grouped: true})
 		return
 	}
-	c.writer.SetValue(j, valueOf(typed))
+	setCell(c.writer, j, typed)
+}
+
+func setCell(w *table.Writer, j int, typed tabular.Cell) {
+	if typed.IsNumber && decimal.IsExact(typed.Number) { // the usual case, which needs no more thought
+		w.SetNumber(j, typed.Number)
+	} else {
+		w.SetValue(j, valueOf(typed))
+	}
 }
 
 func valueOf(typed tabular.Cell) cell.Value {
@@ -157,17 +191,6 @@ func valueOf(typed tabular.Cell) cell.Value {
 		return cell.Numeral(typed.Number, typed.Text)
 	}
 	return cell.Text(typed.Text)
-}
-
-// countLine records the line of the current row, and any that lie between it and the last.
-func (c *consumer) countLine(line int) {
-	c.next.lines.Add(c.writer.Rows(), line)
-	if c.lastLine > 0 {
-		for between := c.lastLine + 1; between < line; between++ {
-			c.next.skip(between)
-		}
-	}
-	c.lastLine = line
 }
 
 // emit hands on the rows so far.

@@ -1,9 +1,11 @@
 package sniff
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/kernwright/kernwright/internal/data/cell"
+	"github.com/kernwright/kernwright/internal/format/decimal"
 	"github.com/kernwright/kernwright/internal/pattern"
 )
 
@@ -19,11 +21,13 @@ var (
 	groupedByPoints = pattern.Lazy{Expr: `^[-+]?\d{1,3}(\.\d{3})+(,\d+|\.\d{3})$`}
 )
 
-// Notation guesses how the records write numbers. It leaves 1,234 as text, and so
-// as an error, where no cell shows which mark is which. The same goes for 1.234
-// beside decimal commas. Where it takes 1.234 for a fraction without proof, and a
-// thousand is plausible, it returns that cell.
-func Notation(records []Record, delimiter byte) (notation cell.Notation, doubtful string) {
+// ambiguousNumber matches what is a fraction in one notation and thousands in the other.
+var ambiguousNumber = pattern.Lazy{Expr: `^[-+]?[1-9]\d{0,2}[.,]\d{3}$`}
+
+// Notation guesses how the records write numbers. Where no cell shows which mark is
+// which, it returns one that is ambiguous, such as 1,234, if there is any. Such a cell
+// is a fraction if its mark goes with the delimiter, and else text, and so an error.
+func Notation(records []Record, delimiter byte) (notation cell.Notation, ambiguous string) {
 	hasDecimalComma := firstField(records, ',', sureDecimalComma.Match) != ""
 	if firstField(records, '.', sureDecimalPoint.Match) != "" {
 		return cell.Notation{Point: '.', Grouped: !hasDecimalComma}, ""
@@ -33,14 +37,32 @@ func Notation(records []Record, delimiter byte) (notation cell.Notation, doubtfu
 		return cell.Notation{Point: ',', Grouped: true}, ""
 	}
 	withPoint := firstField(records, '.', func(field string) bool { return cell.Parse(field).IsNumber() })
+	ambiguous = cmp.Or(firstField(records, '.', ambiguousNumber.Match), firstField(records, ',', ambiguousNumber.Match))
 	switch {
-	case hasDecimalComma && semicolons, (hasDecimalComma || semicolons) && withPoint == "":
+	case hasDecimalComma && (semicolons || withPoint == ""):
 		return cell.Notation{Point: ','}, ""
-	case semicolons:
-		return cell.Plain(), withPoint
+	case semicolons && withPoint == "":
+		return cell.Notation{Point: ','}, ambiguous
 	default:
-		return cell.Plain(), ""
+		return cell.Plain(), ambiguous
 	}
+}
+
+// MayBeThousands reports whether a column has both an ambiguous number and whole
+// hundreds, as 1.250 and 850 would be if the mark grouped thousands.
+func MayBeThousands(records []Record) bool {
+	const digitsInGroup = 3
+	hasAmbiguous, hasHundreds := map[int]bool{}, map[int]bool{}
+	for _, r := range records {
+		for j, field := range r.Fields {
+			hasAmbiguous[j] = hasAmbiguous[j] || ambiguousNumber.Match(field)
+			hasHundreds[j] = hasHundreds[j] || len(field) == digitsInGroup && decimal.IsDigits(field)
+			if hasAmbiguous[j] && hasHundreds[j] {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // firstField returns the first field that has a mark and matches, or "".

@@ -43,6 +43,9 @@ func (b *Block) Bytes() int64 {
 	return int64(cellBytes*len(b.cells) + textBytes*len(b.texts))
 }
 
+// DropLast takes so many rows off the end.
+func (b *Block) DropLast(rows int) { b.rows -= rows }
+
 func (b *Block) column(j int) []float64 { return b.cells[j*b.stride:][:b.rows] }
 
 // valueOf returns what a cell that is NaN means.

@@ -49,10 +49,10 @@ func NumberColumn(name string, numbers []float64) *Column {
 	return c
 }
 
-// LabelColumn returns a column with a store of its own, which holds so many labels.
-func LabelColumn(rows int, label func(i int) cell.Value) *Column {
+// LabelColumn returns a column with a store of its own, which holds the labels as texts.
+func LabelColumn(labels []string) *Column {
 	c := &Column{Name: "label", Use: Labels}
-	c.fill(rows, label)
+	c.fill(len(labels), func(i int) cell.Value { return cell.Text(labels[i]) })
 	return c
 }
 
@@ -147,15 +147,4 @@ func (c *Column) PortableSpelling(i int) string {
 		return written.String()
 	}
 	return c.Spelling(i)
-}
-
-func (c *Column) hasOnlyNumbersAndMarks() bool {
-	hasNumber := false
-	for _, v := range c.All() {
-		if !cell.IsUsualMissingMark(v.Text()) {
-			return false
-		}
-		hasNumber = hasNumber || v.IsNumber()
-	}
-	return hasNumber
 }

@@ -110,24 +110,8 @@ func (s *Store) writtenOf(b *Block, stored float64) cell.Value {
 	return v.Spelled(portable)
 }
 
-// Settle decides what a whole column tells of its cells, once the store is full.
-// Among numbers alone, the text NA is a missing cell, as if it were bare.
-func (s *Store) Settle(columns []*Column) {
-	isMark := func(t text) bool { return t.value.Text() != "" && cell.IsUsualMissingMark(t.value.Text()) }
-	if !slices.ContainsFunc(s.blocks, func(b Block) bool { return slices.ContainsFunc(b.texts, isMark) }) {
-		return
-	}
-	for _, c := range columns {
-		if !c.hasOnlyNumbersAndMarks() {
-			continue
-		}
-		for _, b := range s.blocks {
-			cells := b.column(c.Index)
-			for i, stored := range cells {
-				if s.valueOf(&b, stored).Text() != "" {
-					cells[i] = nanWith(0)
-				}
-			}
-		}
-	}
+// HasGroupedNumbers reports whether some number was written with its digits in groups.
+func (s *Store) HasGroupedNumbers(notation cell.Notation) bool {
+	isGrouped := func(t text) bool { return t.value.IsNumber() && notation.HasGroups(t.spelling) }
+	return slices.ContainsFunc(s.blocks, func(b Block) bool { return slices.ContainsFunc(b.texts, isGrouped) })
 }

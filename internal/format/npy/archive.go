@@ -61,7 +61,7 @@ func (a *Archive) Open(name string) (Header, io.ReadCloser, error) {
 // Numbers returns an array of numbers of any type, in row-major order. They need not be finite.
 func (a *Archive) Numbers(name string) (values []float64, shape []int, err error) {
 	return readAll(a, name, func(values []float64, h Header, raw []byte) ([]float64, error) {
-		if h.IsText() {
+		if !h.IsNumeric() {
 			return nil, errStrings
 		}
 		return h.AppendNumbers(values, raw), nil
@@ -125,7 +125,7 @@ func (a *Archive) CSR(prefix string) (CSR, error) {
 func readWhole[T int | int32](a *Archive, name string, most T) ([]T, error) {
 	var numbers []float64
 	values, _, err := readAll(a, name, func(values []T, h Header, raw []byte) ([]T, error) {
-		if h.IsText() {
+		if !h.IsNumeric() {
 			return nil, errStrings
 		}
 		numbers = h.AppendNumbers(numbers[:0], raw)

@@ -6,6 +6,8 @@ import (
 	"math"
 	"slices"
 	"strings"
+
+	"github.com/kernwright/kernwright/internal/format/tabular"
 )
 
 // Text decodes one string.
@@ -20,21 +22,57 @@ func (h Header) Text(element []byte) string {
 	return strings.TrimRight(string(runes), "\x00")
 }
 
-// Number decodes the number at the start of b.
-func (h Header) Number(b []byte) float64 {
-	bits := uint64(b[0])
+// Cell decodes one element as a table's cell. A boolean is 0 or 1.
+func (h Header) Cell(element []byte) tabular.Cell {
+	if h.IsText() {
+		return tabular.Text(h.Text(element))
+	}
+	bits := h.bits(element)
+	switch {
+	case h.kind == 'f' && h.Size == 8:
+		return tabular.Number(math.Float64frombits(bits))
+	case h.kind == 'f' && h.Size == 4:
+		return tabular.Float32(math.Float32frombits(uint32(bits)))
+	case h.kind == 'f':
+		return tabular.Number(Half(uint16(bits)))
+	case h.kind == 'i':
+		return tabular.Integer(h.signed(bits))
+	case h.kind == 'u' || h.kind == 'b':
+		return tabular.Unsigned(bits)
+	case int64(bits) == notATime:
+		return tabular.Cell{}
+	case h.kind == 'M':
+		return h.tick.instant(int64(bits))
+	default:
+		return h.tick.duration(int64(bits))
+	}
+}
+
+func (h Header) bits(b []byte) uint64 {
 	switch h.Size {
 	case 2:
-		bits = uint64(h.order.Uint16(b))
+		return uint64(h.order.Uint16(b))
 	case 4:
-		bits = uint64(h.order.Uint32(b))
+		return uint64(h.order.Uint32(b))
 	case 8:
-		bits = h.order.Uint64(b)
+		return h.order.Uint64(b)
+	default:
+		return uint64(b[0])
 	}
+}
+
+// signed extends an integer's sign.
+func (h Header) signed(bits uint64) int64 {
+	unused := 64 - 8*h.Size
+	return int64(bits<<unused) >> unused
+}
+
+// Number decodes the number at the start of b.
+func (h Header) Number(b []byte) float64 {
+	bits := h.bits(b)
 	switch {
 	case h.kind == 'i':
-		unused := 64 - 8*h.Size
-		return float64(int64(bits<<unused) >> unused) // which extends the sign
+		return float64(h.signed(bits))
 	case h.kind != 'f':
 		return float64(bits)
 	case h.Size == 8:

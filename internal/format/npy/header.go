@@ -22,7 +22,7 @@ const (
 	elementsAtATime = 1 << 16
 )
 
-// A Header describes an array of numbers, booleans or fixed-length strings.
+// A Header describes an array of numbers, booleans, times or fixed-length strings.
 type Header struct {
 	Type    string // as in "<f8"
 	Shape   []int
@@ -31,10 +31,11 @@ type Header struct {
 
 	kind  byte
 	order binary.ByteOrder
+	tick  tick // of a datetime64 or a timedelta64
 }
 
 var (
-	knownType    = pattern.Lazy{Expr: `^[<>|=](f[248]|[iu][1248]|b1|[US][1-9]\d{0,4})$`}
+	knownType    = pattern.Lazy{Expr: `^[<>|=](f[248]|[iu][1248]|b1|[Mm]8|[US][1-9]\d{0,4})$`}
 	typeField    = pattern.Lazy{Expr: `'descr': *'([^']*)'`}
 	fortranField = pattern.Lazy{Expr: `'fortran_order': *(True|False)`}
 	shapeField   = pattern.Lazy{Expr: `'shape': *\(([\dL, ]*)\)`}
@@ -44,8 +45,10 @@ var errNotAnArray = errors.New("not a NumPy array")
 
 // NewHeader checks a type and a shape.
 func NewHeader(elementType string, shape []int, fortran bool) (Header, error) {
-	if !knownType.Match(elementType) {
-		return Header{}, fmt.Errorf("the array's type, %q, is not one of real numbers or of strings; "+
+	plainType, unit, _ := strings.Cut(elementType, "[")
+	tick, isTime := parseTick(unit)
+	if !knownType.Match(plainType) || isTime != strings.ContainsAny(plainType, "Mm") {
+		return Header{}, fmt.Errorf("the array's type, %q, is not one of real numbers, times or strings; "+
 			"convert it with astype(float) or astype(str)", elementType)
 	}
 	h := Header{
@@ -54,11 +57,12 @@ func NewHeader(elementType string, shape []int, fortran bool) (Header, error) {
 		Fortran: fortran && len(shape) > 1,
 		kind:    elementType[1],
 		order:   binary.LittleEndian,
+		tick:    tick,
 	}
 	if elementType[0] == '>' {
 		h.order = binary.BigEndian
 	}
-	h.Size, _ = strconv.Atoi(elementType[2:]) // the pattern has checked it
+	h.Size, _ = strconv.Atoi(plainType[2:]) // the pattern has checked it
 	if h.kind == 'U' {
 		h.Size *= runeBytes
 	}
@@ -134,6 +138,12 @@ func (h Header) Columns() int { return product(h.Shape[min(1, len(h.Shape)):]) }
 
 // IsText reports whether the elements are strings.
 func (h Header) IsText() bool { return h.kind == 'U' || h.kind == 'S' }
+
+// IsNumeric reports whether the elements are numbers or booleans, and so fit [Header.Number].
+func (h Header) IsNumeric() bool { return strings.IndexByte("fiub", h.kind) >= 0 }
+
+// IsBoolean reports whether the elements are booleans.
+func (h Header) IsBoolean() bool { return h.kind == 'b' }
 
 // IsBytes reports whether the elements are numbers from 0 to 255.
 func (h Header) IsBytes() bool { return h.kind == 'u' && h.Size == 1 }

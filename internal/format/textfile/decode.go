@@ -5,6 +5,7 @@ package textfile
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"io"
 	"unicode/utf8"
 
@@ -26,6 +27,25 @@ func Decode(r io.Reader, encoding string) (io.Reader, error) {
 		return nil, err
 	}
 	return transform.NewReader(bufio.NewReaderSize(r, readSize), unicode.BOMOverride(decoder)), nil
+}
+
+// MayBe reports whether a text that starts with head may be in the named encoding
+// of an earlier file. It is not if it shows itself to be UTF-8.
+func MayBe(encoding string, head []byte) bool {
+	if encoding == "" {
+		return false
+	}
+	lines := head[:cmp.Or(WholeLines(head), len(head))]
+	if Validate(lines, 1) != nil {
+		return true
+	}
+	isASCII := utf8.RuneCount(lines) == len(lines)
+	decoder, err := decoderFor(encoding)
+	if !isASCII || err != nil {
+		return false
+	}
+	decoded, _, err := transform.Bytes(decoder, lines)
+	return err == nil && bytes.Equal(decoded, lines) // as it is not in UTF-16
 }
 
 // CheckEncoding says whether [Decode] knows an encoding's name.

@@ -12,12 +12,13 @@ import (
 	"github.com/ulikunitz/xz"
 )
 
+const (
+	alwaysAllowed = 256 << 20
+	largestRatio  = 400
+)
+
 // Limit returns the most bytes that a compressed file of the given size may expand to.
 func Limit(size int64) int64 {
-	const (
-		alwaysAllowed = 256 << 20
-		largestRatio  = 400
-	)
 	return max(alwaysAllowed, largestRatio*size)
 }
 
@@ -53,14 +54,16 @@ func openZstd(r io.Reader) (io.Reader, error) {
 	return zstd.NewReader(r, zstd.WithDecoderConcurrency(1))
 }
 
-// Open returns the contents of r. Reading them fails once they pass the [Limit].
-func (m Method) Open(r io.Reader) (io.Reader, error) {
+// Open returns the contents of r. Reading them fails once they pass the [Limit]. If
+// file has the same bytes as r, it fails as soon as they look as though they might:
+// it then unpacks the file to nowhere first, so that the caller holds none of it.
+func (m Method) Open(r io.Reader, file *io.SectionReader) (io.Reader, error) {
 	packed := &counter{source: r}
 	unpacked, err := m(packed)
 	if err != nil {
 		return nil, err
 	}
-	return &limiter{packed: packed, unpacked: &counter{source: unpacked}}, nil
+	return &limiter{method: m, file: file, packed: packed, unpacked: &counter{source: unpacked}}, nil
 }
 
 type counter struct {
@@ -74,9 +77,30 @@ func (c *counter) Read(p []byte) (int, error) {
 	return n, err
 }
 
-type limiter struct{ packed, unpacked *counter }
+type limiter struct {
+	method           Method
+	file             *io.SectionReader // nil if there is none, or it has been tried
+	packed, unpacked *counter
+}
+
+// tryFile unpacks the whole file, and keeps nothing of it.
+func (l *limiter) tryFile() error {
+	whole, err := l.method.Open(io.NewSectionReader(l.file, 0, l.file.Size()), nil)
+	if err != nil {
+		return err
+	}
+	l.file = nil
+	_, err = io.Copy(io.Discard, whole)
+	return err
+}
 
 func (l *limiter) Read(p []byte) (int, error) {
+	const suspectRatio = largestRatio / 4
+	if l.file != nil && l.unpacked.bytes > suspectRatio*l.packed.bytes {
+		if err := l.tryFile(); err != nil {
+			return 0, err
+		}
+	}
 	if l.unpacked.bytes > Limit(l.packed.bytes) {
 		return 0, fmt.Errorf("%d compressed bytes expand to over %d, which is past the limit; "+
 			"if that is right, decompress the file first", l.packed.bytes, l.unpacked.bytes)
