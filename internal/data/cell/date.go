@@ -105,3 +105,12 @@ func parseDate(s string, order DateOrder, firstYear int) (days float64, ok bool)
 	seconds, ok := c.timeOfDay()
 	return (float64(midnight.Unix()) + seconds) / secondsInDay, ok && exists
 }
+
+// IsMonth reports whether v is a date without a day, such as 2021-01.
+func (v Value) IsMonth() bool {
+	c := cursor(v.text)
+	c.part()
+	c.separator()
+	c.part()
+	return c == "" && v.IsDate()
+}
