@@ -117,15 +117,18 @@ func (r *reader) decodeRows(h npy.Header, raw []byte, rowsBefore int) (part, err
 	switch {
 	case r.shared.Columns != nil:
 		w := table.NewWriter(r.shared.Columns, p.rows)
-		for i := range p.rows {
-			for j := range width {
-				typed := h.Cell(raw[(i*width+j)*h.Size:][:h.Size])
-				if r.isLabelFile && h.IsBoolean() { // features are 0 and 1, but classes have names
-					typed = tabular.Boolean(typed.Number != 0)
-				}
-				setCell(w, j, typed)
+		areClasses := r.isLabelFile && h.IsBoolean() // features are 0 and 1, but classes have names
+		j := 0
+		for typed := range h.Cells(raw) {
+			if areClasses {
+				typed = tabular.Boolean(typed.Number != 0)
 			}
-			w.EndRow()
+			setCell(w, j, typed)
+			j++
+			if j == width {
+				w.EndRow()
+				j = 0
+			}
 		}
 		p.setCells(w)
 	case r.shared.Kind == dataset.Pixels:

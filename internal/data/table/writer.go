@@ -31,7 +31,7 @@ func NewWriter(columns []*Column, rows int) *Writer {
 		spellingsLeft: make([]int, len(columns)),
 	}
 	for j, c := range columns {
-		if c.Is(Kept | Categorical) {
+		if c.Is(Kept) {
 			w.spellingsLeft[j] = rows
 		} else if c.Is(Labels) {
 			w.spellingsLeft[j] = labelSpellings

@@ -3,7 +3,6 @@ package decimal
 import (
 	"fmt"
 	"math"
-	"strconv"
 	"strings"
 )
 
@@ -54,32 +53,3 @@ func (f Form) Numeral() string {
 
 // IsExact reports whether x is small enough that no other whole number rounds to it.
 func IsExact(x float64) bool { return math.Abs(x) < largestExactInt }
-
-// Widen returns the value of a float32's shortest decimal, which is what a text
-// file would hold: 0.1, where a conversion gives 0.10000000149011612.
-func Widen(x float32) float64 {
-	const (
-		fewestDigits = 6 // at most one decimal so short rounds to any float32
-		enoughDigits = 9
-		log10Of2     = 0.30103
-	)
-	wide := float64(x)
-	fraction, exponent := math.Frexp(wide)
-	if wide == math.Trunc(wide) && math.Abs(wide) <= 1<<24 {
-		return wide
-	}
-	// With so many places, x has fewestDigits digits or one less.
-	places := fewestDigits - 1 - int(math.Floor(float64(exponent)*log10Of2))
-	lastPlaces := places + 1 + enoughDigits - fewestDigits
-	// At a power of two the nearest decimal may not be the shortest, since the gaps on its sides differ.
-	if places >= 0 && lastPlaces <= largestExactTens && math.Abs(fraction) != 0.5 {
-		for _, scale := range powersOfTen[places : lastPlaces+1] {
-			if short := math.RoundToEven(wide*scale) / scale; float32(short) == x {
-				return short
-			}
-		}
-	}
-	var buffer [32]byte
-	short, _ := strconv.ParseFloat(string(strconv.AppendFloat(buffer[:0], wide, 'e', -1, 32)), 64)
-	return short
-}

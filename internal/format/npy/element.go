@@ -3,6 +3,7 @@ package npy
 import (
 	"bytes"
 	"encoding/binary"
+	"iter"
 	"math"
 	"slices"
 	"strings"
@@ -22,8 +23,28 @@ func (h Header) Text(element []byte) string {
 	return strings.TrimRight(string(runes), "\x00")
 }
 
-// Cell decodes one element as a table's cell. A boolean is 0 or 1.
-func (h Header) Cell(element []byte) tabular.Cell {
+// Cells yields the elements in raw as a table's cells. A boolean is 0 or 1.
+func (h Header) Cells(raw []byte) iter.Seq[tabular.Cell] {
+	return func(yield func(tabular.Cell) bool) {
+		isFloat64, isFloat32 := h.Type == "<f8", h.Type == "<f4"
+		for ; len(raw) > 0; raw = raw[h.Size:] {
+			var c tabular.Cell
+			switch { // the usual types come first, for speed
+			case isFloat64:
+				c = tabular.Number(math.Float64frombits(binary.LittleEndian.Uint64(raw)))
+			case isFloat32:
+				c = tabular.Float32(math.Float32frombits(binary.LittleEndian.Uint32(raw)))
+			default:
+				c = h.cell(raw[:h.Size])
+			}
+			if !yield(c) {
+				return
+			}
+		}
+	}
+}
+
+func (h *Header) cell(element []byte) tabular.Cell {
 	if h.IsText() {
 		return tabular.Text(h.Text(element))
 	}
@@ -48,7 +69,7 @@ func (h Header) Cell(element []byte) tabular.Cell {
 	}
 }
 
-func (h Header) bits(b []byte) uint64 {
+func (h *Header) bits(b []byte) uint64 {
 	switch h.Size {
 	case 2:
 		return uint64(h.order.Uint16(b))
@@ -62,7 +83,7 @@ func (h Header) bits(b []byte) uint64 {
 }
 
 // signed extends an integer's sign.
-func (h Header) signed(bits uint64) int64 {
+func (h *Header) signed(bits uint64) int64 {
 	unused := 64 - 8*h.Size
 	return int64(bits<<unused) >> unused
 }
