@@ -13,6 +13,7 @@ import (
 	"testing/iotest"
 
 	"github.com/kernwright/kernwright/data"
+	"github.com/kernwright/kernwright/internal/data/dataops"
 	"github.com/kernwright/kernwright/internal/testkit"
 )
 

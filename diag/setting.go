@@ -33,11 +33,13 @@ const (
 	Keep         Setting = "Keep"
 	Categorical  Setting = "Categorical"
 	Missing      Setting = "Missing"
+	NotMissing   Setting = "NotMissing"
 	Header       Setting = "Header"
 	Delimiter    Setting = "Delimiter"
 	Decimal      Setting = "Decimal"
 	Dates        Setting = "Dates"
 	Encoding     Setting = "Encoding"
+	Dialect      Setting = "Dialect"
 	Sheet        Setting = "Sheet"
 	Array        Setting = "Array"
 )

@@ -23,6 +23,7 @@ var flagOf = map[diag.Setting]string{
 	diag.Keep:         "keep",
 	diag.Categorical:  "categorical",
 	diag.Missing:      "missing",
+	diag.NotMissing:   "not-missing",
 	diag.Header:       "header",
 	diag.Delimiter:    "delimiter",
 	diag.Decimal:      "decimal",
