@@ -36,7 +36,7 @@ func rangeOf(e *data.Encoding) (*svmscale.Range, error) {
 	if err := b.check(); err != nil {
 		return nil, err
 	}
-	return &svmscale.Range{To: svmscale.Interval{Low: 0, High: 1}, Features: b.features}, nil
+	return &svmscale.Range{To: svmscale.Interval{Low: 0, High: 1}, Features: b.features, Exported: true}, nil
 }
 
 // add gives an index the interval that its scaler maps to [0, 1].

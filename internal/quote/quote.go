@@ -1,4 +1,5 @@
-// Package quote puts a user's text into messages, at a length that can be read.
+// Package quote puts a user's text into messages, at a length that can be read,
+// and with nothing in it that a terminal would act on.
 package quote
 
 import (

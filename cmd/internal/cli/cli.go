@@ -14,7 +14,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -53,6 +55,9 @@ func Main() int {
 // Run runs one command line, and returns its exit code.
 func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	a := &app{stdin: stdin, stdout: stdout, stderr: stderr}
+	if isTerminal(stdout) {
+		a.stdout = screen{terminal: stdout}
+	}
 	root := a.root()
 	root.SetArgs(append([]string{}, args...)) // cobra takes nil to mean os.Args
 	root.SetOut(stdout)
@@ -61,7 +66,7 @@ func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	if err == nil {
 		return 0
 	}
-	a.say("kernwright: %s", spellError(command, err))
+	a.sayError(command, err)
 	if errors.Is(err, errStalled) {
 		return exitStalled
 	}
@@ -72,11 +77,30 @@ func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	return exitUsage
 }
 
+// sayError shows an error, or each of several that are joined.
+func (a *app) sayError(command *cobra.Command, err error) {
+	if !command.HasParent() { // cobra's guesses at a misspelled command take several lines
+		err = errors.New(strings.Join(strings.Fields(err.Error()), " "))
+	}
+	if f, failed := errors.AsType[failure](err); failed {
+		err = f.error
+	}
+	joined, isJoined := err.(interface{ Unwrap() []error }) //nolint:errorlint // a wrapper's own words must stay
+	if !isJoined || !strings.Contains(err.Error(), "\n") {
+		a.say("kernwright: %s", spellError(command, err))
+		return
+	}
+	for _, one := range joined.Unwrap() {
+		a.sayError(command, one)
+	}
+}
+
 // An app holds the streams, and the flags that every command has.
 type app struct {
 	stdin          io.Reader
 	stdout, stderr io.Writer
 	command        *cobra.Command // the one that is running
+	umask          fs.FileMode    // the permissions that its inputs withhold
 
 	json, quiet bool
 	threads     uint
@@ -101,6 +125,7 @@ func (a *app) root() *cobra.Command {
 		a.predict(), a.eval(), a.inspect(), a.export(),
 		a.thin(), a.mmd(), a.kernel(),
 	)
+	refuseSecondValues(root)
 	return root
 }
 

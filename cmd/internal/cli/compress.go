@@ -69,7 +69,7 @@ func (a *app) runCompress(ctx context.Context, path string, f compressFlags) err
 	limited, cancel := f.fit.limit.context(ctx)
 	defer cancel()
 	inputs := []string{path, f.data, f.certify, f.certifyLabels, f.model.rangePath, f.fit.read.Labels}
-	if err := a.checkOutputs(f.fit.outputs(), inputs...); err != nil {
+	if err := a.prepareOutputs(f.fit.outputs(), inputs...); err != nil {
 		return err
 	}
 	full, err := f.model.load(path)
@@ -97,9 +97,6 @@ func (a *app) runCompress(ctx context.Context, path string, f compressFlags) err
 	}
 	notes := a.tell(fitted.Notes...)
 
-	if err := small.Save(ctx, f.fit.output); err != nil {
-		return err
-	}
 	var charted []*model.Model
 	if f.fit.page != "" {
 		charted = trialModels(fitted)
@@ -112,10 +109,9 @@ func (a *app) runCompress(ctx context.Context, path string, f compressFlags) err
 	r.Model = f.fit.output
 	r.Seconds = report.Seconds{Read: dataSeconds + certifySeconds, Fit: fitSeconds}
 	r.Notes = notes
-	if f.fit.page != "" {
-		if err := a.write(ctx, f.fit.page, r.Page(path).Write); err != nil {
-			return err
-		}
+	page := pageFile(f.fit.page, func() report.Page { return r.Page(path) })
+	if err := a.writeAll(ctx, outputFile{Path: f.fit.output, Write: small.Write}, page); err != nil {
+		return err
 	}
 	return a.show(r)
 }

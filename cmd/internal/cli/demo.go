@@ -73,12 +73,12 @@ func (a *app) runDemo(ctx context.Context, f demoFlags) error {
 
 	if f.folder != "" {
 		err := a.keepDemo(ctx, f.folder, []outputFile{
-			{path: report.DemoTrainData, write: writeBytes(trainText)},
-			{path: report.DemoTestData, write: writeBytes(testText)},
-			{path: report.DemoFullModel, write: full.Write},
-			{path: report.DemoSmallModel, write: small.Write},
-			{path: report.DemoTunePage, write: tuned.Page().Write},
-			{path: report.DemoCompressPage, write: compressed.Page(report.DemoFullModel).Write},
+			{Path: report.DemoTrainData, Write: writeBytes(trainText)},
+			{Path: report.DemoTestData, Write: writeBytes(testText)},
+			{Path: report.DemoFullModel, Write: full.Write},
+			{Path: report.DemoSmallModel, Write: small.Write},
+			{Path: report.DemoTunePage, Write: tuned.Page().Write},
+			{Path: report.DemoCompressPage, Write: compressed.Page(report.DemoFullModel).Write},
 		})
 		if err != nil {
 			return err
@@ -145,22 +145,25 @@ func (a *app) demoCompress(
 	return small, r, nil
 }
 
-// keepDemo writes files into a folder.
+// keepDemo writes files into a folder. Their names are common, so those that are there
+// already are taken for a user's own, unless the demo's data lies beside them.
 func (a *app) keepDemo(ctx context.Context, folder string, files []outputFile) error {
 	if err := os.MkdirAll(folder, 0o777); err != nil {
 		return err
 	}
-	// These names are common, so they may well be a user's own files.
-	for _, name := range []string{report.DemoTrainData, report.DemoTestData} {
-		path := filepath.Join(folder, name)
-		if old, err := os.ReadFile(path); err == nil && !bytes.HasPrefix(old, []byte(demoHeader)) {
+	isEarlierDemo := isDemoData(filepath.Join(folder, report.DemoTrainData)) &&
+		isDemoData(filepath.Join(folder, report.DemoTestData))
+	for i := range files {
+		path := filepath.Join(folder, files[i].Path)
+		if exists(path) && !isEarlierDemo {
 			return fmt.Errorf("%s: the demo would replace a file that it did not write; choose another -o", path)
 		}
+		files[i].Path = path
 	}
-	for _, file := range files {
-		if err := a.write(ctx, filepath.Join(folder, file.path), file.write); err != nil {
-			return err
-		}
-	}
-	return nil
+	return a.writeAll(ctx, files...)
+}
+
+func isDemoData(path string) bool {
+	text, err := os.ReadFile(path)
+	return err == nil && bytes.HasPrefix(text, []byte(demoHeader)) && bytes.Count(text, []byte("\n")) == 1+demoRows
 }

@@ -1,13 +1,13 @@
 package cli
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -28,6 +28,7 @@ var exporters = map[string]func(m *model.Model, path string) (exported, error){
 // exported is a model in another format, ready to be written.
 type exported struct {
 	files  []outputFile  // the model's own comes first
+	stale  []string      // an earlier export's files, which this model has no use for
 	result report.Export // the fields that are the format's own
 	notes  diag.Notes
 }
@@ -93,29 +94,48 @@ func (a *app) runExport(ctx context.Context, path string, f exportFlags) error {
 		return fmt.Errorf("%s: %w", path, err)
 	}
 
-	// Every file is ready before any is written, so that a model never meets another's range file.
-	contents := make([]bytes.Buffer, len(e.files))
-	for i, file := range e.files {
-		if err := a.checkOutput(file.path, path, f.model.rangePath); err != nil {
-			return err
-		}
-		if err := file.write(&contents[i]); err != nil {
-			return err
-		}
-	}
-	for i, file := range e.files {
-		if err := a.write(ctx, file.path, writeBytes(contents[i].Bytes())); err != nil {
-			return err
-		}
+	var modelBytes byteCounter
+	writeModel := e.files[0].Write
+	e.files[0].Write = func(w io.Writer) error { return writeModel(io.MultiWriter(w, &modelBytes)) }
+	if err := a.writeExported(ctx, e, path, f.model.rangePath); err != nil {
+		return err
 	}
 
 	r := e.result
 	r.Format = f.format
 	r.Model = f.output
-	r.Bytes = contents[0].Len()
+	r.Bytes = int(modelBytes)
 	r.Atoms = report.Summarise(m).Atoms
 	r.Notes = a.tell(e.notes...)
 	return a.show(r)
+}
+
+// writeExported writes all of the files or none, so that a model never meets another's range file.
+func (a *app) writeExported(ctx context.Context, e exported, inputs ...string) error {
+	paths := slices.Clone(e.stale)
+	for _, file := range e.files {
+		paths = append(paths, file.Path)
+	}
+	if err := a.prepareOutputs(paths, inputs...); err != nil {
+		return err
+	}
+	if err := a.writeAll(ctx, e.files...); err != nil {
+		return err
+	}
+	for _, path := range e.stale {
+		if err := os.Remove(path); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// A byteCounter counts what is written to it.
+type byteCounter int
+
+func (c *byteCounter) Write(p []byte) (int, error) {
+	*c += byteCounter(len(p))
+	return len(p), nil
 }
 
 func exportONNX(m *model.Model, path string) (exported, error) {
@@ -124,7 +144,7 @@ func exportONNX(m *model.Model, path string) (exported, error) {
 		return exported{}, err
 	}
 	e := exported{
-		files:  []outputFile{{path: path, write: graph.Write}},
+		files:  []outputFile{{Path: path, Write: graph.Write}},
 		result: report.Export{Inputs: graph.Inputs, Outputs: graph.Outputs},
 	}
 	for _, column := range m.Parts().Encoding.Inputs() {
@@ -140,12 +160,16 @@ func exportLIBSVM(m *model.Model, path string) (exported, error) {
 	if err != nil {
 		return exported{}, err
 	}
-	e := exported{files: []outputFile{{path: path, write: libsvm.WriteModel}}}
-	labels := libsvm.LabelMap()
-	writeLabels := func(w io.Writer) error { return report.WriteLabelMap(w, labels) }
+	e := exported{files: []outputFile{{Path: path, Write: libsvm.WriteModel}}}
 	e.result = report.Export{Rows: new(libsvm.Rows())}
-	e.result.Range = e.addCompanion(outputFile{path: path + ".range", write: libsvm.WriteRange}, libsvm.NeedsRange())
-	e.result.LabelMap = e.addCompanion(outputFile{path: path + ".labels", write: writeLabels}, labels != nil)
+	e.result.Range, err = e.addCompanion(rangeCompanion(path, libsvm))
+	if err != nil {
+		return exported{}, err
+	}
+	e.result.LabelMap, err = e.addCompanion(labelsCompanion(path, libsvm.LabelMap()))
+	if err != nil {
+		return exported{}, err
+	}
 
 	encoding := m.Parts().Encoding
 	if encoding.Inputs() != nil {
@@ -161,19 +185,6 @@ func exportLIBSVM(m *model.Model, path string) (exported, error) {
 		e.notes.Add(repeatedAtomsNote(libsvm.Rows(), summary))
 	}
 	return e, nil
-}
-
-// addCompanion adds a file beside the model's and returns its path, if the model
-// needs it. Otherwise it warns of one that an earlier export left.
-func (e *exported) addCompanion(file outputFile, needed bool) string {
-	if needed {
-		e.files = append(e.files, file)
-		return file.path
-	}
-	if _, err := os.Stat(file.path); err == nil {
-		e.notes.Add(diag.Warnf("%s does not belong to this model, which needs no such file", file.path))
-	}
-	return ""
 }
 
 // repeatedAtomsNote says why a file has more rows than its model has atoms. It is

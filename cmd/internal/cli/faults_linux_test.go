@@ -2,6 +2,7 @@ package cli
 
 import (
 	"bytes"
+	"errors"
 	"io"
 	"os"
 	"os/exec"
@@ -79,6 +80,42 @@ func TestAFullDisk(t *testing.T) {
 	s.wantFailure(s.shell("kernwright predict m.kw data >/dev/full"), "no space left on device")
 }
 
+func TestOneOutputThatFailsLeavesTheOthersAsTheyWere(t *testing.T) {
+	s := newSandbox(t)
+	rings := filepath.Join(t.TempDir(), "rings.csv")
+	writeRings(rings, 60)
+	for _, command := range []string{"thin --points 5", "grow --atoms 3", "tune --cost 1 --kernel gaussian,rate=1"} {
+		s.wantFailure(s.shell("kernwright "+command+" "+rings+" -o out --report /dev/full"), "no space left")
+	}
+
+	// The model and its range fit in the limit of 1024 bytes, and the labels do not.
+	long := filepath.Join(t.TempDir(), "long.csv")
+	writeFile(long, []byte("x,y\n1,"+strings.Repeat("u", 2000)+"\n3,v\n"))
+	mustRun(t, "train", long, "-o", s.path("m.kw"))
+	s.wantFailure(s.shell("ulimit -f 2; kernwright export m.kw --format libsvm -o out"), "out.labels: cannot write")
+}
+
+func TestAnOutputIsNoMoreReadableThanItsInput(t *testing.T) {
+	s := newSandbox(t)
+	writeRings(s.path("rings"), 60)
+	for _, c := range []struct{ script, want string }{
+		{"chmod 600 rings; kernwright train rings -o a; stat -c %a a", "600"},
+		{"kernwright train - -o b <rings; stat -c %a b", "600"},
+		{"kernwright export a -o a.onnx; stat -c %a a.onnx", "600"},
+		{"kernwright thin rings --points 5 -o c --report d; stat -c %a c d", "600 600"},
+		{"kernwright kernel matrix gaussian rings -o e.csv; stat -c %a e.csv", "600"},
+		{"chmod 640 rings; kernwright grow rings --atoms 3 -o f; stat -c %a f", "640"},
+		{"chmod 664 out; kernwright train data -o out; stat -c %a out", "664"},
+		{"kernwright train rings -o out; stat -c %a out", "660"},
+		{"cat rings | kernwright train - -o g; stat -c %a g", "644"},
+	} {
+		output, err := s.shell("set -e; umask 022; " + c.script + " >modes").CombinedOutput()
+		if got := strings.Join(strings.Fields(readFile(s.path("modes"))), " "); err != nil || got != c.want {
+			t.Errorf("%s: got %s, want %s: %s", c.script, got, c.want, output)
+		}
+	}
+}
+
 func TestAnOutputThatIsAnInput(t *testing.T) {
 	s := newSandbox(t)
 	s.wantFailure(s.shell("kernwright train data -o ./data"), "would replace the input")
@@ -107,20 +144,36 @@ func runAsNobody(t *testing.T, command *exec.Cmd) {
 	command.SysProcAttr = &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: nobody, Gid: nobody}}
 }
 
-// The predictions of a stream that never ends are always half written.
+// startWriting returns once the predictions of a stream are half written, as they stay until it is closed.
+func (s sandbox) startWriting(setUp string) (*exec.Cmd, io.Closer) {
+	command := s.shell(setUp + "exec kernwright predict m.kw - -o out --threads 1")
+	stdin := testkit.Must(command.StdinPipe())
+	testkit.Must(0, command.Start())
+	for !s.isWriting() {
+		testkit.Must(io.WriteString(stdin, strings.Repeat(sandboxRows, 50000)))
+	}
+	return command, stdin
+}
+
+func TestAnIgnoredSignalStaysIgnored(t *testing.T) {
+	s := newSandbox(t)
+	command, stdin := s.startWriting("trap '' INT HUP; ")
+	testkit.Must(0, errors.Join(command.Process.Signal(syscall.SIGINT), command.Process.Signal(syscall.SIGHUP)))
+	testkit.Must(0, stdin.Close())
+	if err := command.Wait(); err != nil || !strings.HasPrefix(readFile(s.path("out")), "u\nv\n") {
+		t.Errorf("it did not finish: %v", err)
+	}
+}
+
 func TestASignalDuringAWrite(t *testing.T) {
 	for signal, filesLeft := range map[syscall.Signal]int{
 		syscall.SIGINT:  sandboxFiles,
 		syscall.SIGTERM: sandboxFiles,
+		syscall.SIGHUP:  sandboxFiles,
 		syscall.SIGKILL: sandboxFiles + 1, // nothing can tidy up after it
 	} {
 		s := newSandbox(t)
-		command := s.shell("exec kernwright predict m.kw - -o out --threads 1")
-		stdin := testkit.Must(command.StdinPipe())
-		testkit.Must(0, command.Start())
-		for !s.isWriting() {
-			testkit.Must(io.WriteString(stdin, strings.Repeat(sandboxRows, 50000)))
-		}
+		command, _ := s.startWriting("")
 		testkit.Must(0, command.Process.Signal(signal))
 		if err := command.Wait(); err == nil {
 			t.Errorf("after %v, it succeeded", signal)

@@ -68,7 +68,7 @@ gives it. The other methods are those of Sonoda's paper.`,
 func (a *app) runGrow(ctx context.Context, path string, f quadratureFlags) error {
 	limited, cancel := f.limit.context(ctx)
 	defer cancel()
-	if err := a.checkOutputs(f.outputs(), path, f.read.Labels); err != nil {
+	if err := a.prepareOutputs(f.outputs(), path, f.read.Labels); err != nil {
 		return err
 	}
 	d, readSeconds, err := a.read(limited, path, f.read)
@@ -84,17 +84,13 @@ func (a *app) runGrow(ctx context.Context, path string, f quadratureFlags) error
 	}
 	notes := a.tell(grown.Notes...)
 
-	if err := m.Save(ctx, f.output); err != nil {
-		return err
-	}
 	r := report.NewGrow(m, grown)
 	r.Model = f.output
 	r.Seconds = report.Seconds{Read: readSeconds, Fit: fitSeconds}
 	r.Notes = append(a.spell(d.Notes()...), notes...)
-	if f.page != "" {
-		if err := a.write(ctx, f.page, r.Page(m, d).Write); err != nil {
-			return err
-		}
+	page := pageFile(f.page, func() report.Page { return r.Page(m, d) })
+	if err := a.writeAll(ctx, outputFile{Path: f.output, Write: m.Write}, page); err != nil {
+		return err
 	}
 	return a.show(r)
 }

@@ -107,7 +107,7 @@ func (a *app) runMatrix(ctx context.Context, path string, f matrixFlags) error {
 	s.Raw = f.common.settings.Raw
 	s.Format = f.format()
 	s.Threads = int(a.threads)
-	if err := a.checkOutput(f.output, path, s.Read.Labels, f.test, f.testLabels); err != nil {
+	if err := a.prepareOutputs([]string{f.output}, path, s.Read.Labels, f.test, f.testLabels); err != nil {
 		return err
 	}
 

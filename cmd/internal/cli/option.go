@@ -8,7 +8,9 @@ import (
 
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
+	"github.com/kernwright/kernwright/diag"
 	"github.com/kernwright/kernwright/internal/number"
 )
 
@@ -32,6 +34,35 @@ type parsedValue struct {
 func (v parsedValue) Set(text string) error { return v.parse(text) }
 func (v parsedValue) Type() string          { return v.kind }
 func (parsedValue) String() string          { return "" }
+
+// refuseSecondValues makes it an error of usage to give two values to any flag that takes
+// one, of a command or those below it. Otherwise the last would win in silence.
+func refuseSecondValues(command *cobra.Command) {
+	command.LocalFlags().VisitAll(func(flag *pflag.Flag) {
+		_, isList := flag.Value.(pflag.SliceValue)
+		isSwitch := flag.Value.Type() == "bool"
+		if !isList && !isSwitch && flag.Name != flagOf[diag.ClassWeights] { // weights add up
+			flag.Value = &singleValue{Value: flag.Value}
+		}
+	})
+	for _, below := range command.Commands() {
+		refuseSecondValues(below)
+	}
+}
+
+// A singleValue is a pflag.Value that cannot be changed once it is given.
+type singleValue struct {
+	pflag.Value
+	given *string
+}
+
+func (v *singleValue) Set(text string) error {
+	if v.given != nil && *v.given != text {
+		return fmt.Errorf("it takes one value, and was already given %q", *v.given)
+	}
+	v.given = &text
+	return v.Value.Set(text)
+}
 
 // text makes a parser of an UnmarshalText method.
 func text(unmarshal func([]byte) error) parser {

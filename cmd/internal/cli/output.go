@@ -5,18 +5,22 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
+	"slices"
+	"strings"
 
 	"github.com/kernwright/kernwright/cmd/internal/report"
 	"github.com/kernwright/kernwright/diag"
 	"github.com/kernwright/kernwright/internal/format/atomicfile"
+	"github.com/kernwright/kernwright/internal/quote"
 )
 
 // stdio is the path that stands for standard input or output.
 const stdio = "-"
 
-// say writes a line to standard error.
+// say writes a line to standard error, with its control characters escaped.
 func (a *app) say(format string, args ...any) {
-	_, _ = fmt.Fprintf(a.stderr, format+"\n", args...) // there is nowhere left to report a failure
+	_, _ = fmt.Fprintln(a.stderr, quote.Escape(fmt.Sprintf(format, args...))) // there is nowhere to report a failure
 }
 
 // tell shows notes on standard error, and returns them for the command's result.
@@ -47,14 +51,35 @@ func (a *app) write(ctx context.Context, path string, write func(io.Writer) erro
 	if path == stdio {
 		return write(a.stdout)
 	}
-	return atomicfile.Write(ctx, path, write)
+	return atomicfile.Options{Umask: a.umask}.Write(ctx, outputFile{Path: path, Write: write})
 }
 
 // An outputFile is one of several files that a command writes.
-type outputFile struct {
-	path  string
-	write func(io.Writer) error
+type outputFile = atomicfile.File
+
+// writeAll writes all of a command's files or none, and then any that is standard
+// output. It passes over those without a path, which were not asked for.
+func (a *app) writeAll(ctx context.Context, outputs ...outputFile) error {
+	isNoFile := func(output outputFile) bool { return output.Path == "" || output.Path == stdio }
+	files := slices.DeleteFunc(slices.Clone(outputs), isNoFile)
+	if err := (atomicfile.Options{Umask: a.umask}).Write(ctx, files...); err != nil {
+		return err
+	}
+	for _, output := range outputs {
+		if output.Path == stdio {
+			return output.Write(a.stdout)
+		}
+	}
+	return nil
 }
+
+// pageFile returns the output of --report. The page is made only if it is written.
+func pageFile(path string, page func() report.Page) outputFile {
+	return outputFile{Path: path, Write: func(w io.Writer) error { return page().Write(w) }}
+}
+
+// isCSV reports whether an output's name asks for CSV.
+func isCSV(path string) bool { return strings.EqualFold(filepath.Ext(path), ".csv") }
 
 // writeBytes returns the function that writes b.
 func writeBytes(b []byte) func(io.Writer) error {
@@ -64,20 +89,24 @@ func writeBytes(b []byte) func(io.Writer) error {
 	}
 }
 
-// checkOutputs is [app.checkOutput] for several files.
-func (a *app) checkOutputs(paths []string, inputs ...string) error {
-	for _, path := range paths {
-		if err := a.checkOutput(path, inputs...); err != nil {
+// prepareOutputs fails before long work if a file could not be written after it, or
+// would replace one of the inputs. From then on, what the command writes is no more
+// readable than those inputs. Paths that are empty were not asked for.
+func (a *app) prepareOutputs(outputs []string, inputs ...string) error {
+	for _, input := range inputs {
+		if info, err := a.statInput(input); err == nil {
+			a.umask |= atomicfile.UmaskOf(info)
+		}
+	}
+	for _, output := range outputs {
+		if err := a.checkOutput(output, inputs); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// checkOutput fails before long work if a file could not be written after it, or
-// would replace one of the inputs. An output that was not asked for passes, as
-// does standard output.
-func (a *app) checkOutput(path string, inputs ...string) error {
+func (a *app) checkOutput(path string, inputs []string) error {
 	if path == "" || path == stdio {
 		return nil
 	}
@@ -96,4 +125,9 @@ func (a *app) statInput(path string) (os.FileInfo, error) {
 		return stdin.Stat()
 	}
 	return os.Stat(path)
+}
+
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
 }

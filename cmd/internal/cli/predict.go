@@ -3,9 +3,7 @@ package cli
 import (
 	"context"
 	"io"
-	"path/filepath"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -60,7 +58,7 @@ read a part at a time, so it may be larger than memory.`,
 func (a *app) runPredict(ctx context.Context, modelPath, dataPath string, f predictFlags) error {
 	ctx, cancel := f.apply.limit.context(ctx)
 	defer cancel()
-	err := a.checkOutput(f.output, modelPath, dataPath, f.apply.read.Labels, f.apply.model.rangePath)
+	err := a.prepareOutputs([]string{f.output}, modelPath, dataPath, f.apply.read.Labels, f.apply.model.rangePath)
 	if err != nil {
 		return err
 	}
@@ -73,7 +71,7 @@ func (a *app) runPredict(ctx context.Context, modelPath, dataPath string, f pred
 		Keep:        f.apply.read.Keep,
 		Decision:    f.decision,
 		Probability: f.apply.probability,
-		CSV:         strings.EqualFold(filepath.Ext(f.output), ".csv"),
+		CSV:         isCSV(f.output),
 	}
 
 	p := &batchPredictor{app: a, model: m, path: dataPath, read: f.apply.read, decisions: f.decision}

@@ -1,11 +1,9 @@
 package cli
 
 import (
-	"os"
 	"time"
 
 	"github.com/schollz/progressbar/v3"
-	"golang.org/x/term"
 )
 
 const (
@@ -28,12 +26,11 @@ type step struct {
 // begin starts a step. The word is for its bar, as in "training".
 func (a *app) begin(doing string, more ...progressbar.Option) *step {
 	s := &step{start: time.Now()}
-	terminal, isFile := a.stderr.(*os.File)
-	if a.quiet || !isFile || !term.IsTerminal(int(terminal.Fd())) {
+	if a.quiet || !isTerminal(a.stderr) {
 		return s
 	}
 	options := append([]progressbar.Option{
-		progressbar.OptionSetWriter(terminal),
+		progressbar.OptionSetWriter(a.stderr),
 		progressbar.OptionSetDescription(doing),
 		progressbar.OptionThrottle(barRedraw),
 		progressbar.OptionSetPredictTime(false),

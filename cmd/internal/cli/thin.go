@@ -70,7 +70,7 @@ FILE is CSV, with all of the table's own columns and then "weight".`,
 func (a *app) runThin(ctx context.Context, path string, f thinFlags) error {
 	ctx, cancel := f.limit.context(ctx)
 	defer cancel()
-	if err := a.checkOutputs([]string{f.output, f.page}, path, f.read.Labels); err != nil {
+	if err := a.prepareOutputs([]string{f.output, f.page}, path, f.read.Labels); err != nil {
 		return err
 	}
 	start := time.Now()
@@ -106,21 +106,17 @@ func (a *app) runThin(ctx context.Context, path string, f thinFlags) error {
 		clash := diag.Warnf("%s has a column named weight, so the rows' weights are in %s", d.Name(), weightName)
 		notes = append(notes, a.tell(clash.Advise("if it holds weights, pass %v", diag.WeightColumn.To("weight")))...)
 	}
-	err = a.write(ctx, f.output, func(w io.Writer) error {
+	writeRows := func(w io.Writer) error {
 		return report.WriteWeighted(w, append(header, weightName), records, coreset.Weights)
-	})
-	if err != nil {
-		return err
 	}
 
 	r := report.NewThin(d, coreset)
 	r.Output = f.output
 	r.Seconds = report.Seconds{Read: readSeconds, Fit: fitSeconds}
 	r.Notes = notes
-	if f.page != "" {
-		if err := a.write(ctx, f.page, r.Page(d, coreset).Write); err != nil {
-			return err
-		}
+	page := pageFile(f.page, func() report.Page { return r.Page(d, coreset) })
+	if err := a.writeAll(ctx, outputFile{Path: f.output, Write: writeRows}, page); err != nil {
+		return err
 	}
 	if f.output == stdio {
 		return nil

@@ -56,7 +56,7 @@ With --task novelty there is none unless --target names it.`,
 func (a *app) runTrain(ctx context.Context, path string, f trainFlags) error {
 	limited, cancel := f.limit.context(ctx)
 	defer cancel()
-	if err := a.checkOutput(f.output, path, f.read.Labels); err != nil {
+	if err := a.prepareOutputs([]string{f.output}, path, f.read.Labels); err != nil {
 		return err
 	}
 	f.read.NoTarget = f.settings.Task == model.Novelty && !namesTarget(f.read)
@@ -76,7 +76,7 @@ func (a *app) runTrain(ctx context.Context, path string, f trainFlags) error {
 	}
 	notes := a.tell(trained.Notes...)
 
-	if err := m.Save(ctx, f.output); err != nil {
+	if err := a.write(ctx, f.output, m.Write); err != nil {
 		return err
 	}
 	err = a.show(report.Train{

@@ -3,7 +3,6 @@ package cli
 import (
 	"cmp"
 	"context"
-	"errors"
 	"io"
 	"slices"
 	"time"
@@ -93,20 +92,18 @@ func (a *app) search(ctx context.Context, d *data.Dataset, f tuneFlags, readSeco
 	refitSeconds := searched.Training.Elapsed.Seconds()
 	r.Seconds = report.SearchSeconds{Read: readSeconds, Search: seconds - refitSeconds, Refit: refitSeconds}
 
-	// One output that cannot be written must not cost the others.
-	var errs []error
+	heldOut := report.Columns{CSV: isCSV(f.predictions)}
+	writeHeldOut := func(w io.Writer) error { return heldOut.Write(w, report.Batch{Rows: searched.Predictions}) }
+	outputs := []outputFile{{Path: f.predictions, Write: writeHeldOut}, pageFile(f.page, r.Page)}
 	if m != nil {
-		errs = append(errs, m.Save(ctx, f.output))
+		outputs = append(outputs, outputFile{Path: f.output, Write: m.Write})
 	}
-	if f.predictions != "" {
-		write := func(w io.Writer) error { return report.WriteHeldOut(w, searched.Predictions) }
-		errs = append(errs, a.write(ctx, f.predictions, write))
+	err = a.writeAll(ctx, outputs...)
+	if err != nil {
+		r.Model = "" // the best cell is still worth showing
 	}
-	if f.page != "" {
-		errs = append(errs, a.write(ctx, f.page, r.Page().Write))
-	}
-	errs = append(errs, a.show(r))
-	return cmp.Or(errors.Join(errs...), checkStalled(searched.Training))
+	showError := a.show(r)
+	return cmp.Or(err, showError, checkStalled(searched.Training))
 }
 
 // tuneResult returns the result of a search, with its notes and those of the data.

@@ -25,11 +25,11 @@ func (a *app) checkTuneOutputs(path string, f tuneFlags) error {
 				return fmt.Errorf("%s: --work needs this name; give the output another", output)
 			}
 			if filepath.Dir(full) == folder {
-				_ = os.MkdirAll(folder, 0o777) // checkOutputs reports a failure
+				_ = os.MkdirAll(folder, 0o777) // prepareOutputs reports a failure
 			}
 		}
 	}
-	return a.checkOutputs(f.outputs(), f.inputs(path)...)
+	return a.prepareOutputs(f.outputs(), f.inputs(path)...)
 }
 
 // readTrainingRows reads the data of a search, in which the groups' column is not a feature.

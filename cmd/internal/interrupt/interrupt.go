@@ -5,6 +5,7 @@ import (
 	"context"
 	"os"
 	"os/signal"
+	"slices"
 	"syscall"
 	"time"
 )
@@ -12,9 +13,12 @@ import (
 // grace is how long work has to stop, and to remove its unfinished files, after its context ends.
 const grace = 700 * time.Millisecond
 
-// OnSignal returns a context that SIGINT or SIGTERM ends. Call stop to give the signals back.
+// OnSignal returns a context that SIGTERM, SIGINT or SIGHUP ends. A signal that the process
+// started by ignoring, as under nohup, stays ignored. Call stop to give the signals back.
 func OnSignal(parent context.Context) (ctx context.Context, stop context.CancelFunc) {
-	return signal.NotifyContext(parent, os.Interrupt, syscall.SIGTERM)
+	// Go's runtime never leaves SIGTERM ignored, so the list is not empty, which would mean every signal.
+	signals := slices.DeleteFunc([]os.Signal{syscall.SIGTERM, os.Interrupt, syscall.SIGHUP}, signal.Ignored)
+	return signal.NotifyContext(parent, signals...)
 }
 
 // Await returns the error of work, or that of ctx if work is still running shortly after

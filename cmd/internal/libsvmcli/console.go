@@ -2,11 +2,13 @@ package libsvmcli
 
 import (
 	"bufio"
+	"errors"
 	"fmt"
 	"io"
 	"slices"
 
 	"github.com/kernwright/kernwright/diag"
+	"github.com/kernwright/kernwright/internal/quote"
 )
 
 const (
@@ -41,9 +43,20 @@ func (c *console) info(format string, args ...any) {
 	}
 }
 
-// say writes a line to standard error.
+// say writes a line to standard error, with its control characters escaped.
 func (c *console) say(format string, args ...any) {
-	_, _ = fmt.Fprintf(c.stderr, format+"\n", args...) // there is nowhere left to report to
+	_, _ = fmt.Fprintln(c.stderr, quote.Escape(fmt.Sprintf(format, args...))) // there is nowhere left to report to
+}
+
+// sayError shows an error, if it has any words.
+func (c *console) sayError(err error) {
+	if e, ok := errors.AsType[explainedError](err); ok {
+		c.say("%s", e.line)
+		err = e.cause
+	}
+	if message := diag.Spell(err, spell); message != "" {
+		c.say("%s", message)
+	}
 }
 
 // warn shows the warnings among some notes, each of them once.

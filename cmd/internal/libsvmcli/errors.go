@@ -40,13 +40,27 @@ type usageError string
 
 func (e usageError) Error() string { return string(e) }
 
+// An explainedError is LIBSVM's line for an error, and then the cause on a line of its own.
+type explainedError struct {
+	line  string
+	cause error
+}
+
+func (e explainedError) Error() string { return e.line + ": " + e.cause.Error() }
+func (e explainedError) Unwrap() error { return e.cause }
+
+// explain returns an [explainedError] with a formatted line.
+func explain(cause error, format string, args ...any) error {
+	return explainedError{line: fmt.Sprintf(format, args...), cause: cause}
+}
+
 // failure words an error as LIBSVM does.
 func failure(err error) error {
 	switch {
 	case errors.Is(err, context.Canceled):
 		return err
 	case errors.Is(err, fit.ErrInfeasible):
-		return fmt.Errorf("ERROR: %w\n%w", fit.ErrInfeasible, err)
+		return explain(err, "ERROR: %v", fit.ErrInfeasible)
 	}
 	return fmt.Errorf("ERROR: %w", err)
 }
@@ -59,7 +73,7 @@ func cannot(action, path string, err error) error {
 	if pathError, ok := errors.AsType[*fs.PathError](err); ok {
 		err = pathError.Err
 	}
-	return fmt.Errorf("can't %s %s\n%w", action, path, err)
+	return explain(err, "can't %s %s", action, path)
 }
 
 // badInput puts LIBSVM's line before an error that is placed on a line of the input.
@@ -68,7 +82,7 @@ func badInput(err error) error {
 	if line == 0 {
 		return failure(err)
 	}
-	return fmt.Errorf("Wrong input format at line %d\n%w", line, err) //nolint:staticcheck // LIBSVM's capital
+	return explain(err, "Wrong input format at line %d", line)
 }
 
 // lineOf returns the line that an error is placed on, or 0.

@@ -10,8 +10,9 @@ import (
 	"github.com/kernwright/kernwright/internal/data/dataops"
 )
 
+// readOptions take any bytes, as LIBSVM does: rows are ASCII, but a comment may be in any encoding.
 func readOptions(threads int) data.ReadOptions {
-	return data.ReadOptions{LIBSVM: true, Threads: threads}
+	return data.ReadOptions{LIBSVM: true, Encoding: "windows-1252", Threads: threads}
 }
 
 // readAll returns the rows of a file, and their labels.

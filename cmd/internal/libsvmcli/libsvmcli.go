@@ -10,7 +10,6 @@ import (
 	"os"
 
 	"github.com/kernwright/kernwright/cmd/internal/interrupt"
-	"github.com/kernwright/kernwright/diag"
 )
 
 const exitFailure = 1
@@ -39,9 +38,7 @@ func (p Program) Run(ctx context.Context, args []string, stdout, stderr io.Write
 	if err == nil {
 		return 0
 	}
-	if message := diag.Spell(err, spell); message != "" {
-		c.say("%s", message)
-	}
+	c.sayError(err)
 	return exitFailure
 }
 

@@ -31,11 +31,17 @@ func checkWritable(path string) error {
 	return atomicfile.Check(path)
 }
 
-// write writes a file whole or not at all. Standard output may lead to a file that
-// the shell holds open, which must not be replaced.
-func (c *console) write(ctx context.Context, path string, write func(io.Writer) error) error {
+// write writes a file whole or not at all, and no more readable than its inputs. Standard
+// output may lead to a file that the shell holds open, which must not be replaced.
+func (c *console) write(ctx context.Context, path string, write func(io.Writer) error, inputs ...string) error {
 	if path == standardOutput {
 		return write(c.stdout)
 	}
-	return atomicfile.WriteUnsynced(ctx, path, write)
+	options := atomicfile.Options{Unsynced: true}
+	for _, input := range inputs {
+		if info, err := os.Stat(input); err == nil {
+			options.Umask |= atomicfile.UmaskOf(info)
+		}
+	}
+	return options.Write(ctx, atomicfile.File{Path: path, Write: write})
 }

@@ -83,7 +83,7 @@ func (p *predictor) run(ctx context.Context) error {
 		return err
 	}
 	write := func(w io.Writer) error { return p.writePredictions(ctx, w) }
-	if err := p.console.write(ctx, p.flags.output, write); err != nil {
+	if err := p.console.write(ctx, p.flags.output, write, p.flags.input, p.flags.model); err != nil {
 		return err
 	}
 	p.printScore()
@@ -113,8 +113,8 @@ func (p *predictor) setUpProbabilities() (err error) {
 			p.console.info("Model supports probability estimates, but disabled in prediction.\n")
 		}
 	case !calibrated:
-		//nolint:staticcheck,misspell // LIBSVM's line
-		return errors.New("Model does not support probabiliy estimates\ntrain it with -b 1")
+		//nolint:misspell // LIBSVM's line
+		return explain(errors.New("train it with -b 1"), "Model does not support probabiliy estimates")
 	case parts.Task == model.Regress:
 		p.console.info("%s%s\n", laplaceLines, short(parts.Calibration.Laplace*parts.Target.Spread))
 	default:

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"slices"
 
@@ -92,7 +93,8 @@ func scale(ctx context.Context, c *console, args []string) error {
 		return err
 	}
 	if s.nonzeros > found.nonzeros {
-		c.say("WARNING: original #nonzeros %d\n       > new      #nonzeros %d", found.nonzeros, s.nonzeros)
+		c.say("WARNING: original #nonzeros %d", found.nonzeros)
+		c.say("       > new      #nonzeros %d", s.nonzeros)
 		c.say("Sparse features that are not negative stay sparse under -l 0")
 	}
 	return nil
@@ -101,7 +103,7 @@ func scale(ctx context.Context, c *console, args []string) error {
 func (f *scaleFlags) saveRanges(ctx context.Context, c *console, ranges *svmscale.Range) error {
 	err := checkNotAnInput(f.save, f.input)
 	if err == nil {
-		err = c.write(ctx, f.save, ranges.Write)
+		err = c.write(ctx, f.save, ranges.Write, f.input)
 	}
 	if err != nil {
 		return cannot("open file", f.save, err)
@@ -118,7 +120,7 @@ func (f *scaleFlags) restoreRanges(c *console, found *svmscale.Range) (*svmscale
 	defer file.Close()
 	saved, err := svmscale.Read(file)
 	if err != nil {
-		return nil, failuref("failed to read scaling parameters\n%s: %w", f.restore, err)
+		return nil, explain(fmt.Errorf("%s: %w", f.restore, err), "ERROR: failed to read scaling parameters")
 	}
 	compareIndices := func(a, b svmscale.Feature) int { return cmp.Compare(a.Index, b.Index) }
 	for _, feature := range found.Features {

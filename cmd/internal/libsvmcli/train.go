@@ -138,7 +138,7 @@ func (t *trainer) solveAndSave(ctx context.Context) error {
 	if parts := m.Parts(); parts.Task == model.Regress && parts.Calibration != nil {
 		t.console.info("%s %s\n", laplaceLines, short(parts.Calibration.Laplace))
 	}
-	if err := t.console.write(ctx, t.flags.output, m.WriteLIBSVM); err != nil {
+	if err := t.console.write(ctx, t.flags.output, m.WriteLIBSVM, t.flags.input); err != nil {
 		return t.cannotSave(err)
 	}
 	return nil

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strconv"
 
+	"github.com/kernwright/kernwright/internal/quote"
 	"github.com/kernwright/kernwright/metric"
 	"github.com/kernwright/kernwright/model"
 )
@@ -64,7 +65,7 @@ func (r Eval) WriteText(t *Text) {
 func (s *classScores) writeScores(t *Text) {
 	whose := "mean over classes"
 	if s.Positive != "" {
-		whose = "positive class " + s.Positive
+		whose = "positive class " + quote.IfNeeded(s.Positive)
 	}
 	t.Linef("accuracy\t%.4f (majority baseline %.4f)", s.Accuracy, s.Baseline)
 	t.Linef("balanced accuracy\t%.4f", s.BalancedAccuracy)

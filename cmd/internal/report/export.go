@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 
+	"github.com/kernwright/kernwright/internal/quote"
 	"github.com/kernwright/kernwright/onnx"
 )
 
@@ -57,7 +58,7 @@ func describeTensor(tensor onnx.Tensor) string {
 // WriteLabelMap writes the label for each number, from 1, that svm-predict gives.
 func WriteLabelMap(w io.Writer, labels []string) error {
 	for i, label := range labels {
-		if _, err := fmt.Fprintf(w, "%d\t%s\n", i+1, oneLine(label)); err != nil {
+		if _, err := fmt.Fprintf(w, "%d\t%s\n", i+1, quote.Escape(label)); err != nil {
 			return err
 		}
 	}

@@ -2,12 +2,11 @@ package report
 
 import (
 	"bytes"
-	"encoding/csv"
-	"fmt"
 	"io"
 	"math"
 	"slices"
 
+	"github.com/kernwright/kernwright/internal/quote"
 	"github.com/kernwright/kernwright/model"
 )
 
@@ -36,55 +35,46 @@ type Columns struct {
 
 // Write writes a batch, a line for each row, in one call of w.
 func (c *Columns) Write(w io.Writer, b Batch) error {
-	var text bytes.Buffer
 	if c.CSV || c.Decision || c.Probability || len(c.Keep) > 0 {
-		c.writeCSV(&text, b)
-	} else {
-		for _, p := range b.Rows {
-			text.WriteString(oneLine(c.answer(p)))
-			text.WriteByte('\n')
-		}
+		return c.writeCSV(w, b)
+	}
+	var text bytes.Buffer
+	for _, p := range b.Rows {
+		text.WriteString(quote.Escape(c.answer(p)))
+		text.WriteByte('\n')
 	}
 	_, err := text.WriteTo(w)
 	return err
 }
 
-func (c *Columns) writeCSV(text *bytes.Buffer, b Batch) {
-	records := csv.NewWriter(text) // which cannot fail, as it writes to memory
+func (c *Columns) writeCSV(w io.Writer, b Batch) error {
+	text := newCSV()
 	if b.First && (c.Decision || c.Probability) {
-		_ = records.Write(c.header())
+		text.add(slices.Concat(c.Keep, []string{"prediction"}, c.probabilityNames(), c.decisionNames()))
 	}
 	var record []string
 	for i, p := range b.Rows {
 		record = record[:0]
 		for _, cells := range b.Kept {
-			record = append(record, escapeFormula(cells[i]))
+			record = append(record, cells[i])
 		}
-		record = append(record, escapeFormula(c.answer(p)))
+		record = append(record, c.answer(p))
 		for _, v := range c.probabilities(p) {
 			record = append(record, Number(v))
 		}
 		for _, v := range c.decisions(p) {
 			record = append(record, Number(v))
 		}
-		_ = records.Write(record)
+		text.add(record)
 	}
-	records.Flush()
-}
-
-func (c *Columns) header() []string {
-	var kept []string
-	for _, name := range c.Keep {
-		kept = append(kept, escapeFormula(name))
-	}
-	return slices.Concat(kept, []string{"prediction"}, c.probabilityNames(), c.decisionNames())
+	return text.writeTo(w)
 }
 
 func (c *Columns) answer(p model.Prediction) string {
-	if c.Model.Task == model.Regress {
-		return Number(p.Value)
+	if p.Label != "" || math.IsNaN(p.Value) { // a row that a search left out has neither
+		return p.Label
 	}
-	return p.Label
+	return Number(p.Value)
 }
 
 // decisionNames names each decision value. One above 0 favours the first label in its name.
@@ -108,7 +98,10 @@ func (c *Columns) decisionNames() []string {
 }
 
 func (c *Columns) decisions(p model.Prediction) []float64 {
-	if c.Decision && len(c.Model.Expansion.Outputs) == 1 {
+	switch {
+	case !c.Decision:
+		return nil
+	case len(c.Model.Expansion.Outputs) == 1:
 		return []float64{p.Value}
 	}
 	return p.Decisions
@@ -131,25 +124,13 @@ func (c *Columns) probabilityNames() []string {
 }
 
 func (c *Columns) probabilities(p model.Prediction) []float64 {
-	if c.Probability && c.Model.Task == model.Regress {
+	if !c.Probability {
+		return nil
+	}
+	if c.Model.Task == model.Regress {
 		// A Laplace error of scale b is beyond r with probability exp(-r/b).
 		reach := -p.Spread * math.Log(outsideInterval)
 		return []float64{p.Spread, p.Value - reach, p.Value + reach}
 	}
 	return p.Probabilities
-}
-
-// WriteHeldOut writes a search's held-out predictions, a line for each row. The
-// line is empty for a row that was left out.
-func WriteHeldOut(w io.Writer, predictions []model.Prediction) error {
-	for _, p := range predictions {
-		answer := oneLine(p.Label)
-		if answer == "" && !math.IsNaN(p.Value) {
-			answer = Number(p.Value)
-		}
-		if _, err := fmt.Fprintln(w, answer); err != nil {
-			return err
-		}
-	}
-	return nil
 }

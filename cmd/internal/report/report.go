@@ -10,6 +10,8 @@ import (
 	"io"
 	"strings"
 	"text/tabwriter"
+
+	"github.com/kernwright/kernwright/internal/quote"
 )
 
 // A Result is what a command has to say on standard output.
@@ -40,9 +42,21 @@ func WriteText(w io.Writer, r Result) error {
 // those of the lines around it.
 type Text struct{ lines strings.Builder }
 
-// Linef adds a line, formatted as by fmt.Printf.
+// Linef adds a line, formatted as by fmt.Printf. Only the format's own tabs split it.
+// An argument with a control character, such as a label may have, is quoted.
 func (t *Text) Linef(format string, args ...any) {
-	fmt.Fprintf(&t.lines, format+"\n", args...)
+	shown := make([]any, len(args))
+	for i, arg := range args {
+		shown[i] = harmless{value: arg}
+	}
+	fmt.Fprintf(&t.lines, format+"\n", shown...)
+}
+
+// harmless formats a value so that a terminal only shows it.
+type harmless struct{ value any }
+
+func (h harmless) Format(w fmt.State, verb rune) {
+	fmt.Fprint(w, quote.IfNeeded(fmt.Sprintf(fmt.FormatString(w, verb), h.value)))
 }
 
 // Blank adds an empty line, after which the columns are aligned afresh.
@@ -60,7 +74,11 @@ func (t *Text) Table(table Table) {
 }
 
 func (t *Text) cells(cells []string) {
-	t.Linef("%s", strings.TrimRight(strings.Join(cells, "\t"), "\t"))
+	shown := make([]string, len(cells))
+	for i, cell := range cells {
+		shown[i] = quote.IfNeeded(cell)
+	}
+	fmt.Fprintln(&t.lines, strings.TrimRight(strings.Join(shown, "\t"), "\t"))
 }
 
 // A Table is part of a text or of a page.

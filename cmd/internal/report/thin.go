@@ -1,7 +1,6 @@
 package report
 
 import (
-	"encoding/csv"
 	"fmt"
 	"io"
 
@@ -54,15 +53,10 @@ func (r Thin) distance() string {
 // WriteWeighted writes records as CSV, each followed by its weight. The header
 // names the column of weights too.
 func WriteWeighted(w io.Writer, header []string, records [][]string, weights []float64) error {
-	escaped := func(cells []string) (line []string) {
-		for _, cell := range cells {
-			line = append(line, escapeFormula(cell))
-		}
-		return line
-	}
-	lines := [][]string{escaped(header)}
+	text := newCSV()
+	text.add(header)
 	for i, record := range records {
-		lines = append(lines, append(escaped(record), Number(weights[i])))
+		text.add(append(record, Number(weights[i])))
 	}
-	return csv.NewWriter(w).WriteAll(lines)
+	return text.writeTo(w)
 }

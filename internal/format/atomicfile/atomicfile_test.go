@@ -88,3 +88,32 @@ func TestCheck(t *testing.T) {
 	testkit.WantError(t, Check(filepath.Join(folder, "locked")), "read-only")
 	testkit.WantError(t, Check(filepath.Join(folder, "absent", "out")), filepath.Join("absent", "out")+": cannot write")
 }
+
+func TestNoFileIsReplacedUntilAllAreWritten(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "model")
+	testkit.Must(0, Write(t.Context(), path, writes("old", succeed)))
+	err := Options{}.Write(t.Context(),
+		File{Path: path, Write: writes("new", succeed)},
+		File{Path: path + ".range", Write: writes("new", func() error { return errors.New("disk full") })})
+	testkit.WantError(t, err, "disk full")
+	wantOnly(t, path, "old")
+}
+
+func TestContentThatCannotTakeItsNameIsKept(t *testing.T) {
+	t.Chdir(t.TempDir())
+	block := func() error { return os.MkdirAll("out/inside", 0o755) }
+	err := Write(t.Context(), "out", writes("new", block))
+	kept := testkit.Must(filepath.Glob(".kernwright-*"))
+	if len(kept) != 1 || string(testkit.Must(os.ReadFile(kept[0]))) != "new" {
+		t.Fatalf("kept %v", kept)
+	}
+	testkit.WantError(t, err, "out: the new content is kept in "+kept[0])
+}
+
+func TestAnEmptyName(t *testing.T) {
+	t.Chdir(t.TempDir())
+	testkit.WantError(t, Write(t.Context(), "", writes("new", succeed)), "name is empty")
+	if left := testkit.Must(os.ReadDir(".")); len(left) > 0 {
+		t.Errorf("the folder has %v", left)
+	}
+}

@@ -45,7 +45,13 @@ type Range struct {
 	Target   *Target // nil if the labels stay as they are
 	To       Interval
 	Features []Feature // by rising index
+	// Exported marks a file that goes with an exported model, and that another export may
+	// replace. The format has no comments, so the mark is in how the limits are spelled.
+	Exported bool
 }
+
+// exportedLimits are 0 and 1, as svm-scale never writes them.
+const exportedLimits = "0.0 1.0"
 
 // Write writes the file as svm-scale does, without the constant features.
 func (r *Range) Write(w io.Writer) error {
@@ -53,7 +59,11 @@ func (r *Range) Write(w io.Writer) error {
 	if t := r.Target; t != nil {
 		text = fmt.Appendf(text, "y\n%.17g %.17g\n%.17g %.17g\n", t.To.Low, t.To.High, t.From.Low, t.From.High)
 	}
-	text = fmt.Appendf(text, "x\n%.17g %.17g\n", r.To.Low, r.To.High)
+	limits := fmt.Sprintf("%.17g %.17g", r.To.Low, r.To.High)
+	if r.Exported && limits == "0 1" {
+		limits = exportedLimits
+	}
+	text = fmt.Appendf(text, "x\n%s\n", limits)
 	for _, f := range r.Features {
 		if f.Low != f.High {
 			text = fmt.Appendf(text, "%d %.17g %.17g\n", f.Index, f.Low, f.High)
@@ -73,14 +83,16 @@ func Read(file io.Reader) (*Range, error) {
 	section := strings.Join(lines.Next(), " ")
 	if section == "y" {
 		r.Target = new(Target)
-		r.Target.To = readLimits(lines)
+		r.Target.To = parseLimits(lines, lines.Next())
 		r.Target.From = parseInterval(lines, lines.Next())
 		section = strings.Join(lines.Next(), " ")
 	}
 	if section != "x" {
 		lines.Fail(`want the line "x", not %.40q`, section)
 	}
-	r.To = readLimits(lines)
+	limits := lines.Next()
+	r.Exported = strings.Join(limits, " ") == exportedLimits
+	r.To = parseLimits(lines, limits)
 	r.Features = readFeatures(lines)
 	if e, failed := errors.AsType[*diag.Error](lines.Err()); failed {
 		return nil, e.Advise("a range file is what svm-scale -s writes")
@@ -106,9 +118,9 @@ func readFeatures(lines *words.Scanner) []Feature {
 	return features
 }
 
-// readLimits reads an interval that values are mapped to.
-func readLimits(lines *words.Scanner) Interval {
-	to := parseInterval(lines, lines.Next())
+// parseLimits reads an interval that values are mapped to.
+func parseLimits(lines *words.Scanner, ends []string) Interval {
+	to := parseInterval(lines, ends)
 	if to.Low == to.High {
 		lines.Fail("the lower and upper limits are the same")
 	}
