@@ -45,7 +45,6 @@ def compress(binary: Path, case: Case, full: Path, atoms: int, work: Path) -> No
     flags = ("--atoms", str(atoms), "-o", str(small), "--json", "--quiet")
     run = execute(binary, "compress", full, "--data", *rows, *flags)
     report = json.loads(run.output)
-    held = report["certificate"]
     print(
         f"compress {case.name} {full.suffix}: {report['atoms_before']} to {report['atoms']} atoms"
         f" in {run.seconds:.0f} s and {run.peak_bytes / 1e6:.0f} MB;"
@@ -53,7 +52,6 @@ def compress(binary: Path, case: Case, full: Path, atoms: int, work: Path) -> No
         f" to {score(binary, case, small, work):.5f};"
         f" {report['speedup']['batch']:.1f} times faster, {report['speedup']['row']:.1f} for a row;"
         f" apart by {report['trials'][0]['loss']:.4f} on held-out training rows"
-        f" (bound {held.get('disagreement_bound', float('nan')):.4f})"
         f" and {differences(binary, case, full, small, work):.4f} on the test rows",
         flush=True,
     )

@@ -31,6 +31,9 @@ func New(parts Parts) (*Model, error) {
 	if err := parts.check(); err != nil {
 		return nil, err
 	}
+	if c := parts.Certificate; c != nil && c.TrainingRows {
+		parts.Certificate, parts.Estimate = nil, c.WithoutBounds()
+	}
 	e := parts.Expansion
 	expansion := func() gram.Expansion { return e.toGram(parts.Training.Tolerance) }
 	machine := predict.NewMachine(isa, expansion, e.size(), parts.rule())

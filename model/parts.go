@@ -32,6 +32,8 @@ type Parts struct {
 
 	// Target maps a regressor's target to its output.
 	Target data.Scaler `json:"target_scaler,omitzero"`
+	// Limits is nil for a regressor whose output may be of any size.
+	Limits *Limits `json:"limits,omitempty"`
 
 	// Calibration is nil for a model that gives no probabilities.
 	Calibration *Calibration `json:"calibration,omitempty"`
@@ -42,6 +44,8 @@ type Parts struct {
 	Training Training `json:"training"`
 	// Certificate is nil unless the model was compressed and certified.
 	Certificate *Certificate `json:"certificate,omitempty"`
+	// Estimate takes its place if the rows may have trained the full model.
+	Estimate *Estimate `json:"estimate,omitempty"`
 }
 
 // Training records how a model was made. For a regressor, Tolerance, KKTGap and
@@ -81,6 +85,11 @@ func (p *Parts) check() error {
 	}
 	if p.Calibration != nil {
 		if err := p.Calibration.check(p.Task, len(p.Labels)); err != nil {
+			return err
+		}
+	}
+	if p.Limits != nil {
+		if err := p.Limits.check(p.Task); err != nil {
 			return err
 		}
 	}
@@ -145,7 +154,7 @@ func (p *Parts) rule() predict.Rule {
 	var r predict.Rule
 	switch p.Task {
 	case Regress:
-		r = predict.Rule{Target: p.Target}
+		r = predict.Rule{Target: p.Target, Limits: (*predict.Limits)(p.Limits)}
 	case Novelty:
 		r = predict.Rule{Labels: predict.NoveltyLabels()}
 	default:

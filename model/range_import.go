@@ -97,7 +97,7 @@ func (p *Parts) unscaleTarget(s data.Scaler) {
 		p.Labels[i] = unscaleLabel(label, s)
 	}
 	p.Positive = unscaleLabel(p.Positive, s)
-	p.Certificate = nil // it speaks of the old units and labels
+	p.Certificate, p.Estimate = nil, nil // they speak of the old units and labels
 }
 
 // unscaleLabel returns the label that s takes to this one, if it is a number.

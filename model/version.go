@@ -14,6 +14,6 @@ func (p *Parts) formatVersion() int {
 	return max(
 		dataops.FormatVersion(p.Encoding),
 		p.DecisionRule.formatVersion(),
-		p.Certificate.formatVersion(),
+		p.Limits.formatVersion(),
 	)
 }

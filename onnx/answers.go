@@ -29,6 +29,9 @@ func (b *builder) answers(features value, m *model.Model) {
 	expansion := m.Parts().Expansion
 	outputs := b.expansion(features, &expansion)
 	if len(rule.Labels) == 0 {
+		if l := rule.Limits; l != nil {
+			outputs = b.op("Min", b.op("Max", outputs, b.scalar(l.Low)), b.scalar(l.High))
+		}
 		unscaled := b.plus(b.times(outputs, rule.Target.Spread), rule.Target.Center)
 		b.output(predictionOutput, float64Type, 0, b.squeeze(1, unscaled))
 		return

@@ -15,8 +15,9 @@ import (
 // scaling and any probabilities.
 //
 // The model carries a certificate, from Settings.Certify or else from a part of d
-// that is held out. If d is nil the fit is to the support vectors, and there is
-// no certificate unless Settings.Certify gives the rows for one.
+// that is held out. It carries an estimate instead if those rows trained the full
+// model, or if they are from d and nothing shows that they did not. If d is nil the
+// fit is to the support vectors, and only Settings.Certify can give either.
 func Compress(ctx context.Context, full *model.Model, d *data.Dataset, s Settings) (*model.Model, Report, error) {
 	if err := s.checkForCompress(d); err != nil {
 		return nil, Report{}, err
@@ -30,6 +31,7 @@ func Compress(ctx context.Context, full *model.Model, d *data.Dataset, s Setting
 		Confidence: cmp.Or(s.Confidence, defaultConfidence),
 		Seed:       cmp.Or(s.Seed, defaultSeed),
 		Threads:    s.Threads,
+		Memory:     s.Memory,
 		Deadline:   s.deadline(),
 		Progress:   progress.New(s.Progress),
 	})

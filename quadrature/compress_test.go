@@ -57,9 +57,9 @@ func TestCompressFollowsEveryKindOfModel(t *testing.T) {
 		if same := testkit.Must(small.Parts().Expansion.Kernel.WithRate(k.Rate())); same.String() != k.String() {
 			t.Errorf("%v became %v", k, same)
 		}
-		got, want := loaded.Parts().Certificate.String(), small.Parts().Certificate.String()
-		if got != want || !strings.Contains(got, "only rows like") {
-			t.Errorf("the certificate %q was saved as %q", want, got)
+		got, want := loaded.Parts().Estimate.String(), small.Parts().Estimate.String()
+		if got != want || !strings.Contains(got, "was trained on such rows") {
+			t.Errorf("the estimate %q was saved as %q", want, got)
 		}
 		if c.settings.Task == model.Novelty {
 			far := planeRows([]float64{4, 0, -9, 9, 0, 30, 1e4, 1e4})
@@ -185,23 +185,27 @@ func TestMaxLossKeepsARareClass(t *testing.T) {
 }
 
 func TestMaxLossEndsOnTheSmallestSizeThatPasses(t *testing.T) {
-	train := sectors(testkit.Rand(5), 200, 1)
-	small, r := compressed(t, trained(t, train, svm.Settings{}), train, quadrature.Settings{MaxLoss: 6})
-	at := slices.IndexFunc(r.Trials, func(trial quadrature.Trial) bool { return trial.Loss <= 6 })
+	rng := testkit.Rand(5)
+	full := trained(t, sectors(rng, 200, 1), svm.Settings{})
+	small, r := compressed(t, full, sectors(rng, 400, 1), quadrature.Settings{MaxLoss: 6})
+	at := slices.IndexFunc(r.Trials, func(trial quadrature.Trial) bool {
+		return trial.Model.Parts().Certificate.RMSDeviationBound <= 6
+	})
 	if at < 1 || r.Trials[at].Model != small || r.Trials[at-1].Atoms*3 < atomsOf(small)*2 {
 		t.Errorf("chose %d atoms from %+v", atomsOf(small), r.Trials)
 	}
 }
 
 func TestSearchWhenTimeIsUp(t *testing.T) {
-	train := sectors(testkit.Rand(5), 200, 1)
-	full := trained(t, train, svm.Settings{})
-	_, r := compressed(t, full, train, quadrature.Settings{MaxLoss: 50, TimeLimit: time.Nanosecond})
+	rng := testkit.Rand(5)
+	full := trained(t, sectors(rng, 200, 1), svm.Settings{})
+	fresh := sectors(rng, 2000, 1)
+	_, r := compressed(t, full, fresh, quadrature.Settings{MaxLoss: 50, TimeLimit: time.Nanosecond})
 	if len(r.Trials) != 1 || !says(r, "a smaller model may do") {
 		t.Errorf("%d trials, with %q", len(r.Trials), r.Notes)
 	}
 	unreachable := quadrature.Settings{MaxLoss: 1e-9, TimeLimit: time.Nanosecond}
-	_, _, err := quadrature.Compress(t.Context(), full, train, unreachable)
+	_, _, err := quadrature.Compress(t.Context(), full, fresh, unreachable)
 	if !errors.Is(err, context.DeadlineExceeded) {
 		t.Errorf("with no size certified, the error is %v", err)
 	}
@@ -291,14 +295,13 @@ func TestCompressingTwiceSaysWhatIsCertified(t *testing.T) {
 	d := sectors(testkit.Rand(1), 100, 1)
 	once, _ := compressed(t, trained(t, d, svm.Settings{}), d, quadrature.Settings{Atoms: 3})
 	_, r := compressed(t, once, d, quadrature.Settings{Atoms: 2})
-	if !says(r, "already compressed") || !says(r, "if the full model was trained") {
+	if !says(r, "already compressed") || !says(r, "an estimate and no certificate") {
 		t.Errorf("the notes are %q", r.Notes)
 	}
 	for _, rows := range []*data.Dataset{d, nil} {
 		same, r := compressed(t, once, rows, quadrature.Settings{Atoms: 3})
 		if !bytes.Equal(fileOf(same), fileOf(once)) || says(r, "no certificate") {
-			t.Errorf("the certificate went from %q to %q, with %q",
-				once.Parts().Certificate, same.Parts().Certificate, r.Notes)
+			t.Errorf("the estimate went from %q to %q, with %q", once.Parts().Estimate, same.Parts().Estimate, r.Notes)
 		}
 	}
 }

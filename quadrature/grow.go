@@ -72,6 +72,7 @@ func growByMethod(ctx context.Context, d *data.Dataset, s Settings) (grow.Result
 		Candidates: s.Candidates,
 		Ridge:      s.Ridge,
 		Threads:    s.Threads,
+		Memory:     s.Memory,
 		Deadline:   s.deadline(),
 		Progress:   progress.New(s.Progress),
 	}

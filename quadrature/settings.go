@@ -22,9 +22,11 @@ type Settings struct {
 
 	// MaxLoss makes Compress find the smallest size whose certificate is within
 	// it: the share of rows on which the two models disagree, or for a regressor
-	// the root mean square of their difference in the target's units.
+	// the root mean square of their difference in the target's units. It needs
+	// rows that did not train the full model.
 	MaxLoss float64
-	// Certify holds the rows of Compress's certificate. Nil holds out a part of the data.
+	// Certify holds the rows of Compress's certificate, which must be new to the
+	// full model. Nil holds out a part of the data.
 	Certify *data.Dataset
 	// Confidence is the certificate's. Zero means 0.95.
 	Confidence float64
@@ -66,6 +68,10 @@ type Settings struct {
 	// Threads is the number of threads, which does not change the model. Zero
 	// means every core.
 	Threads int
+	// Memory caps the bytes that are taken beside the rows, raw and encoded, and the
+	// full model. It does not change the model: a fit that needs more is refused before
+	// it starts. Zero means half of what the machine or its control group has.
+	Memory int64
 	// TimeLimit hurries the moving of atoms and ends a search over sizes, so
 	// that the model comes at about that time. The paper's methods move no atoms,
 	// so they take it only without Atoms. Zero means none.

@@ -35,6 +35,7 @@ func (s Settings) checkNumbers() error {
 		notNegative(diag.ProposalWidth, s.ProposalWidth),
 		notNegative(diag.Radius, s.Radius),
 		notNegative(diag.Threads, float64(s.Threads)),
+		notNegative(diag.Memory, float64(s.Memory)),
 		notNegative(diag.TimeLimit, s.TimeLimit.Seconds()),
 	}
 	if s.Confidence != 0 && !(s.Confidence >= 0.5 && s.Confidence < 1) {

@@ -41,6 +41,8 @@ type Rule struct {
 	// Labels is empty for a regressor, whose one output is scaled by Target.
 	Labels []string
 	Target data.Scaler
+	// Limits, if it is not nil, clamps that output first.
+	Limits *Limits
 
 	// Positive is the one of two labels that a Value above 0 stands for. Empty means the first.
 	Positive string
@@ -59,6 +61,9 @@ type Rule struct {
 	// classifier's label is then its most probable.
 	Probabilities bool
 }
+
+// Limits are the least and the greatest output of a regressor.
+type Limits struct{ Low, High float64 }
 
 // NoveltyLabels returns the labels of an ordinary row and of a novel one, as in LIBSVM.
 func NoveltyLabels() []string { return []string{"1", "-1"} }
@@ -143,6 +148,9 @@ func (v *Voter) consultProbabilities(p *Prediction, voted int) (class int) {
 }
 
 func (v *Voter) regress(output float64) (Prediction, error) {
+	if l := v.rule.Limits; l != nil {
+		output = min(max(output, l.Low), l.High)
+	}
 	p := Prediction{Value: v.rule.Target.Invert(output)}
 	if !number.Finite(p.Value) {
 		return Prediction{}, errOverflow

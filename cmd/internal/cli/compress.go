@@ -26,7 +26,7 @@ func (f *compressFlags) add(command *cobra.Command) {
 	flags := command.Flags()
 	flags.StringVar(&f.data, "data", "",
 		"a `file` of rows like those to be predicted (default: the support vectors, with no certificate)")
-	flags.StringVar(&f.certify, "certify", "", "a `file` of other rows for the certificate (default: a part of --data)")
+	flags.StringVar(&f.certify, "certify", "", "a `file` of new rows for the certificate (default: a part of --data)")
 	flags.StringVar(&f.certifyLabels, "certify-labels", "", "a `file` with their target, if they hold features only")
 	s := &f.fit.settings
 	option(command, "max-loss", "number", "find the smallest model certified to disagree on at most this share "+
@@ -52,8 +52,8 @@ func (a *app) compress() *cobra.Command {
 
 MODEL is a Kernwright model, a LIBSVM model file, or an .npz of a scikit-learn model or a
 network. The rows of --data need no labels. A part of them is held out for the
-certificate, unless --certify gives other rows; new ones make a better certificate than
-those that the model was trained on.`,
+certificate, unless --certify gives other rows. Rows that trained the model, or may have,
+give only an estimate, so pass new ones with --certify for a certificate or --max-loss.`,
 		Example: `  kernwright compress full.kw --data train.csv --atoms 300 -o small.kw
   kernwright compress full.kw --data train.csv --certify new.csv --max-loss 0.02 -o small.kw
   kernwright compress svm.model --range svm.range --data raw.txt --atoms 100 -o small.kw`,

@@ -181,6 +181,11 @@ func exportLIBSVM(m *model.Model, path string) (exported, error) {
 		e.notes.Add(diag.Notef("svm-scale drops an index above %d, which training never saw, "+
 			"whereas predict counts it in distances", layout.FirstIndex+layout.Width-1))
 	}
+	if p := m.Parts(); p.Limits != nil {
+		e.notes.Add(diag.Notef("the model's answers stop at %.4g and %.4g; far from the data, LIBSVM's may go beyond",
+			p.Target.Invert(p.Limits.Low), p.Target.Invert(p.Limits.High)).
+			Advise("%v keeps those limits", diag.ExportONNX))
+	}
 	if summary := report.Summarise(m); libsvm.Rows() > summary.Atoms {
 		e.notes.Add(repeatedAtomsNote(libsvm.Rows(), summary))
 	}

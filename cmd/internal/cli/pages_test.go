@@ -44,7 +44,7 @@ var pageCases = []struct {
 	{
 		command: "compress full.kw --data rings&amp;.csv --atoms 4 -o m.kw",
 		figures: 3,
-		says:    []string{"95% confidence", "bytes", "<i>2"},
+		says:    []string{"This is an estimate", "bytes", "<i>2"},
 	},
 }
 

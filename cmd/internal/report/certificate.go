@@ -8,20 +8,45 @@ import (
 	"github.com/kernwright/kernwright/model"
 )
 
-func writeCertificate(t *Text, c *model.Certificate) {
-	t.Linef("%s", c)
-	if c.Disagreement != nil {
+// difference returns what a compressed model records of how it differs from the full one:
+// in words, and for a classifier in a table of its classes. Either may be empty.
+func (s Summary) difference() (sentence string, classes Table) {
+	switch {
+	case s.Certificate != nil:
+		return s.Certificate.String(), classBounds(s.Certificate)
+	case s.Estimate != nil:
+		return s.Estimate.String(), classCounts(s.Estimate)
+	}
+	return "", Table{}
+}
+
+func (s Summary) writeDifference(t *Text) {
+	sentence, classes := s.difference()
+	if sentence != "" {
 		t.Blank()
-		t.Table(classBounds(c))
+		t.Linef("%s", sentence)
+	}
+	if len(classes.Rows) > 0 {
+		t.Blank()
+		t.Table(classes)
 	}
 }
 
-// classBounds has a row for each class of a classifier's certificate.
+// classCounts has a row for each class of a classifier's estimate.
+func classCounts(e *model.Estimate) Table {
+	table := Table{Header: []string{"full model's answer", "rows", "differ"}}
+	for _, class := range e.Classes {
+		table.Add(class.Label, strconv.Itoa(class.Rows), strconv.Itoa(class.Disagreements))
+	}
+	return table
+}
+
+// classBounds is classCounts with a certificate's bounds.
 func classBounds(c *model.Certificate) Table {
-	table := Table{Header: []string{"full model's answer", "rows", "differ", "at most"}}
-	for _, class := range c.Classes {
-		bound := percentUp(class.DisagreementBound)
-		table.Add(class.Label, strconv.Itoa(class.Rows), strconv.Itoa(class.Disagreements), bound)
+	table := classCounts(c.WithoutBounds())
+	table.Header = append(table.Header, "at most")
+	for i, row := range table.Rows {
+		table.Rows[i] = append(row, percentUp(c.Classes[i].DisagreementBound))
 	}
 	return table
 }

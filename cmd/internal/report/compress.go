@@ -38,7 +38,7 @@ type costedTrial struct {
 	Loss  float64 `json:"loss"`
 	*measure.Cost
 
-	bound float64 // on a classifier's disagreement, or 0 without a certificate
+	bound float64 // on the loss, or 0 if none is certified
 }
 
 // NewCompress returns the result of a compression, without its file, seconds or notes.
@@ -58,8 +58,12 @@ func NewCompress(full, small *model.Model, fitted quadrature.Report, measured me
 	}
 	for _, tried := range fitted.Trials {
 		trial := costedTrial{Atoms: tried.Atoms, Loss: tried.Loss, Cost: measured.Costs[tried.Model]}
-		if c := tried.Model.Parts().Certificate; c != nil && c.Disagreement != nil {
+		switch c := tried.Model.Parts().Certificate; {
+		case c == nil:
+		case c.Disagreement != nil:
 			trial.bound = c.DisagreementBound
+		default:
+			trial.bound = c.RMSDeviationBound
 		}
 		r.Trials = append(r.Trials, trial)
 	}
@@ -69,12 +73,11 @@ func NewCompress(full, small *model.Model, fitted quadrature.Report, measured me
 // WriteText implements [Result].
 func (r Compress) WriteText(t *Text) {
 	t.Table(r.comparison())
-	t.Blank()
-	if r.Certificate == nil {
+	if r.Certificate == nil && r.Estimate == nil {
+		t.Blank()
 		t.Linef("There is no certificate.")
-	} else {
-		writeCertificate(t, r.Certificate)
 	}
+	r.writeDifference(t)
 	if r.WorstCase != nil {
 		t.Linef("%s", r.worstCase())
 	}

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -27,17 +28,13 @@ func (r Compress) Page(source string) Page {
 			{Heading: "Before and after", Tables: []Table{r.comparison()}},
 		},
 	}
-	c := r.Certificate
-	if c == nil {
-		p.Sentences = append(p.Sentences, "There is no certificate")
-	} else {
-		p.Sentences = append(p.Sentences, c.String())
-	}
+	sentence, classes := r.difference()
+	p.Sentences = append(p.Sentences, cmp.Or(sentence, "There is no certificate"))
 	if r.WorstCase != nil {
 		p.Sentences = append(p.Sentences, r.worstCase())
 	}
-	if c != nil && c.Disagreement != nil {
-		p.Sections = append(p.Sections, Section{Heading: "Each class", Tables: []Table{classBounds(c)}})
+	if len(classes.Rows) > 0 {
+		p.Sections = append(p.Sections, Section{Heading: "Each class", Tables: []Table{classes}})
 	}
 	return p
 }
@@ -52,15 +49,22 @@ func (r Compress) facts() []Fact {
 		},
 		{Name: "File", Value: fileSize(r.After.Bytes), Note: "from " + fileSize(r.Before.Bytes)},
 	}
-	c := r.Certificate
-	switch {
-	case c == nil:
-		return facts
-	case c.Disagreement != nil:
-		return append(facts, Fact{Name: "Disagreement", Value: percentUp(c.DisagreementBound), Note: "at most"})
+	rms := func(deviation float64, note string) Fact {
+		return Fact{Name: "RMS deviation", Value: fmt.Sprintf("%.3g", deviation), Note: note}
 	}
-	deviation := fmt.Sprintf("%.3g", c.RMSDeviation)
-	return append(facts, Fact{Name: "RMS deviation", Value: deviation, Note: "on held-out rows"})
+	c, e := r.Certificate, r.Estimate
+	switch {
+	case c != nil && c.Disagreement != nil:
+		facts = append(facts, Fact{Name: "Disagreement", Value: percentUp(c.DisagreementBound), Note: "at most"})
+	case c != nil:
+		facts = append(facts, rms(c.RMSDeviation, "on held-out rows"))
+	case e != nil && e.Disagreements != nil:
+		share := float64(*e.Disagreements) / float64(e.Rows)
+		facts = append(facts, Fact{Name: "Disagreement", Value: percentUp(share), Note: "an estimate"})
+	case e != nil:
+		facts = append(facts, rms(*e.RMSDeviation, "an estimate"))
+	}
+	return facts
 }
 
 func (r Compress) lossName() string {

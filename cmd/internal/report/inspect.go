@@ -24,10 +24,7 @@ func (r Inspect) WriteText(t *Text) {
 	if r.KernelNorm != nil {
 		t.Linef("kernel norm\t%.6g%s", *r.KernelNorm, whose)
 	}
-	if r.Certificate != nil {
-		t.Blank()
-		writeCertificate(t, r.Certificate)
-	}
+	r.writeDifference(t)
 	if len(r.Inputs) > 0 {
 		t.Blank()
 		t.Linef("column\tread as")

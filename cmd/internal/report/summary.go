@@ -27,6 +27,7 @@ type Summary struct {
 	// Training is nil unless the model is an SVM that was trained here.
 	*model.Training
 	Certificate *model.Certificate `json:"certificate,omitempty"`
+	Estimate    *model.Estimate    `json:"estimate,omitempty"`
 }
 
 // Summarise returns a model's summary.
@@ -47,6 +48,7 @@ func Summarise(m *model.Model) Summary {
 		Rows:        p.Training.Rows,
 		AtomsBefore: p.Training.AtomsBefore,
 		Certificate: p.Certificate,
+		Estimate:    p.Estimate,
 	}
 	if s.Method == "" {
 		s.Training = &p.Training

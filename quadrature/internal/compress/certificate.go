@@ -4,10 +4,11 @@ import (
 	"context"
 	"math"
 	"slices"
-	"sort"
 
-	"gonum.org/v1/gonum/mathext"
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat"
 
+	"github.com/kernwright/kernwright/data"
 	"github.com/kernwright/kernwright/model"
 )
 
@@ -21,21 +22,50 @@ func (c *compressor) risk() float64 {
 	return risk
 }
 
-// certify bounds how a small model differs from the full one, by the rows that were held out.
+// answers are a model's predictions for some rows.
+type answers struct {
+	plain    []model.Prediction
+	probable []model.Prediction // nil unless the model gives probabilities of labels
+}
+
+// answer predicts the rows of d.
+func (c *compressor) answer(ctx context.Context, m *model.Model, d *data.Dataset) (a answers, err error) {
+	options := model.PredictOptions{Threads: c.settings.Threads}
+	a.plain, _, err = m.Predict(ctx, d, options)
+	if err != nil || m.Parts().Calibration == nil || m.Parts().Task == model.Regress {
+		return a, err
+	}
+	calibrated, err := m.WithProbabilities()
+	if err != nil {
+		return a, err
+	}
+	a.probable, _, err = calibrated.Predict(ctx, d, options)
+	return a, err
+}
+
+// certify compares a small model with the full one on the rows that were held out.
+// The bounds hold only if those are new to both.
 func (c *compressor) certify(ctx context.Context, small *model.Model) (*model.Certificate, error) {
-	got, _, err := small.Predict(ctx, c.split.certify, model.PredictOptions{Threads: c.settings.Threads})
+	want := c.split.fullAnswers
+	got, err := c.answer(ctx, small, c.split.certify)
 	if err != nil {
 		return nil, err
 	}
-	certificate := newCertificate(c.full.Parts(), c.split.fullAnswers, got, c.risk())
+	certificate := newCertificate(c.full.Parts(), want.plain, got.plain, c.risk())
 	certificate.Confidence = c.settings.Confidence
-	certificate.TrainingRows = c.split.trainedOn
+	certificate.TrainingRows = c.split.origin == trainingRows
 	certificate.SupportVectors = c.split.supportVectors
+	if want.probable != nil {
+		certificate.ProbabilityGap = probabilityGap(want.probable, got.probable, c.risk())
+	}
+	if certificate.Deviation != nil && c.settings.MaxLoss > 0 {
+		certificate.RMSDeviationBound = rmsBound(differences(want.plain, got.plain), c.risk())
+	}
 	return certificate, nil
 }
 
-// newCertificate compares the answers of a full and a small model. On rows that
-// fitting never saw, each bound fails with a probability of at most risk.
+// newCertificate compares the answers of a full and a small model. On independent rows
+// that neither model saw, each bound fails with a probability of at most risk.
 func newCertificate(full model.Parts, want, got []model.Prediction, risk float64) *model.Certificate {
 	if full.Task == model.Regress {
 		return &model.Certificate{Rows: len(want), Deviation: deviation(want, got, risk)}
@@ -54,7 +84,7 @@ func measuredLoss(c *model.Certificate) float64 {
 // certifiedLoss returns the figure that the largest loss limits.
 func certifiedLoss(c *model.Certificate) float64 {
 	if c.Deviation != nil {
-		return c.RMSDeviation
+		return c.RMSDeviationBound
 	}
 	return c.DisagreementBound
 }
@@ -89,51 +119,33 @@ func disagreement(want, got []model.Prediction, labels []string, risk float64) *
 	return d
 }
 
-// binomialBound is the one-sided bound of Clopper and Pearson: the rate at which
-// so few events as k in n have the probability risk.
-func binomialBound(k, n int, risk float64) float64 {
-	if k >= n {
-		return 1
-	}
-	return mathext.InvRegIncBeta(float64(k+1), float64(n-k), 1-risk)
-}
-
-// deviation bounds the 95% quantile by an order statistic: the difference that k
-// rows exceed is exceeded by a share of at most binomialBound(k, n) of new rows
-// (Wilks, 1941). With too few rows for that, it bounds a lower quantile by the largest.
+// deviation describes how the values of two regressors differ.
 func deviation(want, got []model.Prediction, risk float64) *model.Deviation {
-	const quantile = 0.95
-	n := len(want)
-	differences := make([]float64, n)
-	for i := range want {
-		differences[i] = math.Abs(got[i].Value - want[i].Value)
-	}
-	slices.Sort(differences)
-
-	d := &model.Deviation{Quantile: quantile}
-	for _, difference := range differences { // Hypot does not overflow on the way
-		d.RMSDeviation = math.Hypot(d.RMSDeviation, difference/math.Sqrt(float64(n)))
-	}
-	above := sort.Search(n, func(k int) bool { return binomialBound(k, n, risk) > 1-quantile }) - 1
-	if above < 0 {
-		above = 0
-		d.Quantile = math.Floor(1000*(1-binomialBound(0, n, risk))) / 1000
-	}
-	d.QuantileBound = differences[n-1-above]
+	sizes := differences(want, got)
+	d := &model.Deviation{RMSDeviation: floats.Norm(sizes, 2) / math.Sqrt(float64(len(sizes)))}
+	d.Quantile, d.QuantileBound = quantileBound(sizes, risk)
 	return d
 }
 
-// rowsToCertify returns how many rows bring the bound within loss if the models
-// disagree on the given share of them, unless no sensible number does.
-func rowsToCertify(share, loss, risk float64) (rows int, possible bool) {
-	const most = 1 << 30
-	enough := func(n int) bool { return binomialBound(int(math.Ceil(share*float64(n))), n, risk) <= loss }
-	n := 1
-	for !enough(n) {
-		if n == most {
-			return 0, false
-		}
-		n *= 2
+// differences returns how far apart two regressors are on each row.
+func differences(want, got []model.Prediction) []float64 {
+	sizes := make([]float64, len(want))
+	for i := range want {
+		sizes[i] = math.Abs(got[i].Value - want[i].Value)
 	}
-	return n/2 + sort.Search(n-n/2, func(more int) bool { return enough(n/2 + more) }), true
+	return sizes
+}
+
+// probabilityGap bounds the largest difference between two models' probabilities for a row.
+func probabilityGap(want, got []model.Prediction, risk float64) *model.GapBound {
+	gaps := make([]float64, len(want))
+	for i := range want {
+		gaps[i] = floats.Distance(got[i].Probabilities, want[i].Probabilities, math.Inf(1))
+	}
+	g := &model.GapBound{
+		Gap:           model.Gap{Mean: stat.Mean(gaps, nil), Largest: slices.Max(gaps)},
+		BeyondLargest: binomialBound(0, len(gaps), risk),
+	}
+	g.Quantile, g.QuantileBound = quantileBound(gaps, risk)
+	return g
 }

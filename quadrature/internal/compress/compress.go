@@ -4,7 +4,8 @@
 // It first holds out the certificate's rows (holdout.go). The full model then gives
 // the targets (teacher.go) on the other rows and on new ones between them (synthetic.go).
 // Package distil fits atoms to those, at one size or at each that a search tries
-// (search.go), and the held-out rows bound the difference (certificate.go).
+// (search.go), and the held-out rows bound the difference (certificate.go),
+// or only estimate it if they may have trained the full model (origin.go).
 package compress
 
 import (
@@ -33,6 +34,7 @@ type Settings struct {
 
 	Seed     uint64
 	Threads  int
+	Memory   int64
 	Deadline time.Time // zero for none
 	Progress *progress.Meter
 }
@@ -50,7 +52,7 @@ func Run(ctx context.Context, full *model.Model, d *data.Dataset, s Settings) (R
 	if err := s.check(full, d); err != nil {
 		return Result{}, err
 	}
-	c := &compressor{settings: s, full: full, rng: random.New(s.Seed)}
+	c := &compressor{settings: s, full: full, rng: random.New(s.Seed), budget: trial.NewBudget(s.Memory)}
 	if err := c.run(ctx, d); err != nil {
 		return Result{}, err
 	}
@@ -82,20 +84,24 @@ type compressor struct {
 	settings Settings
 	full     *model.Model
 	rng      *rand.Rand
+	budget   *trial.Budget
 	result   Result
 
-	split   *split
+	split   *holdOut
 	teacher *teacher
 	problem *distil.Problem
+	shape   distil.Shape // of the problem
 }
 
 func (c *compressor) run(ctx context.Context, d *data.Dataset) (err error) {
 	parts, notes := c.full.Parts(), &c.result.Notes
 	size := trial.Size(c.full)
 	smallEnough := size <= max(c.settings.Atoms, 1)
-	if smallEnough && parts.Certificate != nil { // a new one would compare the model with itself
-		notes.Add(diag.Warnf("the model has only %s, so it is unchanged, and keeps its certificate",
-			trial.CountAtoms(size)))
+	if smallEnough {
+		notes.Add(diag.Warnf("the model has only %s, so it is unchanged", trial.CountAtoms(size)))
+	}
+	compared := parts.Certificate != nil || parts.Estimate != nil
+	if smallEnough && compared { // a new comparison would be of the model with itself
 		c.result.Model = c.full
 		return nil
 	}
@@ -109,7 +115,6 @@ func (c *compressor) run(ctx context.Context, d *data.Dataset) (err error) {
 		return err
 	}
 	if smallEnough {
-		notes.Add(diag.Warnf("the model has only %s, so it is unchanged", trial.CountAtoms(size)))
 		c.result.Model, err = c.addTrial(ctx, parts)
 		return err
 	}
@@ -171,6 +176,9 @@ func (c *compressor) fitGivenSizes(ctx context.Context) (*model.Model, error) {
 func (c *compressor) fit(
 	ctx context.Context, atoms int, effort distil.Effort, meter *progress.Meter,
 ) (*model.Model, error) {
+	if err := c.allowFit(atoms); err != nil {
+		return nil, err
+	}
 	fitted, err := c.problem.Fit(ctx, atoms, effort, meter)
 	if err != nil {
 		return nil, err
@@ -182,7 +190,7 @@ func (c *compressor) fit(
 	return c.addTrial(ctx, parts)
 }
 
-// addTrial makes a model, with a certificate if there are rows for one, and records its loss.
+// addTrial makes a model, with a certificate or an estimate if rows are held out, and records its loss.
 func (c *compressor) addTrial(ctx context.Context, parts model.Parts) (*model.Model, error) {
 	m, err := model.New(parts)
 	if err != nil {
@@ -191,15 +199,20 @@ func (c *compressor) addTrial(ctx context.Context, parts model.Parts) (*model.Mo
 	loss := 0.0 // of an unchanged model
 	switch {
 	case c.split.certify != nil:
-		parts.Certificate, err = c.certify(ctx, m)
+		certificate, err := c.certify(ctx, m)
 		if err != nil {
 			return nil, err
+		}
+		if c.split.certifiable {
+			parts.Certificate = certificate
+		} else {
+			parts.Estimate = certificate.WithoutBounds()
 		}
 		m, err = model.New(parts)
 		if err != nil {
 			return nil, err
 		}
-		loss = measuredLoss(parts.Certificate)
+		loss = measuredLoss(certificate)
 	case c.problem != nil:
 		heldOut := c.problem.HeldOut
 		differences, err := c.teacher.compare(ctx, m, heldOut.X.Select(heldOut.Rows))

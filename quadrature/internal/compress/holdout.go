@@ -6,10 +6,9 @@ import (
 
 	"github.com/kernwright/kernwright/data"
 	"github.com/kernwright/kernwright/diag"
-	"github.com/kernwright/kernwright/internal/engine/gram"
 	"github.com/kernwright/kernwright/internal/seq"
-	"github.com/kernwright/kernwright/kernel"
 	"github.com/kernwright/kernwright/model"
+	"github.com/kernwright/kernwright/quadrature/internal/random"
 	"github.com/kernwright/kernwright/quadrature/internal/trial"
 )
 
@@ -20,119 +19,109 @@ const (
 	mostFittedRows = 400_000
 )
 
-// A split divides the rows between fitting and the certificate, before anything is fitted.
-type split struct {
+// A holdOut divides the rows between fitting and the certificate, before anything is fitted.
+type holdOut struct {
 	// fitted holds the encoded rows of the data that may be fitted, in random order.
 	fitted []data.Row
 	// atoms holds the full model's atoms that may be fitted, and are not among those.
 	atoms []data.Row
 
-	certify     *data.Dataset      // nil without a certificate
-	fullAnswers []model.Prediction // for its rows
+	// certify has one row of each group that is held out. It is nil if there are none.
+	certify     *data.Dataset
+	fullAnswers answers
 
-	trainedOn      bool // whether the full model was trained on them
-	supportVectors int  // among them
+	origin         origin // of the file that those rows are from
+	supportVectors int    // among them
+	// certifiable says that they are new to the full model, or that the user has given them as such.
+	certifiable bool
 }
 
 // splitRows splits the rows of d, which may be nil, and of Settings.Certify.
-func (c *compressor) splitRows(ctx context.Context, d *data.Dataset) (*split, error) {
-	parts := c.full.Parts()
-	if d == nil && !atomsAreRows(parts.Expansion) && trial.Size(c.full) > c.settings.Atoms {
+func (c *compressor) splitRows(ctx context.Context, d *data.Dataset) (*holdOut, error) {
+	full := c.full.Parts()
+	if d == nil && !atomsAreRows(full.Expansion) && trial.Size(c.full) > c.settings.Atoms {
 		return nil, diag.Errorf("this model's atoms are not rows, so there is nothing to fit on").
 			Advise("pass rows with %v", diag.Data)
 	}
-	all, err := c.encode(d)
+	if err := c.reserveSamples(d, c.settings.Certify); err != nil {
+		return nil, err
+	}
+	all, err := c.newSample(d, c.rng)
 	if err != nil {
 		return nil, err
 	}
-	var s *split
+	var h *holdOut
 	if c.settings.Certify != nil {
-		s, err = c.useGivenRows(all)
+		h, err = c.useGivenRows(all)
 	} else {
-		s, err = c.holdOut(d, all)
+		h, err = c.holdOutPart(all)
 	}
 	if err != nil {
 		return nil, err
 	}
-	if s.certify == nil {
-		c.result.Notes.Add(noCertificate(d))
-		return s, nil
+	if c.settings.MaxLoss > 0 && !h.certifiable {
+		return nil, h.needsNewRows()
 	}
-	s.fullAnswers, _, err = c.full.Predict(ctx, s.certify, model.PredictOptions{Threads: c.settings.Threads})
+	if h.certify == nil {
+		c.result.Notes.Add(noCertificate(all))
+		return h, nil
+	}
+	h.fullAnswers, err = c.answer(ctx, c.full, h.certify)
 	if err != nil {
 		return nil, err
 	}
-	c.result.Notes.Add(s.caveats(parts)...)
-	return s, nil
+	c.result.Notes.Add(h.caveats(full)...)
+	return h, nil
 }
 
-// holdOut takes the certificate's rows from d, if it has enough. Its encoded rows are all.
-func (c *compressor) holdOut(d *data.Dataset, all []data.Row) (s *split, err error) {
-	s = &split{}
-	order := c.rng.Perm(len(all))
-	held := 0
-	if len(all) >= fewestRows {
-		held, err = c.rowsToHoldOut(d)
-		if err != nil {
-			return nil, err
-		}
-		s.certify, err = d.Select(slices.Sorted(slices.Values(order[:held])))
-		if err != nil {
-			return nil, err
-		}
-	}
-	s.fitted = seq.Pick(all, order[held:min(len(order), held+mostFittedRows)])
-	s.addAtoms(c.full.Parts(), all, seq.Pick(all, order[:held]))
-	return s, nil
-}
-
-// useGivenRows certifies on Settings.Certify, and leaves all the data's encoded rows for fitting.
-func (c *compressor) useGivenRows(all []data.Row) (*split, error) {
-	order := c.rng.Perm(len(all))
-	s := &split{certify: c.settings.Certify, fitted: seq.Pick(all, order[:min(len(order), mostFittedRows)])}
-	certified, err := c.encode(s.certify)
+// holdOutPart takes the certificate's rows from the data, if it has enough.
+func (c *compressor) holdOutPart(all *sample) (*holdOut, error) {
+	held, err := c.groupsToHoldOut(all)
 	if err != nil {
 		return nil, err
 	}
-	if err := s.checkUnseen(certified); err != nil {
-		return nil, err
+	h := &holdOut{fitted: all.distinctRows(all.groups[held:], mostFittedRows)}
+	if held > 0 {
+		h.origin = originOf(all, c.full.Parts())
+		h.certifiable = h.origin == newRows
 	}
-	s.addAtoms(c.full.Parts(), certified, certified)
-	return s, nil
+	return h, h.setAside(all, all.groups[:held], c.full.Parts())
 }
 
-// encode returns the rows of d, which may be nil, as the full model sees them.
-func (c *compressor) encode(d *data.Dataset) ([]data.Row, error) {
-	if d == nil {
-		return nil, nil
-	}
-	parts := c.full.Parts()
-	x, notes, err := parts.Encoding.Apply(d)
+// useGivenRows certifies on Settings.Certify, and leaves the data for fitting.
+func (c *compressor) useGivenRows(all *sample) (*holdOut, error) {
+	given, err := c.newSample(c.settings.Certify, random.New(c.settings.Seed)) // the fit's own draws stay as they are
 	if err != nil {
 		return nil, err
 	}
-	if e := parts.Expansion; e.Feature == model.Section && gram.OutOfRange(e.Kernel, e.Atoms, x) {
-		return nil, diag.Errorf(
-			"most rows lie far from every atom, where any two models agree, so a certificate would mean nothing").
-			At(diag.Place{File: d.Name()}).
-			Advise("check their units, and if the training rows were scaled beforehand, scale these alike").
-			Advise("pass %v", diag.Range)
+	h := &holdOut{fitted: all.distinctRows(all.groups, mostFittedRows), origin: originOf(given, c.full.Parts())}
+	h.certifiable = h.origin != trainingRows
+	unseen, err := h.unseenGroups(given)
+	if err != nil {
+		return nil, err
 	}
-	c.result.Notes.Add(notes...)
-	return rowViews(x), nil
+	if err := c.checkEnoughRows(given, len(unseen)); err != nil {
+		return nil, err
+	}
+	return h, h.setAside(given, unseen, c.full.Parts())
 }
 
-// rowsToHoldOut takes a tenth of d for the certificate: up to a fifth of a small
-// table, and up to half if the largest loss needs them.
-func (c *compressor) rowsToHoldOut(d *data.Dataset) (int, error) {
+// groupsToHoldOut takes a tenth of the data for the certificate: up to a fifth of a
+// small table, and up to half if the largest loss needs them.
+func (c *compressor) groupsToHoldOut(all *sample) (int, error) {
 	const wanted, plenty = 1500, 50_000
-	held := min(d.Len()/5, max(d.Len()/10, wanted), plenty)
-	maxLoss, half := c.settings.MaxLoss, d.Len()/2
-	if maxLoss == 0 || c.full.Parts().Task == model.Regress {
-		return held, nil
-	}
-	if err := c.checkEnoughRows(d, half); err != nil {
+	n := len(all.groups)
+	half := n / 2
+	if err := c.checkEnoughRows(all, half); err != nil || n < fewestRows {
 		return 0, err
+	}
+	held := min(n/5, max(n/10, wanted), plenty)
+	maxLoss := c.settings.MaxLoss
+	switch {
+	case maxLoss == 0:
+		return held, nil
+	case c.full.Parts().Task == model.Regress:
+		return max(held, min(wanted, half)), nil
 	}
 	// With so many, a model that has half the largest loss would pass.
 	needed, possible := rowsToCertify(maxLoss/2, maxLoss, c.risk())
@@ -142,80 +131,91 @@ func (c *compressor) rowsToHoldOut(d *data.Dataset) (int, error) {
 	return max(held, min(needed, half)), nil
 }
 
-// checkUnseen refuses rows for the certificate that are among those to be fitted
-// far more often than those are among each other.
-func (s *split) checkUnseen(certified []data.Row) error {
+// unseenGroups looks for the given rows among those to be fitted. If they are there more
+// often than those are among each other, it leaves them out, or refuses if they are many.
+func (h *holdOut) unseenGroups(given *sample) ([][]int, error) {
 	const mostProbes, margin = 2000, 0.2
-	if len(s.fitted) == 0 {
-		return nil
+	probes := min(len(h.fitted)/10, mostProbes)
+	rest := newRowIndex(h.fitted[probes:])
+	share := rest.share(seq.Pick(given.rows, firstRows(given.groups)))
+	byChance := rest.share(h.fitted[:probes])
+	if share > byChance+margin {
+		return nil, diag.Errorf("at least %.0f%% of these rows are in the data too, "+
+			"and a certificate needs rows that fitting never saw", 100*share).
+			At(given.place()).
+			Advise("certify on others").
+			Advise("leave out %v to hold out a part of the data", diag.Certify)
 	}
-	probes := min(len(s.fitted)/10, mostProbes)
-	rest := newRowIndex(s.fitted[probes:])
-	share := rest.share(certified)
-	if share <= rest.share(s.fitted[:probes])+margin {
-		return nil
+	if share <= 2*byChance {
+		return given.groups, nil
 	}
-	return diag.Errorf("at least %.0f%% of these rows are in the data too, "+
-		"and a certificate needs rows that fitting never saw", 100*share).
-		At(diag.Place{File: s.certify.Name()}).
-		Advise("certify on others").
-		Advise("leave out %v to hold out a part of the data", diag.Certify)
+	fitted := newRowIndex(h.fitted)
+	unseen := slices.DeleteFunc(slices.Clone(given.groups), func(group []int) bool {
+		return fitted.has(given.rows[group[0]])
+	})
+	return unseen, nil
 }
 
-// addAtoms adds the full model's atoms to the rows that may be fitted, if they are rows.
-// It finds out whether the model was trained on the source of the certified rows. If so,
-// the atoms that are among those may not be fitted.
-func (s *split) addAtoms(full model.Parts, source, certified []data.Row) {
-	const beyondChance = 0.1
-	if !atomsAreRows(full.Expansion) {
-		return
+// setAside takes a row of each of some groups for the certificate. The full model's
+// atoms may be fitted if they are rows, but not those that it took from these groups.
+func (h *holdOut) setAside(s *sample, groups [][]int, full model.Parts) (err error) {
+	if len(groups) > 0 {
+		h.certify, err = s.data.Select(slices.Sorted(slices.Values(firstRows(groups))))
+	}
+	if err != nil || !atomsAreRows(full.Expansion) {
+		return err
 	}
 	atoms := rowViews(full.Expansion.Atoms)
-	index := newRowIndex(atoms)
-	// Training rows are atoms in the model's own proportion. New rows are so only by chance.
-	proportion := float64(len(atoms)) / float64(max(full.Training.Rows, len(source), 1))
-	s.trainedOn = index.share(source) > min(proportion/2, beyondChance)
-	s.supportVectors = index.count(certified)
-
-	taken := s.fitted
-	if s.trainedOn {
-		taken = slices.Concat(s.fitted, certified)
+	h.supportVectors = newRowIndex(atoms).count(seq.Pick(s.rows, firstRows(groups)))
+	taken := h.fitted
+	if h.origin == trainingRows {
+		taken = slices.Concat(h.fitted, s.distinctRows(groups, len(s.rows)))
 	}
-	s.atoms = slices.DeleteFunc(atoms, newRowIndex(taken).has)
+	h.atoms = slices.DeleteFunc(atoms, newRowIndex(taken).has)
+	return nil
 }
 
-// atomsAreRows reports whether an expansion's atoms are points of the data's space.
-func atomsAreRows(e model.Expansion) bool {
-	return e.Feature == model.Section && e.Kernel.Base() != kernel.Precomputed
-}
-
-// noCertificate says why there is none for the rows of d, which may be nil.
-func noCertificate(d *data.Dataset) diag.Note {
-	if d == nil {
+// noCertificate says why no rows of the data are held out.
+func noCertificate(all *sample) diag.Note {
+	if all.data == nil {
 		return diag.Warnf("there is no certificate, as support vectors are no sample of the data").
 			Advise("pass rows with %v", diag.Data)
 	}
-	return diag.Warnf("there is no certificate, as holding some rows out takes %d or more, and the data has %d",
-		fewestRows, d.Len())
+	return diag.Warnf("there is no certificate, as holding some rows out takes %d or more, and the data has %v",
+		fewestRows, all.size())
 }
 
-// caveats say what a certificate from the split's rows does not cover.
-func (s *split) caveats(full model.Parts) (notes diag.Notes) {
-	isSVM := full.Training.Method == "" || full.Training.Method == "import"
-	switch {
-	case s.trainedOn:
-		notes.Add(diag.Warnf("the full model was trained on the certificate's rows "+
-			"(%d of the %d are its support vectors), so the bound covers only rows like those",
-			s.supportVectors, s.certify.Len()).
-			Advise("for a bound on new rows, pass some with %v", diag.Certify))
-	case !isSVM || !atomsAreRows(full.Expansion): // only support vectors give the training rows away
-		notes.Add(diag.Notef(
-			"if the full model was trained on the certificate's rows, the bound covers only rows like those"))
+// doubt says why the held-out rows certify nothing.
+func (h *holdOut) doubt() string {
+	if h.origin == trainingRows {
+		return "the full model was trained on rows of this file"
 	}
-	if full.Task == model.Classify && len(full.Labels) > 1 && haveOneLabel(s.fullAnswers) {
+	return "nothing shows that the full model was not trained on these rows"
+}
+
+// needsNewRows refuses a search for a size.
+func (h *holdOut) needsNewRows() error {
+	return diag.Errorf("%s, so they cannot certify the largest loss (%v)", h.doubt(), diag.MaxLoss).
+		At(diag.Place{File: h.certify.Name()}).
+		Advise("pass new rows with %v", diag.Certify).
+		Advise("give %v instead, for an estimate", diag.Atoms)
+}
+
+// caveats say what the held-out rows do not show.
+func (h *holdOut) caveats(full model.Parts) (notes diag.Notes) {
+	place := diag.Place{File: h.certify.Name()}
+	switch {
+	case !h.certifiable:
+		notes.Add(diag.Notef("%s, so they give an estimate and no certificate", h.doubt()).
+			At(place).
+			Advise("for a certificate, pass new rows with %v", diag.Certify))
+	case h.origin == unknownRows:
+		notes.Add(diag.Notef("the certificate takes these rows to be new to the full model").At(place))
+	}
+	if plain := h.fullAnswers.plain; full.Task == model.Classify && len(full.Labels) > 1 && haveOneLabel(plain) {
 		notes.Add(diag.Warnf(
-			"the full model answers %q on all the certificate's rows, so the bound says nothing of the other classes",
-			s.fullAnswers[0].Label).
+			"the full model answers %q on all the held-out rows, so the comparison says nothing of the other classes",
+			plain[0].Label).
 			Advise("check the rows' units").
 			Advise("give more of them"))
 	}
@@ -225,14 +225,4 @@ func (s *split) caveats(full model.Parts) (notes diag.Notes) {
 func haveOneLabel(answers []model.Prediction) bool {
 	differs := func(p model.Prediction) bool { return p.Label != answers[0].Label }
 	return len(answers) > 0 && !slices.ContainsFunc(answers, differs)
-}
-
-// rowViews lists the rows of x, without copying their numbers.
-func rowViews(x *data.Matrix) []data.Row {
-	n, _ := x.Dims()
-	views := make([]data.Row, n)
-	for i := range views {
-		views[i] = x.Row(i)
-	}
-	return views
 }

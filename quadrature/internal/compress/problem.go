@@ -48,7 +48,7 @@ func (c *compressor) prepareProblem(ctx context.Context) error {
 	}
 	n, _ := x.Dims()
 	train, heldOut := holdOutLast(slices.Concat(order, seq.Range(givenCount, n)))
-	sample := distil.Sample{X: x, Y: targets, Outputs: c.teacher.outputs()}
+	sample := distil.Sample{X: x, Y: targets, Outputs: targetCount(full)}
 	c.problem = &distil.Problem{
 		Train:     sample.WithRows(train),
 		HeldOut:   sample.WithRows(heldOut),
@@ -79,6 +79,9 @@ func (c *compressor) givenRows() (*data.Matrix, error) {
 	full := c.full.Parts()
 	columns := full.Encoding.Features()
 	dense := distil.WorthDense(len(given), columns, entries) && full.Expansion.Kernel.Base() != kernel.Precomputed
+	if err := c.reserveProblem(len(given), entries, dense); err != nil {
+		return nil, err
+	}
 	builder := rows.NewBuilder(len(given), columns, entries, !dense)
 	for _, row := range given {
 		builder.Add(truncated(row, columns))

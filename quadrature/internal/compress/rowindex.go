@@ -5,6 +5,8 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/kernwright/kernwright/data"
 	"github.com/kernwright/kernwright/internal/engine/gram"
 )
@@ -35,23 +37,40 @@ func project(row data.Row) (projection float64) {
 	return projection
 }
 
-func (index rowIndex) has(row data.Row) bool {
-	const (
-		rounding = 5e-6 // svm-scale writes six digits
-		window   = 50   // more rows than this within the rounding differ in later digits
-	)
-	length := 0.0
-	for _, v := range row.Values {
-		length += math.Abs(v)
-	}
-	tolerance := rounding * length
+func (index rowIndex) has(row data.Row) bool { return index.hasAtLeast(1, row) }
+
+// hasAtLeast reports whether the index holds a row so many times, which must be few.
+func (index rowIndex) hasAtLeast(times int, row data.Row) bool {
+	const window = 50 // more rows than this within the rounding differ in later digits
+	tolerance := rounding(row)
 	projection := project(row)
 	at, _ := slices.BinarySearchFunc(index, projection, func(e indexedRow, projection float64) int {
 		return cmp.Compare(e.projection, projection)
 	})
-	return slices.ContainsFunc(index[max(at-window, 0):min(at+window, len(index))], func(e indexedRow) bool {
-		return math.Abs(e.projection-projection) <= tolerance && gram.Distance(e.row, row, true) <= tolerance
-	})
+	for _, e := range index[max(at-window, 0):min(at+window, len(index))] {
+		if math.Abs(e.projection-projection) <= tolerance && sameRow(row, e.row) {
+			times--
+		}
+		if times == 0 {
+			return true
+		}
+	}
+	return false
+}
+
+// sameRow reports whether two rows are equal but for rounding.
+func sameRow(a, b data.Row) bool { return gram.Distance(a, b, true) <= rounding(a) }
+
+// rounding returns the L1 distance by which a text file may have moved a row.
+func rounding(row data.Row) float64 {
+	const relative = 5e-6 // svm-scale writes six digits
+	return relative * floats.Norm(row.Values, 1)
+}
+
+// unrepeated returns the rows that equal no other.
+func unrepeated(rows []data.Row) []data.Row {
+	index := newRowIndex(rows)
+	return slices.DeleteFunc(slices.Clone(rows), func(row data.Row) bool { return index.hasAtLeast(2, row) })
 }
 
 // count returns how many of the rows are in the index.

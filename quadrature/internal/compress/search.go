@@ -5,7 +5,6 @@ import (
 	"context"
 	"math"
 
-	"github.com/kernwright/kernwright/data"
 	"github.com/kernwright/kernwright/diag"
 	"github.com/kernwright/kernwright/internal/learn/distil"
 	"github.com/kernwright/kernwright/internal/seq"
@@ -39,11 +38,6 @@ func (c *compressor) searchSizes() []int {
 // up two octaves at a time until a size passes, and then bisects.
 func (c *compressor) search(ctx context.Context) (*model.Model, error) {
 	const firstTry, stride = 9, 2 * sizesPerOctave // as places in the list of sizes
-	if d := c.settings.Certify; d != nil && c.full.Parts().Task != model.Regress {
-		if err := c.checkEnoughRows(d, d.Len()); err != nil {
-			return nil, err
-		}
-	}
 	sizes := c.searchSizes()
 	failed, passed := -1, len(sizes) // the answer lies above the one, and at most at the other
 	var best *model.Model
@@ -116,8 +110,10 @@ func (c *compressor) noSizePasses(largest *model.Model, lostClass string) error 
 		maxLoss, trial.Size(largest))
 	switch {
 	case certificate.Deviation != nil:
-		return diag.Errorf("%v differ by %.3g in root mean square", lead, certificate.RMSDeviation).
+		return diag.Errorf("%v differ by %.3g in root mean square on %d rows, for a bound of %.3g",
+			lead, certificate.RMSDeviation, certificate.Rows, certificate.RMSDeviationBound).
 			Advise("raise %v", diag.MaxLoss).
+			Advise("pass more rows with %v", diag.Certify).
 			Advise("set %v", diag.Atoms)
 	case certifiedLoss(certificate) <= maxLoss:
 		return diag.Errorf("%v still differ on too many rows of the class %q", lead, lostClass).
@@ -135,17 +131,24 @@ func (c *compressor) noSizePasses(largest *model.Model, lostClass string) error 
 			rows, diag.Certify, 2*rows, diag.Data)
 }
 
-// checkEnoughRows refuses d if so many of its rows could not certify the largest loss,
-// even of models that never disagree.
-func (c *compressor) checkEnoughRows(d *data.Dataset, available int) error {
-	least, possible := rowsToCertify(0, c.settings.MaxLoss, c.risk())
+// checkEnoughRows refuses a search if so many of a sample's groups could not certify
+// the largest loss, even of models that never differ.
+func (c *compressor) checkEnoughRows(s *sample, available int) error {
+	if c.settings.MaxLoss == 0 {
+		return nil
+	}
+	least, possible := fewestForRMS, true
+	if c.full.Parts().Task != model.Regress {
+		least, possible = rowsToCertify(0, c.settings.MaxLoss, c.risk())
+	}
+	least = max(least, fewestRows/2)
 	switch {
 	case !possible:
 		return diag.Errorf("no number of rows can certify so small a loss").Advise("raise %v", diag.MaxLoss)
 	case least > available:
-		return diag.Errorf("%d rows cannot certify a loss of %v", d.Len(), c.settings.MaxLoss).
-			At(diag.Place{File: d.Name()}).
-			Advise("even if the models never disagree, that takes %d rows with %v, or %d with %v alone",
+		return diag.Errorf("%s cannot certify a loss of %v", s.size(), c.settings.MaxLoss).
+			At(s.place()).
+			Advise("even if the models never differ, that takes %d rows with %v, or %d with %v alone",
 				least, diag.Certify, 2*least, diag.Data)
 	}
 	return nil

@@ -17,7 +17,7 @@ import (
 func (t *teacher) student(ctx context.Context, net distil.Net, sample distil.Sample) (model.Parts, error) {
 	const calibrationRows = 20_000
 	parts := t.parts
-	parts.Certificate = nil
+	parts.Certificate, parts.Estimate = nil, nil
 	parts.Training = model.Training{
 		Method:      "compress",
 		Rows:        t.parts.Training.Rows,
@@ -29,6 +29,9 @@ func (t *teacher) student(ctx context.Context, net distil.Net, sample distil.Sam
 	} else {
 		parts.Expansion = net.Expansion(1)
 	}
+	if parts.Task == model.Regress && parts.Limits == nil && !extrapolates(parts.Expansion) {
+		parts.Limits = trial.Limits(sample.Y)
+	}
 	if parts.Task != model.Classify || parts.Calibration == nil {
 		return parts, nil
 	}
@@ -38,6 +41,11 @@ func (t *teacher) student(ctx context.Context, net distil.Net, sample distil.Sam
 	}
 	parts.Calibration, err = t.recalibrate(ctx, small, sample.X, sample.Rows[:min(len(sample.Rows), calibrationRows)])
 	return parts, err
+}
+
+// extrapolates reports whether an expansion grows away from the data, where a small one should follow it.
+func extrapolates(e model.Expansion) bool {
+	return e.Feature == model.ReLU || e.Feature == model.Section && !e.Kernel.Base().ShiftInvariant()
 }
 
 // recalibrate fits each pair's sigmoid so that, on the rows of its two classes,

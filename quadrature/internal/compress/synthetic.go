@@ -45,10 +45,11 @@ func (c *compressor) syntheticCount(n, columns int) int {
 
 		mapCost, classCost = 40, 4 // for each of the full model's atoms
 	)
-	rowCost := trial.Size(c.full) * (columns + classCost*max(len(c.full.Parts().Labels), 1) + mapCost)
-	affordable := min(work/float64(rowCost), numbers/float64(columns+c.teacher.outputs()))
+	full := c.full.Parts()
+	rowCost := trial.Size(c.full) * (columns + classCost*max(len(full.Labels), 1) + mapCost)
+	affordable := min(work/float64(rowCost), numbers/float64(columns+targetCount(full)))
 	count := min(int(affordable), perGivenRow*n, max(mostFittedRows-n, 0))
-	if c.teacher.softmax {
+	if learnsScores(full) {
 		return count
 	}
 	// Least squares moves its atoms on fewer rows than a descent.

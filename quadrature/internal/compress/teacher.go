@@ -36,8 +36,8 @@ func newTeacher(ctx context.Context, parts model.Parts, x *data.Matrix, threads 
 		measuredRows = 1000
 		medianLogit  = 10 // so a typical row's runner-up gets about exp(-10)
 	)
-	n, columns := x.Dims()
-	byScores := parts.Task == model.Classify && !keepsPairs(parts, columns)
+	n, _ := x.Dims()
+	byScores := learnsScores(parts)
 	if byScores {
 		parts = parts.WithVotesAligned() // so that the scores cross where the label changes
 	}
@@ -63,9 +63,12 @@ func newTeacher(ctx context.Context, parts model.Parts, x *data.Matrix, threads 
 	return t, nil
 }
 
+// learnsScores reports whether a model's targets are a softmax of class scores.
+func learnsScores(p model.Parts) bool { return p.Task == model.Classify && !keepsPairs(p) }
+
 // keepsPairs reports whether a classifier's targets are its pairs' outputs. Those of a
 // dot-product kernel lie in a space so small that a few atoms may match them exactly.
-func keepsPairs(p model.Parts, columns int) bool {
+func keepsPairs(p model.Parts) bool {
 	const mostClasses, mostLinearClasses, narrow = 12, 50, 64
 	k := p.Expansion.Kernel
 	dotProduct := p.Expansion.Feature == model.Section && !k.Base().ShiftInvariant()
@@ -75,23 +78,23 @@ func keepsPairs(p model.Parts, columns int) bool {
 	case dotProduct && k.Base() == kernel.Linear && k.Depth() == 0:
 		return len(p.Labels) <= mostLinearClasses
 	default:
-		return len(p.Labels) <= mostClasses && (dotProduct || columns > narrow)
+		return len(p.Labels) <= mostClasses && (dotProduct || p.Encoding.Features() > narrow)
 	}
 }
 
-// outputs returns the number of targets for a row.
-func (t *teacher) outputs() int {
-	if t.softmax {
-		return len(t.parts.Labels)
+// targetCount returns the number of a model's targets for a row.
+func targetCount(p model.Parts) int {
+	if learnsScores(p) {
+		return len(p.Labels)
 	}
-	return len(t.parts.Expansion.Outputs)
+	return len(p.Expansion.Outputs)
 }
 
 // appendTargets appends the targets of the rows x. It also returns each row's class,
 // which is 0 unless the model is a classifier.
 func (t *teacher) appendTargets(ctx context.Context, y []float64, x *data.Matrix) ([]float64, []int, error) {
 	n, _ := x.Dims()
-	y = slices.Grow(y, n*t.outputs())
+	y = slices.Grow(y, n*targetCount(t.parts))
 	classes := make([]int, n)
 	scores := make([]float64, len(t.parts.Labels))
 	err := t.eachPrediction(ctx, t.model, x, seq.Range(0, n), func(i, class int, p model.Prediction) {

@@ -47,11 +47,20 @@ func Forward(ctx context.Context, d *data.Dataset, s Settings, own ForwardSettin
 
 func (g *grower) forwardProblem(keepRate bool) (*distil.Problem, error) {
 	s, x := g.settings, g.problem.X
-	if n, columns := x.Dims(); distil.WorthDense(n, columns, rows.Entries(x)) {
+	n, columns := x.Dims()
+	dense := distil.WorthDense(n, columns, rows.Entries(x))
+	poolSize := distil.PoolSize(max(s.Atoms, largestChosenSize), s.Candidates)
+	if s.Feature == model.Section {
+		poolSize = min(poolSize, n)
+	}
+	if err := g.reserveForward(dense, poolSize); err != nil {
+		return nil, err
+	}
+	if dense {
 		x = rows.Reshape(x, columns, 0, false)
 	}
 	train, heldOut := g.holdOut()
-	pool, err := g.candidates(x, train, distil.PoolSize(max(s.Atoms, largestChosenSize), s.Candidates))
+	pool, err := g.candidates(x, train, poolSize)
 	if err != nil {
 		return nil, err
 	}
@@ -101,6 +110,9 @@ func (g *grower) fitTrialSizes(ctx context.Context, p *distil.Problem, sizes []i
 func (g *grower) fitForward(
 	ctx context.Context, p *distil.Problem, atoms int, effort distil.Effort, share float64,
 ) (*distil.Result, error) {
+	if err := g.allowForward(atoms); err != nil {
+		return nil, err
+	}
 	r, err := p.Fit(ctx, atoms, effort, g.settings.Progress.PartOfRest(share))
 	if err != nil {
 		return nil, err
@@ -140,7 +152,7 @@ func (g *grower) finishForward(ctx context.Context, p *distil.Problem, atoms int
 	if err != nil {
 		return Result{}, err
 	}
-	return g.result(m, r.Path), nil
+	return g.result(ctx, m, r.Path)
 }
 
 // calibration returns the sigmoids that give the softmax of r's logits, pair by pair.

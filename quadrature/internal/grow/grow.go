@@ -4,14 +4,17 @@ package grow
 
 import (
 	"context"
+	"math"
 	"math/rand/v2"
 	"slices"
 	"time"
 
 	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat"
 
 	"github.com/kernwright/kernwright/data"
 	"github.com/kernwright/kernwright/diag"
+	"github.com/kernwright/kernwright/internal/learn/distil"
 	"github.com/kernwright/kernwright/internal/learn/problem"
 	"github.com/kernwright/kernwright/internal/predict"
 	"github.com/kernwright/kernwright/internal/progress"
@@ -36,6 +39,7 @@ type Settings struct {
 	Ridge      float64
 
 	Threads  int
+	Memory   int64
 	Deadline time.Time // zero for none
 	Progress *progress.Meter
 }
@@ -55,11 +59,15 @@ type grower struct {
 	kernel   kernel.Kernel // with its rate
 	rng      *rand.Rand
 
+	budget       *trial.Budget
+	forwardShape distil.Shape
+
 	// y holds so many targets for each row: the standardised number, or 1 for
 	// the row's class and 0 for the others.
 	y       []float64
 	outputs int
-	scaler  data.Scaler // of a regression's target
+	scaler  data.Scaler   // of a regression's target
+	limits  *model.Limits // of its output
 
 	trials []trial.Trial
 	notes  diag.Notes
@@ -82,6 +90,9 @@ func newGrower(d *data.Dataset, s Settings) (*grower, error) {
 		return nil, err
 	}
 	g := &grower{settings: s, problem: p, kernel: k, rng: random.New(s.Problem.Seed), notes: slices.Clone(p.Notes)}
+	if err := g.reserveRows(); err != nil {
+		return nil, err
+	}
 	if err := g.setTargets(); err != nil {
 		return nil, err
 	}
@@ -105,7 +116,15 @@ func (g *grower) setTargets() (err error) {
 	for row, y := range p.Y {
 		g.y[row] = g.scaler.Apply(y)
 	}
+	if !g.isLinear() {
+		g.limits = trial.Limits(g.y)
+	}
 	return nil
+}
+
+// isLinear reports whether the user has asked for a linear model, which is meant to extrapolate.
+func (g *grower) isLinear() bool {
+	return g.settings.Feature == model.Section && g.kernel.Base() == kernel.Linear && g.kernel.Depth() == 0
 }
 
 // newModel returns the model of an expansion that has an output for each target.
@@ -121,6 +140,7 @@ func (g *grower) newModel(e model.Expansion, calibration *model.Calibration) (*m
 		Labels:      p.Labels,
 		Positive:    p.Positive,
 		Target:      g.scaler,
+		Limits:      g.limits,
 		Calibration: calibration,
 		Training:    model.Training{Method: g.settings.Method, Rows: p.Data.Len()},
 	}
@@ -151,9 +171,14 @@ func (g *grower) weightsOf(rows []int) []float64 {
 }
 
 // result reports on the finished model, whose path is in the units of y.
-func (g *grower) result(m *model.Model, path []float64) Result {
-	if g.problem.Task == model.Regress {
+func (g *grower) result(ctx context.Context, m *model.Model, path []float64) (Result, error) {
+	if g.problem.Task == model.Regress && len(path) > 0 {
 		floats.Scale(g.scaler.Spread, path)
+		rmse, err := g.trainingRMSE(ctx, m)
+		if err != nil {
+			return Result{}, err
+		}
+		path[len(path)-1] = rmse
 	}
 	if atoms := trial.Size(m); atoms == 0 {
 		g.notes.Add(diag.Warnf("no atom explains any of the target, so the model is a constant"))
@@ -161,5 +186,17 @@ func (g *grower) result(m *model.Model, path []float64) Result {
 		g.notes.Add(trial.StoppedEarly(atoms))
 	}
 	trial.Sort(g.trials)
-	return Result{Model: m, Path: path, Trials: g.trials, Notes: g.notes}
+	return Result{Model: m, Path: path, Trials: g.trials, Notes: g.notes}, nil
+}
+
+// trainingRMSE returns a regressor's error on all the rows, which its limits may have lowered.
+func (g *grower) trainingRMSE(ctx context.Context, m *model.Model) (float64, error) {
+	p := g.problem
+	squares := make([]float64, len(p.Y)) // in the units of y, where they do not overflow
+	options := predict.Options{Threads: g.settings.Threads}
+	err := predict.Of(m).Each(ctx, p.X, options, func(row, _ int, answer model.Prediction) {
+		residual := (answer.Value - p.Y[row]) / g.scaler.Spread
+		squares[row] = residual * residual
+	})
+	return g.scaler.Spread * math.Sqrt(stat.Mean(squares, p.RowWeights())), err
 }

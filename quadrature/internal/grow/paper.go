@@ -44,7 +44,7 @@ func ByPaper(ctx context.Context, d *data.Dataset, s Settings, own PaperSettings
 		return Result{}, err
 	}
 	g.notes.Add(fitted.Notes...)
-	return g.result(m, fitted.Path), nil
+	return g.result(ctx, m, fitted.Path)
 }
 
 func (g *grower) choosePaperSize(ctx context.Context, own PaperSettings) (int, error) {
@@ -94,6 +94,9 @@ func (g *grower) paperSettings(own PaperSettings, atoms int, share float64) pape
 // fitPaper fits the given rows. The paper's models have no bias, so the targets'
 // means are taken off first, and become the biases.
 func (g *grower) fitPaper(ctx context.Context, rows []int, s paper.Settings) (paper.Result, error) {
+	if err := g.budget.Allow(s.Footprint(g.shape()), s.Atoms); err != nil {
+		return paper.Result{}, err
+	}
 	weights := g.weightsOf(rows)
 	y := make([][]float64, g.outputs)
 	means := make([]float64, g.outputs)

@@ -75,14 +75,16 @@ func Fit(ctx context.Context, x *data.Matrix, y [][]float64, weights []float64, 
 	return Result{Expansion: expansion, Path: path, Notes: f.notes}, nil
 }
 
+// The sizes of the sample.
+const (
+	ridgeRows              = 1500
+	minUKQRows, maxUKQRows = 2048, 8192
+)
+
 // sampleRows picks the rows that place the atoms, in random order. UKQ passes over
 // them at every step, and the other methods factorise their kernel matrix.
 func (f *fitter) sampleRows(x *data.Matrix, from []int) []int {
-	const (
-		ridgeRows              = 1500
-		minUKQRows, maxUKQRows = 2048, 8192
-		passBudget             = 1 << 21 // multiplications for one candidate
-	)
+	const passBudget = 1 << 21 // multiplications for one candidate
 	size := ridgeRows
 	if f.settings.Method == UKQ {
 		affordable := int(passBudget / measure.ValueCost(x))

@@ -45,11 +45,13 @@ func (f *fitter) placeByResampling(ctx context.Context) (placement, error) {
 	return placed, ctx.Err()
 }
 
+// usualPool is the size of a pool, where memory allows.
+const usualPool = 10_000
+
 // pool returns a large measure, on the centred rows, whose network is about the target.
 func (f *fitter) pool(ctx context.Context) (*measure.Measure, error) {
-	const usualSize = 10_000
 	affordable := measure.MaxHeldNumbers / (1 + f.sample.dim())
-	size := cmp.Or(f.settings.Candidates, max(min(usualSize, affordable), 2*f.settings.Atoms))
+	size := cmp.Or(f.settings.Candidates, max(min(usualPool, affordable), 2*f.settings.Atoms))
 	switch {
 	case f.settings.Feature == model.Section:
 		ridge, err := f.ridgeUnder(ctx, f.settings.Kernel)
