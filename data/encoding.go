@@ -22,7 +22,8 @@ func FitEncoding(d *Dataset, scale Scale) (*Encoding, diag.Notes, error) {
 
 // Apply encodes the rows of d. Columns are matched by name, in any order, or by
 // position where either side has no names. The notes report what a user should
-// know, such as categories that training never saw.
+// know, such as categories that training never saw. It refuses 50 rows or more if, unlike
+// in training, most cells of a column are missing or unseen.
 func (e *Encoding) Apply(d *Dataset) (*Matrix, diag.Notes, error) { return e.inner().Apply(d.inner()) }
 
 // Features returns the number of columns after encoding.
@@ -57,3 +58,7 @@ func (c *Encoder) Encode(raw []Value) (Row, error) {
 // EncodeNumbers is Encode for a row of numbers. The row may be sparse if the
 // training rows were an array.
 func (c *Encoder) EncodeNumbers(raw Row) (Row, error) { return (*encode.Encoder)(c).Numbers(raw) }
+
+// Unknown names the columns whose cells in the last row were missing, or held a
+// value that training never saw. The slice is valid until the next row.
+func (c *Encoder) Unknown() []string { return (*encode.Encoder)(c).Unknown() }

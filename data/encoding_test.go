@@ -56,10 +56,9 @@ func TestApply(t *testing.T) {
 		},
 		{"text for a number", mixed, data.NoScale, "n,colour\n1,red\nfew,red\n", `f:3: column "n": cannot read "few"`},
 		{"no names", plain, data.MinMax, "2,10\n", "[[0 -1]] []"},
-		{
-			"an index for a feature", plain, data.NoScale, "0,5,7\n1,5,7\n2,5,7\n3,5,7\n4,5,7\n5,5,7\n6,5,7\n7,5,7\n8,5,7\n9,5,7\n",
-			`warning: f: column "1" counts the rows`,
-		},
+		{"another letter case", mixed, data.NoScale, "n,colour\n2,RED\n", "[[2 0 1]] []"},
+		{"an ambiguous case", "c,y\nRed,a\nRED,b\n", data.NoScale, "c\nred\n", `never saw "red"`},
+		{"codes as written", "c,y\n01,a\n1,b\nx,a\nz,b\nx,a\nz,b\n", data.NoScale, "c\n1\n01\n", "[[0 1 0 0] [1 0 0 0]] []"},
 		{
 			"a row of nothing", mixed, data.NoScale, "n,colour,same\n,,Source: lab\n",
 			"warning: f:2: every feature of this row is missing",

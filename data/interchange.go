@@ -16,6 +16,10 @@ type Input struct {
 	Fill float64 `json:"-"`
 	// Gap, unless it is 0, adds a second feature, which is Gap for a missing one and otherwise 0.
 	Gap float64 `json:"-"`
+	// HadGaps is set if training is known to have met a missing one.
+	HadGaps bool `json:"-"`
+	// List names the list of numbers that the column is an element of, if any.
+	List string `json:"list,omitempty"`
 }
 
 // Used reports whether the column is read.

@@ -6,12 +6,13 @@ import (
 )
 
 // A Target is the column to be predicted, on the rows that count: those in which
-// it has a value, and whose weight is not 0.
+// it has a value, and whose weight is not 0. A row of totals does not count.
 type Target dataset.Target
 
 func (t *Target) inner() *dataset.Target { return (*dataset.Target)(t) }
 
-// Target returns the column that training predicts.
+// Target returns the column that training predicts. If none was named, and a
+// column other than the last has a name such as Class, that is an error.
 func (d *Dataset) Target() (*Target, error) {
 	t, err := d.inner().OwnTarget()
 	return (*Target)(t), err
@@ -20,7 +21,7 @@ func (d *Dataset) Target() (*Target, error) {
 // Name returns the column's name.
 func (t *Target) Name() string { return t.inner().Name() }
 
-// Notes report the rows that were left out, and any doubt about the column.
+// Notes report the rows that were left out.
 func (t *Target) Notes() diag.Notes { return t.inner().Notes() }
 
 // Numbers returns the target as numbers.

@@ -19,7 +19,7 @@ func Number(x float64) Value { return Value(cell.Number(x)) }
 // Text returns the cell that holds s as text, so that "042", "42" and "NA" are three
 // categories. Spaces around it are dropped, and "" is missing. Only in a column that
 // a model knows to hold numbers, dates or booleans does it count as in [Parse].
-func Text(s string) Value { return Parse(s) }
+func Text(s string) Value { return Value(cell.Text(cell.Clean(s))) }
 
 // Parse returns what s means as a bare cell of a CSV file. A decimal number is that
 // number; "", "NA", "null", "?" and their like are missing; the rest is [Text].

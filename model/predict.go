@@ -125,6 +125,9 @@ func (m *Model) encode(d *data.Dataset, threads int) (x *data.Matrix, notes diag
 	if d == nil {
 		return nil, nil, errNoDataset
 	}
+	if err := dataops.CheckExtraColumn(m.parts.Encoding, d, m.parts.Labels, m.parts.Target); err != nil {
+		return nil, nil, err
+	}
 	pool := predict.Of(m).Pool(d.Len(), threads)
 	pool.Do(
 		func() { predict.Of(m).Prepare(pool) },

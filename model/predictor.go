@@ -65,6 +65,11 @@ func (p *Predictor) PredictNamed(row map[string]data.Value) (Prediction, error) 
 	return p.PredictValues(p.cells)
 }
 
+// Unknown names the columns whose cells in the last row were missing, or held a value
+// that training never saw. The row was answered without them, so a service should
+// watch how often a column is named. The slice is valid until the next row.
+func (p *Predictor) Unknown() []string { return p.encoder.Unknown() }
+
 // finish predicts an encoded row, unless that failed.
 func (p *Predictor) finish(row data.Row, encodeError error) (Prediction, error) {
 	if encodeError != nil {

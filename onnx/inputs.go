@@ -159,7 +159,7 @@ func levels(input data.Input) []float64 {
 func asNumbers(cells []string) (numbers []float64) {
 	for _, cell := range cells {
 		v, err := strconv.ParseFloat(cell, 64)
-		if err == nil && data.Text(cell) == data.Number(v) {
+		if err == nil && data.Parse(cell) == data.Number(v) {
 			numbers = append(numbers, v)
 		}
 	}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/kernwright/kernwright/data"
 	"github.com/kernwright/kernwright/diag"
+	"github.com/kernwright/kernwright/internal/data/dataops"
 	"github.com/kernwright/kernwright/kernel"
 	"github.com/kernwright/kernwright/quadrature/internal/coreset"
 )
@@ -53,6 +54,10 @@ type Comparison struct {
 // weights, as the result of [Thin] does, the larger decides them alone, unless a
 // p-value is asked for, which that would bias.
 func Compare(ctx context.Context, a, b *data.Dataset, settings CompareSettings) (Comparison, error) {
+	a, notesOfA := dataops.WithoutTotals(a)
+	b, notesOfB := dataops.WithoutTotals(b)
 	c, err := coreset.Compare(ctx, a, b, coreset.CompareSettings(settings))
+	c.Notes.Add(notesOfA...)
+	c.Notes.Add(notesOfB...)
 	return Comparison(c), err
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/kernwright/kernwright/data"
 	"github.com/kernwright/kernwright/diag"
+	"github.com/kernwright/kernwright/internal/data/dataops"
 	"github.com/kernwright/kernwright/kernel"
 	"github.com/kernwright/kernwright/quadrature/internal/coreset"
 )
@@ -54,6 +55,8 @@ type Coreset struct {
 // more rows than Points differ, it returns those. Time and memory are linear in the
 // rows of a large table.
 func Thin(ctx context.Context, d *data.Dataset, settings ThinSettings) (Coreset, error) {
-	c, err := coreset.Thin(ctx, d, coreset.ThinSettings(settings))
+	body, notes := dataops.WithoutTotals(d)
+	c, err := coreset.Thin(ctx, body, coreset.ThinSettings(settings))
+	c.Notes.Add(notes...)
 	return Coreset(c), err
 }

@@ -74,6 +74,19 @@ func FindTarget(e *data.Encoding, d *data.Dataset) (*data.Target, error) {
 	return (*data.Target)(target), err
 }
 
+// CheckExtraColumn refuses a table that goes by position and has one column more than
+// e's features, unless that column can be the target: of a classifier with these
+// labels, or of a regressor with this scaler.
+func CheckExtraColumn(e *data.Encoding, d *data.Dataset, labels []string, scaler data.Scaler) error {
+	return (*encode.Encoding)(e).CheckExtraColumn(inner(d), labels, scaler)
+}
+
+// WithoutTotals returns d less any rows at its end that sum up the others, and a note of those.
+func WithoutTotals(d *data.Dataset) (*data.Dataset, diag.Notes) {
+	body, notes := inner(d).WithoutTotals()
+	return public(body), notes
+}
+
 // TargetRows returns the rows that count: those with a target, and a weight above 0.
 func TargetRows(t *data.Target) *data.Dataset { return public((*dataset.Target)(t).Dataset()) }
 

@@ -22,6 +22,21 @@ type Choices struct {
 	Categorical  []string
 }
 
+// A columnList is the columns that a setting gives a use.
+type columnList struct {
+	setting diag.Setting
+	names   []string
+	use     table.Use
+}
+
+func (c Choices) lists() []columnList {
+	return []columnList{
+		{setting: diag.Ignore, names: c.Ignore, use: table.Ignored},
+		{setting: diag.Keep, names: c.Keep, use: table.Kept},
+		{setting: diag.Categorical, names: c.Categorical, use: table.Categorical},
+	}
+}
+
 // errNoColumn is in the error for a choice of a column that is not there.
 var errNoColumn = errors.New("no such column")
 
@@ -53,19 +68,12 @@ func (d *Dataset) SetColumns(names []string, hasHeader bool) error {
 // Choose gives the columns of a table that is being read their uses, and picks
 // its target and weights.
 func (d *Dataset) Choose(choices Choices) error {
-	for _, list := range []struct {
-		setting diag.Setting
-		names   []string
-		use     table.Use
-	}{
-		{setting: diag.Ignore, names: choices.Ignore, use: table.Ignored},
-		{setting: diag.Keep, names: choices.Keep, use: table.Kept},
-		{setting: diag.Categorical, names: choices.Categorical, use: table.Categorical},
-	} {
+	index := d.ByName()
+	for _, list := range choices.lists() {
 		for _, name := range list.names {
-			c, err := d.chosen(list.setting, name)
-			if err != nil {
-				return err
+			c := index.Chosen(name)
+			if c == nil {
+				return d.errNotChosen(list.setting, name)
 			}
 			c.Use |= list.use
 		}
@@ -108,7 +116,7 @@ func (d *Dataset) chooseTarget(name string) error {
 func (d *Dataset) defaultTarget() *table.Column {
 	var last *table.Column
 	for _, c := range d.Columns {
-		free := c != d.Weight && !c.Is(table.Ignored)
+		free := c != d.Weight && !c.Is(table.Ignored|table.RowIndex) && c.List == ""
 		if free && (!c.Unnamed || last == nil || last.Unnamed) {
 			last = c
 		}
@@ -128,32 +136,28 @@ func (d *Dataset) WithChoices(choices Choices) (*Dataset, error) {
 func (d *Dataset) chosen(setting diag.Setting, name string) (*table.Column, error) {
 	c := d.Column(name)
 	if c == nil {
-		return nil, d.Errorf("%v: %w; the columns are %s", setting.To(name), errNoColumn, d.ListColumns())
+		return nil, d.errNotChosen(setting, name)
 	}
 	return c, nil
 }
 
-// Column returns the column that a user gave by name or position, or nil.
-func (d *Dataset) Column(name string) *table.Column {
-	if c := d.ByName().Find(name); c != nil {
-		return c
-	}
-	position, err := strconv.Atoi(name)
-	if err != nil || position < 1 || position > len(d.Columns) {
-		return nil
-	}
-	return d.Columns[position-1]
+func (d *Dataset) errNotChosen(setting diag.Setting, name string) error {
+	return d.Errorf("%v: %w; the columns are %s", setting.To(name), errNoColumn, d.ListColumns())
 }
+
+// Column is [NameIndex.Chosen] for a single name.
+func (d *Dataset) Column(name string) *table.Column { return d.ByName().Chosen(name) }
 
 // A NameIndex finds a table's columns by name.
 type NameIndex struct {
-	exact map[string]*table.Column
-	loose map[string]*table.Column // holds nil for a key that several columns have
+	columns []*table.Column
+	exact   map[string]*table.Column
+	loose   map[string]*table.Column // holds nil for a key that several columns have
 }
 
 // ByName indexes the columns.
 func (d *Dataset) ByName() NameIndex {
-	index := NameIndex{exact: map[string]*table.Column{}, loose: map[string]*table.Column{}}
+	index := NameIndex{columns: d.Columns, exact: map[string]*table.Column{}, loose: map[string]*table.Column{}}
 	for _, c := range slices.Backward(d.Columns) {
 		if c.Name == "" {
 			continue
@@ -173,6 +177,18 @@ func (d *Dataset) ByName() NameIndex {
 // differs just in letter case or spacing, or else nil.
 func (index NameIndex) Find(name string) *table.Column {
 	return cmp.Or(index.exact[name], index.loose[cell.LooseKey(name)])
+}
+
+// Chosen returns the column that a user gave by name or position, or nil.
+func (index NameIndex) Chosen(name string) *table.Column {
+	if c := index.Find(name); c != nil {
+		return c
+	}
+	position, err := strconv.Atoi(name)
+	if err != nil || position < 1 || position > len(index.columns) {
+		return nil
+	}
+	return index.columns[position-1]
 }
 
 // HasIndex reports whether a table's first column is the unnamed index of pandas or R.

@@ -33,6 +33,8 @@ type Dataset struct {
 	Rows   int
 	Places Places
 	Notes  diag.Notes
+	// Part is set if the rows cannot speak for one file: they are a later batch, or were joined.
+	Part bool
 
 	// Columns share one store, and include a table's target and weights.
 	Columns    []*table.Column

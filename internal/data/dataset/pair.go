@@ -1,7 +1,6 @@
 package dataset
 
 import (
-	"errors"
 	"slices"
 	"strings"
 
@@ -25,19 +24,34 @@ type Pair [2]*Dataset
 // have that column; one must. It then takes a last column that was added under
 // its [WeightName] for weights, unless that is ignored.
 func (p Pair) Choose(choices Choices) (Pair, diag.Notes, error) {
-	var exempt [2]bool
-	for i := range p {
-		exempt[i] = p.hasReplacedWeights(i, choices.WeightColumn)
-	}
-	for _, choice := range oneByOne(choices) {
-		if err := p.chooseInEither(choice, [2]bool{}); err != nil {
-			return Pair{}, nil, err
+	indexes := [2]NameIndex{p[0].ByName(), p[1].ByName()}
+	for _, list := range choices.lists() {
+		for _, name := range list.names {
+			if indexes[0].Chosen(name) == nil && indexes[1].Chosen(name) == nil {
+				return Pair{}, nil, p[0].errNotChosen(list.setting, name)
+			}
 		}
 	}
-	if choices.WeightColumn != "" {
-		if err := p.chooseInEither(Choices{WeightColumn: choices.WeightColumn}, exempt); err != nil {
+	var own [2]Choices
+	for i, index := range indexes {
+		own[i] = Choices{
+			Ignore:      index.present(choices.Ignore),
+			Keep:        index.present(choices.Keep),
+			Categorical: index.present(choices.Categorical),
+		}
+		if index.Chosen(choices.WeightColumn) != nil && !p.hasReplacedWeights(i, choices.WeightColumn) {
+			own[i].WeightColumn = choices.WeightColumn
+		}
+	}
+	if choices.WeightColumn != "" && own[0].WeightColumn == "" && own[1].WeightColumn == "" {
+		return Pair{}, nil, p[0].errNotChosen(diag.WeightColumn, choices.WeightColumn)
+	}
+	for i, d := range p {
+		chosen, err := d.WithChoices(own[i])
+		if err != nil {
 			return Pair{}, nil, err
 		}
+		p[i] = chosen
 	}
 
 	var notes diag.Notes
@@ -56,44 +70,9 @@ func (p Pair) Choose(choices Choices) (Pair, diag.Notes, error) {
 	return p, notes, nil
 }
 
-// oneByOne splits the lists of columns into choices of one column each.
-func oneByOne(choices Choices) []Choices {
-	var each []Choices
-	for _, name := range choices.Ignore {
-		each = append(each, Choices{Ignore: []string{name}})
-	}
-	for _, name := range choices.Keep {
-		each = append(each, Choices{Keep: []string{name}})
-	}
-	for _, name := range choices.Categorical {
-		each = append(each, Choices{Categorical: []string{name}})
-	}
-	return each
-}
-
-// chooseInEither applies a choice of one column to the tables that have it and are not exempt.
-func (p *Pair) chooseInEither(choice Choices, exempt [2]bool) error {
-	var absent error
-	applied := false
-	for i, d := range *p {
-		if exempt[i] {
-			continue
-		}
-		chosen, err := d.WithChoices(choice)
-		switch {
-		case err == nil:
-			p[i] = chosen
-			applied = true
-		case !errors.Is(err, errNoColumn):
-			return err
-		case absent == nil:
-			absent = err
-		}
-	}
-	if applied {
-		return nil
-	}
-	return absent
+// present returns those of the names that give a column.
+func (index NameIndex) present(names []string) []string {
+	return slices.DeleteFunc(slices.Clone(names), func(name string) bool { return index.Chosen(name) == nil })
 }
 
 // addedWeights returns the name of table i's last column if that looks like

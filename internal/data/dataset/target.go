@@ -13,35 +13,38 @@ import (
 )
 
 // A Target is the column to be predicted, on the rows that count: those in which
-// it has a value, and whose weight is not 0.
+// it has a value, and whose weight is not 0. A row of totals does not count.
 type Target struct {
 	dataset *Dataset // the rows that count
 	origins []int    // their indices among all rows, or nil if all count
 	notes   diag.Notes
 }
 
-var likelyTargetName = pattern.Lazy{Expr: `(?i)^(class|label|target|outcome|response|diagnosis|species)$`}
+var likelyTargetName = pattern.Lazy{Expr: `(?i)^(class|labels?|target|outcome|response|diagnosis|species)$`}
 
 // OwnTarget returns the column that training predicts.
 func (d *Dataset) OwnTarget() (*Target, error) {
 	if d.Empty() {
 		return nil, ErrNoRows
 	}
-	t, err := d.TargetIn(d.Target)
-	if err != nil || d.TargetGiven {
-		return t, err
+	if c := d.likelierTarget(); c != nil {
+		return nil, d.Errorf("cannot tell whether the target is %q or the last column, %q", c.Name, d.Target.Title()).
+			Advise("pass %v or %v", diag.Target.To(c.Name), diag.Target.To(d.Target.Title()))
 	}
-	if likelyTargetName.Match(d.Target.Name) || strings.EqualFold(d.Target.Name, "y") {
-		return t, nil
+	return d.TargetIn(d.Target)
+}
+
+// likelierTarget returns a column that is named as a target, where the default one is not, or nil.
+func (d *Dataset) likelierTarget() *table.Column {
+	if d.TargetGiven || d.Target == nil || likelyTargetName.Match(d.Target.Name) || strings.EqualFold(d.Target.Name, "y") {
+		return nil
 	}
 	for _, c := range d.Columns {
-		if likelyTargetName.Match(c.Name) && !c.Is(table.Ignored) {
-			t.notes.Add(diag.Warnf("the target is the last column, %q", t.Name()).
-				Advise("if it should be %q, pass %v", c.Name, diag.Target.To(c.Name)))
-			break
+		if likelyTargetName.Match(c.Name) && !c.Is(table.Ignored|table.Kept|table.Categorical) && c != d.Weight {
+			return c
 		}
 	}
-	return t, nil
+	return nil
 }
 
 // TargetIn returns a column of d as the target.
@@ -49,17 +52,28 @@ func (d *Dataset) TargetIn(c *table.Column) (*Target, error) {
 	if c == nil {
 		return nil, d.Errorf("the rows have no target").Advise("give one with %v", diag.Labels)
 	}
+	all := *d
+	all.Target = c
+	body, notes := all.WithoutTotals()
+	t, err := body.rowsThatCount()
+	if err != nil {
+		return nil, err
+	}
+	t.notes.Add(notes...)
+	return t, nil
+}
+
+func (d *Dataset) rowsThatCount() (*Target, error) {
+	c := d.Target
 	counts := c.CountTypes()
 	if counts.Texts > 0 && !counts.HasWords {
 		return nil, diag.Errorf("the target is %s", counts.FirstText).At(d.CellPlace(counts.FirstTextRow, c)).
 			Advise("fix it").
 			Advise("pass %v to leave such rows out", diag.Missing.To(counts.FirstText))
 	}
-	all := *d
-	all.Target = c
 	weights := d.Weights()
 	if counts.Missing == 0 && !slices.Contains(weights, 0) {
-		return &Target{dataset: &all}, nil
+		return &Target{dataset: d}, nil
 	}
 
 	t := new(Target)
@@ -77,7 +91,7 @@ func (d *Dataset) TargetIn(c *table.Column) (*Target, error) {
 			At(d.Place(0))
 	}
 	var err error
-	t.dataset, err = all.Select(t.origins)
+	t.dataset, err = d.Select(t.origins)
 	return t, err
 }
 
@@ -95,7 +109,7 @@ func (t *Target) Origin(i int) int {
 	return t.origins[i]
 }
 
-// Notes report the rows that were left out, and any doubt about the column.
+// Notes report the rows that were left out.
 func (t *Target) Notes() diag.Notes { return slices.Clone(t.notes) }
 
 // Numbers returns the target as numbers.

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/kernwright/kernwright/diag"
+	"github.com/kernwright/kernwright/internal/data/cell"
 	"github.com/kernwright/kernwright/internal/data/dataset"
 	"github.com/kernwright/kernwright/internal/engine/rows"
 	"github.com/kernwright/kernwright/internal/number"
@@ -30,7 +31,12 @@ func (e *Encoding) applyColumnRulesToArray(d *dataset.Dataset) (*rows.Matrix, er
 		for j, x := range d.Array.Row(i, &buffer).All() {
 			full[j] = x
 		}
-		return e.encodeNumbers(dst, rows.Row{Values: full})
+		for j, x := range full {
+			if _, err := e.encodeCell(dst, j, cell.Number(x), cell.AutoDates); err != nil {
+				return err
+			}
+		}
+		return nil
 	})
 }
 

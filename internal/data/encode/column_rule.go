@@ -40,19 +40,27 @@ type columnRule struct {
 	Required bool `json:"required,omitempty"`
 	// Gap, unless it is 0, adds a feature that has this value where the number is missing.
 	Gap float64 `json:"gap,omitempty"`
+	// Known is the share of new rows that should have a value which the rule knows. It
+	// is 0 if that was not recorded.
+	Known float64 `json:"known,omitempty"`
+	// List names the list that the column is an element of.
+	List string `json:"list,omitempty"`
+	// Counter is set if the column counted the rows, and Days if it had typed durations.
+	Counter bool `json:"counter,omitempty"`
+	Days    bool `json:"days,omitempty"`
 
 	firstFeature int
-	levelOf      map[cell.Value]int
+	levels       levelIndex
 }
 
 // prepare checks the rule of an input, and returns how many features it gives.
-func (r *columnRule) prepare(firstFeature int) (features int, err error) {
+func (r *columnRule) prepare(firstFeature int, exact bool) (features int, err error) {
 	r.firstFeature = firstFeature
 	switch {
 	case r.Role == unusedRole:
 		return 0, nil
 	case r.Role == categoryRole:
-		r.levelOf = indexLevels(r.Levels)
+		r.levels = newLevelIndex(r.Levels, exact)
 		return len(r.Levels), nil
 	case !r.Role.isScalar():
 		return 0, fmt.Errorf("column %q has the unknown role %q", r.Name, r.Role)
@@ -64,60 +72,46 @@ func (r *columnRule) prepare(firstFeature int) (features int, err error) {
 	return 1, nil
 }
 
-func indexLevels(levels []string) map[cell.Value]int {
-	levelOf := make(map[cell.Value]int, len(levels))
-	for k, level := range levels {
-		levelOf[cell.Parse(level)] = k
-	}
-	// Each format spells a flag that is set in its own way.
-	for k, level := range levels {
-		for _, spelling := range []string{"true", "True", "TRUE"} {
-			if _, taken := levelOf[cell.Text(spelling)]; !taken && strings.EqualFold(level, spelling) {
-				levelOf[cell.Text(spelling)] = k
-			}
-		}
-	}
-	return levelOf
-}
-
 func (r *columnRule) place() diag.Place { return diag.Place{Column: r.Name} }
 
-// encode appends the features of a cell. Any order of dates but AutoDates overrides training's.
-func (r *columnRule) encode(dst *rows.Row, v cell.Value, dates cell.DateOrder) error {
+// encode appends the features of a cell, and reports whether it had a value that the
+// rule knows. Any order of dates but AutoDates overrides training's.
+func (r *columnRule) encode(dst *rows.Row, v cell.Value, dates cell.DateOrder) (known bool, err error) {
 	switch r.Role {
 	case unusedRole:
-		return nil
+		return true, nil
 	case categoryRole:
-		if k, seen := r.levelOf[v]; seen {
+		k, seen := r.levels.find(v)
+		if seen {
 			rows.Push(dst, r.firstFeature+k, 1)
 		}
-		return nil
+		return seen, nil
 	}
 	if dates == cell.AutoDates {
 		dates = r.Dates
 	}
-	x, ok := r.scalar(v, dates)
-	if !ok {
+	x, known := r.scalar(v, dates)
+	if !known {
 		if r.Required && v.IsMissing() {
-			return diag.Errorf("the cell is missing, and the model has no value to fill it with").
+			return false, diag.Errorf("the cell is missing, and the model has no value to fill it with").
 				At(r.place()).Advise("fill it first")
 		}
 		// Among booleans, an unknown word counts as missing, as an unseen category does.
 		fillable := v.IsMissing() || r.Role == booleanRole && number.Finite(v.Number())
 		if !fillable {
-			return r.errUnreadable(v)
+			return false, r.errUnreadable(v)
 		}
 		x = r.Fill
 	}
 	z := r.Scaler.Apply(x)
 	if !number.Finite(z) {
-		return r.errUnreadable(v)
+		return false, r.errUnreadable(v)
 	}
 	rows.Push(dst, r.firstFeature, z)
-	if !ok {
+	if !known {
 		rows.Push(dst, r.firstFeature+1, r.Gap)
 	}
-	return nil
+	return known, nil
 }
 
 // scalar reads a cell of a column that becomes one number.

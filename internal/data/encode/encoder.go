@@ -16,6 +16,7 @@ import (
 type Encoder struct {
 	encoding *Encoding
 	row      rows.Row
+	unknown  []string
 }
 
 // NewEncoder returns an encoder with room for all but the widest rows.
@@ -23,18 +24,23 @@ func (e *Encoding) NewEncoder() *Encoder {
 	const mostArrayEntries = 1 << 14
 	entries := min(e.features, max(len(e.inputs), mostArrayEntries))
 	row := rows.Row{Index: make([]int32, 0, entries), Values: make([]float64, 0, entries)}
-	return &Encoder{encoding: e, row: row}
+	return &Encoder{encoding: e, row: row, unknown: make([]string, 0, len(e.inputs))}
 }
 
 // Cells encodes a row of so many cells, which follow the inputs.
 func (c *Encoder) Cells(count int, value func(j int) cell.Value) (rows.Row, error) {
+	rows.Clear(&c.row)
+	c.unknown = c.unknown[:0]
 	if err := c.encoding.checkWidth(count); err != nil {
 		return rows.Row{}, err
 	}
-	rows.Clear(&c.row)
 	for j := range count {
-		if err := c.encoding.encodeCell(&c.row, j, value(j), cell.AutoDates); err != nil {
+		known, err := c.encoding.encodeCell(&c.row, j, value(j), cell.AutoDates)
+		if err != nil {
 			return rows.Row{}, err
+		}
+		if !known {
+			c.unknown = append(c.unknown, c.encoding.inputs[j].Name)
 		}
 	}
 	return c.row, nil
@@ -42,40 +48,33 @@ func (c *Encoder) Cells(count int, value func(j int) cell.Value) (rows.Row, erro
 
 // Numbers encodes a row of numbers, which may be sparse if the training rows were an array.
 func (c *Encoder) Numbers(raw rows.Row) (rows.Row, error) {
-	rows.Clear(&c.row)
-	if err := c.encoding.encodeNumbers(&c.row, raw); err != nil {
-		return rows.Row{}, err
-	}
-	return c.row, nil
-}
-
-// encodeNumbers appends the features of a row of numbers.
-func (e *Encoding) encodeNumbers(dst *rows.Row, raw rows.Row) error {
-	a := e.rules.Array
-	if raw.Index == nil {
-		if err := e.checkWidth(len(raw.Values)); err != nil {
-			return err
+	a := c.encoding.rules.Array
+	switch {
+	case a == nil && raw.Index != nil:
+		return rows.Row{}, diag.Errorf("the model was trained on a table, so it takes no sparse rows")
+	case a == nil:
+		return c.Cells(len(raw.Values), func(j int) cell.Value { return cell.Number(raw.Values[j]) })
+	case raw.Index == nil:
+		if err := c.encoding.checkWidth(len(raw.Values)); err != nil {
+			return rows.Row{}, err
 		}
-	} else if a == nil {
-		return diag.Errorf("the model was trained on a table, so it takes no sparse rows")
-	}
-	if a == nil {
-		for j, x := range raw.Values {
-			if err := e.encodeCell(dst, j, cell.Number(x), cell.AutoDates); err != nil {
-				return err
-			}
-		}
-		return nil
 	}
 	columns := a.Width
 	if a.Indexed {
 		columns = dataset.MaxColumns
 	}
 	if err := rows.CheckRow(raw, columns); err != nil {
-		return err
+		return rows.Row{}, err
 	}
-	return a.encode(dst, raw)
+	rows.Clear(&c.row)
+	if err := a.encode(&c.row, raw); err != nil {
+		return rows.Row{}, err
+	}
+	return c.row, nil
 }
+
+// Unknown names the columns whose cells in the last row were missing, or never seen in training.
+func (c *Encoder) Unknown() []string { return c.unknown }
 
 // width returns the number of cells in a raw row.
 func (e *Encoding) width() int {
@@ -93,19 +92,23 @@ func (e *Encoding) checkWidth(cells int) error {
 	return diag.Errorf("the row has %d values, but the model takes %d", cells, e.width())
 }
 
-// encodeCell appends the features of input j.
-func (e *Encoding) encodeCell(dst *rows.Row, j int, v cell.Value, dates cell.DateOrder) error {
-	v = v.Parsed()
+// encodeCell appends the features of input j, and reports whether the cell had a value that it knows.
+func (e *Encoding) encodeCell(dst *rows.Row, j int, v cell.Value, dates cell.DateOrder) (known bool, err error) {
 	if a := e.rules.Array; a != nil {
+		v = v.Parsed()
 		if !v.IsNumber() {
-			return diag.Errorf("feature %d: cannot read %s as a finite number", j+a.FirstIndex, quote.Text(v.Text()))
+			return false, diag.Errorf("feature %d: cannot read %s as a finite number", j+a.FirstIndex, quote.Text(v.Text()))
 		}
-		return a.encodeEntry(dst, j, v.Number())
+		return true, a.encodeEntry(dst, j, v.Number())
+	}
+	rule := e.inputs[j]
+	if rule.Role.isScalar() {
+		v = v.Parsed()
 	}
 	if e.missing != nil && e.isMarkedMissing(v) {
 		v = cell.Value{}
 	}
-	return e.inputs[j].encode(dst, v, dates)
+	return rule.encode(dst, v, dates)
 }
 
 // isMarkedMissing reports whether v is one of training's own marks for a missing cell.

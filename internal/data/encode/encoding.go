@@ -36,6 +36,9 @@ type rules struct {
 
 	// Missing lists the user's own marks for a missing cell.
 	Missing []string `json:"missing,omitempty"`
+	// Exact makes cells match as they are written, and durations count in days. Without
+	// it, as in the first release, 01 is 1 and a duration is in its file's ticks.
+	Exact bool `json:"exact,omitempty"`
 
 	method method // for Refit; a model file does not hold it
 }
@@ -59,7 +62,7 @@ func newEncoding(r rules) (*Encoding, error) {
 		if rule.Role == targetRole || rule.Role == weightRole {
 			continue
 		}
-		features, err := rule.prepare(e.features)
+		features, err := rule.prepare(e.features, r.Exact)
 		if err != nil {
 			return nil, err
 		}

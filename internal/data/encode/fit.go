@@ -38,7 +38,7 @@ func (m method) fit(d *dataset.Dataset) (*Encoding, diag.Notes, error) {
 	if m.scale == AutoScale {
 		m.scale = m.defaultScale(d)
 	}
-	r := rules{Scale: m.scale, Header: d.HasHeader, Missing: slices.Clone(d.Missing), method: m}
+	r := rules{Scale: m.scale, Header: d.HasHeader, Missing: slices.Clone(d.Missing), Exact: !m.release1, method: m}
 	if d.Target != nil {
 		r.Target = d.Target.Title()
 	}
@@ -105,6 +105,7 @@ func (e *Encoding) Refit(d *dataset.Dataset) (*Encoding, error) {
 			return nil, err
 		}
 	}
+	r.method.scaleLists(r.Columns, f.summaries)
 	refitted, err := newEncoding(r)
 	return refitted, diag.Locate(err, d.FilePlace())
 }

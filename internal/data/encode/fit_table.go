@@ -8,7 +8,6 @@ import (
 	"github.com/kernwright/kernwright/internal/data/cell"
 	"github.com/kernwright/kernwright/internal/data/dataset"
 	"github.com/kernwright/kernwright/internal/data/table"
-	"github.com/kernwright/kernwright/internal/pattern"
 	"github.com/kernwright/kernwright/internal/quote"
 )
 
@@ -19,9 +18,10 @@ const gapFeature = 2
 
 // A tableFitter makes the rules of a table's columns, and keeps what to report of them.
 type tableFitter struct {
-	dataset *dataset.Dataset
-	method  method
-	weights []float64
+	dataset   *dataset.Dataset
+	method    method
+	weights   []float64
+	summaries map[*columnRule]summary
 
 	// These list columns by name.
 	identifiers, constants, withMissing, withWild []string
@@ -31,17 +31,21 @@ type tableFitter struct {
 }
 
 func (m method) newTableFitter(d *dataset.Dataset) *tableFitter {
-	return &tableFitter{dataset: d, method: m, weights: m.weights(d), byRole: map[role][]string{}}
+	return &tableFitter{
+		dataset:   d,
+		method:    m,
+		weights:   m.weights(d),
+		summaries: map[*columnRule]summary{},
+		byRole:    map[role][]string{},
+	}
 }
-
-var totalsLabel = pattern.Lazy{Expr: `(?i)^((grand )?totals?|sum|mean|average):?$`}
 
 func (m method) fitTable(d *dataset.Dataset) ([]*columnRule, diag.Notes, error) {
 	f := m.newTableFitter(d)
 	guesses := m.guessColumns(d, without(freeColumns(d), func(c *table.Column) bool { return c == d.Target }))
 	var columns []*columnRule
 	for _, c := range d.Columns {
-		rule := &columnRule{Name: c.Title(), Role: unusedRole}
+		rule := &columnRule{Name: c.Title(), Role: unusedRole, List: c.List}
 		switch {
 		case c == d.Target:
 			rule.Role = targetRole
@@ -54,10 +58,7 @@ func (m method) fitTable(d *dataset.Dataset) ([]*columnRule, diag.Notes, error) 
 		}
 		columns = append(columns, rule)
 	}
-	if lastRow := d.Rows - 1; totalsLabel.Match(d.Columns[0].Spelling(lastRow)) {
-		f.warnings.Add(diag.Warnf("this last row looks like totals, but is used as data").
-			At(d.Place(lastRow)).Advise("delete it if it is not"))
-	}
+	m.scaleLists(columns, f.summaries)
 	return columns, f.notes(), nil
 }
 
@@ -79,28 +80,71 @@ func (f *tableFitter) fit(rule *columnRule, c *table.Column, guess columnGuess) 
 	if rule.Role == dateRole {
 		rule.Dates = f.dataset.DateOrder(c)
 	}
-	if guess.hasMissing {
+	if err := f.fitScaler(rule, c); err != nil {
+		return err
+	}
+	present := presentRows(c)
+	if present < c.Len() {
 		f.withMissing = append(f.withMissing, rule.Name)
+		if f.method.auto {
+			rule.Gap = gapFeature
+		}
 	}
-	if guess.hasMissing && f.method.auto {
-		rule.Gap = gapFeature
+	if !f.method.release1 {
+		rule.Known = float64(present) / float64(c.Len())
+		rule.Counter = guess.counter
+		rule.Days = c.PerDay != 0
 	}
-	return f.fitScaler(rule, c)
+	return nil
 }
 
 func (f *tableFitter) fitLevels(rule *columnRule, c *table.Column) error {
-	for _, v := range c.Distinct(f.dataset.Rows) {
-		if err := f.dataset.CheckUTF8(c, v); err != nil {
+	if f.method.release1 {
+		rule.Levels = release1Levels(c)
+	} else {
+		var codes []int
+		rule.Levels, codes = c.Categories(c.Len())
+		rule.Known = knownShare(codes, len(rule.Levels))
+	}
+	for _, level := range rule.Levels {
+		if err := f.dataset.CheckUTF8(c, cell.Text(level)); err != nil {
 			return adviseIgnoring(err, rule.Name)
 		}
-		rule.Levels = append(rule.Levels, v.String())
 	}
 	slices.Sort(rule.Levels)
 	if a, b, found := nearlyEqual(rule.Levels); found {
-		f.warnings.Add(diag.Warnf("column %q has both %s and %s, which count as different categories",
+		f.warnings = append(f.warnings, diag.Warnf("column %q has both %s and %s, which count as different categories",
 			rule.Name, quote.Text(a), quote.Text(b)).At(f.dataset.FilePlace()))
 	}
 	return nil
+}
+
+func presentRows(c *table.Column) int {
+	present := 0
+	for _, v := range c.All() {
+		if !v.Parsed().IsMissing() {
+			present++
+		}
+	}
+	return present
+}
+
+// knownShare estimates the share of new rows that will have one of the levels, as
+// Good and Turing do: by the rows whose level some other row has too.
+func knownShare(codes []int, levels int) float64 {
+	counts := make([]int, levels)
+	for _, code := range codes {
+		if code >= 0 {
+			counts[code]++
+		}
+	}
+	known := 0
+	for _, count := range counts {
+		if count > 1 {
+			known += count
+		}
+	}
+	return float64(known) / float64(len(codes))
 }
 
 func adviseIgnoring(err *diag.Error, column string) *diag.Error {
@@ -125,6 +169,10 @@ func nearlyEqual(levels []string) (a, b string, found bool) {
 func (f *tableFitter) fitScaler(rule *columnRule, c *table.Column) error {
 	cells := make([]weighted, 0, c.Len())
 	for i, v := range c.All() {
+		v = v.Parsed()
+		if f.method.release1 {
+			v = inTicks(v, c)
+		}
 		if x, ok := rule.scalar(v, rule.Dates); ok {
 			cells = append(cells, weighted{value: x, weight: weightOf(f.weights, i)})
 		} else if !v.IsMissing() {
@@ -134,6 +182,7 @@ func (f *tableFitter) fitScaler(rule *columnRule, c *table.Column) error {
 	s := f.method.summarise(cells)
 	rule.Scaler = f.method.scaler(s)
 	rule.Fill = s.mean
+	f.summaries[rule] = s
 	if s.hasWild {
 		f.withWild = append(f.withWild, rule.Name)
 	}
@@ -174,5 +223,5 @@ func (f *tableFitter) notes() diag.Notes {
 	} else {
 		report("missing cells are filled with the column's mean", f.withMissing)
 	}
-	return append(notes, f.warnings...)
+	return append(notes, firstFew(f.warnings)...)
 }

@@ -15,6 +15,8 @@ const (
 	fewCodes = 10
 	// Text with more different values than this may be identifiers.
 	fewTexts = 20
+	// In fewer rows than this, 1, 2, 3, ... may well be a quantity.
+	fewestCountedRows = 10
 )
 
 // A columnGuess is what a column's cells and name suggest of it.
@@ -24,7 +26,7 @@ type columnGuess struct {
 	constant   bool
 	// An identifier tells rows or subjects apart without describing them.
 	identifier bool
-	// A counter is an identifier by its numbers alone.
+	// A counter numbers the rows, though its name does not say so.
 	counter bool
 }
 
@@ -40,13 +42,16 @@ func (m method) guessColumns(d *dataset.Dataset, columns []*table.Column) map[*t
 	// With nothing else to learn from, a counter is the feature, as in a series.
 	for c, g := range guesses {
 		if g.counter && !hasFeature {
-			guesses[c] = columnGuess{role: numberRole}
+			guesses[c] = columnGuess{role: numberRole, counter: true}
 		}
 	}
 	return guesses
 }
 
 func (m method) guessColumn(d *dataset.Dataset, c *table.Column) columnGuess {
+	if c.List != "" {
+		return columnGuess{role: numberRole}
+	}
 	counts := c.CountTypes()
 	limit := 1 // which tells a constant column
 	if counts.HasWords {
@@ -66,6 +71,7 @@ func (m method) guessColumn(d *dataset.Dataset, c *table.Column) columnGuess {
 	if g.hasMissing && !m.auto && counts.Texts == 0 && len(sample) == 1 {
 		g.role = categoryRole // as there will be no gap indicator
 	}
+	g.counter = g.role == numberRole && countsRows(c, fewestCountedRows)
 	if !c.Is(table.Categorical|table.Kept) && (g.role == numberRole || g.role == categoryRole) {
 		g.findIdentifier(d, c, counts)
 	}
@@ -76,16 +82,20 @@ func (g *columnGuess) findIdentifier(d *dataset.Dataset, c *table.Column, counts
 	switch {
 	case isNamedIdentifier(d, c):
 		g.role = categoryRole
+		g.counter = false
 		g.identifier = hasFewRowsEach(c) || isIndex(d, c) && counts.Texts == 0
 	case g.role == categoryRole:
 		g.identifier = differsInMostRows(c, fewTexts)
 	default:
-		g.counter = countsRows(c)
 		g.identifier = g.counter
 	}
 }
 
 func isConstant(c *table.Column, counts cell.TypeCounts, sample []cell.Value) bool {
+	if c.Is(table.Categorical) {
+		names, _ := c.Categories(1)
+		return len(names) == 1
+	}
 	if counts.Texts > 0 {
 		// A column of NaN is an error, and must not be left out in silence.
 		return len(sample) == 1 && counts.HasWords
@@ -121,7 +131,7 @@ func guessRole(c *table.Column, counts cell.TypeCounts, sample []cell.Value) rol
 // its numbers: they have great variety, as tickets do, or they recur among a few codes.
 func mixesCodesAndText(c *table.Column, counts cell.TypeCounts, sample []cell.Value) bool {
 	const leastTextShare = 0.1
-	texts := slices.DeleteFunc(slices.Clone(sample), cell.Value.IsNumber)
+	texts := slices.DeleteFunc(slices.Clone(sample), func(v cell.Value) bool { return v.Parsed().IsNumber() })
 	if len(texts) < 2 || float64(counts.Texts) < leastTextShare*float64(counts.Texts+counts.Numbers) {
 		return false
 	}

@@ -22,7 +22,7 @@ var (
 
 // isIndex reports whether a column is the index of a data frame.
 func isIndex(d *dataset.Dataset, c *table.Column) bool {
-	return indexName.Match(c.Name) || c.Index == 0 && d.HasIndex()
+	return c.Is(table.RowIndex) || indexName.Match(c.Name) || c.Index == 0 && d.HasIndex()
 }
 
 // isNamedIdentifier reports whether a column's numbers are names, and no quantities.
@@ -57,12 +57,9 @@ func hasFewRowsEach(c *table.Column) bool {
 
 // countsRows reports whether a column numbers the rows from 0 or 1. They may have
 // been shuffled since, and some taken out.
-func countsRows(c *table.Column) bool {
-	const (
-		fewestRows = 10
-		// An event with this many expected occurrences fails to occur once in a million times.
-		certain = 14
-	)
+func countsRows(c *table.Column, fewestRows int) bool {
+	// An event with this many expected occurrences fails to occur once in a million times.
+	const certain = 14
 	var numbers []float64
 	for _, v := range c.All() {
 		if !v.IsNumber() || v.Number() < 0 || isFraction(v) {
@@ -109,17 +106,15 @@ func IdentifierGroups(d *dataset.Dataset) (column string, groups []int) {
 	return column, groups
 }
 
-// groupByValue numbers a column's values as they first appear. Each missing cell is a group of its own.
+// groupByValue numbers a column's values. Each missing cell is a group of its own.
 func groupByValue(c *table.Column) (groups []int, count int) {
-	groupOf := map[cell.Value]int{}
-	for _, v := range c.All() {
-		group, seen := groupOf[v]
-		if !seen || v.IsMissing() {
-			group = count
-			groupOf[v] = group
+	names, groups := c.Categories(c.Len())
+	count = len(names)
+	for i, group := range groups {
+		if group < 0 {
+			groups[i] = count
 			count++
 		}
-		groups = append(groups, group)
 	}
 	return groups, count
 }

@@ -17,6 +17,8 @@ type Input struct {
 	Scaler     Scaler
 	Fill       float64
 	Gap        float64
+	HadGaps    bool
+	List       string
 }
 
 // Used reports whether the column is read.
@@ -33,6 +35,8 @@ func (e *Encoding) Inputs() []Input {
 			Scaler:     rule.Scaler,
 			Fill:       rule.Fill,
 			Gap:        rule.Gap,
+			HadGaps:    rule.Gap != 0 || rule.Role.isScalar() && rule.Known > 0 && rule.Known < 1,
+			List:       rule.List,
 		}
 		if rule.Required {
 			input.Fill = math.NaN()
@@ -48,12 +52,9 @@ func (e *Encoding) Spellings(input int) map[string]int {
 		return nil
 	}
 	rule := e.inputs[input]
-	spellings := map[string]int{}
+	spellings := rule.levels.spellings()
 	if rule.Role == booleanRole {
 		spellings = cell.BooleanSpellings()
-	}
-	for v, level := range rule.levelOf {
-		spellings[v.String()] = level
 	}
 	maps.DeleteFunc(spellings, func(s string, _ int) bool { return e.isMarkedMissing(cell.Parse(s)) })
 	return spellings
@@ -61,7 +62,7 @@ func (e *Encoding) Spellings(input int) map[string]int {
 
 // NewTableEncoding returns the encoding of a table whose inputs were fitted elsewhere.
 func NewTableEncoding(inputs []Input) (*Encoding, error) {
-	r := rules{Scale: NoScale, Header: true}
+	r := rules{Scale: NoScale, Header: true, Exact: true}
 	taken := map[string]bool{}
 	for _, input := range inputs {
 		rule := &columnRule{
@@ -69,6 +70,7 @@ func NewTableEncoding(inputs []Input) (*Encoding, error) {
 			Role:     role(input.Kind),
 			Scaler:   input.Scaler,
 			Gap:      input.Gap,
+			List:     input.List,
 			Levels:   slices.Clone(input.Categories),
 			Required: math.IsNaN(input.Fill),
 		}

@@ -17,7 +17,7 @@ func Join(sets ...*dataset.Dataset) (*dataset.Dataset, error) {
 	if len(sets) == 0 || slices.ContainsFunc(sets, (*dataset.Dataset).Empty) {
 		return nil, dataset.ErrNoRows
 	}
-	joined := &dataset.Dataset{Missing: sets[0].Missing, Dates: sets[0].Dates, TargetGiven: true}
+	joined := &dataset.Dataset{Missing: sets[0].Missing, Dates: sets[0].Dates, TargetGiven: true, Part: true}
 	var sources []string
 	for _, d := range sets {
 		sources = append(sources, d.Source)
@@ -121,7 +121,7 @@ func joinTables(joined *dataset.Dataset, sets []*dataset.Dataset) error {
 		kept.Name = c.Title()
 		kept.Unnamed = false
 		kept.Use |= table.Kept
-		if !c.Is(table.Kept) && isNamedIdentifier(largest, c) {
+		if !c.Is(table.Kept) && c.List == "" && isNamedIdentifier(largest, c) {
 			kept.Use |= table.Categorical
 		}
 		joined.Columns = append(joined.Columns, &kept)

@@ -66,6 +66,9 @@ func (e *Encoding) matchNames(d *dataset.Dataset) (matching, error) {
 		}
 		m.inputs = append(m.inputs, c)
 	}
+	if err := e.checkLists(d, m.inputs); err != nil {
+		return matching{}, err
+	}
 	if absent != nil {
 		return matching{}, diag.Errorf("the model needs columns that are not here: %s; the columns are %s",
 			quote.List(absent), d.ListColumns()).At(d.HeaderPlace())
@@ -80,7 +83,7 @@ func (e *Encoding) matchNames(d *dataset.Dataset) (matching, error) {
 		isInput[c] = true
 	}
 	others := without(d.Columns, func(c *table.Column) bool {
-		return isInput[c] || c.Is(table.Ignored|table.Kept) || c.Unnamed
+		return isInput[c] || c.Is(table.Ignored|table.Kept|table.RowIndex) || c.Unnamed
 	})
 	if len(others) == 1 {
 		m.target = others[0]
@@ -102,7 +105,7 @@ func (e *Encoding) unusedInTraining(position int) bool {
 // the inputs alone, or with the inputs and then the target.
 func (e *Encoding) matchPositions(d *dataset.Dataset) (matching, error) {
 	columns := without(d.Columns, func(c *table.Column) bool {
-		leftOut := c.Is(table.Ignored) || c.Index == 0 && d.HasIndex()
+		leftOut := c.Is(table.Ignored|table.RowIndex) || c.Index == 0 && d.HasIndex()
 		return leftOut && !e.unusedInTraining(c.Index) // which keeps its place
 	})
 	want := e.width()
@@ -130,7 +133,9 @@ func (e *Encoding) matchPositions(d *dataset.Dataset) (matching, error) {
 		return matching{}, errColumnCount(d, diag.Errorf("%d columns, but the model takes %d, or %d with the target",
 			len(m.inputs), want, want+1))
 	}
-	m.notes = e.positionNotes(d, m)
+	if d.HasHeader {
+		m.notes.Add(byPositionNote(m.target).At(d.FilePlace()))
+	}
 	return m, nil
 }
 
@@ -139,22 +144,30 @@ func errColumnCount(d *dataset.Dataset, err *diag.Error) error {
 	return err.At(d.Place(0)).Advise("%v leaves columns out", diag.Ignore)
 }
 
-// positionNotes reports what may have gone wrong in matching by position.
-func (e *Encoding) positionNotes(d *dataset.Dataset, m matching) diag.Notes {
+// byPositionNote says that a table's names are passed over. The target may be nil.
+func byPositionNote(target *table.Column) diag.Note {
 	const byPosition = "training had no column names, so columns go by position"
-	var note diag.Note
-	switch {
-	case m.target != nil && !e.unusedInTraining(0) && len(m.inputs) > 0 && countsRows(m.inputs[0]):
-		title := m.inputs[0].Title()
-		note = diag.Warnf("column %q counts the rows, but is taken for a feature", title).
-			Advise("if it is an index, pass %v", diag.Ignore.To(title))
-	case m.target != nil && d.HasHeader:
-		note = diag.Warnf(byPosition+", and %q is taken for the target", m.target.Name).
-			Advise("%v names another", diag.Target)
-	case d.HasHeader:
-		note = diag.Notef(byPosition)
-	default:
-		return nil
+	if target == nil {
+		return diag.Notef(byPosition)
 	}
-	return diag.Notes{note.At(d.FilePlace())}
+	return diag.Notef(byPosition+", and %q is taken for the target", target.Name).Advise("%v names another", diag.Target)
+}
+
+// checkLists refuses a list whose length is not what it was in training.
+func (e *Encoding) checkLists(d *dataset.Dataset, inputs []*table.Column) error {
+	here, inTraining := map[string]int{}, map[string]int{}
+	for _, c := range d.Columns {
+		here[c.List]++
+	}
+	for _, rule := range e.inputs {
+		inTraining[rule.List]++
+	}
+	for j, rule := range e.inputs {
+		c := inputs[j]
+		if rule.List != "" && c != nil && c.List != "" && here[c.List] != inTraining[rule.List] {
+			return diag.Errorf("its lists have %d numbers, but training's had %d", here[c.List], inTraining[rule.List]).
+				At(diag.Place{File: d.Source, Column: c.List})
+		}
+	}
+	return nil
 }

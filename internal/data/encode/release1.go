@@ -31,3 +31,12 @@ func (g columnGuess) asInRelease1(d *dataset.Dataset, c *table.Column, counts ce
 		g.role == categoryRole && differsInMostRows(c, fewTexts)
 	return g
 }
+
+// release1Levels returns the categories of a column, among which equal numbers are one.
+func release1Levels(c *table.Column) []string {
+	var levels []string
+	for _, v := range c.Distinct(c.Len()) {
+		levels = append(levels, v.String())
+	}
+	return levels
+}

@@ -52,7 +52,14 @@ func (s *summary) add(x, weight float64) {
 	s.low, s.high = min(s.low, x), max(s.high, x)
 }
 
-func (s summary) standardDeviation() float64 { return math.Sqrt(s.squares / s.weight) }
+func (s summary) variance() float64 {
+	if s.weight == 0 {
+		return 0
+	}
+	return s.squares / s.weight
+}
+
+func (s summary) standardDeviation() float64 { return math.Sqrt(s.variance()) }
 
 // constant reports whether the numbers differ at most by rounding, as 0.3 differs
 // from 0.1 + 0.2 and from its nearest float32. Whole numbers are taken to be exact.

@@ -1,6 +1,10 @@
 package encode
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/kernwright/kernwright/internal/data/cell"
+)
 
 // FormatVersion returns the earliest version of the model file whose readers
 // encode every row as e does. Those readers pass over the keys that they do not know.
@@ -12,4 +16,6 @@ func (e *Encoding) FormatVersion() int {
 	return 1
 }
 
-func (r *columnRule) needsVersion2() bool { return r.Gap != 0 || r.Scaler.clips() }
+func (r *columnRule) needsVersion2() bool {
+	return r.Gap != 0 || r.Scaler.clips() || r.Days || cell.Collide(r.Levels)
+}

@@ -189,6 +189,7 @@ func (r *reader) flush(last bool) error {
 	if err := d.CheckWeights(); err != nil {
 		return err
 	}
+	d.Part = r.rowsDone > 0
 	r.parts = nil
 	r.partBytes = 0
 	r.rowsDone += d.Rows
