@@ -67,6 +67,9 @@ func (d *Dataset) Name() string { return d.inner().Source }
 // Notes returns the guesses made in reading, which a user should see.
 func (d *Dataset) Notes() diag.Notes { return slices.Clone(d.inner().Notes) }
 
+// Dialect returns how the file was written, so that another can be read alike.
+func (d *Dataset) Dialect() Dialect { return d.inner().Dialect }
+
 // Weights returns the rows' weights, or nil if there are none.
 func (d *Dataset) Weights() []float64 { return d.inner().Weights() }
 

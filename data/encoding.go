@@ -26,6 +26,9 @@ func FitEncoding(d *Dataset, scale Scale) (*Encoding, diag.Notes, error) {
 // in training, most cells of a column are missing or unseen.
 func (e *Encoding) Apply(d *Dataset) (*Matrix, diag.Notes, error) { return e.inner().Apply(d.inner()) }
 
+// Dialect returns that of the training file, for [ReadOptions.Dialect].
+func (e *Encoding) Dialect() Dialect { return e.inner().Dialect() }
+
 // Features returns the number of columns after encoding.
 func (e *Encoding) Features() int { return e.inner().Features() }
 

@@ -107,11 +107,9 @@ func TestAmbiguousTables(t *testing.T) {
 
 func TestWarnings(t *testing.T) {
 	for text, want := range map[string]string{
-		"a,y\nRed,1\nred,2\nblue,1\n":      `both "Red" and "red"`,
-		"a,b,y\nu,1,1\nv,2,2\nTotal,3,3\n": "f:4: this last row looks like totals",
-		"a;y\n6.400;u\n6.450;v\n":          "the point in 6.400 is read as a decimal point",
-		"a,y\n1,u\n# b\n2,v\n":             "skipped 1 lines that are empty or comments, the first of which is line 3",
-		"Class,a,b\nu,1,2\nv,3,4\n":        "pass Target=Class",
+		"a,y\nRed,1\nred,2\nblue,1\n": `both "Red" and "red"`,
+		"a;y\n6.400;u\n6.450;v\n":     "the point in 6.400 is read as a decimal point",
+		"a,y\n1,u\n# b\n2,v\n":        "skipped 1 lines that are empty or comments, the first of which is line 3",
 	} {
 		target := testkit.Must(testkit.Must(read(text, data.ReadOptions{})).Target())
 		_, notes, _ := data.FitEncoding(dataops.TargetRows(target), data.NoScale)

@@ -79,12 +79,13 @@ func (f *applyFlags) add(command *cobra.Command, probabilityUsage string) {
 	f.limit.add(command, "fail if the work takes longer")
 }
 
-// load reads a model, and makes it answer as the flags ask.
+// load reads a model, and makes it answer as the flags ask. Data is then read in the model's dialect.
 func (f *applyFlags) load(path string) (*model.Model, error) {
 	m, err := f.model.load(path)
 	if err != nil {
 		return nil, err
 	}
+	f.read.Dialect = m.Parts().Encoding.Dialect()
 	if f.positive != "" {
 		m, err = m.WithPositive(f.positive)
 		if err != nil {

@@ -40,21 +40,31 @@ func (d *Dataset) WithoutTotals() (*Dataset, diag.Notes) {
 
 // BodyRows returns the number of rows above any totals.
 func (d *Dataset) BodyRows() int {
-	if d.Array != nil || d.Rows <= fewestBodyRows {
+	end := d.Rows
+	for d.Array == nil && end > 0 && d.IsEmptyRow(end-1) {
+		end--
+	}
+	if d.Array != nil || end <= fewestBodyRows {
 		return d.Rows
 	}
-	body := d.Rows
-	for body > max(d.Rows-mostTotalsRows, fewestBodyRows) && d.isLabelledTotals(body-1) {
+	body := end
+	for body > max(end-mostTotalsRows, fewestBodyRows) && d.isLabelledTotals(body-1) {
 		body--
 	}
 	switch {
-	case body < d.Rows && slices.ContainsFunc(d.Columns, func(c *table.Column) bool { return d.bearsOut(c, body) }):
+	case body < end && slices.ContainsFunc(d.Columns, func(c *table.Column) bool { return bearsOut(c, body) }):
 		return body
-	case d.endsInSums():
-		return d.Rows - 1
+	case d.holdsSums(end - 1):
+		return end - 1
 	default:
 		return d.Rows
 	}
+}
+
+// IsEmptyRow reports whether every cell in a row of a table is missing.
+func (d *Dataset) IsEmptyRow(i int) bool {
+	row := d.Columns[0].Store.Row(i)
+	return !slices.ContainsFunc(d.Columns, func(c *table.Column) bool { return !row.Value(c.Index).IsMissing() })
 }
 
 // isLabelledTotals reports whether a row has a word such as Total, which no row above has in that column.
@@ -74,18 +84,18 @@ func (d *Dataset) isLabelledTotals(row int) bool {
 }
 
 // bearsOut reports whether a column's number in a labelled row is the sum or the mean of those above.
-func (d *Dataset) bearsOut(c *table.Column, row int) bool {
+func bearsOut(c *table.Column, row int) bool {
 	t, isNumber := tallyAbove(c, row)
 	// Rows may have been filtered or hidden since the sum was taken.
 	outweighs := math.Abs(t.own) > 2*t.largest
 	return isNumber && (isAbout(t.own, t.sum) || isAbout(t.own, t.sum/t.count) || outweighs)
 }
 
-// endsInSums reports whether most numbers in the last row are the sums of their columns.
-func (d *Dataset) endsInSums() bool {
+// holdsSums reports whether most numbers in a row are the sums of those above.
+func (d *Dataset) holdsSums(row int) bool {
 	numbers, sums := 0, 0
 	for _, c := range d.Columns {
-		t, isNumber := tallyAbove(c, d.Rows-1)
+		t, isNumber := tallyAbove(c, row)
 		if isNumber {
 			numbers++
 		}

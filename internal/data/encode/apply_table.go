@@ -2,7 +2,6 @@ package encode
 
 import (
 	"cmp"
-	"math"
 	"slices"
 	"sync"
 
@@ -11,73 +10,79 @@ import (
 	"github.com/kernwright/kernwright/internal/data/dataset"
 	"github.com/kernwright/kernwright/internal/data/table"
 	"github.com/kernwright/kernwright/internal/engine/rows"
-	"github.com/kernwright/kernwright/internal/quote"
 )
 
 func (e *Encoding) applyToTable(d *dataset.Dataset) (*rows.Matrix, diag.Notes, error) {
+	if err := d.CheckDialect(e.rules.Dialect); err != nil {
+		return nil, nil, err
+	}
 	m, err := e.match(d)
 	if err != nil {
 		return nil, nil, err
 	}
-	orders := e.dateOrders(d, m.inputs)
-	store := d.Columns[0].Store
-	bodyRows := sync.OnceValue(d.BodyRows)
-	unknownRows := make([]int, len(m.inputs))
-	firstEmpty := -1
-	x, err := encodeRows(d, e.features, len(m.inputs)*d.Rows, func(dst *rows.Row, i int) error {
-		row := store.Row(i)
-		empty := true
-		for j, c := range m.inputs {
-			if !e.uses(j) {
-				continue
-			}
-			known, err := e.encodeCell(dst, j, e.cellOf(row, c, j), orders[j])
-			if err != nil && i >= bodyRows() { // the label of the totals
-				known, err = e.encodeCell(dst, j, cell.Value{}, orders[j])
-			}
-			if err != nil {
-				return diag.Locate(err, diag.Place{Column: c.Title()})
-			}
-			if known {
-				empty = false
-			} else {
-				unknownRows[j]++
-			}
-		}
-		if empty && firstEmpty < 0 {
-			firstEmpty = i
-		}
-		return nil
-	})
+	t := &tableEncoder{
+		encoding:    e,
+		dataset:     d,
+		inputs:      m.inputs,
+		orders:      e.dateOrders(d, m.inputs),
+		bodyRows:    sync.OnceValue(d.BodyRows),
+		unknownRows: make([]int, len(m.inputs)),
+		firstBlank:  -1,
+	}
+	x, err := encodeRows(d, e.features, len(m.inputs)*d.Rows, t.encodeRow)
 	if err != nil {
 		return nil, nil, err
 	}
-
-	var warnings diag.Notes
-	for j, count := range unknownRows {
-		if count == 0 {
-			continue
-		}
-		own, err := e.judgeUnknown(d, m.inputs[j], e.inputs[j], count)
-		if err != nil {
-			return nil, nil, err
-		}
-		warnings = append(warnings, own...)
+	warnings, err := t.judgeUnknown()
+	if err != nil {
+		return nil, nil, err
 	}
-	notes := slices.Concat(m.notes, firstFew(warnings))
-	if firstEmpty >= 0 && len(m.inputs) > 1 {
-		notes = append(notes, diag.Warnf("every feature of this row is missing").At(d.Place(firstEmpty)))
-	}
-	return x, notes, nil
+	return x, slices.Concat(m.notes, warnings), nil
 }
 
-// firstFew shortens a list that has a warning for each of many columns.
-func firstFew(warnings diag.Notes) diag.Notes {
-	const most = 10
-	if len(warnings) <= most {
-		return warnings
+// A tableEncoder encodes the rows of one table, and counts the cells that mean nothing to the encoding.
+type tableEncoder struct {
+	encoding *Encoding
+	dataset  *dataset.Dataset
+	inputs   []*table.Column
+	orders   []cell.DateOrder
+	bodyRows func() int
+
+	// These pass over the empty rows that only space a sheet out.
+	rows        int
+	unknownRows []int // for each input
+	// firstBlank is the first row without any known feature, or -1.
+	firstBlank int
+}
+
+func (t *tableEncoder) encodeRow(dst *rows.Row, i int) error {
+	e, d := t.encoding, t.dataset
+	row := d.Columns[0].Store.Row(i)
+	counts := len(d.Columns) == 1 || !d.IsEmptyRow(i)
+	if counts {
+		t.rows++
 	}
-	return append(warnings[:most], diag.Warnf("the like holds for %d more columns", len(warnings)-most))
+	isBlank := true
+	for j, c := range t.inputs {
+		if !e.uses(j) {
+			continue
+		}
+		known, err := e.encodeCell(dst, j, e.cellOf(row, c, j), t.orders[j])
+		if err != nil && i >= t.bodyRows() { // the label of the totals
+			known, err = e.encodeCell(dst, j, cell.Value{}, t.orders[j])
+		}
+		if err != nil {
+			return diag.Locate(err, diag.Place{Column: c.Title()})
+		}
+		isBlank = isBlank && !known
+		if counts && !known {
+			t.unknownRows[j]++
+		}
+	}
+	if isBlank && t.firstBlank < 0 {
+		t.firstBlank = i
+	}
+	return nil
 }
 
 // uses reports whether input j is read.
@@ -85,21 +90,14 @@ func (e *Encoding) uses(j int) bool { return e.rules.Array != nil || e.inputs[j]
 
 // cellOf returns a row's cell in the column of input j, in the form that the input takes.
 func (e *Encoding) cellOf(row table.Row, c *table.Column, j int) cell.Value {
-	if e.rules.Exact && e.rules.Array == nil && e.inputs[j].Role == categoryRole {
+	switch {
+	case e.rules.Array == nil && e.inputs[j].Role == categoryRole:
 		return row.Written(c.Index)
-	}
-	if e.rules.Exact {
+	case e.rules.Exact:
 		return row.Value(c.Index)
+	default:
+		return inTicks(row.Value(c.Index), c)
 	}
-	return inTicks(row.Value(c.Index), c)
-}
-
-// inTicks returns a typed duration in its file's own unit, as the first release read it.
-func inTicks(v cell.Value, c *table.Column) cell.Value {
-	if c.PerDay == 0 || !v.IsNumber() {
-		return v
-	}
-	return cell.Number(math.Round(v.Number() * c.PerDay))
 }
 
 // dateOrders returns the order of each input's dates. Training's order comes
@@ -116,52 +114,4 @@ func (e *Encoding) dateOrders(d *dataset.Dataset, inputs []*table.Column) []cell
 		}
 	}
 	return orders
-}
-
-// judgeUnknown reports a column of which so many rows are missing or were never seen
-// in training. It refuses a file in which that is so for most rows, and newly.
-func (e *Encoding) judgeUnknown(d *dataset.Dataset, c *table.Column, rule *columnRule, count int) (diag.Notes, error) {
-	const rowsToRefuse = 50
-	place := diag.Place{File: d.Source, Column: rule.Name}
-	unseen := e.unseenValues(rule, c)
-	knownShare := 1 - float64(count)/float64(d.Rows)
-	isMostlyLost := cmp.Or(rule.Known, 1)-knownShare > 0.5
-
-	switch {
-	case isMostlyLost && rule.Known > 0 && d.Rows >= rowsToRefuse && !d.Part:
-		what := "are missing"
-		if unseen != nil {
-			what = "are missing or hold values that training never saw, such as " + quote.List(unseen)
-		}
-		return nil, diag.Errorf("unlike training's, %d of the %d cells %s", count, d.Rows, what).At(place).
-			Advise("fix the column").
-			Advise("train a model without it")
-	case unseen != nil:
-		return diag.Notes{diag.Warnf("training never saw %s, which count as missing", quote.List(unseen)).At(place)}, nil
-	case isMostlyLost:
-		return diag.Notes{diag.Warnf("%d of the %d cells are missing", count, d.Rows).At(place)}, nil
-	default:
-		return nil, nil
-	}
-}
-
-// unseenValues lists the values of a column of categories or booleans that mean nothing to its rule.
-func (e *Encoding) unseenValues(rule *columnRule, c *table.Column) []string {
-	if rule.Role != categoryRole && rule.Role != booleanRole {
-		return nil
-	}
-	names, _ := c.Categories(math.MaxInt)
-	var unseen []string
-	for _, name := range names {
-		v := cell.Parse(name)
-		_, known := rule.levels.find(cell.Text(name))
-		if rule.Role == booleanRole {
-			_, known = v.Boolean()
-		}
-		if !known && !e.isMarkedMissing(v) {
-			unseen = append(unseen, name)
-		}
-	}
-	slices.Sort(unseen)
-	return unseen
 }

@@ -45,10 +45,12 @@ type columnRule struct {
 	Known float64 `json:"known,omitempty"`
 	// List names the list that the column is an element of.
 	List string `json:"list,omitempty"`
-	// Counter is set if the column counted the rows, and Days if it had typed durations.
+	// Counter is set if the column counted the rows.
 	Counter bool `json:"counter,omitempty"`
-	Days    bool `json:"days,omitempty"`
+	// NewForms is set if training had durations or dates that the first release reads otherwise.
+	NewForms bool `json:"new_forms,omitempty"`
 
+	exact        bool // as the encoding is
 	firstFeature int
 	levels       levelIndex
 }
@@ -56,6 +58,7 @@ type columnRule struct {
 // prepare checks the rule of an input, and returns how many features it gives.
 func (r *columnRule) prepare(firstFeature int, exact bool) (features int, err error) {
 	r.firstFeature = firstFeature
+	r.exact = exact
 	switch {
 	case r.Role == unusedRole:
 		return 0, nil
@@ -120,6 +123,9 @@ func (r *columnRule) scalar(v cell.Value, dates cell.DateOrder) (x float64, ok b
 	case booleanRole:
 		return v.Boolean()
 	case dateRole:
+		if !r.exact {
+			return v.LooseDate(dates)
+		}
 		return v.Date(dates)
 	default:
 		return v.Number(), v.IsNumber()

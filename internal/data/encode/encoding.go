@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/kernwright/kernwright/internal/data/cell"
+	"github.com/kernwright/kernwright/internal/data/dataset"
 )
 
 // An Encoding picks columns, fills missing cells, gives each category a column of
@@ -36,8 +37,10 @@ type rules struct {
 
 	// Missing lists the user's own marks for a missing cell.
 	Missing []string `json:"missing,omitempty"`
-	// Exact makes cells match as they are written, and durations count in days. Without
-	// it, as in the first release, 01 is 1 and a duration is in its file's ticks.
+	// Dialect is that of the training file.
+	Dialect dataset.Dialect `json:"dialect,omitzero"`
+	// Exact makes cells match as they are written, and durations count in days. Without it, as
+	// in the first release, 01 is 1, a duration is in its file's ticks, and the year 55 is 2055.
 	Exact bool `json:"exact,omitempty"`
 
 	method method // for Refit; a model file does not hold it
@@ -77,6 +80,9 @@ func (e *Encoding) Features() int { return e.features }
 
 // Missing returns the user's own marks for a missing cell.
 func (e *Encoding) Missing() []string { return slices.Clone(e.rules.Missing) }
+
+// Dialect returns that of the training file.
+func (e *Encoding) Dialect() dataset.Dialect { return e.rules.Dialect }
 
 // Scales reports whether the features are scaled at all.
 func (e *Encoding) Scales() bool { return e.rules.Given || e.rules.Scale != NoScale }

@@ -39,6 +39,9 @@ func (m method) fit(d *dataset.Dataset) (*Encoding, diag.Notes, error) {
 		m.scale = m.defaultScale(d)
 	}
 	r := rules{Scale: m.scale, Header: d.HasHeader, Missing: slices.Clone(d.Missing), Exact: !m.release1, method: m}
+	if r.Exact {
+		r.Dialect = d.Dialect
+	}
 	if d.Target != nil {
 		r.Target = d.Target.Title()
 	}

@@ -73,6 +73,7 @@ func (f *tableFitter) fit(rule *columnRule, c *table.Column, guess columnGuess) 
 		return nil
 	}
 	rule.Role = guess.role
+	rule.exact = !f.method.release1
 	f.byRole[rule.Role] = append(f.byRole[rule.Role], rule.Name)
 	if rule.Role == categoryRole {
 		return f.fitLevels(rule, c)
@@ -93,7 +94,7 @@ func (f *tableFitter) fit(rule *columnRule, c *table.Column, guess columnGuess) 
 	if !f.method.release1 {
 		rule.Known = float64(present) / float64(c.Len())
 		rule.Counter = guess.counter
-		rule.Days = c.PerDay != 0
+		rule.NewForms = c.PerDay != 0 || rule.Role == dateRole && hasNewDates(c, rule.Dates)
 	}
 	return nil
 }

@@ -21,9 +21,8 @@ const (
 
 // A columnGuess is what a column's cells and name suggest of it.
 type columnGuess struct {
-	role       role
-	hasMissing bool
-	constant   bool
+	role     role
+	constant bool
 	// An identifier tells rows or subjects apart without describing them.
 	identifier bool
 	// A counter numbers the rows, though its name does not say so.
@@ -58,7 +57,7 @@ func (m method) guessColumn(d *dataset.Dataset, c *table.Column) columnGuess {
 		limit = sampleValues
 	}
 	sample := c.Distinct(limit)
-	g := columnGuess{role: guessRole(c, counts, sample), hasMissing: counts.Missing > 0}
+	g := columnGuess{role: guessRole(c, counts, sample)}
 	if m.release1 {
 		return g.asInRelease1(d, c, counts, sample)
 	}
@@ -67,8 +66,8 @@ func (m method) guessColumn(d *dataset.Dataset, c *table.Column) columnGuess {
 		g.role = categoryRole
 	}
 	// Beside missing cells, one value is a flag that is set or not.
-	g.constant = len(sample) == 0 || !g.hasMissing && isConstant(c, counts, sample)
-	if g.hasMissing && !m.auto && counts.Texts == 0 && len(sample) == 1 {
+	g.constant = len(sample) == 0 || counts.Missing == 0 && isConstant(c, counts, sample)
+	if counts.Missing > 0 && !m.auto && counts.Texts == 0 && len(sample) == 1 {
 		g.role = categoryRole // as there will be no gap indicator
 	}
 	g.counter = g.role == numberRole && countsRows(c, fewestCountedRows)
@@ -118,7 +117,7 @@ func guessRole(c *table.Column, counts cell.TypeCounts, sample []cell.Value) rol
 		return numberRole
 	case cell.AreBooleans(sample) && (len(sample) > 1 || counts.Missing == 0):
 		return booleanRole
-	case cell.Mostly(sample, cell.Value.IsDate):
+	case cell.AreDates(sample):
 		return dateRole
 	case cell.AreQuantities(sample) && !identifierName.Match(c.Name):
 		return numberRole // so that its first cell is an error

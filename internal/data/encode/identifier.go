@@ -62,6 +62,9 @@ func countsRows(c *table.Column, fewestRows int) bool {
 	const certain = 14
 	var numbers []float64
 	for _, v := range c.All() {
+		if v.IsMissing() {
+			continue
+		}
 		if !v.IsNumber() || v.Number() < 0 || isFraction(v) {
 			return false
 		}

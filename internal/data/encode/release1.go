@@ -1,6 +1,8 @@
 package encode
 
 import (
+	"math"
+
 	"github.com/kernwright/kernwright/diag"
 	"github.com/kernwright/kernwright/internal/data/cell"
 	"github.com/kernwright/kernwright/internal/data/dataset"
@@ -20,7 +22,10 @@ var release1IdentifierName = pattern.Lazy{
 // asInRelease1 completes the guess for a column whose role is known.
 func (g columnGuess) asInRelease1(d *dataset.Dataset, c *table.Column, counts cell.TypeCounts, sample []cell.Value,
 ) columnGuess {
-	isFlag := g.role == categoryRole && g.hasMissing
+	if g.role == dateRole && cell.Mostly(sample, cell.Value.IsMonth) {
+		g.role = categoryRole
+	}
+	isFlag := g.role == categoryRole && counts.Missing > 0
 	isNonFinite := counts.Texts > 0 && !counts.HasWords
 	g.constant = len(sample) == 0 || len(sample) == 1 && !isFlag && !isNonFinite
 	if c.Is(table.Categorical) || g.role != numberRole && g.role != categoryRole {
@@ -39,4 +44,24 @@ func release1Levels(c *table.Column) []string {
 		levels = append(levels, v.String())
 	}
 	return levels
+}
+
+// hasNewDates reports whether a column has a date that the first release reads otherwise, or not at all.
+func hasNewDates(c *table.Column, order cell.DateOrder) bool {
+	for _, v := range c.All() {
+		days, _ := v.Date(order)
+		looseDays, _ := v.LooseDate(order)
+		if days != looseDays || v.IsMonth() {
+			return true
+		}
+	}
+	return false
+}
+
+// inTicks returns a typed duration in its file's own unit, as the first release read it.
+func inTicks(v cell.Value, c *table.Column) cell.Value {
+	if c.PerDay == 0 || !v.IsNumber() {
+		return v
+	}
+	return cell.Number(math.Round(v.Number() * c.PerDay))
 }
