@@ -118,7 +118,9 @@ func (a *app) runMatrix(ctx context.Context, path string, f matrixFlags) error {
 	notes := a.spell(training.Notes()...)
 	var test *data.Dataset
 	if f.test != "" {
-		test, _, err = a.read(ctx, f.test, f.testOptions())
+		options := f.testOptions()
+		options.Dialect = training.Dialect()
+		test, _, err = a.read(ctx, f.test, options)
 		if err != nil {
 			return err
 		}

@@ -36,7 +36,7 @@ func someCommandHas(command *cobra.Command, flag string) bool {
 func TestEverySettingIsSpelledAsAFlagThatExists(t *testing.T) {
 	root := new(app).root()
 	words := []diag.Setting{diag.Rate, diag.Offset, diag.Degree, diag.Depth}
-	onlyInGo := []diag.Setting{diag.Classes, diag.TrialSizes}
+	onlyInGo := []diag.Setting{diag.Classes, diag.Dialect, diag.TrialSizes}
 	settings := declaredSettings()
 	for _, setting := range settings {
 		spelled := asFlag(diag.Choice{Setting: setting})

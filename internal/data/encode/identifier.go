@@ -20,9 +20,9 @@ var (
 	indexName = pattern.Lazy{Expr: `(?i)^(unnamed: 0(\.\d+)*|__index_level_\d+__)$`}
 )
 
-// isIndex reports whether a column is the index of a data frame.
+// isIndex reports whether a column is the index of a data frame, and has no name of its own.
 func isIndex(d *dataset.Dataset, c *table.Column) bool {
-	return c.Is(table.RowIndex) || indexName.Match(c.Name) || c.Index == 0 && d.HasIndex()
+	return indexName.Match(c.Name) || c.Index == 0 && d.HasIndex()
 }
 
 // isNamedIdentifier reports whether a column's numbers are names, and no quantities.

@@ -105,7 +105,7 @@ func (e *Encoding) unusedInTraining(position int) bool {
 // the inputs alone, or with the inputs and then the target.
 func (e *Encoding) matchPositions(d *dataset.Dataset) (matching, error) {
 	columns := without(d.Columns, func(c *table.Column) bool {
-		leftOut := c.Is(table.Ignored|table.RowIndex) || c.Index == 0 && d.HasIndex()
+		leftOut := c.Is(table.Ignored) || isIndex(d, c)
 		return leftOut && !e.unusedInTraining(c.Index) // which keeps its place
 	})
 	want := e.width()
