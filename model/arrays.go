@@ -95,11 +95,11 @@ func (r *arrayReader) words(name string) []string {
 			r.blame(name, err)
 			return nil
 		}
-		for element := range slices.Chunk(elements, h.Size) {
-			if h.IsText() {
-				words = append(words, h.Text(element))
+		for c := range h.Cells(elements) {
+			if c.IsNumber && c.Text == "" {
+				words = append(words, data.Number(c.Number).String())
 			} else {
-				words = append(words, data.Number(h.Number(element)).String())
+				words = append(words, c.Text)
 			}
 		}
 	}

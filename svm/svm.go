@@ -114,7 +114,11 @@ func solve(ctx context.Context, p *problem.Problem, s Settings, meter *progress.
 		limited, cancel = context.WithTimeout(ctx, s.TimeLimit)
 		defer cancel()
 	}
-	session, err := fit.Open(p, s.Kernel, fit.Budget{Threads: s.Threads, Memory: s.Memory, Once: !s.Probability})
+	budget := fit.Budget{Threads: s.Threads, Memory: s.Memory, Once: !s.Probability}
+	if err := budget.Check(p); err != nil {
+		return nil, err
+	}
+	session, err := fit.Open(p, s.Kernel, budget)
 	if err != nil {
 		return nil, err
 	}

@@ -2,6 +2,7 @@ package table
 
 import (
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/kernwright/kernwright/internal/data/cell"
@@ -25,7 +26,11 @@ func (c *Column) Categories(limit int) (names []string, codes []int) {
 func (c *Column) CategoriesAmong(known []string, index cell.Index, limit int) (names []string, codes []int) {
 	own := c.ownIdentity()
 	return c.categories(limit, func(meant, written cell.Value) (cell.Value, string) {
-		if k, found := index.Find(written); found {
+		k, found := index.Find(written)
+		if bit := slices.Index([]string{"false", "true"}, written.Text()); !found && bit >= 0 {
+			k, found = index.Find(cell.Number(float64(bit))) // as NumPy's booleans may have been read
+		}
+		if found {
 			return cell.Text(known[k]), known[k]
 		}
 		return own(meant, written)
