@@ -27,16 +27,16 @@ func wantRefusal(t *testing.T, err error, setting diag.Setting) {
 
 func TestEverySettingIsReadOrRefused(t *testing.T) {
 	rng := testkit.Rand(1)
-	d := sectors(rng, 30, 2)
+	d, fresh := sectors(rng, 30, 2), sectors(rng, 30, 2)
 	full := trained(t, d, svm.Settings{})
 	everything := reflect.ValueOf(quadrature.Settings{
 		Atoms: 2, KeepRate: true, TrialSizes: []int{1},
-		MaxLoss: 0.9, Certify: sectors(rng, 30, 2), Confidence: 0.9,
+		MaxLoss: 0.9, Certify: fresh, Confidence: 0.9,
 		Method: quadrature.UKQ, Feature: new(model.Fourier), Kernel: testkit.Kernel("gaussian,rate=2"),
 		Task: model.Classify, Scale: data.NoScale,
 		ClassWeights: map[string]float64{"c0": 2}, Balanced: true, Positive: "c0",
 		Candidates: 20, Ridge: 0.1, Rule: new(quadrature.LineSearch), ProposalWidth: 2, Radius: 3, NoRefit: true,
-		Threads: 1, TimeLimit: time.Nanosecond, Seed: 2, Progress: func(float64) {},
+		Threads: 1, Memory: 1 << 30, TimeLimit: time.Nanosecond, Seed: 2, Progress: func(float64) {},
 	})
 	grow := func(s quadrature.Settings) error {
 		_, _, err := quadrature.Grow(t.Context(), d, s)
@@ -45,6 +45,7 @@ func TestEverySettingIsReadOrRefused(t *testing.T) {
 	compress := func(s quadrature.Settings) error {
 		if s.MaxLoss > 0 {
 			s.Atoms = 0
+			s.Certify = fresh
 		}
 		_, _, err := quadrature.Compress(t.Context(), full, d, s)
 		return err

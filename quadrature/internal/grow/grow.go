@@ -109,7 +109,7 @@ func (g *grower) setTargets() (err error) {
 		}
 		return nil
 	}
-	g.scaler, err = p.TargetScaler(p.Y, data.Standard)
+	g.scaler, err = p.FitScaler(nil, data.AutoScale)
 	if err != nil {
 		return err
 	}
