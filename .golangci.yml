@@ -10,9 +10,7 @@ linters:
         - (*os.File).Close
         - (io/fs.File).Close
         - (io.Closer).Close
-        - (*github.com/xuri/excelize/v2.File).Close
-        - (*github.com/xuri/excelize/v2.Rows).Close
-        - (github.com/parquet-go/parquet-go.Rows).Close
+        - (github.com/parquet-go/parquet-go.ColumnChunkValueReader).Close
     staticcheck:
       dot-import-whitelist: [github.com/mmcloughlin/avo/build, github.com/mmcloughlin/avo/operand]
   exclusions:

@@ -131,7 +131,6 @@ func TestFormatErrors(t *testing.T) {
 		text    string
 		options data.ReadOptions
 	}{
-		`column "list" holds lists`:              {text: fixture("types.parquet")},
 		"does not end in its index":              {text: fixture("spark.parquet")[:900]},
 		"archive is damaged or cut short":        {text: fixture("table.xlsx")[:2000]},
 		`the sheets are ["Empty" "Sales"`:        {fixture("table.xlsx"), data.ReadOptions{Sheet: "Costs"}},

@@ -1,85 +1,133 @@
 package parquet
 
 import (
+	"bytes"
 	"encoding/binary"
-	"fmt"
+	"encoding/hex"
+	"math"
 	"math/big"
+	"strconv"
+	"strings"
 	"time"
+	"unicode"
+	"unicode/utf8"
 
+	"github.com/google/uuid"
 	"github.com/parquet-go/parquet-go"
+	"github.com/parquet-go/parquet-go/deprecated"
 	"github.com/parquet-go/parquet-go/format"
 
 	"github.com/kernwright/kernwright/internal/format/npy"
 	"github.com/kernwright/kernwright/internal/format/tabular"
 )
 
-// A converter turns a value into the cell that a CSV file of the table would have.
-type converter func(parquet.Value) tabular.Cell
+const secondsInDay = tabular.SecondsInDay
 
-func converterFor(t parquet.Type, logical format.LogicalTypeValue) converter {
-	if l := t.LogicalType(); logical == nil && l != nil { // an older file has only converted types
+// A scalar is the type of a leaf column, as parquet-format's LogicalTypes.md defines it.
+type scalar struct {
+	// convert takes a value that is not null.
+	convert  func(parquet.Value) tabular.Cell
+	isNumber bool
+	perDay   float64 // the ticks in a day, of a duration or a time
+}
+
+func scalarOf(leaf *parquet.Column, declared *format.SchemaElement, arrow arrowField) scalar {
+	logical := declared.LogicalType.Value
+	if l := leaf.Type().LogicalType(); logical == nil && l != nil { // an older file has only converted types
 		logical = l.Value
 	}
 	switch l := logical.(type) {
+	case *format.StringType, *format.EnumType, *format.JsonType:
+		return scalar{convert: text}
+	case *format.UUIDType:
+		return scalar{convert: canonicalUUID}
 	case *format.DateType:
-		return func(v parquet.Value) tabular.Cell { return instant(int64(v.Int32())*secondsInDay, 0) }
+		return scalar{convert: date}
 	case *format.TimestampType:
-		unit := l.Unit.Value.Duration()
-		perSecond := int64(time.Second / unit)
-		return func(v parquet.Value) tabular.Cell {
-			return instant(v.Int64()/perSecond, v.Int64()%perSecond*int64(unit))
-		}
+		return scalar{convert: timestampIn(l.Unit.Value.Duration())}
+	case *format.TimeType:
+		return durationIn(l.Unit.Value.Duration())
 	case *format.DecimalType:
-		return func(v parquet.Value) tabular.Cell {
-			return tabular.Decimal(fmt.Sprintf("%ve%d", unscaled(v), -l.Scale))
-		}
+		return scalar{convert: decimalOf(int(l.Scale)), isNumber: true}
 	case *format.Float16Type:
-		return func(v parquet.Value) tabular.Cell {
-			return tabular.Number(npy.Half(binary.LittleEndian.Uint16(v.ByteArray())))
-		}
+		return scalar{convert: half, isNumber: true}
 	case *format.IntType:
 		if !l.IsSigned {
-			mask := ^uint64(0) >> (64 - max(l.BitWidth, 32))
-			return func(v parquet.Value) tabular.Cell { return tabular.Unsigned(v.Uint64() & mask) }
+			return scalar{convert: unsigned, isNumber: true}
 		}
 	}
-	return plain
-}
-
-const secondsInDay = tabular.SecondsInDay
-
-func plain(v parquet.Value) tabular.Cell {
-	switch v.Kind() {
-	case parquet.Boolean:
-		return tabular.Boolean(v.Boolean())
-	case parquet.Int32:
-		return tabular.Number(float64(v.Int32()))
-	case parquet.Int64:
-		return tabular.Integer(v.Int64())
-	case parquet.Int96: // Spark's timestamp: nanoseconds, then the Julian day
-		const julian1970 = 2440588
-		t := v.Int96()
-		return instant((int64(t[2])-julian1970)*secondsInDay, int64(t[1])<<32|int64(t[0]))
-	case parquet.Float:
-		return tabular.Float32(v.Float())
-	case parquet.Double:
-		return tabular.Number(v.Double())
-	default:
-		return tabular.Text(string(v.ByteArray()))
+	switch {
+	case declared.ConvertedType.Valid && declared.ConvertedType.V == deprecated.Interval:
+		return scalar{convert: interval, isNumber: true}
+	case arrow.tick() != 0:
+		return durationIn(arrow.tick())
 	}
+	return physical[declared.Type.V]
 }
 
-func instant(seconds, nanoseconds int64) tabular.Cell {
-	return tabular.Instant(time.Unix(seconds, nanoseconds))
+// physical holds the types of the columns that have no annotation.
+var physical = [...]scalar{
+	format.Boolean:           {convert: func(v parquet.Value) tabular.Cell { return tabular.Boolean(v.Boolean()) }},
+	format.Int32:             {convert: integer, isNumber: true},
+	format.Int64:             {convert: integer, isNumber: true},
+	format.Int96:             {convert: sparkTimestamp},
+	format.Float:             {convert: float, isNumber: true},
+	format.Double:            {convert: double, isNumber: true},
+	format.ByteArray:         {convert: binaryOrText},
+	format.FixedLenByteArray: {convert: binaryOrText},
+}
+
+func signed(v parquet.Value) int64 {
+	if v.Kind() == parquet.Int32 {
+		return int64(v.Int32())
+	}
+	return v.Int64()
+}
+
+func integer(v parquet.Value) tabular.Cell { return tabular.Integer(signed(v)) }
+
+func unsigned(v parquet.Value) tabular.Cell {
+	if v.Kind() == parquet.Int32 {
+		return tabular.Unsigned(uint64(v.Uint32()))
+	}
+	return tabular.Unsigned(v.Uint64())
+}
+
+func double(v parquet.Value) tabular.Cell { return gapIfNaN(tabular.Number(v.Double())) }
+func float(v parquet.Value) tabular.Cell  { return gapIfNaN(tabular.Float32(v.Float())) }
+
+func half(v parquet.Value) tabular.Cell {
+	return gapIfNaN(tabular.Number(npy.Half(binary.LittleEndian.Uint16(v.ByteArray()))))
+}
+
+// gapIfNaN takes NaN for null, as pandas does. Only some writers turn the one into the other.
+func gapIfNaN(c tabular.Cell) tabular.Cell {
+	if math.IsNaN(c.Number) {
+		return tabular.Cell{}
+	}
+	return c
+}
+
+// decimalOf converts the decimals that have so many digits after the point.
+func decimalOf(scale int) func(parquet.Value) tabular.Cell {
+	return func(v parquet.Value) tabular.Cell {
+		digits := unscaled(v).String()
+		// A whole number is written plainly, so that it stays exact.
+		exponent := -scale
+		for ; exponent < 0 && len(digits) > 1 && strings.HasSuffix(digits, "0"); exponent++ {
+			digits = digits[:len(digits)-1]
+		}
+		if exponent != 0 {
+			digits += "e" + strconv.Itoa(exponent)
+		}
+		return tabular.Decimal(digits)
+	}
 }
 
 // unscaled returns a decimal's digits. As bytes, they are big-endian two's complement.
 func unscaled(v parquet.Value) *big.Int {
-	switch v.Kind() {
-	case parquet.Int32:
-		return big.NewInt(int64(v.Int32()))
-	case parquet.Int64:
-		return big.NewInt(v.Int64())
+	if v.Kind() == parquet.Int32 || v.Kind() == parquet.Int64 {
+		return big.NewInt(signed(v))
 	}
 	b := v.ByteArray()
 	n := new(big.Int).SetBytes(b)
@@ -87,4 +135,60 @@ func unscaled(v parquet.Value) *big.Int {
 		n.Sub(n, new(big.Int).Lsh(big.NewInt(1), uint(8*len(b))))
 	}
 	return n
+}
+
+func date(v parquet.Value) tabular.Cell { return tabular.Instant(time.Unix(signed(v)*secondsInDay, 0)) }
+
+func timestampIn(tick time.Duration) func(parquet.Value) tabular.Cell {
+	perSecond := int64(time.Second / tick)
+	return func(v parquet.Value) tabular.Cell {
+		return tabular.Instant(time.Unix(v.Int64()/perSecond, v.Int64()%perSecond*int64(tick)))
+	}
+}
+
+// sparkTimestamp converts an INT96: the nanoseconds since midnight, then the Julian day.
+func sparkTimestamp(v parquet.Value) tabular.Cell {
+	const julian1970 = 2440588
+	t := v.Int96()
+	return tabular.Instant(time.Unix((int64(t[2])-julian1970)*secondsInDay, int64(t[1])<<32|int64(t[0])))
+}
+
+func durationIn(tick time.Duration) scalar {
+	perDay := float64(secondsInDay * time.Second / tick)
+	convert := func(v parquet.Value) tabular.Cell { return tabular.Duration(signed(v), perDay) }
+	return scalar{convert: convert, isNumber: true, perDay: perDay}
+}
+
+// interval converts months, days and milliseconds to days. A month has 30, as when SQL compares intervals.
+func interval(v parquet.Value) tabular.Cell {
+	const (
+		daysInMonth       = 30
+		millisecondsInDay = 1000 * secondsInDay
+	)
+	part := func(i int) float64 { return float64(binary.LittleEndian.Uint32(v.ByteArray()[4*i:])) }
+	days := daysInMonth*part(0) + part(1)
+	return tabular.Number((days*millisecondsInDay + part(2)) / millisecondsInDay)
+}
+
+func canonicalUUID(v parquet.Value) tabular.Cell {
+	return tabular.Text(uuid.UUID(v.ByteArray()).String())
+}
+
+func text(v parquet.Value) tabular.Cell {
+	if !utf8.Valid(v.ByteArray()) {
+		return hexadecimal(v)
+	}
+	return tabular.Text(string(v.ByteArray()))
+}
+
+// binaryOrText converts plain bytes, in which older writers keep their strings.
+func binaryOrText(v parquet.Value) tabular.Cell {
+	if bytes.ContainsFunc(v.ByteArray(), unicode.IsControl) {
+		return hexadecimal(v)
+	}
+	return text(v)
+}
+
+func hexadecimal(v parquet.Value) tabular.Cell {
+	return tabular.Text(`\x` + hex.EncodeToString(v.ByteArray()))
 }

@@ -4,15 +4,9 @@
 package parquet
 
 import (
-	"cmp"
-	"encoding/json"
-	"errors"
 	"io"
-	"slices"
-	"strings"
 
 	"github.com/parquet-go/parquet-go"
-	"github.com/parquet-go/parquet-go/format"
 
 	"github.com/kernwright/kernwright/diag"
 	"github.com/kernwright/kernwright/internal/format/tabular"
@@ -20,115 +14,95 @@ import (
 
 func init() { tabular.Parquet = read }
 
-// A field is one of the file's columns, and where it goes in a row.
-type field struct {
-	column   *parquet.Column
-	name     string
-	position int
-	convert  converter // nil if it is not wanted
-}
-
 func read(source *io.SectionReader, _ string, to tabular.Consumer) error {
 	file, err := open(source)
 	if err != nil {
 		return err
 	}
-	fields := leaves(file.Root())
-	wanted, err := to.Columns(arrange(fields, indexColumns(file)))
+	fields, err := fieldsOf(file)
 	if err != nil {
 		return err
 	}
-	// The library's own types leave out float16, so that comes from the schema's leaves.
-	declared := slices.DeleteFunc(slices.Clone(file.Metadata().Schema), func(e format.SchemaElement) bool {
-		return !e.Type.Valid
-	})
-	for j, f := range fields {
-		if !wanted[f.position] {
-			continue
-		}
-		if f.column.MaxRepetitionLevel() > 0 {
-			return diag.Errorf("column %q holds lists", f.name).
-				Advise("spread them over columns").
-				Advise("pass %v", diag.Ignore.To(f.name))
-		}
-		f.convert = converterFor(f.column.Type(), declared[j].LogicalType.Value)
+	t, err := newTable(fields, to)
+	if err != nil {
+		return err
 	}
 	for _, group := range file.RowGroups() {
-		if err := readGroup(group, fields, to); err != nil {
+		if err := t.readGroup(group); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func leaves(c *parquet.Column) []*field {
-	if c.Leaf() {
-		name := strings.Join(c.Path(), ".")
-		name = strings.TrimSuffix(name, ".list.element")
-		name = strings.TrimSuffix(name, ".list.item")
-		return []*field{{column: c, name: name}}
-	}
-	var found []*field
-	for _, child := range c.Columns() {
-		found = append(found, leaves(child)...)
-	}
-	return found
+// A table hands on the rows of some fields. The others are never decoded.
+type table struct {
+	to     tabular.Consumer
+	fields []*field
+	row    []tabular.Cell
+	spans  [][]tabular.Cell // each field's cells in the row
+	rows   int              // so far
 }
 
-// indexColumns returns the names of the columns that hold a pandas index.
-func indexColumns(file *parquet.File) []string {
-	var pandas struct {
-		Index []string `json:"index_columns"`
+func newTable(fields []*field, to tabular.Consumer) (*table, error) {
+	var columns []tabular.Column
+	width := 0
+	for _, f := range fields {
+		columns = append(columns, f.Column)
+		width += max(1, f.Length)
 	}
-	text, _ := file.Lookup("pandas")
-	if json.Unmarshal([]byte(text), &pandas) != nil {
-		return nil // another program wrote the file, or the index is a range, which takes no column
+	isWanted, err := to.Columns(columns)
+	if err != nil {
+		return nil, err
 	}
-	return pandas.Index
-}
-
-// arrange gives the fields their positions, and returns their names in that order.
-// An index goes first, as it does in CSV, so that it is not taken for the target.
-func arrange(fields []*field, index []string) (columns []tabular.Column) {
-	for _, inIndex := range []bool{true, false} {
-		for _, f := range fields {
-			if slices.Contains(index, f.name) == inIndex {
-				f.position = len(columns)
-				columns = append(columns, tabular.Column{Name: f.name, RowIndex: inIndex})
-			}
+	t := &table{to: to, row: make([]tabular.Cell, width)}
+	rest := t.row
+	for j, f := range fields {
+		span := rest[:max(1, f.Length)]
+		rest = rest[len(span):]
+		// A scalar that is no feature may still be copied out, or group the rows.
+		if !isWanted[j] && (f.fault != nil || f.isList()) {
+			continue
 		}
+		if f.fault != nil {
+			return nil, f.refuse(f.fault, 0)
+		}
+		t.fields = append(t.fields, f)
+		t.spans = append(t.spans, span)
 	}
-	return columns
+	return t, nil
 }
 
-func readGroup(group parquet.RowGroup, fields []*field, to tabular.Consumer) error {
-	const cellsAtATime = 1 << 14
-	rows := group.Rows()
-	defer rows.Close()
-	buffer := make([]parquet.Row, 1+cellsAtATime/len(fields))
-	cells := make([]tabular.Cell, len(fields))
-	for left := group.NumRows(); left > 0; {
-		n, err := rows.ReadRows(buffer)
-		left -= int64(n)
-		finished := left == 0 && errors.Is(err, io.EOF)
-		if err != nil && !finished || n == 0 {
-			return damaged(cmp.Or(err, io.ErrNoProgress))
-		}
-		for _, row := range buffer[:n] {
-			convertRow(cells, row, fields)
-			if err := to.Row(0, cells); err != nil {
-				return err
-			}
+func (f *field) refuse(fault *diag.Error, row int) error {
+	return fault.At(diag.Place{Row: row, Column: f.Name}).Advise("pass %v", diag.Ignore.To(f.Name))
+}
+
+func (t *table) readGroup(group parquet.RowGroup) error {
+	cursors := make([]*cursor, len(t.fields))
+	for j, f := range t.fields {
+		cursors[j] = newCursor(f, group)
+		defer cursors[j].values.Close()
+	}
+	for range group.NumRows() {
+		if err := t.readRow(cursors); err != nil {
+			return err
 		}
 	}
 	return nil
 }
 
-func convertRow(cells []tabular.Cell, row parquet.Row, fields []*field) {
-	clear(cells)
-	for _, v := range row {
-		if f := fields[v.Column()]; f.convert != nil && !v.IsNull() {
-			cells[f.position] = f.convert(v)
+func (t *table) readRow(cursors []*cursor) error {
+	t.rows++
+	clear(t.row)
+	for j, f := range t.fields {
+		length, err := cursors[j].next(t.spans[j])
+		if err != nil {
+			return err
+		}
+		if f.isList() && length != f.Length && length != nullList {
+			unequal := diag.Errorf("a list of %d numbers, where the first has %d", length, f.Length)
+			return f.refuse(unequal.Advise("make the lists equally long"), t.rows)
 		}
 	}
+	return t.to.Row(0, t.row)
 }

@@ -1,83 +1,135 @@
 package xlsx
 
 import (
-	"errors"
+	"cmp"
+	"encoding/xml"
 	"fmt"
-	"strconv"
 	"strings"
 
-	"github.com/xuri/excelize/v2"
-
 	"github.com/kernwright/kernwright/internal/format/tabular"
-	"github.com/kernwright/kernwright/internal/pattern"
 )
 
-// readSheet passes on each row of a sheet that is not blank. Stored values keep all
-// their digits, but only the shown ones tell a date or a boolean from a number,
-// so it reads both.
-func (w workbook) readSheet(name string, emit func(line int, cells []tabular.Cell) error) error {
-	storedRows, err := w.file.Rows(name)
-	if err != nil {
-		return err
-	}
-	defer storedRows.Close()
-	shownRows, err := w.file.Rows(name)
-	if err != nil {
-		return err
-	}
-	defer shownRows.Close()
+// A sheet is held whole, because its merged ranges come after its cells.
+type sheet struct {
+	book *workbook
+	// rows holds the cells that are not blank, in the rows that have any.
+	rows [][]placedCell
+	// merged gives the last cell of each merged range, by its first.
+	merged map[position]position
+	// isFilled is true of the columns that have a cell in rows.
+	isFilled [maxColumns + 1]bool
 
-	var cells []tabular.Cell
-	for line := 1; storedRows.Next() && shownRows.Next(); line++ {
-		stored, storedErr := storedRows.Columns(excelize.Options{RawCellValue: true})
-		shown, shownErr := shownRows.Columns()
-		if err := errors.Join(storedErr, shownErr); err != nil {
-			return fmt.Errorf("row %d of sheet %q is damaged: %w", line, name, err)
+	last position // that has been decoded
+	// A writer that computes nothing may store 0 as every formula's result. So in a
+	// stale workbook, zeros are believed only in a column that has other results.
+	zeros      []zeroResult
+	hasResults [maxColumns + 1]bool
+}
+
+type placedCell struct {
+	at    position
+	value tabular.Cell
+}
+
+// A zeroResult is a formula whose stored result is 0.
+type zeroResult struct {
+	row, index int // in the sheet's rows
+	formula    string
+}
+
+func (w *workbook) readSheet(entry sheetEntry) (*sheet, error) {
+	s := &sheet{book: w, merged: map[position]position{}}
+	worksheet := struct {
+		Rows   element[rawRow]   `xml:"sheetData>row"`
+		Merged element[rawRange] `xml:"mergeCells>mergeCell"`
+	}{Rows: s.addRow, Merged: s.addRange}
+	if err := w.archive.decode(w.parts[entry.Relationship], &worksheet); err != nil {
+		return nil, err
+	}
+	for _, zero := range s.zeros {
+		c := &s.rows[zero.row][zero.index]
+		if !s.hasResults[c.at.column] {
+			c.value = uncomputed(zero.formula, c.at)
 		}
-		cells = w.appendCells(cells[:0], stored, shown)
-		if len(cells) == 0 {
-			continue
-		}
-		if err := emit(line, cells); err != nil {
+	}
+	return s, nil
+}
+
+// An element is a function that takes each of a repeated XML element as it is decoded.
+type element[T any] func(T) error
+
+// UnmarshalXML implements [xml.Unmarshaler].
+func (take element[T]) UnmarshalXML(decoder *xml.Decoder, start xml.StartElement) error {
+	var decoded T
+	if err := decoder.DecodeElement(&decoded, &start); err != nil {
+		return err
+	}
+	return take(decoded)
+}
+
+type rawRow struct {
+	Number int       `xml:"r,attr"`
+	Cells  []rawCell `xml:"c"`
+}
+
+func (s *sheet) addRow(raw rawRow) error {
+	number := cmp.Or(raw.Number, s.last.row+1)
+	if number <= s.last.row {
+		return fmt.Errorf("row %d is out of order", number)
+	}
+	s.last = position{row: number}
+	var row []placedCell
+	for _, c := range raw.Cells {
+		at, err := s.advance(c.Reference)
+		if err != nil {
 			return err
 		}
+		value, err := s.book.value(c, at)
+		if err != nil {
+			return err
+		}
+		if c.Formula != nil && s.book.isStale() {
+			if value == tabular.Number(0) {
+				s.zeros = append(s.zeros, zeroResult{row: len(s.rows), index: len(row), formula: *c.Formula})
+			} else {
+				s.hasResults[at.column] = true
+			}
+		}
+		if value != (tabular.Cell{}) {
+			row = append(row, placedCell{at: at, value: value})
+			s.isFilled[at.column] = true
+		}
 	}
-	return storedRows.Error()
+	if len(row) > 0 {
+		s.rows = append(s.rows, row)
+	}
+	return nil
 }
 
-// appendCells appends a row's cells, up to the last that is not blank.
-func (w workbook) appendCells(cells []tabular.Cell, stored, shown []string) []tabular.Cell {
-	for len(shown) < len(stored) {
-		shown = append(shown, "")
+// advance returns the position of the next cell. One without a reference is beside the last.
+func (s *sheet) advance(reference string) (position, error) {
+	if reference == "" {
+		reference = position{row: s.last.row, column: s.last.column + 1}.String()
 	}
-	for j, value := range stored {
-		if strings.TrimSpace(value) == "" {
-			continue
-		}
-		for len(cells) < j {
-			cells = append(cells, tabular.Cell{})
-		}
-		cells = append(cells, w.cell(value, shown[j]))
-	}
-	return cells
-}
-
-// shownDate matches three numbers, a month's name, or a year and a month.
-var shownDate = pattern.Lazy{Expr: `(?i)^\d{1,4}([-/]\d\d?[-/]|\.\d\d?\.)\d{1,4}\b` +
-	`|\b(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)` +
-	`|^\d{4}[-/]\d\d?$|年`}
-
-func (w workbook) cell(stored, shown string) tabular.Cell {
-	if stored == shown || shown == "TRUE" || shown == "FALSE" {
-		return tabular.Decimal(shown)
-	}
-	serial, err := strconv.ParseFloat(stored, 64)
-	if err != nil || !shownDate.Match(shown) {
-		return tabular.Decimal(stored)
-	}
-	date, err := excelize.ExcelDateToTime(serial, w.datesFrom1904)
+	at, err := parsePosition(reference)
 	if err != nil {
-		return tabular.Decimal(stored)
+		return at, err
 	}
-	return tabular.Instant(date)
+	if !at.isAfter(s.last) {
+		return at, fmt.Errorf("cell %v is out of order", at)
+	}
+	s.last = at
+	return at, nil
+}
+
+type rawRange struct {
+	Reference string `xml:"ref,attr"`
+}
+
+func (s *sheet) addRange(raw rawRange) error {
+	from, to, _ := strings.Cut(raw.Reference, ":")
+	first, firstErr := parsePosition(from)
+	last, lastErr := parsePosition(cmp.Or(to, from))
+	s.merged[first] = last
+	return cmp.Or(firstErr, lastErr)
 }

@@ -31,3 +31,11 @@ func (p *Lazy) Group(s string) (string, bool) {
 	}
 	return groups[1], true
 }
+
+// All returns the matches in s.
+func (p *Lazy) All(s string) []string { return p.compile().FindAllString(s, -1) }
+
+// Replace returns s with each match replaced by a function of it.
+func (p *Lazy) Replace(s string, by func(match string) string) string {
+	return p.compile().ReplaceAllStringFunc(s, by)
+}

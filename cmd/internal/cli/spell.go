@@ -94,6 +94,8 @@ func asFlag(c diag.Choice) string {
 		return "--" + flag + "=" + c.Value
 	case c.Setting == diag.Ignore && strings.Contains(c.Value, " "): // a column's name is one argument
 		return "--" + flag + " " + strconv.Quote(c.Value)
+	case strings.HasPrefix(c.Value, "#"): // which would start a comment in a shell
+		return "--" + flag + " '" + c.Value + "'"
 	}
 	return "--" + flag + " " + c.Value
 }

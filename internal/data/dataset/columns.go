@@ -71,11 +71,13 @@ func (d *Dataset) Choose(choices Choices) error {
 	index := d.ByName()
 	for _, list := range choices.lists() {
 		for _, name := range list.names {
-			c := index.Chosen(name)
-			if c == nil {
+			columns := index.all(name)
+			if columns == nil {
 				return d.errNotChosen(list.setting, name)
 			}
-			c.Use |= list.use
+			for _, c := range columns {
+				c.Use |= list.use
+			}
 		}
 	}
 	if choices.WeightColumn != "" {
@@ -152,15 +154,25 @@ func (d *Dataset) Column(name string) *table.Column { return d.ByName().Chosen(n
 type NameIndex struct {
 	columns []*table.Column
 	exact   map[string]*table.Column
-	loose   map[string]*table.Column // holds nil for a key that several columns have
+	loose   map[string]*table.Column   // holds nil for a key that several columns have
+	parts   map[string][]*table.Column // of each list and struct, by its loose key
 }
 
 // ByName indexes the columns.
 func (d *Dataset) ByName() NameIndex {
-	index := NameIndex{columns: d.Columns, exact: map[string]*table.Column{}, loose: map[string]*table.Column{}}
+	index := NameIndex{
+		columns: d.Columns,
+		exact:   map[string]*table.Column{},
+		loose:   map[string]*table.Column{},
+		parts:   map[string][]*table.Column{},
+	}
 	for _, c := range slices.Backward(d.Columns) {
 		if c.Name == "" {
 			continue
+		}
+		for _, whole := range c.Within {
+			key := cell.LooseKey(whole)
+			index.parts[key] = append(index.parts[key], c)
 		}
 		index.exact[c.Name] = c
 		key := cell.LooseKey(c.Name)
@@ -189,6 +201,22 @@ func (index NameIndex) Chosen(name string) *table.Column {
 		return nil
 	}
 	return index.columns[position-1]
+}
+
+// all returns the parts of the list or struct with a name, or else the column that it gives.
+func (index NameIndex) all(name string) []*table.Column {
+	if parts := index.parts[cell.LooseKey(name)]; parts != nil && index.exact[name] == nil {
+		return parts
+	}
+	if c := index.Chosen(name); c != nil {
+		return []*table.Column{c}
+	}
+	return nil
+}
+
+// Present returns those of the names that give any column.
+func (index NameIndex) Present(names []string) []string {
+	return slices.DeleteFunc(slices.Clone(names), func(name string) bool { return index.all(name) == nil })
 }
 
 // HasIndex reports whether a table's first column is the unnamed index of pandas or R.

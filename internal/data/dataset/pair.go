@@ -27,7 +27,7 @@ func (p Pair) Choose(choices Choices) (Pair, diag.Notes, error) {
 	indexes := [2]NameIndex{p[0].ByName(), p[1].ByName()}
 	for _, list := range choices.lists() {
 		for _, name := range list.names {
-			if indexes[0].Chosen(name) == nil && indexes[1].Chosen(name) == nil {
+			if indexes[0].all(name) == nil && indexes[1].all(name) == nil {
 				return Pair{}, nil, p[0].errNotChosen(list.setting, name)
 			}
 		}
@@ -35,9 +35,9 @@ func (p Pair) Choose(choices Choices) (Pair, diag.Notes, error) {
 	var own [2]Choices
 	for i, index := range indexes {
 		own[i] = Choices{
-			Ignore:      index.present(choices.Ignore),
-			Keep:        index.present(choices.Keep),
-			Categorical: index.present(choices.Categorical),
+			Ignore:      index.Present(choices.Ignore),
+			Keep:        index.Present(choices.Keep),
+			Categorical: index.Present(choices.Categorical),
 		}
 		if index.Chosen(choices.WeightColumn) != nil && !p.hasReplacedWeights(i, choices.WeightColumn) {
 			own[i].WeightColumn = choices.WeightColumn
@@ -68,11 +68,6 @@ func (p Pair) Choose(choices Choices) (Pair, diag.Notes, error) {
 		notes.Add(diag.Notef("column %q holds the rows' weights", name).At(d.FilePlace()))
 	}
 	return p, notes, nil
-}
-
-// present returns those of the names that give a column.
-func (index NameIndex) present(names []string) []string {
-	return slices.DeleteFunc(slices.Clone(names), func(name string) bool { return index.Chosen(name) == nil })
 }
 
 // addedWeights returns the name of table i's last column if that looks like

@@ -23,12 +23,10 @@ func named(names []string) []tabular.Column {
 func (r *reader) setColumns(declared []tabular.Column, hasHeader bool) error {
 	var names []string
 	var origins []*tabular.Column
-	elements := map[string][]string{}
 	for j, c := range declared {
 		own := []string{c.Name}
 		if c.Length > 0 {
 			own = elementNames(c)
-			elements[cell.LooseKey(c.Name)] = own
 		}
 		names = append(names, own...)
 		origins = append(origins, slices.Repeat([]*tabular.Column{&declared[j]}, len(own))...)
@@ -39,22 +37,18 @@ func (r *reader) setColumns(declared []tabular.Column, hasHeader bool) error {
 	for j, c := range r.shared.Columns {
 		origin := origins[j]
 		c.PerDay = origin.PerDay
+		c.Within = origin.Within
 		if origin.RowIndex {
 			c.Use |= table.RowIndex
 		}
 		if origin.Length > 0 {
 			c.List = cell.Clean(origin.Name)
+			c.Within = append(slices.Clip(c.Within), c.List)
 		}
 	}
 
 	choices := r.options.Choices()
-	choices.Ignore = expandLists(choices.Ignore, elements)
-	choices.Keep = expandLists(choices.Keep, elements)
-	for _, name := range expandLists(r.ignoreIfPresent, elements) {
-		if r.shared.Column(name) != nil {
-			choices.Ignore = append(choices.Ignore, name)
-		}
-	}
+	choices.Ignore = slices.Concat(choices.Ignore, r.shared.ByName().Present(r.ignoreIfPresent))
 	return r.shared.Choose(choices)
 }
 
@@ -64,17 +58,4 @@ func elementNames(list tabular.Column) []string {
 		names[k] = fmt.Sprintf("%s[%d]", list.Name, k)
 	}
 	return names
-}
-
-// expandLists returns a copy of some names, with each list's replaced by those of its elements.
-func expandLists(names []string, elements map[string][]string) []string {
-	var expanded []string
-	for _, name := range names {
-		if own, isList := elements[cell.LooseKey(name)]; isList {
-			expanded = append(expanded, own...)
-		} else {
-			expanded = append(expanded, name)
-		}
-	}
-	return expanded
 }

@@ -95,7 +95,6 @@ func (c *consumer) Columns(declared []tabular.Column) (wanted []bool, err error)
 	if err := c.reader.setColumns(declared, true); err != nil {
 		return nil, err
 	}
-	isUsed := func(column *table.Column) bool { return !column.Is(table.Ignored) }
 	rest := c.reader.shared.Columns
 	for _, column := range declared {
 		width := max(1, column.Length)
@@ -104,6 +103,8 @@ func (c *consumer) Columns(declared []tabular.Column) (wanted []bool, err error)
 	}
 	return wanted, nil
 }
+
+func isUsed(column *table.Column) bool { return !column.Is(table.Ignored) }
 
 // Row implements [tabular.Consumer].
 func (c *consumer) Row(line int, cells []tabular.Cell) error {
@@ -151,11 +152,15 @@ func (c *consumer) writeRow(line int, cells []tabular.Cell) error {
 		const fewestRows = 16
 		c.writer = table.NewWriter(columns, fewestRows+table.BlockCells/len(columns))
 	}
-	for j := range columns {
-		if j < len(cells) {
-			c.setCell(j, cells[j])
-		} else {
+	for j, column := range columns {
+		switch {
+		case j >= len(cells):
 			c.writer.SetValue(j, cell.Value{})
+		case cells[j].Fault == nil || !isUsed(column) || slices.Contains(c.reader.options.Missing, cells[j].Text):
+			c.setCell(j, cells[j])
+		default:
+			return cells[j].Fault.At(diag.Place{Line: line, Column: column.Title()}).
+				Advise("pass %v", diag.Ignore.To(column.Title()))
 		}
 	}
 	if line > 0 {

@@ -35,6 +35,8 @@ type Column struct {
 	Use     Use
 	// List names the list of numbers that the column is an element of, if any.
 	List string
+	// Within names the list and the structs that the column is a part of.
+	Within []string
 	// PerDay is the number of its file's ticks in a day, for a column of durations or times.
 	PerDay float64
 

@@ -24,7 +24,12 @@ type Cell struct {
 	Text     string
 	Number   float64
 	IsNumber bool
+	// Fault says why a cell has no value. It is an error if the cell is used.
+	Fault *diag.Error
 }
+
+// Unreadable returns a cell that shows a text, such as #REF!, in the place of its value.
+func Unreadable(shown string, fault *diag.Error) Cell { return Cell{Text: shown, Fault: fault} }
 
 // Text returns the cell for a text.
 func Text(s string) Cell { return Cell{Text: s} }
@@ -74,6 +79,8 @@ func Duration(ticks int64, perDay float64) Cell { return Number(float64(ticks) /
 // A Column is what a format declares of one.
 type Column struct {
 	Name string
+	// Within names the structs of which the column is a member.
+	Within []string
 	// RowIndex marks a data frame's index.
 	RowIndex bool
 	// Length is that of a list of numbers, which takes so many cells of a row. It is 0 for any other column.
