@@ -121,7 +121,7 @@ func rezipped(archive string, change func(name string, content []byte) []byte) s
 func TestAnUnusableTargetIsNotReplacedByAFeature(t *testing.T) {
 	d := testkit.Must(read(fixture("objects.npz"), data.ReadOptions{}))
 	_, err := d.Target()
-	testkit.WantError(t, err, "no target")
+	testkit.WantError(t, err, "astype(str)")
 }
 
 func TestFormatErrors(t *testing.T) {

@@ -56,6 +56,36 @@ func TestLabelsAreIdentities(t *testing.T) {
 	}
 }
 
+func TestABareNAAmongCodesIsAskedAbout(t *testing.T) {
+	text := labelled("EU NA APAC")
+	_, err := labelsOf(text, data.ReadOptions{})
+	testkit.WantError(t, err, `f:3: column "y"`, "NotMissing=NA", "Missing=NA")
+	for want, options := range map[string]data.ReadOptions{
+		"[EU NA APAC]": {NotMissing: []string{"NA"}},
+		"[EU APAC]":    {Missing: []string{"NA"}},
+	} {
+		if got, err := labelsOf(text, options); got != want || err != nil {
+			t.Errorf("got %s, %v, want %s", got, err, want)
+		}
+	}
+	wantContents(t, "numbers keep their gaps", "x,y\n1,NA\nNA,EU\n3,NA\n", data.ReadOptions{NotMissing: []string{"NA"}},
+		"[[1] [2] [3]] [NA EU] [0 1 0]")
+}
+
+func TestValuesInMemoryAreBelieved(t *testing.T) {
+	labels := []string{"042", "42", "NA", "42.0", "yes", "Yes"}
+	var rows [][]data.Value
+	for i, label := range labels {
+		rows = append(rows, []data.Value{data.Number(float64(i)), data.Text(label)})
+	}
+	table := testkit.Must(data.NewTable([]string{"x", "y"}, rows, data.ReadOptions{}))
+	for _, d := range []*data.Dataset{table, testkit.Must(table.WithLabels(labels))} {
+		if got, err := classesOf(d); got != fmt.Sprint(labels) || err != nil {
+			t.Errorf("got %s, %v, want %s", got, err, labels)
+		}
+	}
+}
+
 func TestEveryColumnKeepsItsCodes(t *testing.T) {
 	const codes = "[007 2.10 +44 12E3 610000000000000001 -0.50 7]"
 	text := "code,y\n" + strings.ReplaceAll(strings.Trim(codes, "[]"), " ", ",a\n") + ",b\n"

@@ -1,9 +1,11 @@
 package data_test
 
 import (
+	"fmt"
 	"testing"
 
 	"github.com/kernwright/kernwright/data"
+	"github.com/kernwright/kernwright/internal/testkit"
 )
 
 func TestNumPyTypesAreBelieved(t *testing.T) {
@@ -30,5 +32,16 @@ func TestFloat32MatchesAMarkAsInText(t *testing.T) {
 	for _, mark := range []string{"-999.9", "-999.9000244140625"} {
 		options := data.ReadOptions{Missing: []string{mark}}
 		wantContents(t, mark, fixture("numpy/marks.npy"), options, "[[0.2] [0.1] [0.3]] [0 1] [0 1 0]")
+	}
+}
+
+func TestAnotherArrayDoesNotStandInForTheTarget(t *testing.T) {
+	for name, wayOut := range map[string]string{"objects.npz": "astype(str)", "one-hot.npz": "y.argmax(axis=1)"} {
+		d := testkit.Must(read(fixture("numpy/"+name), data.ReadOptions{})) // which can still be predicted
+		_, err := d.Target()
+		testkit.WantError(t, err, wayOut)
+		if got := fmt.Sprint(d.Columns()); got != "[1 2]" {
+			t.Errorf("%s: the columns are %s", name, got)
+		}
 	}
 }

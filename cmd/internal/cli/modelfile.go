@@ -3,6 +3,7 @@ package cli
 import (
 	"fmt"
 	"os"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -86,6 +87,11 @@ func (f *applyFlags) load(path string) (*model.Model, error) {
 		return nil, err
 	}
 	f.read.Dialect = m.Parts().Encoding.Dialect()
+	for _, label := range m.Parts().Labels {
+		if data.Parse(label) == (data.Value{}) && !slices.Contains(f.read.Missing, label) { // as a class NA is
+			f.read.NotMissing = append(f.read.NotMissing, label)
+		}
+	}
 	if f.positive != "" {
 		m, err = m.WithPositive(f.positive)
 		if err != nil {

@@ -18,6 +18,10 @@ type Target struct {
 	dataset *Dataset // the rows that count
 	origins []int    // their indices among all rows, or nil if all count
 	notes   diag.Notes
+
+	// known are a model's labels, which the index finds, if the target is to be scored.
+	known []string
+	index cell.Index
 }
 
 var likelyTargetName = pattern.Lazy{Expr: `(?i)^(class|labels?|target|outcome|response|diagnosis|species)$`}
@@ -49,6 +53,9 @@ func (d *Dataset) likelierTarget() *table.Column {
 
 // TargetIn returns a column of d as the target.
 func (d *Dataset) TargetIn(c *table.Column) (*Target, error) {
+	if c == nil && d.TargetError != nil {
+		return nil, d.TargetError
+	}
 	if c == nil {
 		return nil, d.Errorf("the rows have no target").Advise("give one with %v", diag.Labels)
 	}
@@ -74,6 +81,10 @@ func (d *Dataset) rowsThatCount() (*Target, error) {
 	weights := d.Weights()
 	if counts.Missing == 0 && !slices.Contains(weights, 0) {
 		return &Target{dataset: d}, nil
+	}
+
+	if err := d.checkBareNA(c); err != nil {
+		return nil, err
 	}
 
 	t := new(Target)
@@ -129,11 +140,19 @@ func (t *Target) Numbers() ([]float64, error) {
 	return numbers, nil
 }
 
+// Among returns t with its classes spelled as those of the known labels that they match.
+func (t *Target) Among(known []string, index cell.Index) *Target {
+	among := *t
+	among.known = known
+	among.index = index
+	return &among
+}
+
 // Classes returns the distinct labels, spelled and ordered as they first appear,
 // and each row's index among them.
 func (t *Target) Classes() (labels []string, classes []int, err error) {
 	d := t.dataset
-	labels, classes = d.Target.Categories(table.MaxClasses)
+	labels, classes = d.Target.CategoriesAmong(t.known, t.index, table.MaxClasses)
 	if len(labels) > table.MaxClasses {
 		return nil, nil, t.errTooManyClasses(len(classes) - 1)
 	}
