@@ -7,6 +7,7 @@ import (
 	"github.com/kernwright/kernwright/data"
 	"github.com/kernwright/kernwright/internal/engine/rows"
 	"github.com/kernwright/kernwright/internal/pairs"
+	"github.com/kernwright/kernwright/internal/pattern"
 	"github.com/kernwright/kernwright/internal/predict"
 	"github.com/kernwright/kernwright/model"
 )
@@ -90,15 +91,18 @@ func (b *builder) label(scores value, labels []string) {
 // asIntegers returns the labels as whole numbers, if those stand for them.
 func asIntegers(labels []string) (numbers []int, ok bool) {
 	for _, label := range labels {
-		n, err := strconv.Atoi(data.Parse(label).String())
-		isCode := len(label) > 1 && label[0] == '0' && label[1] != '.' // such as 007
-		if err != nil || isCode || slices.Contains(numbers, n) {
+		digits, whole := wholeNumber.Group(label)
+		n, err := strconv.Atoi(digits)
+		if !whole || err != nil || slices.Contains(numbers, n) {
 			return nil, false
 		}
 		numbers = append(numbers, n)
 	}
 	return numbers, true
 }
+
+// wholeNumber matches 7, +7 and 7.0, but not a code such as 007 or 7E2.
+var wholeNumber = pattern.Lazy{Expr: `^([+-]?(?:0|[1-9][0-9]*))(?:\.0+)?$`}
 
 // votes counts each class's wins. Class c starts with the c pairs in which it is
 // second, and a decision value above 0 moves a vote to its pair's first.

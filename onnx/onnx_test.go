@@ -107,6 +107,8 @@ func taskTrials() (trials []trial) {
 	many := strings.Split("abcdefghijklmnopqrstuvwxyz", "")
 	for _, labels := range [][]string{
 		{"only"}, {"1", "-1"}, {"no", "yes"}, {"7", "-3", "5"}, {"007", "1.5", "2"}, many,
+		{"042", "42"}, {"2.1", "2.10"}, {"1E2", "5"}, {"9007199254740993", "9007199254740992"},
+		{"18446744073709551615", "18446744073709551614"},
 	} {
 		addClassifiers(labels, false)
 		if len(labels) > 2 {
@@ -173,7 +175,6 @@ func tableModel(t *testing.T, ignore ...string) *model.Model {
 }
 
 func tableTrials(t *testing.T) []trial {
-	column := func(cells ...string) [][]string { return slices.Collect(slices.Chunk(cells, 1)) }
 	byColumn := map[string][][]string{
 		"prediction_": column("1000000003", "nan", "1000000001"),
 		"colour":      column("blue", "green", ""),

@@ -58,7 +58,7 @@ func TestONNXRuntimeAgrees(t *testing.T) {
 		t.Skip("Python takes seconds to start")
 	}
 	folder := t.TempDir()
-	trials := slices.Concat(featureTrials(), taskTrials(), limitTrials(), tableTrials(t))
+	trials := slices.Concat(featureTrials(), taskTrials(), limitTrials(), tableTrials(t), identityTrials(t), []trial{listTrial(t)})
 	path := func(i int, suffix string) string { return filepath.Join(folder, strconv.Itoa(i)+suffix) }
 	for i, c := range trials {
 		_, file := exported(t, c.model)
@@ -102,7 +102,7 @@ func (c trial) check(t *testing.T, outputs [][][]string) {
 			switch {
 			case p.Task == model.Regress, output.Name == "decision" && output.Columns == 1:
 				wantNear(t, row, cells, want.Value)
-			case o == 0 && data.Parse(cells[0]) != data.Parse(want.Label):
+			case o == 0 && cells[0] != want.Label:
 				t.Fatalf("row %d: got the label %q, want %q", row, cells[0], want.Label)
 			case output.Name == "decision":
 				wantNear(t, row, cells, want.Decisions...)

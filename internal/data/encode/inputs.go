@@ -56,6 +56,11 @@ func (e *Encoding) Spellings(input int) map[string]int {
 	if rule.Role == booleanRole {
 		spellings = cell.BooleanSpellings()
 	}
+	for _, written := range rule.Levels {
+		if level, found := rule.levels.find(cell.Text(written)); found {
+			spellings[written] = level
+		}
+	}
 	maps.DeleteFunc(spellings, func(s string, _ int) bool { return e.isMarkedMissing(cell.Parse(s)) })
 	return spellings
 }
