@@ -174,7 +174,7 @@ func TestWhatLIBSVMCannotHold(t *testing.T) {
 		"no kernel l1,rate=1,":           trained(t, numbers, "l1,rate=1"),
 		"no kernel gaussian,rate=1,dept": trained(t, numbers, "gaussian,rate=1,depth=1"),
 		`"colour" is a category`:         trained(t, read("colour,y\nred,a\nblue,b\n"), "gaussian"),
-		`marks those of column "size"`:   trained(t, read(drinks), "gaussian"),
+		`fills those that training met in column "size"`:   trained(t, read(drinks), "gaussian"),
 		"clips a feature":                trained(t, read("x,y\n"+strings.Repeat("1,a\n2,b\n", 9)+"99999,a\n"), "gaussian"),
 		"no relu features":               testkit.Must(model.Load(network(nil))),
 		"an index 0":                     scaled,

@@ -5,6 +5,7 @@ import (
 
 	"github.com/kernwright/kernwright/data"
 	"github.com/kernwright/kernwright/diag"
+	"github.com/kernwright/kernwright/internal/data/cell"
 	"github.com/kernwright/kernwright/internal/data/dataops"
 	"github.com/kernwright/kernwright/internal/format/svmscale"
 )
@@ -28,7 +29,7 @@ func rangeOf(e *data.Encoding) (*svmscale.Range, error) {
 	if layout, isArray := dataops.Layout(e); isArray {
 		err = b.addArray(layout)
 	} else {
-		err = b.addTable(e.Inputs())
+		err = b.addTable(e)
 	}
 	if err != nil || !b.needed {
 		return nil, err
@@ -49,15 +50,21 @@ func (b *rangeBuilder) add(index int, s data.Scaler) {
 	}
 }
 
-func (b *rangeBuilder) addTable(inputs []data.Input) error {
-	for j, input := range inputs {
+func (b *rangeBuilder) addTable(e *data.Encoding) error {
+	for _, mark := range e.Missing() {
+		if cell.Parse(mark).IsNumber() {
+			return orONNX(diag.Errorf("LIBSVM has no missing cells, and the model takes %s for one", mark))
+		}
+	}
+	for j, input := range e.Inputs() {
 		switch {
 		case !input.Used():
 			b.needed = true
 		case input.Kind == "category" || input.Kind == "date":
 			return orONNX(diag.Errorf("LIBSVM reads only numbers, and column %q is a %s", input.Name, input.Kind))
-		case input.Gap != 0:
-			return orONNX(diag.Errorf("LIBSVM has no missing cells, and the model marks those of column %q", input.Name))
+		case input.HadGaps:
+			const format = "LIBSVM has no missing cells, and the model fills those that training met in column %q"
+			return orONNX(diag.Errorf(format, input.Name))
 		default:
 			b.add(j+1, input.Scaler)
 		}

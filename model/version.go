@@ -13,6 +13,7 @@ const newestVersion = 2
 func (p *Parts) formatVersion() int {
 	return max(
 		dataops.FormatVersion(p.Encoding),
+		dataops.LabelsFormatVersion(p.Labels),
 		p.DecisionRule.formatVersion(),
 		p.Limits.formatVersion(),
 	)

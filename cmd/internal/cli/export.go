@@ -176,6 +176,9 @@ func exportLIBSVM(m *model.Model, path string) (exported, error) {
 		e.notes.Add(diag.Notef("index j is the table's column j, less the target and weights; " +
 			"LIBSVM takes a missing cell for 0, so fill those first"))
 	}
+	if p := m.Parts(); p.DecisionRule != nil && len(p.Labels) > 2 {
+		e.notes.Add(diag.Notef("the model answers with its most probable class, as svm-predict does with -b 1"))
+	}
 	layout, _ := dataops.Layout(encoding)
 	if libsvm.NeedsRange() && layout.Indexed && !layout.DropOthers {
 		e.notes.Add(diag.Notef("svm-scale drops an index above %d, which training never saw, "+

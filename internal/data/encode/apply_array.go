@@ -13,10 +13,13 @@ import (
 
 // applyColumnRulesToArray takes an array's columns for a table's inputs, by position.
 func (e *Encoding) applyColumnRulesToArray(d *dataset.Dataset) (*rows.Matrix, error) {
+	if d.FirstIndex == 0 {
+		return nil, errIndexZero(d, len(e.inputs))
+	}
 	width := d.Array.Width()
 	// LIBSVM text may end before its last columns, where those are 0.
 	fits := width == len(e.inputs) || width < len(e.inputs) && d.Kind == dataset.Indexed
-	if !fits || d.FirstIndex == 0 {
+	if !fits {
 		var names []string
 		for _, rule := range e.inputs {
 			names = append(names, rule.Name)
@@ -69,8 +72,10 @@ func (a *arrayRule) checkShape(d *dataset.Dataset, shift int) (diag.Notes, error
 	hasOthers := shift < 0 || width+shift > a.Width
 	first, last := a.FirstIndex, a.FirstIndex+a.Width-1
 	switch {
+	case shift < 0 && !a.Indexed:
+		return nil, errIndexZero(d, a.Width).Advise("give an imported model a first_index of 0")
 	case hasOthers && !a.Indexed, d.Kind != dataset.Indexed && width != a.Width:
-		return nil, d.Errorf("%d features, but the model takes %d", width+max(shift, 0), a.Width)
+		return nil, d.Errorf("%d features, but the model takes %d", width+shift, a.Width)
 	case a.encodedWidth(width, shift) > dataset.MaxColumns:
 		return nil, d.Errorf("with the model's features, these make more than %d columns", dataset.MaxColumns)
 	case hasOthers && a.DropOthers:
@@ -82,6 +87,12 @@ func (a *arrayRule) checkShape(d *dataset.Dataset, shift int) (diag.Notes, error
 			first, last).At(d.FilePlace())}, nil
 	}
 	return nil, nil
+}
+
+// errIndexZero refuses LIBSVM text that counts from 0, for a model that counts from 1.
+func errIndexZero(d *dataset.Dataset, features int) *diag.Error {
+	return d.Errorf("has an index 0, but the model's features have the indices 1 to %d", features).
+		Advise("write the file with indices from 1")
 }
 
 // encodedWidth has a last column for an index 0 that training never saw.

@@ -84,6 +84,9 @@ func (e *Encoding) Missing() []string { return slices.Clone(e.rules.Missing) }
 // Dialect returns that of the training file.
 func (e *Encoding) Dialect() dataset.Dialect { return e.rules.Dialect }
 
+// Exact reports whether cells match as they are written, and not as in the first release.
+func (e *Encoding) Exact() bool { return e.rules.Exact }
+
 // Scales reports whether the features are scaled at all.
 func (e *Encoding) Scales() bool { return e.rules.Given || e.rules.Scale != NoScale }
 

@@ -86,7 +86,7 @@ func (s *Session) Calibrate(ctx context.Context, solution *Solution, assign Fold
 
 	solution.calibration = calibration
 	reversed := slices.IndexFunc(calibration.Sigmoids, func(s model.PairSigmoid) bool { return s.A > 0 })
-	if reversed >= 0 {
+	if reversed >= 0 && p.Settings.Plain { // which keeps the sigmoid, as LIBSVM does
 		pair := groups[reversed]
 		solution.Notes.Add(diag.Warnf("the probabilities of %q against %q contradict the votes, "+
 			"as the model did worse than chance on inner folds", p.Labels[pair[0]], p.Labels[pair[1]]).
