@@ -125,27 +125,27 @@ func isRare(filled, all summary) bool {
 func sharesRange(x *rows.Matrix, weights []float64) bool {
 	const (
 		widestRatio = 4
-		// In a bag of words, rare columns that are more than flags hold this share of the entries.
-		wordShare = 0.25
+		// A bag of words has many rare columns that are more than flags, and fewer common ones.
+		manyWords = 100
 	)
 	if hasUnitRows(x) {
 		return true
 	}
 	narrowest, widest := math.Inf(1), 0.0
-	var entries, wordEntries float64
+	var common, words int
 	for _, cells := range columnsOf(x, weights) {
 		all, filled := summarise(cells), nonzero(cells)
-		entries += filled.weight
 		widest = max(widest, all.high-all.low)
 		switch {
 		case all.constant():
 		case !isRare(filled, all): // a rare column may not have shown its range
+			common++
 			narrowest = min(narrowest, all.high-all.low)
 		case !filled.constant():
-			wordEntries += filled.weight
+			words++
 		}
 	}
-	return widest <= widestRatio*narrowest || wordEntries >= wordShare*entries
+	return widest <= widestRatio*narrowest || words > max(common, manyWords)
 }
 
 // hasUnitRows reports whether every row that has entries is of length 1.
