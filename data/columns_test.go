@@ -15,11 +15,12 @@ import (
 
 // withColumn returns a table of 200 rows: a column with the given cells, a feature x, and a target y.
 func withColumn(name string, cell func(i int) any) string {
-	text := name + ",x,y\n"
+	var text strings.Builder
+	text.WriteString(name + ",x,y\n")
 	for i := range 200 {
-		text += fmt.Sprintf("%v,%d.5,%c\n", cell(i), i%7, 'a'+i/100)
+		fmt.Fprintf(&text, "%v,%d.5,%c\n", cell(i), i%7, 'a'+i/100)
 	}
-	return text
+	return text.String()
 }
 
 func cycle(cells ...string) func(int) any { return func(i int) any { return cells[i%len(cells)] } }
@@ -37,6 +38,7 @@ func ifRow(n int, cell func(int) any) func(int) any {
 func TestWhatAColumnBecomes(t *testing.T) {
 	r := rand.New(rand.NewPCG(3, 3))
 	shuffled, filtered := r.Perm(200), r.Perm(600)
+	prefix := cycle("", "", "", "PC ")
 	for _, c := range []struct {
 		about, name string
 		cell        func(i int) any
@@ -61,12 +63,13 @@ func TestWhatAColumnBecomes(t *testing.T) {
 		{"tiny numbers", "mass", cycle("1e-20", "2e-20"), "number"},
 		{"close whole numbers", "time", cycle("1700000000000000", "1700000000000001"), "number"},
 		{"codes", "c", cycle("01", "02", "red", "green"), "category"},
-		{"tickets", "ticket", func(i int) any { return cycle("", "", "", "PC ")(i).(string) + strconv.Itoa(1000+i) }, "unused"},
+		{"tickets", "ticket", func(i int) any { return fmt.Sprint(prefix(i), 1000+i) }, "unused"},
 		{"a stray word", "area", ifRow(150, cycle("oops")), `cannot read "oops"`},
 		{"marks for gaps", "area", ifRow(3, cycle("none", "unknown")), `cannot read "none"`},
 		{"some units", "area", ifRow(3, func(i int) any { return fmt.Sprint(i, " m2") }), `cannot read "2 m2"`},
 	} {
-		e, _, err := data.FitEncoding(testkit.Must(read(withColumn(c.name, c.cell), data.ReadOptions{})), data.AutoScale)
+		d := testkit.Must(read(withColumn(c.name, c.cell), data.ReadOptions{}))
+		e, _, err := data.FitEncoding(d, data.AutoScale)
 		got := fmt.Sprint(err)
 		if err == nil {
 			got = e.Inputs()[0].Kind
@@ -95,7 +98,9 @@ func TestAnIdentifierWithFewRowsEachGroupsThem(t *testing.T) {
 			t.Errorf("%+v: got %q, %v", options, column, groups)
 		}
 	}
-	for _, text := range []string{withColumn("store_id", cycle("1", "2")), withColumn("id", func(i int) any { return i })} {
+	stores := withColumn("store_id", cycle("1", "2"))
+	serials := withColumn("id", func(i int) any { return i })
+	for _, text := range []string{stores, serials} {
 		if column, groups := dataops.IdentifierGroups(testkit.Must(read(text, data.ReadOptions{}))); groups != nil {
 			t.Errorf("%q groups the rows", column)
 		}

@@ -58,7 +58,10 @@ func TestApply(t *testing.T) {
 		{"no names", plain, data.MinMax, "2,10\n", "[[0 -1]] []"},
 		{"another letter case", mixed, data.NoScale, "n,colour\n2,RED\n", "[[2 0 1]] []"},
 		{"an ambiguous case", "c,y\nRed,a\nRED,b\n", data.NoScale, "c\nred\n", `never saw "red"`},
-		{"codes as written", "c,y\n01,a\n1,b\nx,a\nz,b\nx,a\nz,b\n", data.NoScale, "c\n1\n01\n", "[[0 1 0 0] [1 0 0 0]] []"},
+		{
+			"codes as written", "c,y\n01,a\n1,b\nx,a\nz,b\nx,a\nz,b\n", data.NoScale, "c\n1\n01\n",
+			"[[0 1 0 0] [1 0 0 0]] []",
+		},
 		{
 			"a row of nothing", mixed, data.NoScale, "n,colour,same\n,,Source: lab\n",
 			"warning: f:2: every feature of this row is missing",

@@ -126,14 +126,16 @@ func TestLIBSVMTextIsScaledUnlessItSharesARange(t *testing.T) {
 		scaled bool
 	}{
 		{"scaled already", 9, func(r *rand.Rand, _ int) float64 { return 2*r.Float64() - 1 }, false},
-		{"pixels", 64, func(r *rand.Rand, j int) float64 { return sometimes(r, float64(j%8)/8) * float64(r.IntN(256)) }, false},
+		{"pixels", 64, func(r *rand.Rand, j int) float64 {
+			return sometimes(r, float64(j%8)/8) * float64(r.IntN(256))
+		}, false},
 		{"flags", 300, func(r *rand.Rand, j int) float64 { return sometimes(r, 1/float64(j)) }, false},
 		{"word counts", 900, func(r *rand.Rand, j int) float64 {
 			return sometimes(r, min(1, 5/float64(j))) * math.Ceil(r.ExpFloat64()*(1+20/float64(j)))
 		}, false},
 		{"mixed units", 4, func(r *rand.Rand, j int) float64 { return r.Float64() * math.Pow10(j) }, true},
 		{"mixed small units", 4, func(r *rand.Rand, j int) float64 { return r.Float64() / math.Pow10(j) }, true},
-		{"one wild cell", 3, func(r *rand.Rand, _ int) float64 { return r.Float64() + 99999*sometimes(r, 0.005) }, true},
+		{"wild cells", 3, func(r *rand.Rand, _ int) float64 { return r.Float64() + 99999*sometimes(r, 0.005) }, true},
 		{"an income among flags", 300, func(r *rand.Rand, j int) float64 {
 			if j == 1 {
 				return 5e4 * r.ExpFloat64()

@@ -25,7 +25,7 @@ func normalTable(seed uint64, mean float64, more string) *data.Dataset {
 }
 
 func TestAWildCellDoesNotSpoilAGrownModel(t *testing.T) {
-	for _, wild := range []string{"99999,0.5,1\n"} {
+	for _, wild := range []string{"99999,0.5,1\n", "0.5,0.5,99999\n"} {
 		m, _, err := quadrature.Grow(t.Context(), normalTable(1, 0, wild), quadrature.Settings{Atoms: 6})
 		e := testkit.Must(testkit.Must(m, err).Evaluate(t.Context(), normalTable(2, 0, ""), model.PredictOptions{}))
 		if *e.Regression.R2 < 0.95 {

@@ -58,10 +58,17 @@ func TestOneWildCellCostsLittle(t *testing.T) {
 }
 
 func TestDefaultsFindTheSignal(t *testing.T) {
-	ifHigh := func(s sample, high, low string) string { return map[string]string{"high": high, "low": low}[s.class] }
+	ifHigh := func(s sample, high, low string) string {
+		if s.class == "high" {
+			return high
+		}
+		return low
+	}
 	for name, line := range map[string]func(s sample) string{
-		"rounding errors": func(s sample) string { return []string{"0.3,", "0.30000000000000004,"}[s.row%2] + plainLine(s) },
-		"one or blank":    func(s sample) string { return fmt.Sprintf("%d,%s,%s", s.row%7, ifHigh(s, "1", ""), s.class) },
+		"rounding errors": func(s sample) string {
+			return []string{"0.3,", "0.30000000000000004,"}[s.row%2] + plainLine(s)
+		},
+		"one or blank": func(s sample) string { return fmt.Sprintf("%d,%s,%s", s.row%7, ifHigh(s, "1", ""), s.class) },
 		"telling gaps": func(s sample) string {
 			return fmt.Sprintf("%d,%s,%s", s.row%7, ifHigh(s, fmt.Sprint(s.row%11), ""), s.class)
 		},
@@ -78,7 +85,9 @@ func TestDefaultsFindTheSignal(t *testing.T) {
 func TestTotalsAreNoData(t *testing.T) {
 	var u, v, y float64
 	body := "shop,u,v,y\n" + linesOf(60, 1, func(s sample) string {
-		u, v, y = u+5+s.u, v+7+s.v, y+50+s.u+s.v
+		u += 5 + s.u
+		v += 7 + s.v
+		y += 50 + s.u + s.v
 		return fmt.Sprintf("%d,%.3f,%.3f,%.3f", 2001+s.row%20, 5+s.u, 7+s.v, 50+s.u+s.v)
 	})
 	clean, _ := train(t, read(body), svm.Settings{})
@@ -112,8 +121,8 @@ func TestADoubtfulTargetMustBeNamed(t *testing.T) {
 func TestAnExtraFirstColumnIsRefused(t *testing.T) {
 	classifier, _ := train(t, read(linesOf(100, 1, plainLine)), svm.Settings{})
 	regressor, _ := train(t, read(linesOf(100, 1, sumLine)), svm.Settings{})
-	centred, _ := train(t, read(linesOf(100, 1, func(s sample) string { return fmt.Sprint(s.u, ",", s.v, ",", s.u+s.v) })),
-		svm.Settings{})
+	centredLine := func(s sample) string { return fmt.Sprint(s.u, ",", s.v, ",", s.u+s.v) }
+	centred, _ := train(t, read(linesOf(100, 1, centredLine)), svm.Settings{})
 	for want, c := range map[string]struct {
 		model *model.Model
 		first func(s sample) float64
@@ -148,7 +157,7 @@ func TestAColumnThatIsNewlyUnknownIsRefusedOrReported(t *testing.T) {
 	m = reloaded(t, m)
 
 	capitals := rows(100, func(cells []string, _ int) { cells[1] = strings.ToUpper(cells[1]) })
-	if got, want := fmt.Sprint(predict(t, m, capitals)), fmt.Sprint(predict(t, m, usual)); got != want {
+	if fmt.Sprint(predict(t, m, capitals)) != fmt.Sprint(predict(t, m, usual)) {
 		t.Error("letter case changes the answers")
 	}
 	predict(t, m, rows(100, func(cells []string, _ int) { cells[2] = "" }))

@@ -98,7 +98,8 @@ func (e *Encoding) encodeCell(dst *rows.Row, j int, v cell.Value, dates cell.Dat
 	if a := e.rules.Array; a != nil {
 		v = truthAsNumber(v.Parsed())
 		if !v.IsNumber() {
-			return false, diag.Errorf("feature %d: cannot read %s as a finite number", j+a.FirstIndex, quote.Text(v.Text()))
+			return false, diag.Errorf("feature %d: cannot read %s as a finite number",
+				j+a.FirstIndex, quote.Text(v.Text()))
 		}
 		return true, a.encodeEntry(dst, j, v.Number())
 	}

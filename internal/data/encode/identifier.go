@@ -103,7 +103,9 @@ func IdentifierGroups(d *dataset.Dataset) (column string, groups []int) {
 			continue
 		}
 		if own, count := groupByValue(c); count < fewest {
-			column, groups, fewest = c.Name, own, count
+			column = c.Name
+			groups = own
+			fewest = count
 		}
 	}
 	return column, groups

@@ -67,12 +67,14 @@ func TestWorkIsLinearInTheColumns(t *testing.T) {
 			pair, _, _ := dataset.Pair{d, d}.Choose(options.Choices())
 			joined := testkit.Must(encode.Join(pair[0], pair[1]))
 			e, _, _ := encode.Fit(joined, encode.AutoScale)
-			if _, _, err := e.Apply(joined); err != nil {
+			_, _, err := e.Apply(joined)
+			if err != nil {
 				t.Error(err)
 			}
 		})
 	}
-	if narrow, wide := allocations(100), allocations(800); wide > 10*narrow {
+	narrow, wide := allocations(100), allocations(800)
+	if wide > 10*narrow {
 		t.Errorf("%v allocations for 100 columns, and %v for 800", narrow, wide)
 	}
 }

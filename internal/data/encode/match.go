@@ -150,7 +150,8 @@ func byPositionNote(target *table.Column) diag.Note {
 	if target == nil {
 		return diag.Notef(byPosition)
 	}
-	return diag.Notef(byPosition+", and %q is taken for the target", target.Name).Advise("%v names another", diag.Target)
+	return diag.Notef(byPosition+", and %q is taken for the target", target.Name).
+		Advise("%v names another", diag.Target)
 }
 
 // checkLists refuses a list whose length is not what it was in training.

@@ -34,7 +34,9 @@ func (t *tableEncoder) judgeUnknown() (diag.Notes, error) {
 // judgeInput refuses a file in which, unlike in training, most of an input's cells are unknown.
 func (t *tableEncoder) judgeInput(j int) (diag.Notes, error) {
 	const rowsToRefuse, most = 50, 0.5
-	d, rule, count := t.dataset, t.encoding.inputs[j], t.unknownRows[j]
+	d := t.dataset
+	rule := t.encoding.inputs[j]
+	count := t.unknownRows[j]
 	place := diag.Place{File: d.Source, Column: rule.Name}
 	unseen := t.encoding.unseenValues(rule, t.inputs[j])
 	knownShare := 1 - float64(count)/float64(t.rows)
@@ -50,7 +52,8 @@ func (t *tableEncoder) judgeInput(j int) (diag.Notes, error) {
 			Advise("fix the column").
 			Advise("train a model without it")
 	case unseen != nil:
-		return diag.Notes{diag.Warnf("training never saw %s, which count as missing", quote.List(unseen)).At(place)}, nil
+		warning := diag.Warnf("training never saw %s, which count as missing", quote.List(unseen))
+		return diag.Notes{warning.At(place)}, nil
 	case isMostlyLost:
 		return diag.Notes{diag.Warnf("%d of the %d cells are missing", count, t.rows).At(place)}, nil
 	default:
