@@ -12,6 +12,7 @@ import (
 
 	"github.com/kernwright/kernwright/diag"
 	"github.com/kernwright/kernwright/internal/enum"
+	"github.com/kernwright/kernwright/internal/number"
 	"github.com/kernwright/kernwright/internal/tower"
 )
 
@@ -98,24 +99,31 @@ func (k Kernel) WithRate(rate float64) (Kernel, error) {
 	return k, nil
 }
 
-// WithDefaultOffset returns k with the offset that training chooses along with a rate.
-// It returns k itself if that has a rate or an offset, or needs none.
-//
-// Plain [Poly] gets 1, without which it has no terms below its degree. Layers all but
-// erase a base that is not within 1/slope of 1, so under them the offset is
-// slope / (slope + 1), and [Linear] becomes Poly of degree 1 in order to have it.
-func (k Kernel) WithDefaultOffset() Kernel {
-	switch {
-	case k.rate != 0 || k.offset != 0 || k.zeroOffset:
-	case k.base == Poly && k.depth == 0:
-		k.offset = 1
-	case (k.base == Poly || k.base == Linear) && k.depth > 0:
-		slope := k.layerSlope()
+// NeedsOffset reports whether k leaves an offset for training to choose along with the rate.
+// Without one, [Poly] has no terms below its degree, and layers all but erase a dot product.
+func (k Kernel) NeedsOffset() bool {
+	given := k.rate != 0 || k.offset != 0 || k.zeroOffset
+	return !given && (k.base == Poly || k.base == Linear && k.depth > 0)
+}
+
+// WithOffset returns k with another offset. To have one, [Linear] becomes [Poly] of degree 1.
+func (k Kernel) WithOffset(offset float64) (Kernel, error) {
+	if k.base == Linear {
 		k.base = Poly
-		k.degree = max(k.degree, 1)
-		k.offset = slope / (slope + 1)
+		k.degree = 1
 	}
-	return k
+	switch {
+	case k.base != Poly && k.base != Sigmoid:
+		return Kernel{}, diag.Errorf("%v has no %v", k.base, diag.Offset)
+	case !number.Finite(offset):
+		return Kernel{}, diag.Errorf("%v must be a finite number, not %v", diag.Offset, offset)
+	}
+	k.offset = offset
+	k.zeroOffset = offset == 0 && k.rate == 0
+	if err := k.check(); err != nil {
+		return Kernel{}, err
+	}
+	return k, nil
 }
 
 // WithDepth returns k with another number of the same layer.

@@ -18,7 +18,7 @@ import (
 //	depth   the number of layers, 0 to 4; 1 if only layer is given
 //	layer   exp (the default), or coefficients from the constant up, as in 0:0.5:0.5
 //	degree  the power of poly (default 3)
-//	offset  added to rate x.y by poly and sigmoid (default 0; see [Kernel.WithDefaultOffset])
+//	offset  added to rate x.y by poly and sigmoid (default 0, but see [Kernel.NeedsOffset])
 func Parse(spec string) (Kernel, error) {
 	k, err := parse(spec)
 	if err != nil {

@@ -52,11 +52,6 @@ func (k Kernel) Slope() float64 {
 	if !k.base.ShiftInvariant() {
 		return 1
 	}
-	return k.layerSlope()
-}
-
-// layerSlope returns the derivative of log N_depth by N_0, at N_0 = 1.
-func (k Kernel) layerSlope() float64 {
 	slope := 1.0
 	if k.layer == nil {
 		for _, c := range tower.Constants(k.depth) {

@@ -28,9 +28,9 @@ func (s Settings) withDefaults(p *problem.Problem) (Settings, diag.Notes, error)
 	}
 
 	if s.Cost == 0 && s.forTrial().HasCost(p.Task) {
-		s.Cost = p.DefaultCost(given)
+		s.Cost = p.DefaultCost()
 		if s.Cost != 1 {
-			notes.Add(diag.Notef("chose cost %.3g, to suit the scale of the kernel and the weights", s.Cost))
+			notes.Add(diag.Notef("chose cost %.3g, as if the weights had a mean of 1", s.Cost))
 		}
 	}
 	return s, notes, nil

@@ -63,7 +63,7 @@ func TestLayersOnADotProductScoreAsDepthZeroDoes(t *testing.T) {
 		for _, target := range []func([]float64, float64) float64{class, f} {
 			d, fresh := normal(1, 300, 6, target), normal(2, 1000, 6, target)
 			score := func(spec string) float64 {
-				m, r := train(t, d, svm.Settings{Kernel: testkit.Kernel(spec)})
+				m, r := train(t, d, svm.Settings{Kernel: testkit.Kernel(spec), Cost: 1})
 				if r.Status != svm.Converged {
 					t.Errorf("%s: %v", spec, r.Status)
 				}

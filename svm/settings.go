@@ -26,8 +26,7 @@ type Settings struct {
 	// Scale covers the features and a regression target.
 	Scale data.Scale
 
-	// Cost is C. Zero means 1, divided by the mean of row weights that cannot be
-	// counts, and raised to suit layers on a dot product that has no rate.
+	// Cost is C. Zero means 1, divided by the mean of any row weights that cannot be counts.
 	Cost float64
 	// Epsilon is the half-width of a regression's tube, in the target's own
 	// units. Nil means 0.1 of the scaled target.

@@ -43,6 +43,10 @@ func (s *search) makeGrids(layouts [axisCount]layout) error {
 	if s.settings.hasRange() {
 		layouts = layoutsBesideRange
 	}
+	cost, err := s.makeCostAxis(layouts[costAxis])
+	if err != nil {
+		return err
+	}
 	epsilon, err := s.makeEpsilonAxis(layouts[epsilonAxis])
 	if err != nil {
 		return err
@@ -53,12 +57,8 @@ func (s *search) makeGrids(layouts [axisCount]layout) error {
 		if err != nil {
 			continue // one of the default depths, which this base does not allow
 		}
-		cost, err := s.makeCostAxis(k, layouts[costAxis])
-		if err != nil {
-			return err
-		}
-		if s.settings.Log2Rate == nil {
-			k = s.problem.Shaped(k)
+		if s.settings.Log2Rate == nil && !s.problem.Settings.Plain {
+			k = s.problem.WithOffset(k)
 		}
 		rate, err := s.makeRateAxis(k, layouts[rateAxis])
 		if err != nil {
@@ -84,8 +84,7 @@ func (s Settings) depths() []int {
 	}
 }
 
-// makeCostAxis centres the costs a little above training's own choice for k.
-func (s *search) makeCostAxis(k kernel.Kernel, l layout) (axis, error) {
+func (s *search) makeCostAxis(l layout) (axis, error) {
 	given := s.settings.Log2Cost
 	hasCost := trialOf(s.settings.SVM).HasCost(s.problem.Task)
 	switch {
@@ -97,9 +96,9 @@ func (s *search) makeCostAxis(k kernel.Kernel, l layout) (axis, error) {
 		return rangeAxis(*given), nil
 	case !hasCost || s.settings.SVM.Cost != 0:
 		return fixedAxis(), nil
+	default:
+		return l.axisAbout(costCentre + math.Round(math.Log2(s.problem.DefaultCost()))), nil
 	}
-	cost := s.problem.DefaultCost(k)
-	return l.axisAbout(costCentre + math.Round(math.Log2(cost))), nil
 }
 
 // makeEpsilonAxis centres the epsilons on training's default for a standardised target.

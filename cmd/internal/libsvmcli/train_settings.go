@@ -58,7 +58,7 @@ func (f *trainFlags) ratedKernel(p *problem.Problem) (kernel.Kernel, error) {
 	case f.gamma != 0:
 		return k.WithRate(f.gamma)
 	case f.depth > 0 && !k.Base().ShiftInvariant():
-		return p.Rated(k.WithDefaultOffset())
+		return p.Rated(p.WithOffset(k))
 	}
 	layout, _ := p.Encoding.Layout()
 	largestIndex := max(layout.FirstIndex+layout.Width-1, 1)

@@ -37,7 +37,7 @@ func formulate(p *problem.Problem, trial Trial) (*formulation, error) {
 		held:      slices.Clone(trial.Held),
 		nu:        trial.Nu,
 		tolerance: trial.Tolerance,
-		unitCost:  1 / p.UnitWeight(),
+		unitCost:  p.DefaultCost(),
 		costs:     make([]float64, p.Data.Len()),
 		training:  model.Training{Nu: trial.Nu, Tolerance: trial.Tolerance},
 	}

@@ -48,7 +48,7 @@ func Pool(sets []*data.Dataset, reference int, s Settings) (*Points, error) {
 	p := &Points{X: x, Kernel: s.Kernel, Notes: slices.Concat(all.Notes(), guesses, mismatches)}
 	if s.Kernel.Rate() == 0 {
 		rows := sample{x: x.Select(orderFreeSample(x, fitted.Len())), seed: cmp.Or(s.Seed, 1)}
-		p.Kernel, err = rows.rated(s.Kernel.WithDefaultOffset(), diag.Place{File: all.Name()})
+		p.Kernel, err = rows.rated(rows.withOffset(s.Kernel), diag.Place{File: all.Name()})
 		if err != nil {
 			return nil, err
 		}

@@ -12,17 +12,8 @@ import (
 	"github.com/kernwright/kernwright/data"
 	"github.com/kernwright/kernwright/diag"
 	"github.com/kernwright/kernwright/internal/engine/gram"
-	"github.com/kernwright/kernwright/internal/number"
 	"github.com/kernwright/kernwright/kernel"
 )
-
-// Shaped returns k with the offset that [Problem.Rated] gives it.
-func (p *Problem) Shaped(k kernel.Kernel) kernel.Kernel {
-	if p.Settings.Plain {
-		return k
-	}
-	return k.WithDefaultOffset()
-}
 
 // Rated returns k, with a rate and an offset that suit the rows if it has no rate.
 func (p *Problem) Rated(k kernel.Kernel) (kernel.Kernel, error) {
@@ -31,33 +22,11 @@ func (p *Problem) Rated(k kernel.Kernel) (kernel.Kernel, error) {
 		return k, nil
 	case p.Precomputed != nil:
 		return k.WithRate(precomputedRate(k, p.Precomputed))
+	case p.Settings.Plain:
+		return p.sample().rated(k, p.Place())
 	default:
-		return p.sample().rated(p.Shaped(k), p.Place())
+		return p.sample().rated(p.WithOffset(k), p.Place())
 	}
-}
-
-// DefaultCost returns the cost that suits the weights, and the kernel that [Problem.Rated] makes of k.
-func (p *Problem) DefaultCost(k kernel.Kernel) float64 {
-	return p.layerCost(k) / p.unitWeight
-}
-
-// layerCost makes up for layers on a dot product. Their default rate is set by the longest row,
-// which leaves the kernel far flatter among typical rows than it is at depth 0.
-func (p *Problem) layerCost(k kernel.Kernel) float64 {
-	if k.Depth() == 0 || p.Shaped(k).Offset() == k.Offset() {
-		return 1
-	}
-	base, _ := k.WithDepth(0)
-	typical, _ := p.sample().squaredLengths()
-	rise := func(k kernel.Kernel) float64 {
-		rated, _ := p.Rated(k) // the caller has had any error
-		return rated.At(typical) - rated.At(0)
-	}
-	cost := threeDigits(rise(base) / rise(k))
-	if !number.Finite(cost) || cost <= 0 {
-		return 1
-	}
-	return cost
 }
 
 // A sample is the rows from which a rate is chosen.
@@ -141,8 +110,8 @@ func (s sample) drawer() func() int {
 	}
 }
 
-// dotProductRate brings the mean of <x, x> to 1. Under layers it brings the largest
-// to what an offset below 1 leaves of 1, which keeps the base within [-1, 1].
+// dotProductRate brings the mean of <x, x> to 1. Under layers it goes by the largest: it
+// brings that to 1, or with an offset it lets the kernel grow by exp(degree) up to there.
 func (s sample) dotProductRate(k kernel.Kernel) float64 {
 	mean, largest := s.squaredLengths()
 	switch {
@@ -150,10 +119,11 @@ func (s sample) dotProductRate(k kernel.Kernel) float64 {
 		return 1
 	case k.Depth() == 0:
 		return threeDigits(1 / mean)
-	case k.Offset() < 1:
-		return (1 - k.Offset()) / largest
-	default:
+	case k.Offset() == 0:
 		return 1 / largest
+	default:
+		top := math.Exp(float64(k.Degree())) * k.At(max(1-k.Offset(), 0))
+		return threeDigits(productAt(k, top) / largest)
 	}
 }
 

@@ -33,8 +33,8 @@ func (p *Problem) readWeights() {
 	}
 }
 
-// UnitWeight returns the weight that stands for one row.
-func (p *Problem) UnitWeight() float64 { return p.unitWeight }
+// DefaultCost returns the cost under which the weight that stands for one row costs 1.
+func (p *Problem) DefaultCost() float64 { return 1 / p.unitWeight }
 
 // counts returns how many rows each row stands for when a default is chosen, or nil if each stands for one.
 func (p *Problem) counts() []float64 {
