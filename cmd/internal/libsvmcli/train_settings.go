@@ -39,17 +39,17 @@ func (f *trainFlags) base() kernel.Base {
 // kernel returns the kernel, without its rate.
 func (f *trainFlags) kernel() (kernel.Kernel, error) {
 	spec := fmt.Sprintf("%v,depth=%d", f.base(), f.depth)
-	switch f.kernelType {
-	case polynomialKernel:
-		spec += fmt.Sprintf(",degree=%d,offset=%v", f.degree, f.coef0)
-	case sigmoidKernel:
+	if f.kernelType == polynomialKernel {
+		spec += fmt.Sprintf(",degree=%d", f.degree)
+	}
+	if f.coef0 != 0 && (f.kernelType == polynomialKernel || f.kernelType == sigmoidKernel) {
 		spec += fmt.Sprintf(",offset=%v", f.coef0)
 	}
 	return kernel.Parse(spec)
 }
 
 // ratedKernel gives p's kernel its rate. Under layers the default is LIBSVM's divided by
-// their slope, or for a dot product one at which they cannot overflow.
+// their slope, or for a dot product the library's, with its offset.
 func (f *trainFlags) ratedKernel(p *problem.Problem) (kernel.Kernel, error) {
 	k := p.Settings.Kernel
 	switch {

@@ -11,10 +11,10 @@ func (p *Problem) WithOffset(k kernel.Kernel) kernel.Kernel { return p.sample().
 
 // withOffset gives plain poly the offset 1.
 //
-// Layers grow too fast for depth 0's rate r, and a rate that the longest row can bear leaves
-// them nearly flat. So the offset lifts them to the value r L at x.y = 0, where L is the largest
-// <x, x>. With its default rate the kernel is then about r L exp(degree x.y / L), which among
-// typical rows is as steep as at depth 0. A cost means the same at every depth.
+// Layers grow too fast for depth 0's rate, and a rate that the longest row can bear leaves them
+// nearly flat. At that rate the kernel is about A exp(growth x.y / L), where L is the largest
+// <x, x>. The offset lifts A until the kernel is as steep at x.y = 0 as it is at depth 0, so
+// that a cost means the same at every depth.
 func (s sample) withOffset(k kernel.Kernel) kernel.Kernel {
 	if !k.NeedsOffset() {
 		return k
@@ -23,10 +23,18 @@ func (s sample) withOffset(k kernel.Kernel) kernel.Kernel {
 	if k.Depth() > 0 {
 		base, _ := k.WithDepth(0)
 		_, largest := s.squaredLengths()
-		offset = max(offset, productAt(k, s.rate(base)*largest))
+		steepness := float64(max(k.Degree(), 1)) * s.rate(base)
+		offset = max(offset, productAt(k, steepness*largest/growth(k)))
 	}
 	k, _ = k.WithOffset(offset) // it is positive and finite
 	return k
+}
+
+// growth returns log(k(L) / k(0)) for layers at their default rate. At degree - 1 they bend
+// as plain poly does on rows of one length. A linear base does not bend, so its layers bend a little.
+func growth(k kernel.Kernel) float64 {
+	const least = 0.25
+	return max(float64(k.Degree()-1), least)
 }
 
 // productAt returns the least dot product from 0 up at which k reaches a value.

@@ -111,7 +111,7 @@ func (s sample) drawer() func() int {
 }
 
 // dotProductRate brings the mean of <x, x> to 1. Under layers it goes by the largest: it
-// brings that to 1, or with an offset it lets the kernel grow by exp(degree) up to there.
+// brings that to 1, or with an offset it gives the kernel its [growth] up to there.
 func (s sample) dotProductRate(k kernel.Kernel) float64 {
 	mean, largest := s.squaredLengths()
 	switch {
@@ -122,7 +122,7 @@ func (s sample) dotProductRate(k kernel.Kernel) float64 {
 	case k.Offset() == 0:
 		return 1 / largest
 	default:
-		top := math.Exp(float64(k.Degree())) * k.At(max(1-k.Offset(), 0))
+		top := math.Exp(growth(k)) * k.At(max(1-k.Offset(), 0))
 		return threeDigits(productAt(k, top) / largest)
 	}
 }
