@@ -129,7 +129,7 @@ func TestGapsGetAnIndicator(t *testing.T) {
 func TestTheFirstReleasesRulesLastThroughARefit(t *testing.T) {
 	const text = "patient_id,a,w,y\n1,1,5,u\n1,3,1,u\n1,NA,1,v\n3,NA,1,v\n3,NA,1,v\n3,NA,1,v\n"
 	d := testkit.Must(read(text, data.ReadOptions{WeightColumn: "w"}))
-	e, _, _ := dataops.FitRelease1Encoding(d, data.AutoScale)
+	e, _, _ := data.FitEncoding(dataops.AsRelease1(d), data.AutoScale)
 	x, _, _ := testkit.Must(dataops.Refit(e, d)).Apply(d)
 	if got := fmt.Sprintf("%.6g", testkit.Rows(x)[:4]); got != "[[-1 -1] [-1 1] [-1 0] [1 0]]" {
 		t.Errorf("got %s", got)

@@ -6,7 +6,6 @@ import (
 
 	"github.com/kernwright/kernwright/internal/engine/smo"
 	"github.com/kernwright/kernwright/internal/learn/fit"
-	"github.com/kernwright/kernwright/internal/score"
 	"github.com/kernwright/kernwright/model"
 )
 
@@ -163,32 +162,41 @@ func (r *chainRun) fitAndScore(
 	if err != nil {
 		return nil, outcome{}, err
 	}
-	predictions, targets, err := r.predict(ctx, session, solution, f)
+	predictions, err := r.predict(ctx, session, solution, f)
 	if err != nil {
 		return nil, outcome{}, err
 	}
-	value, err := r.search.metric.score(targets, predictions)
+	o, err := r.search.scoreFold(f, predictions)
 	if err != nil {
 		return nil, outcome{}, err
 	}
 	if r.visit != nil {
 		r.visit(p, f, predictions)
 	}
-	if solution.Status != smo.Converged {
-		return nil, outcome{Score: &value}, nil
+	o.Converged = solution.Status == smo.Converged
+	if !o.Converged {
+		return nil, o, nil
 	}
-	return solution, outcome{Score: &value, Converged: true}, nil
+	return solution, o, nil
 }
 
-// predict returns the predictions for a fold's rows, and their targets.
+// predict returns the predictions for a fold's rows.
 func (r *chainRun) predict(
 	ctx context.Context, session *fit.Session, solution *fit.Solution, f *fold,
-) ([]model.Prediction, score.Targets, error) {
+) ([]model.Prediction, error) {
 	if f.scored == nil {
-		v := r.search.validation
-		predictions, err := v.predict(ctx, session, solution, r.budget.Threads)
-		return predictions, v.targets, err
+		return r.search.validation.predict(ctx, session, solution, r.budget.Threads)
 	}
-	predictions, err := session.Predict(ctx, solution, f.scored)
-	return predictions, r.search.targets.Pick(f.scored), err
+	return session.Predict(ctx, solution, f.scored)
+}
+
+func (s *search) scoreFold(f *fold, predictions []model.Prediction) (outcome, error) {
+	if f.scored == nil {
+		return s.validation.score(s.metric, predictions)
+	}
+	o, err := s.metric.score(s.targets.Pick(f.scored), predictions)
+	if s.format == 1 {
+		o.Recalls = nil // as the stored outcomes have none
+	}
+	return o, err
 }

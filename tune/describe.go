@@ -40,6 +40,9 @@ func (s *search) describe() map[string]string {
 	if len(given.Classes) > 0 {
 		description["classes"] = fmt.Sprintf("%q", given.Classes)
 	}
+	if s.format == 1 {
+		s.asRecorded(description)
+	}
 	return description
 }
 

@@ -13,8 +13,13 @@ func (s *search) noteFindings(r Result, best point) {
 			Advise("with %v, a later run goes on from there", diag.Work))
 	}
 	if r.TimedOut && s.settings.OuterFolds > 0 {
-		s.notes.Add(diag.Warnf("the outer folds were not finished, so there is no honest score, " +
-			"and any held-out predictions are the best cell's, which are optimistic"))
+		s.notes.Add(diag.Notef("the outer folds were not finished, so the score is estimated without them, " +
+			"and any held-out predictions are the best cell's"))
+	}
+	if math.IsNaN(r.Score) {
+		s.notes.Add(diag.Warnf("the validation rows have no scores in parts, so the best cell's optimism is unknown").
+			Advise("use more of them").
+			Advise("start again, if an earlier version made the %v folder", diag.Work))
 	}
 	s.noteFailures(r.Cells)
 	if !r.TimedOut {

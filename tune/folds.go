@@ -8,6 +8,7 @@ import (
 	"github.com/kernwright/kernwright/data"
 	"github.com/kernwright/kernwright/diag"
 	"github.com/kernwright/kernwright/internal/learn/split"
+	"github.com/kernwright/kernwright/internal/score"
 	"github.com/kernwright/kernwright/internal/seq"
 	"github.com/kernwright/kernwright/model"
 )
@@ -16,7 +17,7 @@ const defaultFolds = 5
 
 // A fold is one way to train and score. Its rows are the problem's.
 type fold struct {
-	held   []bool // not trained on: the scored rows, and those of an outer fold
+	held   []bool // not trained on: the scored rows, any that belong with them, and those of an outer fold
 	scored []int  // nil for the validation rows
 	// encoding is nil if the fold's would give the same features as the problem's own.
 	encoding *data.Encoding
@@ -24,134 +25,115 @@ type fold struct {
 
 // makeSelections splits the rows into folds: once for all of them, and once without each outer fold.
 func (s *search) makeSelections(ctx context.Context) error {
-	groups, err := s.rowGroups()
+	if err := s.groupRows(); err != nil {
+		return err
+	}
+	partitions, err := s.innerPartitions(seq.Range(0, s.problem.Data.Len()))
 	if err != nil {
 		return err
 	}
-	all := seq.Range(0, s.problem.Data.Len())
-	folds, err := s.innerFolds(ctx, all, groups)
+	folds, err := s.newFolds(ctx, partitions)
 	if err != nil {
 		return err
 	}
 	s.selections = []*selection{{folds: folds}}
-	s.noteMissingClasses(folds)
+	s.noteRareClass(len(folds))
+	s.noteConfinedClass(folds)
 	if s.settings.OuterFolds == 0 {
 		return nil
 	}
-
-	foldOf, err := s.assignFolds(all, groups, s.settings.OuterFolds, diag.OuterFolds)
-	if err != nil {
-		return err
-	}
-	for f := range s.settings.OuterFolds {
-		training, scored := split.Rows(foldOf, f)
-		inner, err := s.innerFolds(ctx, training, groups)
-		if err != nil {
-			return err
-		}
-		outer, err := s.newFold(ctx, training, scored)
-		if err != nil {
-			return err
-		}
-		s.selections = append(s.selections, &selection{index: f + 1, folds: inner, outer: outer})
-	}
-	return nil
+	outer, err := s.outerSelections(ctx, s.settings.OuterFolds, s.innerPartitions)
+	s.selections = append(s.selections, outer...)
+	return err
 }
 
-// rowGroups numbers the groups of rows that no fold may split, and returns each
-// row's. The user's own folds are such groups. It returns nil if there are none.
-func (s *search) rowGroups() ([]int, error) {
-	d := s.dataset
-	foldOf, names := s.settings.FoldOf, s.settings.Groups
-	origins := make([]int, s.problem.Data.Len())
-	for row := range origins {
-		origins[row] = s.problem.Origin(row)
-	}
-	var groups []int
-	switch {
-	case foldOf != nil && len(foldOf) != d.Len():
-		return nil, diag.Errorf("%s has %d rows, but the folds are given for %d", d.Name(), d.Len(), len(foldOf)).
-			Advise("%v takes one integer for each row", diag.FoldOf)
-	case names != nil && len(names) != d.Len():
-		return nil, diag.Errorf("%s has %d rows, but the groups are given for %d", d.Name(), d.Len(), len(names))
-	case foldOf != nil:
-		groups, _ = split.Number(seq.Pick(foldOf, origins))
-	case names != nil:
-		groups, _ = split.Number(seq.Pick(names, origins))
-	}
-	return groups, nil
-}
-
-// innerFolds returns the folds of a selection that sees only the given rows.
-func (s *search) innerFolds(ctx context.Context, rows, groups []int) ([]*fold, error) {
-	if s.validation != nil {
-		f, err := s.newFold(ctx, rows, nil)
-		return []*fold{f}, err
-	}
-	foldOf, err := s.assignInnerFolds(rows, groups)
+// outerSelections returns a selection without each of so many outer folds.
+func (s *search) outerSelections(
+	ctx context.Context, count int, innerPartitions func(rows []int) ([]partition, error),
+) ([]*selection, error) {
+	partitions, err := s.deal(seq.Range(0, s.problem.Data.Len()), count, diag.OuterFolds)
 	if err != nil {
 		return nil, err
 	}
-	folds := make([]*fold, slices.Max(foldOf)+1)
-	for f := range folds {
-		training, scored := split.Rows(foldOf, f)
-		folds[f], err = s.newFold(ctx, seq.Pick(rows, training), seq.Pick(rows, scored))
+	outer, err := s.newFolds(ctx, partitions)
+	if err != nil {
+		return nil, err
+	}
+	var selections []*selection
+	for f, p := range partitions {
+		inner, err := innerPartitions(p.training)
 		if err != nil {
 			return nil, err
 		}
+		folds, err := s.newFolds(ctx, inner)
+		if err != nil {
+			return nil, err
+		}
+		selections = append(selections, &selection{index: f + 1, folds: folds, outer: outer[f]})
 	}
-	return folds, nil
+	return selections, nil
 }
 
-// assignInnerFolds returns the fold of each of the rows, which the user may have given.
-func (s *search) assignInnerFolds(rows, groups []int) ([]int, error) {
-	if s.settings.FoldOf == nil {
-		return s.assignFolds(rows, groups, cmp.Or(s.settings.Folds, defaultFolds), diag.Folds)
+// innerPartitions splits the rows that a selection sees, as the settings say.
+func (s *search) innerPartitions(rows []int) ([]partition, error) {
+	switch {
+	case s.validation != nil:
+		return []partition{{training: rows}}, nil
+	case s.settings.FoldOf == nil:
+		return s.deal(rows, cmp.Or(s.settings.Folds, defaultFolds), diag.Folds)
 	}
-	foldOf, given := split.Number(seq.Pick(groups, rows))
+	foldOf, given := split.Number(seq.Pick(s.groups, rows))
 	if len(given) < 2 {
 		return nil, diag.Errorf("%v leaves a search only one fold", diag.FoldOf).
 			At(s.problem.Place()).
 			Advise("it must name two or more, and more than that with %v", diag.OuterFolds)
 	}
-	return foldOf, nil
+	return partitionsOf(rows, foldOf), nil
 }
 
-// assignFolds splits the rows into so many folds, as the setting asks, and returns each one's fold.
-func (s *search) assignFolds(rows, groups []int, folds int, setting diag.Setting) ([]int, error) {
-	p := s.problem
-	if len(rows) < folds {
-		return nil, diag.Errorf("%d rows cannot make %d folds", len(rows), folds).
-			At(p.Place()).
+// deal splits the rows into so many folds, as the setting asks.
+func (s *search) deal(rows []int, folds int, setting diag.Setting) ([]partition, error) {
+	units := "rows"
+	var groupOf []int
+	if s.groups != nil {
+		units = "groups of rows"
+		groupOf, _ = split.Number(seq.Pick(s.groups, rows))
+	}
+	if count := s.countGroups(rows); count < folds {
+		return nil, diag.Errorf("%d %s cannot make %d folds", count, units, folds).
+			At(s.problem.Place()).
 			Advise("lower %v", setting)
 	}
-	if len(rows) == p.Data.Len() {
-		s.noteRareClass(folds, setting)
+	return partitionsOf(rows, split.Folds(s.strata(rows, folds), groupOf, folds, s.problem.Settings.Seed)), nil
+}
+
+// countGroups returns the most folds that the rows can make.
+func (s *search) countGroups(rows []int) int {
+	if s.groups == nil {
+		return len(rows)
 	}
-	if groups == nil {
-		return split.Stratified(s.strata(rows, folds), folds, p.Settings.Seed), nil
+	_, present := split.Number(seq.Pick(s.groups, rows))
+	return len(present)
+}
+
+func partitionsOf(rows, foldOf []int) []partition {
+	partitions := make([]partition, slices.Max(foldOf)+1)
+	for f := range partitions {
+		training, scored := split.Rows(foldOf, f)
+		partitions[f] = partition{training: seq.Pick(rows, training), scored: seq.Pick(rows, scored)}
 	}
-	groupOf, present := split.Number(seq.Pick(groups, rows))
-	if len(present) < folds {
-		return nil, diag.Errorf("%d groups of rows cannot make %d folds", len(present), folds).
-			At(p.Place()).
-			Advise("lower %v", setting)
-	}
-	class := make([]int, len(rows))
-	if s.targets.Class != nil {
-		class = seq.Pick(s.targets.Class, rows)
-	}
-	return split.Grouped(class, groupOf, folds, p.Settings.Seed), nil
+	return partitions
 }
 
 // strata returns the rows' classes, or else their targets' deciles, each with a row for every fold.
+// The user's groups, which may be large, are dealt by their sizes and classes alone.
 func (s *search) strata(rows []int, folds int) []int {
 	const quantiles = 10
 	if s.targets.Class != nil {
 		return seq.Pick(s.targets.Class, rows)
 	}
 	strata := make([]int, len(rows))
-	if s.problem.Task != model.Regress {
+	if s.problem.Task != model.Regress || s.settings.Groups != nil || s.settings.FoldOf != nil {
 		return strata
 	}
 	y := seq.Pick(s.problem.Y, rows)
@@ -164,8 +146,24 @@ func (s *search) strata(rows []int, folds int) []int {
 	return strata
 }
 
+// newFolds returns the fold of each partition, from which it first removes any leak.
+func (s *search) newFolds(ctx context.Context, partitions []partition) ([]*fold, error) {
+	if err := s.stopLeaks(partitions); err != nil {
+		return nil, err
+	}
+	var folds []*fold
+	for _, p := range partitions {
+		f, err := s.newFold(ctx, p.training, p.scored)
+		if err != nil {
+			return nil, err
+		}
+		folds = append(folds, f)
+	}
+	return folds, nil
+}
+
 func (s *search) newFold(ctx context.Context, training, scored []int) (*fold, error) {
-	if err := cmp.Or(ctx.Err(), s.checkScorable(scored)); err != nil {
+	if err := cmp.Or(ctx.Err(), s.checkScorable(s.targets, scored)); err != nil {
 		return nil, err
 	}
 	f := &fold{held: slices.Repeat([]bool{true}, s.problem.Data.Len()), scored: scored}
@@ -181,8 +179,7 @@ func (s *search) newFold(ctx context.Context, training, scored []int) (*fold, er
 }
 
 // checkScorable refuses a fold's rows if the metric has no meaning on them.
-func (s *search) checkScorable(rows []int) error {
-	t := s.targets
+func (s *search) checkScorable(t score.Targets, rows []int) error {
 	needsPositives := s.metric == F1 || s.metric == AUC
 	if rows == nil || t.Class == nil || !needsPositives {
 		return nil
@@ -194,17 +191,22 @@ func (s *search) checkScorable(rows []int) error {
 	case positive >= 0 && counts[positive] == 0:
 		cause = diag.Errorf("a fold has none of the %d rows of class %q, so it has no %v",
 			t.Counts()[positive], t.Positive, s.metric)
-	case s.metric == AUC && slices.Max(counts) == len(rows):
-		cause = diag.Errorf("a fold has only rows of class %q, so it has no auc", t.Labels[t.Class[rows[0]]])
+	case s.metric == AUC && classesPresent(counts) < 2:
+		only := slices.Index(counts, slices.Max(counts))
+		cause = diag.Errorf("a fold has only rows of class %q, so it has no auc", t.Labels[only])
 	default:
 		return nil
 	}
 	return cause.At(s.problem.Place()).Advise("use fewer folds").Advise("%v", diag.Metric.To(BalancedAccuracy.String()))
 }
 
+func classesPresent(counts []int) int {
+	return len(slices.DeleteFunc(slices.Clone(counts), func(count int) bool { return count == 0 }))
+}
+
 // noteRareClass warns of a class that cannot give every fold a row.
-func (s *search) noteRareClass(folds int, setting diag.Setting) {
-	if s.targets.Class == nil {
+func (s *search) noteRareClass(folds int) {
+	if s.targets.Class == nil || s.settings.FoldOf != nil {
 		return
 	}
 	class, count := rarestClass(s.targets)
@@ -214,44 +216,27 @@ func (s *search) noteRareClass(folds int, setting diag.Setting) {
 	s.notes.Add(diag.Warnf("class %q is rarer than the folds: "+
 		"it has only %d of the %d rows that would give each fold one", s.targets.Labels[class], count, folds).
 		At(s.problem.Place()).
-		Advise("lower %v", setting).
+		Advise("lower %v", diag.Folds).
 		Advise("merge or drop the class"))
 }
 
-// noteMissingClasses warns of folds that miss a class, as groups and the user's folds easily do.
-func (s *search) noteMissingClasses(folds []*fold) {
-	if s.targets.Class == nil || s.validation != nil {
+// noteConfinedClass warns of a class that lies in one fold, as one of a single row or group does.
+func (s *search) noteConfinedClass(folds []*fold) {
+	if s.problem.Task != model.Classify || s.validation != nil {
 		return
 	}
 	totals := s.targets.Counts()
-	incomplete := 0    // folds that lack a class
-	var confined []int // classes that lie in one fold
 	for _, f := range folds {
-		lacksClass := false
 		for class, count := range s.targets.Pick(f.scored).Counts() {
-			switch {
-			case totals[class] == 0:
-			case count == 0:
-				lacksClass = true
-			case count == totals[class]:
-				confined = append(confined, class)
+			if count == 0 || count < totals[class] {
+				continue
 			}
+			s.notes.Add(diag.Warnf("one fold holds every row of class %q, "+
+				"so no model that is scored on that class has seen it", s.targets.Labels[class]).
+				At(s.problem.Place()).
+				Advise("spread it over the folds").
+				Advise("merge or drop it"))
+			return
 		}
-		if lacksClass {
-			incomplete++
-		}
-	}
-	if len(confined) > 0 && s.problem.Task == model.Classify {
-		s.notes.Add(diag.Warnf("one fold holds every row of class %q, "+
-			"so no model that is scored on that class has seen it", s.targets.Labels[confined[0]]).
-			At(s.problem.Place()).
-			Advise("spread it over the folds").
-			Advise("merge or drop it"))
-	}
-	if incomplete > 0 && s.metric == BalancedAccuracy {
-		s.notes.Add(diag.Warnf("%d of the %d folds lack a class, and are balanced only over those that they have, "+
-			"so rare classes count for too little", incomplete, len(folds)).
-			At(s.problem.Place()).
-			Advise("use fewer, larger folds"))
 	}
 }

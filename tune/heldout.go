@@ -2,6 +2,7 @@ package tune
 
 import (
 	"context"
+	"errors"
 	"math"
 	"slices"
 
@@ -10,19 +11,22 @@ import (
 	"github.com/kernwright/kernwright/model"
 )
 
+// errOuterFold is in the error of an outer fold whose fits have failed.
+var errOuterFold = errors.New("outer fold")
+
 // runOuterFolds makes a selection without each outer fold, and scores its choice
 // on that fold. It also returns those predictions.
 func (s *search) runOuterFolds(ctx context.Context) (*Outer, []model.Prediction, error) {
 	outer := new(Outer)
 	predictions := noPredictions(s.dataset.Len())
-	var scores []float64
+	var scored []outcome
 	for _, sel := range s.selections[1:] {
 		if err := s.runRounds(ctx, sel); err != nil {
 			return nil, nil, err
 		}
 		best, err := s.choose(sel)
 		if err != nil {
-			return nil, nil, diag.Errorf("outer fold %d: %w", sel.index, err)
+			return nil, nil, diag.Errorf("%w %d: %w", errOuterFold, sel.index, err)
 		}
 		outcomes, err := s.predictLast(ctx, []*fold{sel.outer}, []point{best}, predictions)
 		if err != nil {
@@ -30,10 +34,15 @@ func (s *search) runOuterFolds(ctx context.Context) (*Outer, []model.Prediction,
 		}
 		c := s.cell(best, outcomes)
 		if c.Err != nil {
-			return nil, nil, diag.Errorf("outer fold %d: %w", sel.index, c.Err)
+			return nil, nil, diag.Errorf("%w %d: %w", errOuterFold, sel.index, c.Err)
 		}
 		outer.Cells = append(outer.Cells, c)
-		scores = append(scores, c.Mean)
+		scored = append(scored, outcomes[0])
+	}
+	scores := foldScores(scored)
+	for f, value := range scores {
+		outer.Cells[f].Scores = []float64{value}
+		outer.Cells[f].Mean = value
 	}
 	outer.Mean, outer.Std = meanAndStd(scores)
 	return outer, predictions, nil

@@ -2,12 +2,12 @@ package tune
 
 import (
 	"math"
-	"slices"
 
 	"github.com/kernwright/kernwright/diag"
 	"github.com/kernwright/kernwright/internal/enum"
 	"github.com/kernwright/kernwright/internal/number"
 	"github.com/kernwright/kernwright/internal/score"
+	"github.com/kernwright/kernwright/metric"
 	"github.com/kernwright/kernwright/model"
 )
 
@@ -15,7 +15,8 @@ import (
 type Metric int
 
 // The metrics. AutoMetric is RMSE or Accuracy, or BalancedAccuracy if one class
-// has three times the rows of another, and for novelty detection.
+// has three times the weight of another, and for novelty detection. Such classes
+// are then balanced in the costs too, unless the settings say how to weight them.
 const (
 	AutoMetric Metric = iota
 	Accuracy
@@ -54,12 +55,13 @@ func (m Metric) loss(value float64) float64 {
 }
 
 // score scores a prediction for each of the targets' rows.
-func (m Metric) score(targets score.Targets, predictions []model.Prediction) (float64, error) {
+func (m Metric) score(targets score.Targets, predictions []model.Prediction) (outcome, error) {
 	scores, err := targets.Score(predictions)
 	if err != nil {
-		return 0, err
+		return outcome{}, err
 	}
 	var value float64
+	o := outcome{Score: &value}
 	switch m {
 	case RMSE:
 		value = scores.Regression.RMSE
@@ -67,20 +69,35 @@ func (m Metric) score(targets score.Targets, predictions []model.Prediction) (fl
 		value = scores.Regression.MAE
 	case BalancedAccuracy:
 		value = scores.Classification.BalancedAccuracy
+		o.Recalls = recallsOf(scores.Classification)
 	case F1:
 		value = scores.F1
 	case AUC:
 		if scores.AUC == nil {
-			return 0, diag.Errorf("AUC needs rows of two classes to score on").Advise("choose another %v", diag.Metric)
+			return outcome{}, diag.Errorf("AUC needs rows of two classes to score on").
+				Advise("choose another %v", diag.Metric)
 		}
 		value = *scores.AUC
 	default:
 		value = scores.Classification.Accuracy
 	}
 	if !number.Finite(value) {
-		return 0, diag.Errorf("the predictions overflow").Advise("scale the features").Advise("lower the %v", diag.Rate)
+		return outcome{}, diag.Errorf("the predictions overflow").
+			Advise("scale the features").
+			Advise("lower the %v", diag.Rate)
 	}
-	return value, nil
+	return o, nil
+}
+
+// recallsOf returns the recall of each class that has rows.
+func recallsOf(c *metric.Classification) map[int]float64 {
+	recalls := map[int]float64{}
+	for i, class := range c.Classes {
+		if class.Rows > 0 {
+			recalls[i] = class.Recall
+		}
+	}
+	return recalls
 }
 
 // chooseMetric takes the user's metric, which must suit the task, or else the task's default.
@@ -99,24 +116,31 @@ func (s *search) chooseMetric() error {
 		s.metric = RMSE
 	case task == model.Novelty:
 		s.metric = BalancedAccuracy
+	case s.problem.Skewed():
+		s.metric = BalancedAccuracy
+		s.notes.Add(diag.Notef("chose balanced accuracy, since the classes are skewed").
+			Advise("%v overrides", diag.Metric))
 	default:
-		s.chooseAccuracy()
+		s.metric = Accuracy
 	}
+	s.balanceClasses()
 	return nil
 }
 
-// chooseAccuracy takes balanced accuracy if the classes are skewed, and plain accuracy if not.
-func (s *search) chooseAccuracy() {
-	const skew = 3
-	_, fewest := rarestClass(s.targets)
-	most := slices.Max(s.targets.Counts())
-	if most < skew*fewest {
-		s.metric = Accuracy
+// balanceClasses gives skewed classes equal costs where the metric gives them equal
+// weight. A user who has named the metric and a cost, a nu or a rate gets just those.
+func (s *search) balanceClasses() {
+	given := &s.settings.SVM
+	hasWeights := given.Balanced || given.NoClassWeights || len(given.ClassWeights) > 0
+	hasCells := given.Cost != 0 || given.Nu != 0 || given.Kernel.Rate() != 0 || s.settings.hasRange()
+	explicit := hasWeights || hasCells && s.settings.Metric != AutoMetric
+	if explicit || s.metric != BalancedAccuracy || !s.problem.Skewed() {
 		return
 	}
-	s.metric = BalancedAccuracy
-	s.notes.Add(diag.Notef("chose balanced accuracy, since the classes are skewed, from %d rows to %d", fewest, most).
-		Advise("%v overrides", diag.Metric))
+	given.Balanced = true
+	s.problem = s.problem.WithBalance()
+	s.notes.Add(diag.Notef("chose balanced class weights, to suit the metric").
+		Advise("%v overrides", diag.NoClassWeights))
 }
 
 // meanAndStd divides by the count, as scikit-learn's searches do.

@@ -31,9 +31,15 @@ type search struct {
 	features   *features     // under the encoding that was fitted to all of them
 	validation *validation   // nil with folds
 	metric     Metric        // not AutoMetric
+	together   []int         // each row's group by [problem.Problem.Together]; may be nil
+	groups     []int         // by which the folds are dealt; may be nil
 	selections []*selection
 	grids      []grid      // one for each depth
 	work       *workFolder // may be nil
+
+	format   int               // of the folder, whose rules the search follows
+	recorded map[string]string // the description in a folder of format 1
+	leak     *diag.Error       // why that folder's folds leaked, or nil
 
 	budget fit.Budget // of the whole search
 	fits   fitCounter
@@ -57,10 +63,14 @@ func newSearch(ctx context.Context, d *data.Dataset, settings Settings, sharded 
 	s.budget = fit.Budget{Threads: settings.SVM.Threads, Memory: settings.SVM.Memory}.WithDefaults()
 	s.budget.Pool = par.New(s.budget.Threads)
 
+	s.followWorkFolder()
 	if err := s.prepareRows(); err != nil {
 		return nil, err
 	}
 	if err := s.chooseMetric(); err != nil {
+		return nil, err
+	}
+	if err := s.prepareValidation(); err != nil {
 		return nil, err
 	}
 	if err := s.makeSelections(ctx); err != nil {
@@ -72,13 +82,16 @@ func newSearch(ctx context.Context, d *data.Dataset, settings Settings, sharded 
 	if err := s.openWork(ctx, sharded); err != nil {
 		return nil, err
 	}
+	if err := s.nest(ctx); err != nil {
+		return nil, err
+	}
 	s.features = s.newFeatures(s.problem)
 	s.fits.meter = progress.New(settings.SVM.Progress)
 	s.fits.expected = s.expectedFits()
 	return s, nil
 }
 
-// prepareRows prepares the dataset as training would, and any validation rows.
+// prepareRows prepares the dataset as training would.
 func (s *search) prepareRows() (err error) {
 	given := s.settings.SVM
 	s.problem, err = problem.Prepare(s.dataset, problem.Settings{
@@ -96,10 +109,8 @@ func (s *search) prepareRows() (err error) {
 	}
 	s.notes = slices.Concat(s.problem.Notes, trialOf(given).Unused(s.problem.Task))
 	s.targets, err = targetsOf(s.problem, s.settings.Validation != nil)
-	if err != nil {
-		return err
-	}
-	return s.prepareValidation()
+	s.targets.Weights = s.scoringWeights(s.problem.Data)
+	return err
 }
 
 func trialOf(s svm.Settings) fit.Trial {
@@ -112,10 +123,13 @@ func (s *search) openWork(ctx context.Context, sharded bool) (err error) {
 		return nil
 	}
 	s.work, err = openWorkFolder(ctx, s.settings.Work, manifest{
-		Format: workFormat,
+		Format: s.format,
 		Wide:   sharded && slices.ContainsFunc(s.grids, grid.adapts),
 		Search: s.describe(),
 	})
+	if err == nil && s.leak != nil {
+		return s.refuseLeakedFolder()
+	}
 	if err != nil || !s.work.manifest.Wide {
 		return err
 	}
@@ -145,12 +159,20 @@ func (s *search) run(ctx context.Context) (Result, error) {
 	}
 	r := s.summarise(whole, best)
 
-	if !timedOut && s.settings.OuterFolds > 0 {
-		r.Outer, r.Predictions, err = s.runOuterFolds(limited)
+	var outer *Outer
+	var outerPredictions []model.Prediction
+	if !timedOut && len(s.selections) > 1 {
+		outer, outerPredictions, err = s.runOuterFolds(limited)
 		timedOut = errors.Is(err, errTimeLimit)
-		if err != nil && !timedOut {
+		// The score can do without outer folds that the user has not asked for.
+		dispensable := s.settings.OuterFolds == 0 && errors.Is(err, errOuterFold)
+		if err != nil && !timedOut && !dispensable {
 			return Result{}, err
 		}
+	}
+	r.Score = s.honestScore(whole, best, outer)
+	if s.settings.OuterFolds > 0 {
+		r.Outer, r.Predictions = outer, outerPredictions
 	}
 	switch {
 	case !s.settings.Predictions:

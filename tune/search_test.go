@@ -13,7 +13,7 @@ import (
 	"github.com/kernwright/kernwright/tune"
 )
 
-// Twins with a random label are learnt by heart unless they share a fold.
+// Near twins with a random label are learnt by heart unless they share a fold.
 func TestGroupsStopALeak(t *testing.T) {
 	rng := testkit.Rand(5)
 	x := testkit.Matrix(rng, 50, 5, 1)
@@ -29,7 +29,11 @@ func TestGroupsStopALeak(t *testing.T) {
 			groups = append(groups, fmt.Sprint(i))
 		}
 	}
-	d := testkit.Must(data.FromMatrix(x.Select(twins)).WithLabels(labels))
+	values := slices.Concat(testkit.Rows(x.Select(twins))...)
+	for i := range values {
+		values[i] += 0.01 * rng.NormFloat64()
+	}
+	d := testkit.Must(data.FromMatrix(testkit.Must(data.NewDense(len(twins), 5, values))).WithLabels(labels))
 	s := tune.Settings{SVM: svm.Settings{Kernel: testkit.Kernel("gaussian,rate=2,depth=1"), Cost: 10}}
 	leaky := search(t, d, s).Best.Mean
 	s.Groups = groups
@@ -143,7 +147,7 @@ func TestBadSettings(t *testing.T) {
 	testkit.WantError(t, err, "no rows")
 }
 
-func TestFoldsThatMissAClassGetAWarning(t *testing.T) {
+func TestAClassInOneFoldGetsAWarning(t *testing.T) {
 	labels := slices.Repeat([]string{"common"}, 40)
 	for _, row := range []int{0, 4, 8, 12} {
 		labels[row] = "rare"
@@ -153,7 +157,6 @@ func TestFoldsThatMissAClassGetAWarning(t *testing.T) {
 	s := tune.Settings{SVM: svm.Settings{Kernel: k, Cost: 1}, FoldOf: cycle(40, 4)}
 	r := search(t, d, s)
 	wantNote(t, r, `one fold holds every row of class "rare"`)
-	wantNote(t, r, "3 of the 4 folds lack a class")
 	s.FoldOf = cycle(40, 3)
 	wantNoWarning(t, search(t, d, s))
 }

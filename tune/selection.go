@@ -27,6 +27,10 @@ type outcome struct {
 	Score     *float64 `json:"score,omitempty"`
 	Converged bool     `json:"converged"`
 	Error     string   `json:"error,omitempty"`
+	// Recalls has the recall of each class that was scored, if the metric is balanced accuracy.
+	Recalls map[int]float64 `json:"recalls,omitempty"`
+	// Parts has the score on each part of the validation rows.
+	Parts []float64 `json:"parts,omitempty"`
 
 	err error // Error in its parts, if the fit was done in this process
 }
@@ -166,11 +170,36 @@ func (s *search) cell(p point, outcomes []outcome) Cell {
 		c.Err = outcomes[failed].cause()
 		return c
 	}
-	c.Converged = true
-	for _, o := range outcomes {
-		c.Scores = append(c.Scores, *o.Score)
-		c.Converged = c.Converged && o.Converged
-	}
+	c.Converged = !slices.ContainsFunc(outcomes, func(o outcome) bool { return !o.Converged })
+	c.Scores = foldScores(outcomes)
 	c.Mean, c.Std = meanAndStd(c.Scores)
 	return c
+}
+
+// foldScores returns the score of each outcome, of which none has failed. In a balanced
+// accuracy, a class that a fold lacks has its mean recall in the other folds. Otherwise
+// a model that never predicts a rare class would be perfect in the folds without it.
+func foldScores(outcomes []outcome) []float64 {
+	recalls := map[int][]float64{}
+	for _, o := range outcomes {
+		for class, recall := range o.Recalls {
+			recalls[class] = append(recalls[class], recall)
+		}
+	}
+	scores := make([]float64, len(outcomes))
+	for f, o := range outcomes {
+		if len(o.Recalls) == len(recalls) {
+			scores[f] = *o.Score
+			continue
+		}
+		for _, class := range slices.Sorted(maps.Keys(recalls)) {
+			recall, present := o.Recalls[class]
+			if !present {
+				recall, _ = meanAndStd(recalls[class])
+			}
+			scores[f] += recall
+		}
+		scores[f] /= float64(len(recalls))
+	}
+	return scores
 }

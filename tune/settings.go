@@ -26,6 +26,7 @@ type Settings struct {
 	// Folds is the number of folds, which are stratified by class or by target. Zero means 5.
 	Folds int
 	// Groups, if it is not nil, names each row's group. No group is split between folds.
+	// Nor are the copies of a row, or rows that share an identifier.
 	Groups []string
 	// FoldOf, in place of Folds, gives each row's fold as any integer.
 	FoldOf []int

@@ -37,13 +37,16 @@ type Result struct {
 	Metric Metric
 	// Cells are in order of depth, rate, epsilon and cost.
 	Cells []Cell
+	// Score is the one to report: the best cell's, without the optimism of having chosen
+	// it. It is NaN if there are validation rows that cannot be scored in parts.
+	Score float64
 	// Best has an optimistic score, since that score is what chose it.
 	Best Cell
 	// ByDepth has the best cell of each depth.
 	ByDepth []Cell
 	// Settings train the best cell.
 	Settings svm.Settings
-	// Outer is nil without outer folds.
+	// Outer is nil without [Settings.OuterFolds]. With them, its mean is the Score.
 	Outer *Outer
 
 	// Predictions has, for each row of the data or of the validation rows, the
@@ -53,7 +56,7 @@ type Result struct {
 
 	// Fits counts the search's fits, of which Reused were in the work folder.
 	Fits, Reused int
-	// TimedOut says that the time limit ended the search, so that cells are missing.
+	// TimedOut says that the time limit ended the search, so that cells or outer folds are missing.
 	TimedOut bool
 	// Training is that of the refitted model.
 	Training svm.Result

@@ -2,12 +2,16 @@ package tune
 
 import (
 	"context"
+	"slices"
 
 	"github.com/kernwright/kernwright/data"
 	"github.com/kernwright/kernwright/diag"
 	"github.com/kernwright/kernwright/internal/data/dataops"
+	"github.com/kernwright/kernwright/internal/engine/rows"
 	"github.com/kernwright/kernwright/internal/learn/fit"
+	"github.com/kernwright/kernwright/internal/learn/split"
 	"github.com/kernwright/kernwright/internal/score"
+	"github.com/kernwright/kernwright/internal/seq"
 	"github.com/kernwright/kernwright/model"
 )
 
@@ -17,6 +21,11 @@ type validation struct {
 	origin  func(row int) int // a row's index among those that the user gave
 	targets score.Targets
 	digest  string
+
+	// together has the groups of copies among the problem's rows followed by these, or is nil.
+	together []int
+	// parts split the rows, so that each part can judge the cell that the others choose.
+	parts [][]int
 }
 
 // prepareValidation fails early on validation rows that no cell could score.
@@ -51,9 +60,63 @@ func (s *search) prepareValidation() error {
 		s.notes.Add(diag.Warnf("training never saw %d of the labels, such as %q; their rows count as wrong",
 			len(unseen), unseen[0]).At(diag.Place{File: v.rows.Name()}))
 	}
-	v.digest = digestRows(x, v.targets, nil)
+	v.targets.Weights = s.scoringWeights(v.rows)
+	v.digest = digestRows(x, v.targets, v.targets.Weights)
+	_, width := x.Dims()
+	_, trainingWidth := s.problem.X.Dims()
+	v.together = split.Groups(split.Sample{
+		X:      rows.Stack(max(width, trainingWidth), s.problem.X.Sparse(), s.problem.X, x),
+		Target: s.pooledTarget(v.targets),
+	})
 	s.validation = v
+	s.splitValidation()
 	return nil
+}
+
+// pooledTarget returns the numbers or classes of the problem's rows followed by others', or nil if it has none.
+func (s *search) pooledTarget(others score.Targets) []float64 {
+	if s.problem.Task == model.Novelty {
+		return nil
+	}
+	target := slices.Concat(s.targets.Y, others.Y)
+	for _, class := range slices.Concat(s.targets.Class, others.Class) {
+		target = append(target, float64(class))
+	}
+	return target
+}
+
+// splitValidation makes the parts, of which it keeps those that the metric can score.
+func (s *search) splitValidation() {
+	v := s.validation
+	class := make([]int, v.rows.Len()) // all 0 for a regression
+	copy(class, v.targets.Class)
+	var groups []int
+	if v.together != nil {
+		groups, _ = split.Number(v.together[s.problem.Data.Len():])
+	}
+	partOf := split.Folds(class, groups, defaultFolds, s.problem.Settings.Seed)
+	for part := range defaultFolds {
+		_, members := split.Rows(partOf, part)
+		if members != nil && s.checkScorable(v.targets, members) == nil {
+			v.parts = append(v.parts, members)
+		}
+	}
+}
+
+// score scores a prediction for each row, as a whole and in parts.
+func (v *validation) score(m Metric, predictions []model.Prediction) (outcome, error) {
+	whole, err := m.score(v.targets, predictions)
+	if err != nil {
+		return outcome{}, err
+	}
+	for _, members := range v.parts {
+		part, err := m.score(v.targets.Pick(members), seq.Pick(predictions, members))
+		if err != nil {
+			return outcome{}, err
+		}
+		whole.Parts = append(whole.Parts, *part.Score)
+	}
+	return whole, nil
 }
 
 // predict predicts the rows from the session's shared distances, or else with the solution's model.

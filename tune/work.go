@@ -2,6 +2,7 @@ package tune
 
 import (
 	"context"
+	"crypto/rand"
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
@@ -21,7 +22,8 @@ import (
 
 // workFormat is the version of a work folder. It must rise with any change to
 // the files, or to how rows are split into folds or points into chains.
-const workFormat = 1
+// A folder keeps its format, and a search that resumes it follows that format's rules.
+const workFormat = 2
 
 const manifestName = "search.json"
 
@@ -46,13 +48,13 @@ type workFolder struct {
 func openWorkFolder(ctx context.Context, path string, want manifest) (*workFolder, error) {
 	name := filepath.Join(path, manifestName)
 	place := diag.Place{File: path}
-	text, err := os.ReadFile(name)
-	if errors.Is(err, fs.ErrNotExist) {
-		if err := os.MkdirAll(path, 0o777); err != nil {
-			return nil, diag.Errorf("cannot make the work folder: %w", errors.Unwrap(err)).At(place)
-		}
-		return &workFolder{path: path, manifest: want}, writeJSON(ctx, name, want, "  ")
+	if err := os.MkdirAll(path, 0o777); err != nil {
+		return nil, diag.Errorf("cannot make the work folder: %w", errors.Unwrap(err)).At(place)
 	}
+	if err := createManifest(ctx, name, want); err != nil {
+		return nil, err
+	}
+	text, err := os.ReadFile(name)
 	if err != nil {
 		return nil, diag.Errorf("cannot use it as a work folder: %w", errors.Unwrap(err)).At(place)
 	}
@@ -77,7 +79,37 @@ func openWorkFolder(ctx context.Context, path string, want manifest) (*workFolde
 	default:
 		return &workFolder{path: path, manifest: had}, nil
 	}
-	return nil, refusal.Advise("name another %v folder", diag.Work).Advise("delete this one to start again")
+	return nil, adviseAnotherFolder(refusal)
+}
+
+func adviseAnotherFolder(refusal *diag.Error) error {
+	return refusal.Advise("name another %v folder", diag.Work).Advise("delete this one to start again")
+}
+
+// createManifest writes a manifest, unless there is one. Of searches that start at
+// once, only one succeeds: unlike a rename, a link never replaces a file.
+func createManifest(ctx context.Context, name string, m manifest) error {
+	if _, err := os.Stat(name); !errors.Is(err, fs.ErrNotExist) {
+		return nil // reading it reports any other error
+	}
+	draft := name + "." + rand.Text() + ".tmp"
+	if err := writeJSON(ctx, draft, m, "  "); err != nil {
+		return err
+	}
+	defer os.Remove(draft)
+	err := os.Link(draft, name)
+	if err == nil || errors.Is(err, fs.ErrExist) {
+		return nil
+	}
+	// The file system has no links. Whoever creates the file fills it.
+	file, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	if errors.Is(err, fs.ErrExist) {
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	return errors.Join(file.Close(), os.Rename(draft, name))
 }
 
 // differences says how two descriptions of a search differ. A missing entry counts as empty.

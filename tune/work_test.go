@@ -7,6 +7,8 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
+	"sync"
+	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -19,7 +21,9 @@ import (
 
 func wantSame(t *testing.T, how string, got, want tune.Result) {
 	t.Helper()
-	scores := func(r tune.Result) tune.Result { return tune.Result{Cells: r.Cells, Best: r.Best, Outer: r.Outer} }
+	scores := func(r tune.Result) tune.Result {
+		return tune.Result{Cells: r.Cells, Best: r.Best, Score: r.Score, Outer: r.Outer}
+	}
 	if !reflect.DeepEqual(scores(got), scores(want)) {
 		t.Errorf("%s, the scores differ: the best is %+v, and was %+v", how, got.Best, want.Best)
 	}
@@ -104,7 +108,7 @@ func TestShardsWithoutRangesShareAWideGrid(t *testing.T) {
 		testkit.Must(tune.SearchShard(t.Context(), d, s, shard, 2))
 	}
 	r := search(t, d, s)
-	if most != 13*2 || len(r.Cells) != 13*7 || r.Reused != r.Fits {
+	if most != 13*(2+2*3) || len(r.Cells) != 13*7 || r.Reused != r.Fits {
 		t.Errorf("%d chains and %d cells, with %d of %d fits reused", most, len(r.Cells), r.Reused, r.Fits)
 	}
 }
@@ -119,7 +123,7 @@ func TestAnotherSearchsFolderIsRefused(t *testing.T) {
 		"log2-rate was":                     func(s *tune.Settings) { s.Log2Rate = span(0, 1, 0) },
 		"epsilon was":                       func(s *tune.Settings) { s.SVM.Epsilon = new(0.0) },
 		"kernel was":                        func(s *tune.Settings) { s.SVM.Kernel = testkit.Kernel("l1") },
-		"the validation rows differ":        func(s *tune.Settings) { s.Validation = d },
+		"the validation rows differ":        func(s *tune.Settings) { s.Validation = rows(2, 30, 2, 1, 0) },
 	} {
 		s := first
 		change(&s)
@@ -129,7 +133,7 @@ func TestAnotherSearchsFolderIsRefused(t *testing.T) {
 	_, _, err := tune.Search(t.Context(), rows(2, 30, 2, 1, 0), first)
 	testkit.WantError(t, err, "the rows differ")
 	for text, want := range map[string]string{
-		`{"format":2,"search":[]}`: "has format 2",
+		`{"format":3,"search":[]}`: "has format 3",
 		`{"format":1,"sea`:         "damaged",
 	} {
 		testkit.Must(0, os.WriteFile(filepath.Join(first.Work, "search.json"), []byte(text), 0o600))
@@ -158,8 +162,8 @@ func TestAFolderKnowsWhetherItsClassesWereFixed(t *testing.T) {
 	}
 }
 
-// testdata/v1 stands for a user's folder, and is never rewritten. It has two of three shards.
-func TestAFolderOfFormat1Resumes(t *testing.T) {
+// These stand for users' folders, and are never rewritten. Each has two of three shards.
+func TestStoredFoldersResume(t *testing.T) {
 	d := testkit.Must(data.ReadFile("testdata/v1.csv", data.ReadOptions{}))
 	s := tune.Settings{
 		SVM:      svm.Settings{Scale: data.NoScale, Tolerance: 1e-8},
@@ -169,14 +173,40 @@ func TestAFolderOfFormat1Resumes(t *testing.T) {
 		Folds:    3,
 	}
 	fresh := search(t, d, s)
-	s.Work = t.TempDir()
-	testkit.Must(0, os.CopyFS(s.Work, os.DirFS("testdata/v1")))
-	r := search(t, d, s)
-	if r.Reused != 30 || r.Fits != 36 {
-		t.Errorf("%d of %d fits were reused", r.Reused, r.Fits)
+	for folder, stored := range map[string]int{"testdata/v1": 30, "testdata/v2": 96} {
+		s.Work = t.TempDir()
+		testkit.Must(0, os.CopyFS(s.Work, os.DirFS(folder)))
+		r := search(t, d, s)
+		if r.Reused != stored || r.Fits != fresh.Fits {
+			t.Errorf("%s: %d of %d fits were reused", folder, r.Reused, r.Fits)
+		}
+		testkit.Near(t, "score", r.Score, fresh.Score, 1e-6)
+		for i, c := range r.Cells {
+			testkit.Near(t, "mean", c.Mean, fresh.Cells[i].Mean, 1e-6)
+		}
 	}
-	for i, c := range r.Cells {
-		testkit.Near(t, "score", c.Mean, fresh.Cells[i].Mean, 1e-6)
+}
+
+func TestSearchesThatStartAtOnceShareAFolderOnlyIfTheyAreOne(t *testing.T) {
+	const searches = 6
+	d := rows(1, 20, 2, 1, 0)
+	for _, kinds := range []int{1, searches} {
+		work := filepath.Join(t.TempDir(), "new")
+		var started atomic.Int64
+		var all sync.WaitGroup
+		for i := range searches {
+			s := tune.Settings{SVM: svm.Settings{Cost: float64(1 + i%kinds)}, Work: work}
+			all.Go(func() {
+				if _, _, err := tune.PrepareShards(t.Context(), d, s); err == nil {
+					started.Add(1)
+				}
+			})
+		}
+		all.Wait()
+		files := testkit.Must(os.ReadDir(work))
+		if int(started.Load()) != searches/kinds || len(files) != 1 {
+			t.Errorf("of %d kinds of search, %d started, and left %v", kinds, started.Load(), files)
+		}
 	}
 }
 
@@ -187,7 +217,7 @@ func TestTheTimeLimitKeepsTheBestCellSoFar(t *testing.T) {
 		Depths:     []int{0, 1},
 		Log2Rate:   span(0, 0, 0),
 		Work:       t.TempDir(),
-		Validation: d,
+		Validation: rows(2, 30, 2, 1, 0),
 	}
 	testkit.Must(tune.SearchShard(t.Context(), d, s, 1, 2))
 	s.SVM.TimeLimit = time.Nanosecond

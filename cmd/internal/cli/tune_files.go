@@ -132,9 +132,9 @@ func onlyColumn(d *data.Dataset) (cells []string, ok bool) {
 }
 
 // readValidation reads rows as eval does: the model will know the columns and their kinds.
+// The file may lack the column of weights.
 func (a *app) readValidation(ctx context.Context, f *tuneFlags) (*data.Dataset, error) {
 	o := f.read
-	o.WeightColumn = ""
 	o.Keep = nil
 	o.Categorical = nil
 	o.Labels = f.validationLabels
@@ -142,6 +142,10 @@ func (a *app) readValidation(ctx context.Context, f *tuneFlags) (*data.Dataset, 
 		o.Target = ""
 	}
 	d, _, err := a.read(ctx, f.validation, o)
+	if blames(err, diag.WeightColumn.To(o.WeightColumn)) && f.validation != stdio {
+		o.WeightColumn = ""
+		d, _, err = a.read(ctx, f.validation, o)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -150,4 +154,10 @@ func (a *app) readValidation(ctx context.Context, f *tuneFlags) (*data.Dataset, 
 			"so give this file's with --validation-labels", f.validation)
 	}
 	return d, nil
+}
+
+// blames reports whether the cause of an error names a setting with a value.
+func blames(err error, c diag.Choice) bool {
+	e, ok := errors.AsType[*diag.Error](err)
+	return ok && slices.Contains(e.Cause.Settings(), c)
 }

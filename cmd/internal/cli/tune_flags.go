@@ -72,7 +72,7 @@ func (f *tuneFlags) addSplitFlags(command *cobra.Command) {
 		text(s.Metric.UnmarshalText), "accuracy", "balanced_accuracy", "f1", "auc", "rmse", "mae")
 	option(command, "folds", "count", "the number of stratified folds (default 5)",
 		atLeast(&s.Folds, 2, "2 folds or more"))
-	option(command, "outer-folds", "count", "repeat the search without each of so many folds, for an honest score",
+	option(command, "outer-folds", "count", "take the score from searches without each of so many folds",
 		atLeast(&s.OuterFolds, 2, "2 folds or more"))
 	flags := command.Flags()
 	flags.StringVar(&f.foldFile, "fold-file", "", "a `file` with each row's fold, one integer a line")

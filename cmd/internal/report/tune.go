@@ -18,8 +18,10 @@ type Tune struct {
 	Task   model.Task  `json:"task"`
 	Rows   int         `json:"rows"`
 	Metric tune.Metric `json:"metric"`
-	Cells  []tuneCell  `json:"cells"`
-	Best   tuneCell    `json:"best"`
+	// Score is the best cell's, without the optimism of having chosen it. It is nil if that is unknown.
+	Score *float64   `json:"score"`
+	Cells []tuneCell `json:"cells"`
+	Best  tuneCell   `json:"best"`
 	// Optimistic is always true: it is the label on Best's score.
 	Optimistic bool        `json:"best_is_optimistic"`
 	ByDepth    []tuneCell  `json:"best_by_depth"`
@@ -85,6 +87,9 @@ func NewTune(d *data.Dataset, searched tune.Result, spell func(error) string) Tu
 		source:     d.Name(),
 		trainFlags: trainFlags(searched),
 	}
+	if !math.IsNaN(searched.Score) {
+		r.Score = &searched.Score
+	}
 	if outer := searched.Outer; outer != nil {
 		r.Outer = &outerScore{Mean: outer.Mean, Std: outer.Std, Folds: newTuneCells(outer.Cells, spell)}
 	}
@@ -102,6 +107,9 @@ func trainFlags(searched tune.Result) string {
 	}
 	if epsilon := searched.Best.Epsilon; epsilon != nil {
 		flags += " --epsilon " + Number(*epsilon)
+	}
+	if s.Balanced {
+		flags += " --class-weight balanced"
 	}
 	return flags
 }
@@ -149,13 +157,10 @@ func (r Tune) WriteText(t *Text) {
 		t.Blank()
 	}
 	t.Linef("best\t%s", r.trainFlags)
-	metric, best := r.metricName(), r.meanAndStd(r.Best)
-	if outer := r.Outer; outer == nil {
-		t.Linef("%s\t%s (optimistic, as it chose the cell; --outer-folds gives an honest score)", metric, best)
-	} else {
-		t.Linef("%s\t%s (optimistic, as it chose the cell)", metric, best)
-		t.Linef("honest %s\t%s %s", metric, r.score(outer.Mean), r.outerSpread())
+	if r.Score != nil {
+		t.Linef("%s\t%s (%s)", r.metricName(), r.score(*r.Score), r.scoreOrigin())
 	}
+	t.Linef("best cell\t%s (optimistic, as it chose the cell)", r.meanAndStd(r.Best))
 	cells := english.Plural(len(r.Cells), "cell", "")
 	t.Linef("search\t%s, %s, in %.2f s", cells, countFits(r.Fits, r.Reused), r.Seconds.Search)
 	if r.Model != "" {
@@ -191,7 +196,11 @@ func (r Tune) meanAndStd(c tuneCell) string {
 	return r.score(*c.Mean) + " ± " + r.score(*c.Std)
 }
 
-func (r Tune) outerSpread() string {
+// scoreOrigin says how the headline score was found.
+func (r Tune) scoreOrigin() string {
+	if r.Outer == nil {
+		return "to expect on new rows"
+	}
 	return fmt.Sprintf("± %s over %d outer folds", r.score(r.Outer.Std), len(r.Outer.Folds))
 }
 

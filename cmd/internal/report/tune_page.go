@@ -38,11 +38,12 @@ func (r Tune) Page() Page {
 
 func (r Tune) facts() []Fact {
 	metric, best := r.metricName(), r.Best
-	facts := []Fact{{Name: "Best " + metric, Value: r.score(*best.Mean), Note: "optimistic, as it chose the cell"}}
-	if r.Outer != nil {
-		facts = append(facts, Fact{Name: "Honest " + metric, Value: r.score(r.Outer.Mean), Note: r.outerSpread()})
+	var facts []Fact
+	if r.Score != nil {
+		facts = append(facts, Fact{Name: "Honest " + metric, Value: r.score(*r.Score), Note: r.scoreOrigin()})
 	}
 	facts = append(facts,
+		Fact{Name: "Best " + metric, Value: r.score(*best.Mean), Note: "optimistic, as it chose the cell"},
 		Fact{Name: "Depth", Value: strconv.Itoa(best.Depth)},
 		Fact{Name: "Rate", Value: fmt.Sprintf("%.5g", best.Rate), Note: fmt.Sprintf("2^%.4g", best.Log2Rate)},
 		Fact{Name: "Cost", Value: fmt.Sprintf("%.5g", best.Cost), Note: fmt.Sprintf("2^%.4g", best.Log2Cost)},

@@ -45,12 +45,16 @@ func FitScaler(values, weights []float64, scale data.Scale) (data.Scaler, error)
 	return encode.FitScaler(values, weights, scale)
 }
 
-// FitRelease1Encoding is [data.FitEncoding] by the first release's rules, under
-// which its searches must resume. [Refit] keeps to them.
-func FitRelease1Encoding(d *data.Dataset, scale data.Scale) (*data.Encoding, diag.Notes, error) {
-	e, notes, err := encode.FitRelease1(inner(d), scale)
-	return (*data.Encoding)(e), notes, err
+// AsRelease1 returns d, marked so that its encoding and a learner's defaults are
+// chosen by the first release's rules, under which that release's searches must resume.
+func AsRelease1(d *data.Dataset) *data.Dataset {
+	marked := *inner(d)
+	marked.Release1 = true
+	return public(&marked)
 }
+
+// IsRelease1 reports whether d, which may be nil, is from [AsRelease1].
+func IsRelease1(d *data.Dataset) bool { return d != nil && inner(d).Release1 }
 
 // IdentifierGroups returns each row's group, from 0, by a column that is named as an
 // identifier and has a few rows for each value, as patient_id may. Of several it takes

@@ -58,6 +58,9 @@ type Dataset struct {
 	// TargetError says why there is no target, if the file has one that cannot be read.
 	TargetError error
 	Weight      *table.Column
+
+	// Release1 asks that the rows be learned from by the first release's defaults.
+	Release1 bool
 }
 
 // FromMatrix returns the rows of x as a dataset with no target.

@@ -25,7 +25,8 @@ func (m method) weights(d *dataset.Dataset) []float64 {
 
 // Fit infers how the columns of d become features. The notes report its guesses.
 func Fit(d *dataset.Dataset, scale Scale) (*Encoding, diag.Notes, error) {
-	return method{scale: scale, auto: scale == AutoScale}.fit(d)
+	release1 := d != nil && d.Release1
+	return method{scale: scale, auto: scale == AutoScale && !release1, release1: release1}.fit(d)
 }
 
 func (m method) fit(d *dataset.Dataset) (*Encoding, diag.Notes, error) {

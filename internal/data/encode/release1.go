@@ -3,17 +3,13 @@ package encode
 import (
 	"math"
 
-	"github.com/kernwright/kernwright/diag"
 	"github.com/kernwright/kernwright/internal/data/cell"
 	"github.com/kernwright/kernwright/internal/data/dataset"
 	"github.com/kernwright/kernwright/internal/data/table"
 	"github.com/kernwright/kernwright/internal/pattern"
 )
 
-// FitRelease1 is [Fit] by the first release's rules, under which its searches must resume.
-func FitRelease1(d *dataset.Dataset, scale Scale) (*Encoding, diag.Notes, error) {
-	return method{scale: scale, release1: true}.fit(d)
-}
+// These are the first release's guesses, under which its searches must resume.
 
 var release1IdentifierName = pattern.Lazy{
 	Expr: `^((?i:id|index|row ?names?|unnamed: 0|__index_level_\d+__|.*[-_. ]id)|.*[a-z](Id|ID))$`,

@@ -131,6 +131,7 @@ func Unlabelled(d *data.Dataset, s Settings) (*Problem, error) {
 
 func newProblem(d *data.Dataset, s Settings) *Problem {
 	s.Seed = cmp.Or(s.Seed, 1)
+	s.Plain = s.Plain || dataops.IsRelease1(d)
 	return &Problem{Settings: s, Task: s.Task, Data: d, unitWeight: 1}
 }
 
