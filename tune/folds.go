@@ -51,7 +51,7 @@ func (s *search) makeSelections(ctx context.Context) error {
 func (s *search) outerSelections(
 	ctx context.Context, count int, innerPartitions func(rows []int) ([]partition, error),
 ) ([]*selection, error) {
-	partitions, err := s.deal(seq.Range(0, s.problem.Data.Len()), count, diag.OuterFolds)
+	partitions, err := s.assignFolds(seq.Range(0, s.problem.Data.Len()), count, diag.OuterFolds)
 	if err != nil {
 		return nil, err
 	}
@@ -80,7 +80,7 @@ func (s *search) innerPartitions(rows []int) ([]partition, error) {
 	case s.validation != nil:
 		return []partition{{training: rows}}, nil
 	case s.settings.FoldOf == nil:
-		return s.deal(rows, cmp.Or(s.settings.Folds, defaultFolds), diag.Folds)
+		return s.assignFolds(rows, cmp.Or(s.settings.Folds, defaultFolds), diag.Folds)
 	}
 	foldOf, given := split.Number(seq.Pick(s.groups, rows))
 	if len(given) < 2 {
@@ -91,8 +91,8 @@ func (s *search) innerPartitions(rows []int) ([]partition, error) {
 	return partitionsOf(rows, foldOf), nil
 }
 
-// deal splits the rows into so many folds, as the setting asks.
-func (s *search) deal(rows []int, folds int, setting diag.Setting) ([]partition, error) {
+// assignFolds splits the rows into so many folds, as the setting asks.
+func (s *search) assignFolds(rows []int, folds int, setting diag.Setting) ([]partition, error) {
 	units := "rows"
 	var groupOf []int
 	if s.groups != nil {
@@ -126,7 +126,7 @@ func partitionsOf(rows, foldOf []int) []partition {
 }
 
 // strata returns the rows' classes, or else their targets' deciles, each with a row for every fold.
-// The user's groups, which may be large, are dealt by their sizes and classes alone.
+// The user's groups, which may be large, are spread by their sizes and classes alone.
 func (s *search) strata(rows []int, folds int) []int {
 	const quantiles = 10
 	if s.targets.Class != nil {

@@ -10,10 +10,10 @@ import (
 )
 
 // Rows that belong together, such as copies, must not lie on both sides of a fold. The
-// search deals its own folds by groups. The user's folds and validation rows are scored
+// search makes its own folds by groups. The user's folds and validation rows are scored
 // as given, so there it is the training rows that give way.
 
-// groupRows finds the rows that belong together, and the groups by which folds are dealt.
+// groupRows finds the rows that belong together, and the groups by which folds are made.
 func (s *search) groupRows() error {
 	given, err := s.givenGroups()
 	if err != nil {
@@ -79,12 +79,14 @@ const negligibleLeak = 0.02
 
 // stopLeaks takes out of training the rows that belong with scored rows, unless they are negligible.
 func (s *search) stopLeaks(partitions []partition) error {
-	const leastDivisor = 5 // one part in this of the training rows must be left
+	const leastDivisor = 5 // more than one part in this of the training rows must be left
 	sound := make([]partition, len(partitions))
 	var leaked, scored int
+	tooFewLeft := false
 	for i, p := range partitions {
 		trainingGroups, scoredGroups := s.groupsOf(p)
 		sound[i] = partition{training: unshared(p.training, trainingGroups, scoredGroups), scored: p.scored}
+		tooFewLeft = tooFewLeft || len(sound[i].training) <= len(p.training)/leastDivisor
 		scored += len(scoredGroups)
 		leaked += len(scoredGroups) - len(unshared(scoredGroups, scoredGroups, trainingGroups))
 	}
@@ -93,23 +95,38 @@ func (s *search) stopLeaks(partitions []partition) error {
 	}
 	leak := diag.Errorf("%d of the %d held-out rows have a copy, or share an identifier, among the rows that train",
 		leaked, scored)
-	if s.format == 1 {
+	onValidation := partitions[0].scored == nil
+	switch {
+	case s.format == 1:
 		s.leak = cmp.Or(s.leak, leak)
-		return nil
+	case !tooFewLeft:
+		copy(partitions, sound)
+		s.noteOnce(diag.Notef("%v, so those are left out of the fits that score them", leak))
+	case onValidation && leaked < scored:
+		s.scoreOnNewRows()
+		s.noteOnce(diag.Warnf("%v, which flatters the cells; the score comes from the other rows", leak))
+	default:
+		return diag.Errorf("%w, and too few others are left to train on", leak).
+			At(s.problem.Place()).
+			Advise("hold out other rows").
+			Advise("drop %v, so that the search makes its own folds", s.settings.wayOfHoldingOut())
 	}
-	for i, p := range partitions {
-		if len(sound[i].training) <= len(p.training)/leastDivisor {
-			return diag.Errorf("%w, and too few others are left to train on", leak).
-				At(s.problem.Place()).
-				Advise("hold out other rows").
-				Advise("drop %v, so that the search makes its own folds", s.settings.wayOfHoldingOut())
-		}
-	}
-	if s.selections == nil {
-		s.notes.Add(diag.Notef("%v, so those are left out of the fits that score them", leak))
-	}
-	copy(partitions, sound)
 	return nil
+}
+
+// noteOnce adds a note on the folds of all the rows, and none on those of the outer folds.
+func (s *search) noteOnce(note diag.Note) {
+	if s.selections == nil {
+		s.notes.Add(note)
+	}
+}
+
+// scoreOnNewRows leaves the training rows' copies out of the validation rows' parts.
+func (s *search) scoreOnNewRows() {
+	v := s.validation
+	trainingGroups, groups := s.groupsOf(partition{training: seq.Range(0, s.problem.Data.Len())})
+	s.splitValidation(unshared(seq.Range(0, v.rows.Len()), groups, trainingGroups))
+	v.holdsTraining = true
 }
 
 // groupsOf returns the groups of a partition's training rows and scored rows, or nil if every row is alone.

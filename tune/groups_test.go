@@ -52,14 +52,24 @@ func TestTheTrainingRowsCannotValidateThemselves(t *testing.T) {
 	testkit.WantError(t, err, "60 of the 60 held-out rows have a copy", "drop Validation")
 }
 
+func TestOnlyNewValidationRowsCountInTheScore(t *testing.T) {
+	s := byHeart()
+	s.Validation = tosses(1, 400, 1, 0)
+	r := search(t, testkit.Must(s.Validation.Select(seq.Range(0, 200))), s)
+	wantNote(t, r, "200 of the 400 held-out rows have a copy")
+	testkit.Near(t, "the cell's accuracy", r.Best.Mean, 0.75, 0.05)
+	testkit.Near(t, "the score", r.Score, 0.5, 0.1)
+}
+
 func TestAnIdentifierGroupsTheFolds(t *testing.T) {
 	rng := testkit.Rand(1)
 	var text bytes.Buffer
 	text.WriteString("patient_id,a,b,c,y\n")
 	for patient := range 120 {
-		a, b, c, y := rng.NormFloat64(), rng.NormFloat64(), rng.NormFloat64(), rng.IntN(2)
+		x := testkit.Matrix(rng, 1, 3, 1).Row(0).Values
+		y := rng.IntN(2)
 		for range 5 {
-			fmt.Fprintf(&text, "%d,%v,%v,%v,%d\n", 1000+patient, a+0.01*rng.NormFloat64(), b, c, y)
+			fmt.Fprintf(&text, "%d,%v,%v,%v,%d\n", 1000+patient, x[0]+0.01*rng.NormFloat64(), x[1], x[2], y)
 		}
 	}
 	r := search(t, testkit.Must(data.Read(&text, "visits.csv", data.ReadOptions{})), byHeart())

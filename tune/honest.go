@@ -33,7 +33,7 @@ func (s *search) nest(ctx context.Context) error {
 		return nil
 	}
 	innerPartitions := func(rows []int) ([]partition, error) {
-		return s.deal(rows, max(min(nestedFolds, s.countGroups(rows)), 2), diag.Folds)
+		return s.assignFolds(rows, max(min(nestedFolds, s.countGroups(rows)), 2), diag.Folds)
 	}
 	outer, err := s.outerSelections(ctx, min(len(s.selections[0].folds), defaultFolds), innerPartitions)
 	if err == nil {
@@ -83,6 +83,9 @@ func (s *search) honestScore(sel *selection, best point, outer *Outer) float64 {
 	case outer != nil:
 		optimism = s.metric.loss(outer.Mean) - s.metric.loss(mean)
 	case s.validation != nil:
+		if s.validation.holdsTraining {
+			mean, _ = meanAndStd(sel.outcomes[best][0].Parts)
+		}
 		optimism = s.regret(sel, best)
 	default:
 		// Two rows in different folds each train the model that predicts the other. So a

@@ -41,6 +41,9 @@ func wideGrid() tune.Settings {
 }
 
 func TestTheScoreOnNoiseIsChance(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it is slow under the race detector")
+	}
 	const searches = 30
 	for name, c := range map[string]struct {
 		copies     int

@@ -112,11 +112,7 @@ func (s *search) makeEpsilonAxis(l layout) (axis, error) {
 		}
 		return fixedAxis(), nil
 	}
-	scale := data.AutoScale
-	if p.Settings.Plain {
-		scale = data.Standard
-	}
-	scaler, err := p.FitScaler(nil, scale)
+	scaler, err := p.FitScaler(nil, data.AutoScale)
 	switch {
 	case err != nil:
 		return axis{}, err

@@ -32,7 +32,7 @@ type search struct {
 	validation *validation   // nil with folds
 	metric     Metric        // not AutoMetric
 	together   []int         // each row's group by [problem.Problem.Together]; may be nil
-	groups     []int         // by which the folds are dealt; may be nil
+	groups     []int         // by which the folds are made; may be nil
 	selections []*selection
 	grids      []grid      // one for each depth
 	work       *workFolder // may be nil

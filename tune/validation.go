@@ -26,6 +26,8 @@ type validation struct {
 	together []int
 	// parts split the rows, so that each part can judge the cell that the others choose.
 	parts [][]int
+	// holdsTraining says that most training rows are among these. They are then in no part.
+	holdsTraining bool
 }
 
 // prepareValidation fails early on validation rows that no cell could score.
@@ -69,7 +71,7 @@ func (s *search) prepareValidation() error {
 		Target: s.pooledTarget(v.targets),
 	})
 	s.validation = v
-	s.splitValidation()
+	s.splitValidation(seq.Range(0, v.rows.Len()))
 	return nil
 }
 
@@ -85,20 +87,22 @@ func (s *search) pooledTarget(others score.Targets) []float64 {
 	return target
 }
 
-// splitValidation makes the parts, of which it keeps those that the metric can score.
-func (s *search) splitValidation() {
+// splitValidation splits some of the rows into parts, of which it keeps those that the metric can score.
+func (s *search) splitValidation(members []int) {
 	v := s.validation
-	class := make([]int, v.rows.Len()) // all 0 for a regression
-	copy(class, v.targets.Class)
+	v.parts = nil
+	if members == nil {
+		return
+	}
+	class := make([]int, len(members)) // all 0 for a regression
+	copy(class, v.targets.Pick(members).Class)
 	var groups []int
 	if v.together != nil {
-		groups, _ = split.Number(v.together[s.problem.Data.Len():])
+		groups, _ = split.Number(seq.Pick(v.together[s.problem.Data.Len():], members))
 	}
-	partOf := split.Folds(class, groups, defaultFolds, s.problem.Settings.Seed)
-	for part := range defaultFolds {
-		_, members := split.Rows(partOf, part)
-		if members != nil && s.checkScorable(v.targets, members) == nil {
-			v.parts = append(v.parts, members)
+	for _, p := range partitionsOf(members, split.Folds(class, groups, defaultFolds, s.problem.Settings.Seed)) {
+		if len(p.scored) > 0 && s.checkScorable(v.targets, p.scored) == nil {
+			v.parts = append(v.parts, p.scored)
 		}
 	}
 }

@@ -26,7 +26,7 @@ const (
 
 // WithoutTotals returns d less any rows at its end that sum up the others, and a note of those.
 func (d *Dataset) WithoutTotals() (*Dataset, diag.Notes) {
-	if d.Empty() {
+	if d.Empty() || d.Release1 {
 		return d, nil
 	}
 	body := d.BodyRows()

@@ -47,6 +47,9 @@ func (p *Problem) FitScaler(held []bool, scale data.Scale) (data.Scaler, error) 
 	if counts != nil {
 		counts = seq.Pick(counts, rows)
 	}
+	if p.Settings.Plain && scale == data.AutoScale {
+		scale = data.Standard
+	}
 	scaler, err := dataops.FitScaler(seq.Pick(p.Y, rows), counts, scale)
 	if err != nil {
 		return data.Scaler{}, diag.Errorf("target %q: %w", p.target.Name(), err).At(p.Place())
