@@ -17,8 +17,8 @@ func halfSpaces(weight float64) *data.Dataset {
 	var text strings.Builder
 	text.WriteString("a,b,c,w,y\n")
 	for range 100 {
-		a, b, c := rng.NormFloat64(), rng.NormFloat64(), rng.NormFloat64()
-		fmt.Fprintf(&text, "%v,%v,%v,%v,%v\n", a, b, c, weight, a+b > 0)
+		a, b := rng.NormFloat64(), rng.NormFloat64()
+		fmt.Fprintf(&text, "%v,%v,%v,%v,%v\n", a, b, rng.NormFloat64(), weight, a+b > 0)
 	}
 	return testkit.Must(data.Read(strings.NewReader(text.String()), "test.csv", data.ReadOptions{WeightColumn: "w"}))
 }
