@@ -56,8 +56,3 @@ func (p *Problem) FitScaler(held []bool, scale data.Scale) (data.Scaler, error) 
 	}
 	return scaler, nil
 }
-
-// TargetScaler is [Problem.FitScaler] for all the rows.
-func (p *Problem) TargetScaler([]float64, data.Scale) (data.Scaler, error) {
-	return p.FitScaler(nil, data.AutoScale)
-}
