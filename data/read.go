@@ -4,6 +4,7 @@ import (
 	"io"
 	"iter"
 	"os"
+	"slices"
 
 	"github.com/kernwright/kernwright/internal/data/cell"
 	"github.com/kernwright/kernwright/internal/data/dataset"
@@ -88,6 +89,9 @@ type ReadOptions struct {
 	// Dialect is that of a model's training file, from [Encoding.Dialect]. It settles
 	// what this file leaves open: whether 8,000 is eight thousand, and the character set.
 	Dialect Dialect
+	// Needed, unless it is nil, names the columns that a model uses. What cannot be
+	// read, such as a map or #REF!, is then no error in the others.
+	Needed []string
 	// Sheet is a workbook's sheet, by name or position. The default is the first
 	// that is visible and not empty.
 	Sheet string
@@ -100,6 +104,15 @@ type ReadOptions struct {
 
 // Check says which option, if any, is out of range. Reading calls it too.
 func (o ReadOptions) Check() error { return read.Options(o).Check() }
+
+// For returns the options for rows that a model is to take. They have the dialect
+// of its training file, its marks for a missing cell, and the columns that it needs.
+func (o ReadOptions) For(e *Encoding) ReadOptions {
+	o.Dialect = e.Dialect()
+	o.Missing = slices.Concat(o.Missing, e.Missing())
+	o.Needed = e.inner().Needed()
+	return o
+}
 
 // A Dialect is how a file of text was written: its decimal mark, whether it groups
 // thousands, and its character set.

@@ -83,8 +83,8 @@ func (w *workbook) parse(c rawCell, stored string) (value tabular.Cell, ok bool)
 			return w.texts[i].cell(), true
 		}
 	case "b":
-		truth, err := strconv.ParseBool(stored)
-		return tabular.Boolean(truth), err == nil
+		isTrue, err := strconv.ParseBool(stored)
+		return tabular.Boolean(isTrue), err == nil
 	case "d":
 		return parseISO(stored)
 	}

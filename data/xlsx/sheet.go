@@ -11,7 +11,7 @@ import (
 
 // A sheet is held whole, because its merged ranges come after its cells.
 type sheet struct {
-	book *workbook
+	workbook *workbook
 	// rows holds the cells that are not blank, in the rows that have any.
 	rows [][]placedCell
 	// merged gives the last cell of each merged range, by its first.
@@ -38,7 +38,7 @@ type zeroResult struct {
 }
 
 func (w *workbook) readSheet(entry sheetEntry) (*sheet, error) {
-	s := &sheet{book: w, merged: map[position]position{}}
+	s := &sheet{workbook: w, merged: map[position]position{}}
 	worksheet := struct {
 		Rows   element[rawRow]   `xml:"sheetData>row"`
 		Merged element[rawRange] `xml:"mergeCells>mergeCell"`
@@ -84,11 +84,11 @@ func (s *sheet) addRow(raw rawRow) error {
 		if err != nil {
 			return err
 		}
-		value, err := s.book.value(c, at)
+		value, err := s.workbook.value(c, at)
 		if err != nil {
 			return err
 		}
-		if c.Formula != nil && s.book.isStale() {
+		if c.Formula != nil && s.workbook.isStale() {
 			if value == tabular.Number(0) {
 				s.zeros = append(s.zeros, zeroResult{row: len(s.rows), index: len(row), formula: *c.Formula})
 			} else {

@@ -20,24 +20,24 @@ func init() { tabular.XLSX = read }
 
 // read reads the sheet that is asked for, or else the first that is visible and not empty.
 func read(source *io.SectionReader, asked string, to tabular.Consumer) error {
-	book, err := open(source)
+	w, err := open(source)
 	if err != nil {
 		return err
 	}
-	candidates, err := book.candidates(asked)
+	candidates, err := w.candidates(asked)
 	if err != nil {
 		return err
 	}
 	for _, entry := range candidates {
-		s, err := book.readSheet(entry)
+		s, err := w.readSheet(entry)
 		if err != nil {
 			return err
 		}
 		if len(s.rows) == 0 {
 			continue
 		}
-		if asked == "" && len(book.Sheets) > 1 {
-			to.Note(diag.Notef("read sheet %q, of %q", entry.Name, book.names()).Advise("%v picks another", diag.Sheet))
+		if asked == "" && len(w.Sheets) > 1 {
+			to.Note(diag.Notef("read sheet %q, of %q", entry.Name, w.names()).Advise("%v picks another", diag.Sheet))
 		}
 		return s.emit(to)
 	}

@@ -16,15 +16,15 @@ import (
 	"github.com/kernwright/kernwright/internal/testkit"
 )
 
-// A book is the XML of a workbook of one sheet.
-type book struct {
+// A workbook is the XML of a workbook of one sheet.
+type workbook struct {
 	settings string // elements of the workbook
 	styles   string
 	sheet    string
 }
 
 // bytes returns the workbook in a zip without compression. Its parts have unusual names.
-func (b book) bytes() []byte {
+func (b workbook) bytes() []byte {
 	const relationship = `<Relationship Id="%s" Type="http://purl.oclc.org/ooxml/%s" Target="%s"/>`
 	parts := [][2]string{
 		{"_rels/.rels", "<r>" + fmt.Sprintf(relationship, "1", "officeDocument", "xl/book.xml") + "</r>"},
@@ -109,17 +109,18 @@ func TestCellsOfEveryType(t *testing.T) {
 		`<c t="d"><v>2024-01-31T09:00:00+09:00</v></c>`:     `"2024-01-31"`,
 		`<c><f t="shared" si="0"/><v>0</v></c><c s="999"/>`: `0`,
 	} {
-		wantCells(t, xml, book{sheet: row(xml)}.bytes(), want)
+		wantCells(t, xml, workbook{sheet: row(xml)}.bytes(), want)
 	}
 }
 
-func styled(format, code, serial string) book {
-	b := book{
+func styled(format, code, serial string) workbook {
+	b := workbook{
 		styles: `<cellXfs><xf numFmtId="0"/><xf numFmtId="` + format + `"/></cellXfs>`,
 		sheet:  row(`<c s="1"><v>` + serial + "</v></c>"),
 	}
 	if code != "" {
-		b.styles += `<numFmts><numFmt numFmtId="` + format + `" formatCode="` + html.EscapeString(code) + `"/></numFmts>`
+		const formats = `<numFmts><numFmt numFmtId="%s" formatCode="%s"/></numFmts>`
+		b.styles += fmt.Sprintf(formats, format, html.EscapeString(code))
 	}
 	return b
 }
@@ -172,20 +173,20 @@ func TestMergedCellsTakeTheirRangesValue(t *testing.T) {
 		{"a block", sheet("a b c | u _ 1 | _ _ 2", "A2:B3"), `"a" "b" "c" | "u" "u" 1 | "u" "u" 2`},
 		{"a hidden value", sheet("a b | 1 2 | 3 4", "B2:B3"), `"a" "b" | 1 2 | 3 2`},
 		{"a title and a footnote", sheet("T | a b | 1 2 | N", "A1:B1", "A4:B4"), `"T" | "a" "b" | 1 2 | "N"`},
-		{"a title and a date", sheet("T _ _ D | a b c d | 1 2 3 4", "A1:C1"), `"T" _ _ "D" | "a" "b" "c" "d" | 1 2 3 4`},
+		{"a dated title", sheet("T _ _ D | a b c d | 1 2 3 4", "A1:C1"), `"T" _ _ "D" | "a" "b" "c" "d" | 1 2 3 4`},
 		{"a tall header", sheet("a b | | 1 2", "A1:A2", "B1:B2"), `"a" "b" | 1 2`},
 		{"wide columns", sheet("a _ b | 1 _ 2", "A1:B1", "A2:B2"), `"a" _ "b" | 1 _ 2`},
 		{"the whole sheet", sheet("a b | 1 2 | 3", "B2:XFD1048576"), `"a" "b" | 1 2 | 3 2`},
 		{"a huge dimension", `<dimension ref="A1:XFD1048576"/>` + sheet("1 2"), "1 2"},
 	} {
-		wantCells(t, c.what, book{sheet: c.sheet}.bytes(), c.want)
+		wantCells(t, c.what, workbook{sheet: c.sheet}.bytes(), c.want)
 	}
 }
 
 func TestAHeaderOfTwoRowsIsRefused(t *testing.T) {
 	testkit.WantError(t, read(fixture("multi-columns"), data.ReadOptions{}),
 		`f:1: the header has two rows: "day" is merged over B1:C1`)
-	belowTitle := book{sheet: sheet("Title | size _ outcome | w h y | 1 2 a", "A1:C1", "A2:B2")}
+	belowTitle := workbook{sheet: sheet("Title | size _ outcome | w h y | 1 2 a", "A1:C1", "A2:B2")}
 	testkit.WantError(t, read(belowTitle.bytes(), data.ReadOptions{}), "f:2: the header has two rows")
 }
 
@@ -204,12 +205,12 @@ func TestFormulasThatWereNeverComputedAreRefused(t *testing.T) {
 		`<calcPr fullCalcOnLoad="1"/>`: `!"=X9" 0 | !"=X9" 5`,
 		`<calcPr calcOnSave="0"/>`:     `!"=X9" 0 | !"=X9" 5`,
 	} {
-		wantCells(t, settings, book{settings: settings, sheet: results}.bytes(), want)
+		wantCells(t, settings, workbook{settings: settings, sheet: results}.bytes(), want)
 	}
 }
 
 func TestAnErrorCellIsRefusedIfItIsUsed(t *testing.T) {
-	file := book{sheet: sheet("x y | 1 a | 2 #REF! | 3 b")}.bytes()
+	file := workbook{sheet: sheet("x y | 1 a | 2 #REF! | 3 b")}.bytes()
 	testkit.WantError(t, read(file, data.ReadOptions{}), `f:3: column "y": cell B3 holds the error #REF!`)
 	for _, options := range []data.ReadOptions{{Ignore: []string{"y"}}, {Missing: []string{"#REF!"}}} {
 		if err := read(file, options); err != nil {
@@ -219,7 +220,7 @@ func TestAnErrorCellIsRefusedIfItIsUsed(t *testing.T) {
 }
 
 func TestDamageIsRefused(t *testing.T) {
-	flipped := bytes.Replace(book{sheet: sheet("x y | 1.366 a")}.bytes(), []byte("1.366"), []byte("1.3e6"), 1)
+	flipped := bytes.Replace(workbook{sheet: sheet("x y | 1.366 a")}.bytes(), []byte("1.366"), []byte("1.3e6"), 1)
 	testkit.WantError(t, read(flipped, data.ReadOptions{}), "damaged: xl/a.xml", "checksum")
 	for xml, want := range map[string]string{
 		row(`<c t="s"><v>1</v></c>`):                       `cell A1 holds "1", which is not of its type`,
@@ -230,7 +231,7 @@ func TestDamageIsRefused(t *testing.T) {
 		`<sheetData><row r="9999999"><c/></row><sheetData`: `no cell "A9999999"`,
 		sheet("1", "A1:A0"):                                `no cell "A0"`,
 	} {
-		testkit.WantError(t, read(book{sheet: xml}.bytes(), data.ReadOptions{}), "damaged", want)
+		testkit.WantError(t, read(workbook{sheet: xml}.bytes(), data.ReadOptions{}), "damaged", want)
 	}
 }
 
@@ -241,7 +242,7 @@ func FuzzSheet(f *testing.F) {
 	f.Add(sheet("T | a b c | u _ 1 | #REF! <f>A1</f><v>0</v> 2", "A1:C1", "A3:B4", "C3:XFD1048576"), "")
 	f.Add(row(`<c r="B1" t="s"><v>0</v></c><c t="d"><v>12:00:00</v></c><c t="str"><v>_x0041_</v></c>`), "")
 	f.Fuzz(func(t *testing.T, sheet, styles string) {
-		file := book{settings: `<calcPr fullCalcOnLoad="1"/>`, styles: styles, sheet: sheet}.bytes()
+		file := workbook{settings: `<calcPr fullCalcOnLoad="1"/>`, styles: styles, sheet: sheet}.bytes()
 		table, _ := tabulartest.Read(tabular.XLSX, file)
 		if len(table.Rows) > strings.Count(sheet, "row") {
 			t.Errorf("%d rows came of %s", len(table.Rows), sheet)

@@ -76,7 +76,7 @@ func (a *app) runCompress(ctx context.Context, path string, f compressFlags) err
 	if err != nil {
 		return err
 	}
-	f.fit.read.Dialect = full.Parts().Encoding.Dialect()
+	f.fit.read = f.fit.read.For(full.Parts().Encoding)
 	d, dataSeconds, err := a.readIfGiven(limited, f.data, f.fit.read)
 	if err != nil {
 		return err

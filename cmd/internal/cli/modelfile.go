@@ -80,13 +80,13 @@ func (f *applyFlags) add(command *cobra.Command, probabilityUsage string) {
 	f.limit.add(command, "fail if the work takes longer")
 }
 
-// load reads a model, and makes it answer as the flags ask. Data is then read in the model's dialect.
+// load reads a model, and makes it answer as the flags ask. Data is then read for that model.
 func (f *applyFlags) load(path string) (*model.Model, error) {
 	m, err := f.model.load(path)
 	if err != nil {
 		return nil, err
 	}
-	f.read.Dialect = m.Parts().Encoding.Dialect()
+	f.read = f.read.For(m.Parts().Encoding)
 	for _, label := range m.Parts().Labels {
 		if data.Parse(label) == (data.Value{}) && !slices.Contains(f.read.Missing, label) { // as a class NA is
 			f.read.NotMissing = append(f.read.NotMissing, label)

@@ -41,6 +41,8 @@ def write_frames() -> None:
     )
     frame.set_index(["region", "shop", "day"]).to_excel("multi-index.xlsx")
     frame.groupby("region")[["day", "x"]].agg(["min", "max"]).to_excel("multi-columns.xlsx")
+    errors = pd.DataFrame({"x": [1, "#DIV/0!", 3, 4], "y": list("aabb")})
+    errors.to_excel("errors.xlsx", engine="openpyxl", index=False)
     formulas = pd.DataFrame({"x": [1, 2], "twice": ["=2*A2", "=2*A3"], "y": ["a", "b"]})
     for engine in ("openpyxl", "xlsxwriter"):
         formulas.to_excel(f"formulas-{engine}.xlsx", engine=engine, index=False)

@@ -29,6 +29,7 @@ type Options struct {
 	Decimal   byte
 	Dates     cell.DateOrder
 	Dialect   dataset.Dialect
+	Needed    []string
 	Sheet     string
 	Array     string
 

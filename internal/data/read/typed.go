@@ -48,7 +48,10 @@ func (r *reader) readTyped(in input, name string, parse tabular.Reader) error {
 	if err != nil {
 		return err
 	}
-	c := &consumer{reader: r}
+	c := &consumer{reader: r, needed: map[string]bool{}}
+	for _, column := range r.options.Needed {
+		c.needed[cell.LooseKey(column)] = true
+	}
 	if err := c.consume(file, name, parse); err != nil {
 		return err
 	}
@@ -61,6 +64,7 @@ func (r *reader) readTyped(in input, name string, parse tabular.Reader) error {
 // A consumer turns the rows of a [tabular.Reader] into parts.
 type consumer struct {
 	reader *reader
+	needed map[string]bool // the loose keys of the options' needed columns
 
 	// A sheet does not name its columns, so its first rows are held back to find them.
 	sample []sniff.Record
@@ -98,13 +102,19 @@ func (c *consumer) Columns(declared []tabular.Column) (wanted []bool, err error)
 	rest := c.reader.shared.Columns
 	for _, column := range declared {
 		width := max(1, column.Length)
-		wanted = append(wanted, slices.ContainsFunc(rest[:width], isUsed))
+		wanted = append(wanted, slices.ContainsFunc(rest[:width], c.isUsed))
 		rest = rest[width:]
 	}
 	return wanted, nil
 }
 
-func isUsed(column *table.Column) bool { return !column.Is(table.Ignored) }
+// isUsed reports whether it is an error if a column cannot be read.
+func (c *consumer) isUsed(column *table.Column) bool {
+	d := &c.reader.shared
+	isChosen := column == d.Target || column == d.Weight || column.Is(table.Kept)
+	isSpare := len(c.needed) > 0 && d.HasHeader && !isChosen && !c.needed[cell.LooseKey(column.Name)]
+	return !column.Is(table.Ignored) && !isSpare
+}
 
 // Row implements [tabular.Consumer].
 func (c *consumer) Row(line int, cells []tabular.Cell) error {
@@ -156,7 +166,7 @@ func (c *consumer) writeRow(line int, cells []tabular.Cell) error {
 		switch {
 		case j >= len(cells):
 			c.writer.SetValue(j, cell.Value{})
-		case cells[j].Fault == nil || !isUsed(column) || slices.Contains(c.reader.options.Missing, cells[j].Text):
+		case cells[j].Fault == nil || !c.isUsed(column) || slices.Contains(c.reader.options.Missing, cells[j].Text):
 			c.setCell(j, cells[j])
 		default:
 			return cells[j].Fault.At(diag.Place{Line: line, Column: column.Title()}).
