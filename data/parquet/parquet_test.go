@@ -134,11 +134,11 @@ func TestAnIgnoredColumnKeepsItsCells(t *testing.T) {
 }
 
 func TestAFramesIndexIsMarkedAndGoesFirst(t *testing.T) {
-	var got string
+	var got []string
 	for _, c := range testkit.Must(tabulartest.Read(tabular.Parquet, fixture("index"))).Declared {
-		got += fmt.Sprint(c.Name, " ", c.RowIndex, ", ")
+		got = append(got, fmt.Sprint(c.Name, " ", c.RowIndex))
 	}
-	if got != "__index_level_0__ true, region true, x false, y false, " {
+	if !slices.Equal(got, []string{"__index_level_0__ true", "region true", "x false", "y false"}) {
 		t.Errorf("got %s", got)
 	}
 }

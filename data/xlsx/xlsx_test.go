@@ -48,30 +48,31 @@ func (b workbook) bytes() []byte {
 
 // sheet returns the XML of rows such as "a b | 1 _", with merged ranges. A cell may be XML without spaces.
 func sheet(rows string, merged ...string) string {
-	xml := "<sheetData>"
+	xml := []byte("<sheetData>")
+	add := func(format string, args ...any) { xml = fmt.Appendf(xml, format, args...) }
 	for row := range strings.SplitSeq(rows, "|") {
-		xml += "<row>"
+		add("<row>")
 		for cell := range strings.FieldsSeq(row) {
 			switch {
 			case cell == "_":
-				xml += "<c/>"
+				add("<c/>")
 			case cell[0] == '<':
-				xml += "<c>" + cell + "</c>"
+				add("<c>%s</c>", cell)
 			case cell[0] == '#':
-				xml += `<c t="e"><v>` + cell + "</v></c>"
+				add(`<c t="e"><v>%s</v></c>`, cell)
 			case cell[0] <= '9':
-				xml += "<c><v>" + cell + "</v></c>"
+				add("<c><v>%s</v></c>", cell)
 			default:
-				xml += `<c t="inlineStr"><is><t>` + cell + "</t></is></c>"
+				add(`<c t="inlineStr"><is><t>%s</t></is></c>`, cell)
 			}
 		}
-		xml += "</row>"
+		add("</row>")
 	}
-	xml += "</sheetData><mergeCells>"
+	add("</sheetData><mergeCells>")
 	for _, reference := range merged {
-		xml += `<mergeCell ref="` + reference + `"/>`
+		add(`<mergeCell ref="%s"/>`, reference)
 	}
-	return xml + "</mergeCells>"
+	return string(xml) + "</mergeCells>"
 }
 
 func row(cells string) string { return "<sheetData><row>" + cells + "</row></sheetData>" }
@@ -217,6 +218,12 @@ func TestAnErrorCellIsRefusedIfItIsUsed(t *testing.T) {
 			t.Errorf("with %+v: %v", options, err)
 		}
 	}
+}
+
+func TestACellInTheFarCornerIsRefusedAtOnce(t *testing.T) {
+	const corner = `<row r="1048576"><c r="XFD1048576"><v>1</v></c></row></sheetData>`
+	xml := strings.Replace(sheet("x y | 1 a | 2 b"), "</sheetData>", corner, 1)
+	testkit.WantError(t, read(workbook{sheet: xml}.bytes(), data.ReadOptions{}), "f:1048576: the row lies far below")
 }
 
 func TestDamageIsRefused(t *testing.T) {

@@ -71,10 +71,11 @@ type consumer struct {
 	held   [][]tabular.Cell // the sample's cells
 	margin int              // empty columns to the left of a sheet's table
 
-	writer   *table.Writer // of next's cells; nil between parts
-	next     part
-	lastLine int
-	emitting bool
+	writer     *table.Writer // of next's cells; nil between parts
+	next       part
+	lastLine   int
+	emptyCells int64 // in the rows that a sheet has left out
+	emitting   bool
 }
 
 // consume turns a panic of another project's parser, on a damaged file, into an
@@ -146,6 +147,13 @@ func (c *consumer) addRow(line int, cells []tabular.Cell) error {
 func (c *consumer) addEmptyRows(line int) error {
 	previous := cmp.Or(c.lastLine, c.reader.shared.HeaderLine, line)
 	c.lastLine = line
+	// Empty rows take no room in the file, but they do in memory.
+	const mostEmptyCells = 1 << 24
+	c.emptyCells += int64(max(0, line-previous-1)) * int64(len(c.reader.shared.Columns))
+	if c.emptyCells > mostEmptyCells {
+		return diag.Errorf("the row lies far below the rest of the table").At(diag.Place{Line: line}).
+			Advise("delete it, or the empty rows above it")
+	}
 	for empty := previous + 1; empty < line; empty++ {
 		if !c.reader.keepsEmptyRows() {
 			c.next.skip(empty)
