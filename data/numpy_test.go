@@ -45,3 +45,14 @@ func TestAnotherArrayDoesNotStandInForTheTarget(t *testing.T) {
 		}
 	}
 }
+
+func TestAVersion1EncodingReadsAFloat32ToItsLastBit(t *testing.T) {
+	const saved = `{"scale":"none","columns":[{"name":"1","role":"number","scaler":{"center":0,"spread":1}},` +
+		`{"name":"2","role":"target"}]}`
+	var e data.Encoding
+	testkit.Must(0, e.UnmarshalJSON([]byte(saved)))
+	x, _, err := e.Apply(testkit.Must(read(fixture("numpy/marks.npy"), data.ReadOptions{})))
+	if got := testkit.Rows(testkit.Must(x, err))[1][0]; got != float64(float32(0.1)) {
+		t.Errorf("got %v", got)
+	}
+}

@@ -103,6 +103,7 @@ func (s *schema) describe(f *field, c *parquet.Column, arrow arrowField) *diag.E
 	}
 	f.scalar = scalarOf(f.leaf, &s.declared[f.leaf.Index()], arrow)
 	f.PerDay = f.perDay
+	f.IsFloat32 = f.leaf.Type().Kind() == parquet.Float
 	for _, group := range s.file.Metadata().RowGroups {
 		if fault := checkCodec(group.Columns[f.leaf.Index()].MetaData.Codec); fault != nil {
 			return fault

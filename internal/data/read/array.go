@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"fmt"
 	"io"
+	"slices"
 	"strconv"
 
 	"github.com/kernwright/kernwright/diag"
@@ -72,7 +73,8 @@ func (r *reader) readArray(a array) error {
 	}
 	h := a.header
 	if a.asTable || !h.IsNumeric() {
-		if err := r.setColumns(make([]tabular.Column, h.Columns()), false); err != nil {
+		columns := slices.Repeat([]tabular.Column{{IsFloat32: h.IsFloat32()}}, h.Columns())
+		if err := r.setColumns(columns, false); err != nil {
 			return err
 		}
 	} else if h.IsBytes() {

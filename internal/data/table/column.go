@@ -39,6 +39,8 @@ type Column struct {
 	Within []string
 	// PerDay is the number of its file's ticks in a day, for a column of durations or times.
 	PerDay float64
+	// IsFloat32 is set if the numbers are the shortest decimals of that type.
+	IsFloat32 bool
 
 	Store *Store
 	Index int // in the store
@@ -95,6 +97,19 @@ func (c *Column) All() iter.Seq2[int, cell.Value] {
 				}
 			}
 		}
+	}
+}
+
+// Raw returns one of the column's cells as its file stores it, which is how a version 1
+// model reads it: a duration in the file's ticks, and a float32 to its last bit.
+func (c *Column) Raw(v cell.Value) cell.Value {
+	switch {
+	case v.IsNumber() && c.PerDay != 0:
+		return cell.Number(math.Round(v.Number() * c.PerDay))
+	case v.IsNumber() && c.IsFloat32:
+		return cell.Number(float64(float32(v.Number())))
+	default:
+		return v
 	}
 }
 

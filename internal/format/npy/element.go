@@ -52,7 +52,7 @@ func (h *Header) cell(element []byte) tabular.Cell {
 	switch {
 	case h.kind == 'f' && h.Size == 8:
 		return tabular.Number(math.Float64frombits(bits))
-	case h.kind == 'f' && h.Size == 4:
+	case h.IsFloat32():
 		return tabular.Float32(math.Float32frombits(uint32(bits)))
 	case h.kind == 'f':
 		return tabular.Number(Half(uint16(bits)))

@@ -142,6 +142,9 @@ func (h Header) IsText() bool { return h.kind == 'U' || h.kind == 'S' }
 // IsNumeric reports whether the elements are numbers or booleans, and so fit [Header.Number].
 func (h Header) IsNumeric() bool { return strings.IndexByte("fiub", h.kind) >= 0 }
 
+// IsFloat32 reports whether the elements are of that type.
+func (h Header) IsFloat32() bool { return h.kind == 'f' && h.Size == 4 }
+
 // IsBoolean reports whether the elements are booleans.
 func (h Header) IsBoolean() bool { return h.kind == 'b' }
 

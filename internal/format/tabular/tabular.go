@@ -87,6 +87,8 @@ type Column struct {
 	Length int
 	// PerDay is the number of ticks in a day, for a column of durations or times.
 	PerDay float64
+	// IsFloat32 marks a column of that type.
+	IsFloat32 bool
 }
 
 // A Consumer receives a table.
