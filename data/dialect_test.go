@@ -10,7 +10,7 @@ import (
 	"github.com/kernwright/kernwright/internal/testkit"
 )
 
-func TestADialectSettlesWhatAFileLeavesOpen(t *testing.T) {
+func TestADialectDecidesWhatAFileLeavesOpen(t *testing.T) {
 	english := data.Dialect{Grouped: true}
 	german := data.Dialect{DecimalComma: true, Grouped: true}
 	cyrillic := data.Dialect{Encoding: "windows-1251"}

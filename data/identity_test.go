@@ -28,11 +28,11 @@ func labelsOf(text string, options data.ReadOptions) (string, error) {
 
 // labelled returns a table whose last column has the given cells, which spaces split.
 func labelled(cells string) string {
-	text := "x,y\n"
+	lines := []string{"x,y"}
 	for i, cell := range strings.Fields(cells) {
-		text += fmt.Sprintf("%d.5,%s\n", i, cell)
+		lines = append(lines, fmt.Sprintf("%d.5,%s", i, cell))
 	}
-	return text
+	return strings.Join(lines, "\n")
 }
 
 func TestLabelsAreIdentities(t *testing.T) {

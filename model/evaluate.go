@@ -93,7 +93,7 @@ func (m *Model) targets(target *data.Target) (score.Targets, error) {
 		y, err := target.Numbers()
 		return score.Targets{Y: y}, err
 	}
-	found, class, err := target.Classes()
+	found, class, err := dataops.Among(target, m.parts.Encoding, m.parts.Labels).Classes()
 	if err != nil {
 		return score.Targets{}, err
 	}

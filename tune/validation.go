@@ -53,7 +53,7 @@ func (s *search) prepareValidation() error {
 	if s.problem.Task == model.Regress {
 		v.targets.Y, err = target.Numbers()
 	} else {
-		v.targets, err = withClasses(s.targets, target)
+		v.targets, err = withClasses(s.targets, dataops.Among(target, s.problem.Encoding, s.targets.Labels))
 	}
 	if err != nil {
 		return err

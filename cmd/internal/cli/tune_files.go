@@ -77,13 +77,12 @@ func (a *app) readSplit(ctx context.Context, d *data.Dataset, f *tuneFlags) (err
 }
 
 func readGroups(d *data.Dataset, column string) ([]string, error) {
-	cells, err := d.Cells(column)
+	cells, err := dataops.Identities(d, column)
 	if err != nil {
 		return nil, err
 	}
-	var missing data.Value
 	for row, cell := range cells {
-		if data.Parse(cell) == missing {
+		if cell == "" {
 			return nil, diag.Errorf("%v: this row has no group", diag.Groups.To(column)).
 				At(dataops.Place(d, row)).
 				Advise("give it one, of its own if it is like no other row")

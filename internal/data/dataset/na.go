@@ -22,7 +22,8 @@ func (d *Dataset) checkBareNA(c *table.Column) error {
 	}
 	for i, v := range c.All() {
 		if v.IsMissing() && c.Store.Row(i).Written(c.Index) == cell.Text(mark) {
-			return diag.Errorf("cannot tell whether %s is missing, or a class like %s", mark, quote.Text(labels[0].Text())).
+			example := quote.Text(labels[0].Text())
+			return diag.Errorf("cannot tell whether %s is missing, or a class like %s", mark, example).
 				At(d.CellPlace(i, c)).
 				Advise("pass %v if it is a class", diag.NotMissing.To(mark)).
 				Advise("pass %v to leave such rows out", diag.Missing.To(mark))

@@ -40,7 +40,10 @@ func (d *Dataset) OwnTarget() (*Target, error) {
 
 // likelierTarget returns a column that is named as a target, where the default one is not, or nil.
 func (d *Dataset) likelierTarget() *table.Column {
-	if d.TargetGiven || d.Target == nil || likelyTargetName.Match(d.Target.Name) || strings.EqualFold(d.Target.Name, "y") {
+	if d.TargetGiven || d.Target == nil {
+		return nil
+	}
+	if likelyTargetName.Match(d.Target.Name) || strings.EqualFold(d.Target.Name, "y") {
 		return nil
 	}
 	for _, c := range d.Columns {

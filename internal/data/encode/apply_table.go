@@ -96,7 +96,7 @@ func (e *Encoding) cellOf(row table.Row, c *table.Column, j int) cell.Value {
 	case e.rules.Exact:
 		return row.Value(c.Index)
 	default:
-		return inTicks(row.Value(c.Index), c)
+		return c.Raw(row.Value(c.Index))
 	}
 }
 

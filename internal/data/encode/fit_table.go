@@ -172,7 +172,7 @@ func (f *tableFitter) fitScaler(rule *columnRule, c *table.Column) error {
 	for i, v := range c.All() {
 		v = v.Parsed()
 		if f.method.release1 {
-			v = inTicks(v, c)
+			v = c.Raw(v)
 		}
 		if x, ok := rule.scalar(v, rule.Dates); ok {
 			cells = append(cells, weighted{value: x, weight: weightOf(f.weights, i)})

@@ -1,8 +1,6 @@
 package encode
 
 import (
-	"math"
-
 	"github.com/kernwright/kernwright/internal/data/cell"
 	"github.com/kernwright/kernwright/internal/data/dataset"
 	"github.com/kernwright/kernwright/internal/data/table"
@@ -52,12 +50,4 @@ func hasNewDates(c *table.Column, order cell.DateOrder) bool {
 		}
 	}
 	return false
-}
-
-// inTicks returns a typed duration in its file's own unit, as the first release read it.
-func inTicks(v cell.Value, c *table.Column) cell.Value {
-	if c.PerDay == 0 || !v.IsNumber() {
-		return v
-	}
-	return cell.Number(math.Round(v.Number() * c.PerDay))
 }

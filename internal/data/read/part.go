@@ -83,7 +83,7 @@ func (r *reader) joinParts() (*dataset.Dataset, error) {
 		skipped += p.skipped
 		firstSkipped = cmp.Or(firstSkipped, p.firstSkipped)
 	}
-	store.SettleMarks(d.Columns, r.options.NotMissing)
+	store.ResolveMarks(d.Columns, r.options.NotMissing)
 	// A file that could have grouped its digits, but did not, says nothing of later files.
 	d.Dialect.Grouped = d.Dialect.Grouped && store.HasGroupedNumbers(d.Dialect.Notation())
 	// Lines that are skipped at the end leave the rows in step with the lines.

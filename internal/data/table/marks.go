@@ -6,10 +6,10 @@ import (
 	"github.com/kernwright/kernwright/internal/data/cell"
 )
 
-// SettleMarks decides, once the store is full, what its usual marks for a missing
+// ResolveMarks decides, once the store is full, what its usual marks for a missing
 // cell are. Those that the user lists are texts. Among numbers alone, a mark is
 // missing even as a text, unless the user may have meant it for a class.
-func (s *Store) SettleMarks(columns []*Column, notMissing []string) {
+func (s *Store) ResolveMarks(columns []*Column, notMissing []string) {
 	anyIsText := false
 	for _, b := range s.blocks {
 		for k, t := range b.texts {
