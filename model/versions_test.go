@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/kernwright/kernwright/data"
+	_ "github.com/kernwright/kernwright/data/parquet"
 	"github.com/kernwright/kernwright/diag"
 	"github.com/kernwright/kernwright/internal/data/dataops"
 	"github.com/kernwright/kernwright/internal/testkit"
@@ -25,9 +26,12 @@ var (
 		"v1/table.csv", "v1/classes.csv", "v1/numbers.csv", "v1/sparse.txt", "v1/dense.txt", "v1/constant.txt",
 		"v1/images.idx", "v1/marks.csv", "v1/precomputed.txt", "v1/certified-numbers.csv",
 		"v1/relu.csv", "v1/tanh.csv", "v1/sigmoid.csv", "v1/gaussian-derivative.csv", "v1/fourier.csv",
+		"v2/gaps.csv", "v2/clipped.txt", "v2/codes.csv", "v2/dialect.csv", "v2/months.csv", "v2/typed.parquet",
+		"v2/limited.csv",
 	}
 	calibratedFixtures = []string{
 		"v1/calibrated.csv", "v1/calibrated-numbers.csv", "v1/novelty.csv", "v1/per-class.csv", "v1/certified.csv",
+		"v2/weighed.csv", "v2/certified.csv", "v2/estimated.csv",
 	}
 )
 
@@ -38,7 +42,7 @@ func openFixture(t *testing.T, file, extension string) (*model.Model, *data.Data
 	path := filepath.Join("testdata", file)
 	stem := strings.TrimSuffix(path, filepath.Ext(path))
 	m := testkit.Must(model.LoadFile(stem + ".kw"))
-	d := testkit.Must(data.ReadFile(path, data.ReadOptions{}))
+	d := testkit.Must(data.ReadFile(path, data.ReadOptions{Dialect: m.Parts().Encoding.Dialect()}))
 	recorded := testkit.Must(os.ReadFile(stem + extension))
 	wants := testkit.Must(csv.NewReader(bytes.NewReader(recorded)).ReadAll())[1:]
 	if len(wants) != d.Len() {
