@@ -16,7 +16,7 @@ import (
 // onTrainingRows returns a model file whose certificate says that it is from the training rows.
 func onTrainingRows(path string) []byte {
 	archive := testkit.Must(zip.OpenReader(path))
-	defer archive.Close()
+	defer func() { testkit.Must(0, archive.Close()) }()
 	var changed bytes.Buffer
 	w := zip.NewWriter(&changed)
 	for _, entry := range archive.File {

@@ -162,6 +162,7 @@ func TestExportedProbabilitiesInRealLIBSVM(t *testing.T) {
 }
 
 func TestWhatLIBSVMCannotHold(t *testing.T) {
+	wild := read("x,y\n" + strings.Repeat("1,a\n2,b\n", 9) + "99999,a\n")
 	numbers := read("1 0:1 1:2\n2 0:3 1:1\n")
 	scaled := train(t, numbers, svm.Settings{Scale: data.MinMax})
 	p := trained(t, numbers, "gaussian").Parts()
@@ -171,14 +172,14 @@ func TestWhatLIBSVMCannotHold(t *testing.T) {
 		Scalers:    []data.Scaler{{Spread: 1}, {Center: math.Pi * 1e20, Spread: 1}},
 	}))
 	for want, m := range map[string]*model.Model{
-		"no kernel l1,rate=1,":           trained(t, numbers, "l1,rate=1"),
-		"no kernel gaussian,rate=1,dept": trained(t, numbers, "gaussian,rate=1,depth=1"),
-		`"colour" is a category`:         trained(t, read("colour,y\nred,a\nblue,b\n"), "gaussian"),
-		`fills those that training met in column "size"`:   trained(t, read(drinks), "gaussian"),
-		"clips a feature":                trained(t, read("x,y\n"+strings.Repeat("1,a\n2,b\n", 9)+"99999,a\n"), "gaussian"),
-		"no relu features":               testkit.Must(model.Load(network(nil))),
-		"an index 0":                     scaled,
-		"feature 2 is too far from 0":    testkit.Must(model.New(p)),
+		"no kernel l1,rate=1,":                           trained(t, numbers, "l1,rate=1"),
+		"no kernel gaussian,rate=1,dept":                 trained(t, numbers, "gaussian,rate=1,depth=1"),
+		`"colour" is a category`:                         trained(t, read("colour,y\nred,a\nblue,b\n"), "gaussian"),
+		`fills those that training met in column "size"`: trained(t, read(drinks), "gaussian"),
+		"clips a feature":                                trained(t, wild, "gaussian"),
+		"no relu features":                               testkit.Must(model.Load(network(nil))),
+		"an index 0":                                     scaled,
+		"feature 2 is too far from 0":                    testkit.Must(model.New(p)),
 	} {
 		_, err := m.ExportLIBSVM()
 		testkit.WantError(t, err, want, "export with "+string(diag.ExportONNX))

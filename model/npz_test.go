@@ -149,7 +149,8 @@ func TestModelsOfScikitLearn(t *testing.T) {
 	}
 
 	python("testdata/sklearn_models.py")
-	const names = "svc binary nu sparse search svr nusvr novelty calibrated intel intel-four relu tanh logistic regressor"
+	const names = "svc binary nu sparse search svr nusvr novelty " +
+		"calibrated intel intel-four relu tanh logistic regressor"
 	for name := range strings.FieldsSeq(names) {
 		t.Run(name, func(t *testing.T) {
 			m := testkit.Must(model.LoadFile(f.path(name + ".npz")))

@@ -18,7 +18,8 @@ func TestOnlyLargeWorkStartsThreads(t *testing.T) {
 	}{{rows: 16}, {rows: 1000, threaded: true}} {
 		before := runtime.NumGoroutine()
 		most := 0
-		options := model.PredictOptions{Threads: 4, Progress: func(float64) { most = max(most, runtime.NumGoroutine()) }}
+		count := func(float64) { most = max(most, runtime.NumGoroutine()) }
+		options := model.PredictOptions{Threads: 4, Progress: count}
 		_, _, err := m.Predict(t.Context(), data.FromMatrix(testkit.Matrix(rng, c.rows, 16, 1)), options)
 		if err != nil || most > before != c.threaded {
 			t.Errorf("%d rows: %d goroutines after %d, and the error %v", c.rows, most, before, err)

@@ -127,7 +127,10 @@ func taskTrials() (trials []trial) {
 			FirstIndex: 1,
 			Scalers:    []data.Scaler{{Center: 1, Spread: 2}, {Spread: 1}, {Center: -0.5, Spread: 0.5}},
 		},
-		"clipped":     {Width: 3, Scalers: []data.Scaler{{Spread: 0.1, Limit: 2}, {Spread: 1}, {Spread: 1, Limit: 0.1}}},
+		"clipped": {
+			Width:   3,
+			Scalers: []data.Scaler{{Spread: 0.1, Limit: 2}, {Spread: 1}, {Spread: 1, Limit: 0.1}},
+		},
 		"some scaled": {Width: 3, Index: []int32{1}, Scalers: []data.Scaler{{Spread: 4}}},
 		"some dropped": {
 			Width:      3,

@@ -58,7 +58,8 @@ func TestONNXRuntimeAgrees(t *testing.T) {
 		t.Skip("Python takes seconds to start")
 	}
 	folder := t.TempDir()
-	trials := slices.Concat(featureTrials(), taskTrials(), limitTrials(), tableTrials(t), identityTrials(t), []trial{listTrial(t)})
+	trials := slices.Concat(featureTrials(), taskTrials(), limitTrials(), tableTrials(t), identityTrials(t))
+	trials = append(trials, listTrial(t))
 	path := func(i int, suffix string) string { return filepath.Join(folder, strconv.Itoa(i)+suffix) }
 	for i, c := range trials {
 		_, file := exported(t, c.model)

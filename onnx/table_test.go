@@ -1,6 +1,7 @@
 package onnx_test
 
 import (
+	"bytes"
 	"fmt"
 	"slices"
 	"strings"
@@ -27,12 +28,13 @@ func identityTrials(t *testing.T) (trials []trial) {
 		{"1 2.5 3", "1.0 4", "float64"},
 	} {
 		levels := strings.Fields(c.levels)
-		training := "code,x,y\n" + levels[0] + ",99999,0.5\n" + levels[1] + ",,1.5\n"
+		training := fmt.Appendf(nil, "code,x,y\n%s,99999,0.5\n%s,,1.5\n", levels[0], levels[1])
 		for i := range 60 {
-			training += fmt.Sprintf("%s,%.3f,%d.5\n", levels[i%len(levels)], rng.NormFloat64(), i%len(levels))
+			level := i % len(levels)
+			training = fmt.Appendf(training, "%s,%.3f,%d.5\n", levels[level], rng.NormFloat64(), level)
 		}
 		options := data.ReadOptions{Categorical: []string{"code"}}
-		d := testkit.Must(data.Read(strings.NewReader(training), "table", options))
+		d := testkit.Must(data.Read(bytes.NewReader(training), "table", options))
 		m, _, err := svm.Train(t.Context(), d, svm.Settings{Task: model.Regress})
 		if err != nil {
 			t.Fatal(err)
@@ -42,11 +44,11 @@ func identityTrials(t *testing.T) (trials []trial) {
 			t.Fatalf("%s: the inputs are %+v", c.levels, m.Parts().Encoding.Inputs())
 		}
 
-		rows := "code,x\n"
+		rows := []byte("code,x\n")
 		feed := map[string][][]string{}
 		for i, code := range slices.Concat(levels, strings.Fields(c.others)) {
 			number := []string{"0.5", "nan", "-1e6"}[i%3]
-			rows += code + "," + strings.TrimSuffix(number, "nan") + "\n"
+			rows = fmt.Appendf(rows, "%s,%s\n", code, strings.TrimSuffix(number, "nan"))
 			feed["code"] = append(feed["code"], []string{code})
 			feed["x"] = append(feed["x"], []string{number})
 			feed["input"] = append(feed["input"], []string{code, number})
@@ -54,7 +56,7 @@ func identityTrials(t *testing.T) (trials []trial) {
 		if g, _ := exported(t, m); g.Inputs[0].Type != c.inputType {
 			t.Errorf("%s: the inputs are %v", c.levels, g.Inputs)
 		}
-		d = testkit.Must(data.Read(strings.NewReader(rows), "rows", data.ReadOptions{}))
+		d = testkit.Must(data.Read(bytes.NewReader(rows), "rows", data.ReadOptions{}))
 		trials = append(trials, trial{name: c.levels, model: m, rows: d, feed: feed})
 	}
 	return trials

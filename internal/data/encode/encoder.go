@@ -96,7 +96,7 @@ func (e *Encoding) checkWidth(cells int) error {
 // encodeCell appends the features of input j, and reports whether the cell had a value that it knows.
 func (e *Encoding) encodeCell(dst *rows.Row, j int, v cell.Value, dates cell.DateOrder) (known bool, err error) {
 	if a := e.rules.Array; a != nil {
-		v = truthAsNumber(v.Parsed())
+		v = booleanAsNumber(v.Parsed())
 		if !v.IsNumber() {
 			return false, diag.Errorf("feature %d: cannot read %s as a finite number",
 				j+a.FirstIndex, quote.Text(v.Text()))
@@ -111,13 +111,13 @@ func (e *Encoding) encodeCell(dst *rows.Row, j int, v cell.Value, dates cell.Dat
 		v = cell.Value{}
 	}
 	if rule.Required && rule.Role == numberRole { // as all of an imported model's columns are
-		v = truthAsNumber(v)
+		v = booleanAsNumber(v)
 	}
 	return rule.encode(dst, v, dates)
 }
 
-// truthAsNumber turns true and false into 1 and 0, which is how an array of numbers holds them.
-func truthAsNumber(v cell.Value) cell.Value {
+// booleanAsNumber turns true and false into 1 and 0, which is how an array of numbers holds them.
+func booleanAsNumber(v cell.Value) cell.Value {
 	switch {
 	case v.IsNumber():
 	case strings.EqualFold(v.Text(), "true"):

@@ -150,7 +150,8 @@ func (r *ModelReader) ReadSupportVectors(visit func(SupportVector)) error {
 			case line == nil:
 				r.lines.Fail("the file ends after %d of %d support vectors", read, r.header.SupportVectors())
 			case dense && len(line) < fewestWords && !r.lines.Terminated():
-				r.lines.Fail("the last line is shorter than all the others, and has no line feed (add one if it is whole)")
+				r.lines.Fail("the last line is shorter than all the others, " +
+					"and has no line feed (add one if it is whole)")
 			default:
 				r.parseSupportVector(&v, line)
 			}
