@@ -110,7 +110,7 @@ func TestANilDatasetIsAnError(t *testing.T) {
 }
 
 func TestTheFirstRowThatOverflowsIsNamed(t *testing.T) {
-	m := trained(t, read("x,y\n1,a\n2,b\n"), "linear,depth=3")
+	m := trained(t, read("x,y\n1,a\n2,b\n"), "linear,rate=0.1,depth=3")
 	_, _, err := m.Predict(t.Context(), read("x\n1\n50\n60\n"), model.PredictOptions{})
 	testkit.WantError(t, err, "test.csv:3: the kernel overflows")
 	e, typed := errors.AsType[*diag.Error](err)

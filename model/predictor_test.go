@@ -50,7 +50,7 @@ func checkOneRow(t *testing.T, m *model.Model, text string, call func(*model.Pre
 func TestBadRows(t *testing.T) {
 	table := trained(t, read(drinks), "gaussian").NewPredictor()
 	indexed := trained(t, read("1 1:1 2:1\n2 2:3\n"), "gaussian").NewPredictor()
-	layered := trained(t, read("x,y\n1,a\n2,b\n"), "linear,depth=3").NewPredictor()
+	layered := trained(t, read("x,y\n1,a\n2,b\n"), "linear,rate=0.1,depth=3").NewPredictor()
 	errorOf := func(_ model.Prediction, err error) error { return err }
 	for want, err := range map[string]error{
 		"has 2 values, but the model takes 3": errorOf(table.Predict([]float64{1, 2})),
