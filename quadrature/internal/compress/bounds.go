@@ -5,6 +5,7 @@ import (
 	"slices"
 	"sort"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mathext"
 	"gonum.org/v1/gonum/stat/distuv"
 )
@@ -41,10 +42,16 @@ const fewestForRMS = 100
 // values make most of a sum of squares, so it is treated as a weighted sum of Poisson
 // counts. Its upper limit is a quantile of the gamma law with the sum's mean and variance,
 // after one more term is added for what was not seen (Fay and Feuer, 1997). Here that
-// term is of a value several times the largest.
-func rmsBound(sizes []float64, risk float64) float64 {
+// term is of a size several times the largest. If it is more, it is that of the worst
+// of some imagined sizes: the share of them that a sample of this length could miss.
+func rmsBound(sizes, imagined []float64, risk float64) float64 {
 	const beyondLargest = 3
 	unseen := beyondLargest * slices.Max(sizes)
+	if len(imagined) > 0 {
+		missed := int(math.Ceil(binomialBound(0, len(sizes), risk) * float64(len(imagined))))
+		worst := slices.Sorted(slices.Values(imagined))[len(imagined)-missed:]
+		unseen = max(unseen, rootMeanSquare(worst))
+	}
 	if unseen == 0 {
 		return 0
 	}
@@ -57,6 +64,8 @@ func rmsBound(sizes []float64, risk float64) float64 {
 	sum := distuv.Gamma{Alpha: mean * mean / variance, Beta: mean / variance}.Quantile(1 - risk)
 	return unseen * math.Sqrt(sum/float64(len(sizes)))
 }
+
+func rootMeanSquare(x []float64) float64 { return floats.Norm(x, 2) / math.Sqrt(float64(len(x))) }
 
 // rowsToCertify returns how many rows bring the bound within loss if the models
 // disagree on the given share of them, unless no sensible number does.

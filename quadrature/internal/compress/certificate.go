@@ -58,10 +58,19 @@ func (c *compressor) certify(ctx context.Context, small *model.Model) (*model.Ce
 	if want.probable != nil {
 		certificate.ProbabilityGap = probabilityGap(want.probable, got.probable, c.risk())
 	}
-	if certificate.Deviation != nil && c.settings.MaxLoss > 0 {
-		certificate.RMSDeviationBound = rmsBound(differences(want.plain, got.plain), c.risk())
+	if c.boundsRMS() {
+		onFringe, err := c.fringe.differences(ctx, small, c.settings.Threads)
+		if err != nil {
+			return nil, err
+		}
+		certificate.RMSDeviationBound = rmsBound(differences(want.plain, got.plain), onFringe, c.risk())
 	}
 	return certificate, nil
+}
+
+// boundsRMS reports whether the largest loss is given, and is a root mean square.
+func (c *compressor) boundsRMS() bool {
+	return c.settings.MaxLoss > 0 && c.full.Parts().Task == model.Regress
 }
 
 // newCertificate compares the answers of a full and a small model. On independent rows
@@ -122,7 +131,7 @@ func disagreement(want, got []model.Prediction, labels []string, risk float64) *
 // deviation describes how the values of two regressors differ.
 func deviation(want, got []model.Prediction, risk float64) *model.Deviation {
 	sizes := differences(want, got)
-	d := &model.Deviation{RMSDeviation: floats.Norm(sizes, 2) / math.Sqrt(float64(len(sizes)))}
+	d := &model.Deviation{RMSDeviation: rootMeanSquare(sizes)}
 	d.Quantile, d.QuantileBound = quantileBound(sizes, risk)
 	return d
 }

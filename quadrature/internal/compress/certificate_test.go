@@ -54,3 +54,42 @@ func TestQuantileBoundCoversAHeavyTail(t *testing.T) {
 		}
 	}
 }
+
+func TestRMSBoundCoversHeavyTails(t *testing.T) {
+	const runs, risk = 500, 0.05
+	rng := testkit.Rand(1)
+	for name, law := range map[string]struct {
+		draw func() float64
+		rms  float64
+	}{
+		"normal":    {draw: func() float64 { return math.Abs(rng.NormFloat64()) }, rms: 1},
+		"lognormal": {draw: func() float64 { return math.Exp(rng.NormFloat64()) }, rms: math.E},
+		"Pareto":    {draw: func() float64 { return math.Pow(rng.Float64(), -1/2.5) }, rms: math.Sqrt(2.5 / 0.5)},
+	} {
+		for _, n := range []int{fewestForRMS, 300} {
+			misses := 0.0
+			for range runs {
+				sizes := make([]float64, n)
+				for i := range sizes {
+					sizes[i] = law.draw()
+				}
+				if rmsBound(sizes, nil, risk) < law.rms {
+					misses++
+				}
+			}
+			t.Logf("%s, %d rows: %v misses in %d", name, n, misses, runs)
+			if misses > risk*runs {
+				t.Errorf("%s, %d rows: too many", name, n)
+			}
+		}
+	}
+}
+
+func TestRMSBoundTightensWithRows(t *testing.T) {
+	rng := testkit.Rand(1)
+	sizes := make([]float64, 20_000)
+	for i := range sizes {
+		sizes[i] = math.Abs(rng.NormFloat64())
+	}
+	testkit.Near(t, "the bound", rmsBound(sizes, sizes, 0.0025), 1.03, 0.03)
+}

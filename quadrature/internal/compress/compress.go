@@ -90,6 +90,7 @@ type compressor struct {
 	split   *holdOut
 	teacher *teacher
 	problem *distil.Problem
+	fringe  *fringe      // nil unless a regressor of dense rows has a largest loss
 	shape   distil.Shape // of the problem
 }
 

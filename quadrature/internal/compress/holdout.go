@@ -6,7 +6,6 @@ import (
 
 	"github.com/kernwright/kernwright/data"
 	"github.com/kernwright/kernwright/diag"
-	"github.com/kernwright/kernwright/internal/seq"
 	"github.com/kernwright/kernwright/model"
 	"github.com/kernwright/kernwright/quadrature/internal/random"
 	"github.com/kernwright/kernwright/quadrature/internal/trial"
@@ -137,7 +136,7 @@ func (h *holdOut) unseenGroups(given *sample) ([][]int, error) {
 	const mostProbes, margin = 2000, 0.2
 	probes := min(len(h.fitted)/10, mostProbes)
 	rest := newRowIndex(h.fitted[probes:])
-	share := rest.share(seq.Pick(given.rows, firstRows(given.groups)))
+	share := rest.share(given.representatives(given.groups))
 	byChance := rest.share(h.fitted[:probes])
 	if share > byChance+margin {
 		return nil, diag.Errorf("at least %.0f%% of these rows are in the data too, "+
@@ -166,7 +165,7 @@ func (h *holdOut) setAside(s *sample, groups [][]int, full model.Parts) (err err
 		return err
 	}
 	atoms := rowViews(full.Expansion.Atoms)
-	h.supportVectors = newRowIndex(atoms).count(seq.Pick(s.rows, firstRows(groups)))
+	h.supportVectors = newRowIndex(atoms).count(s.representatives(groups))
 	taken := h.fitted
 	if h.origin == trainingRows {
 		taken = slices.Concat(h.fitted, s.distinctRows(groups, len(s.rows)))

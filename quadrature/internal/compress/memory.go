@@ -45,6 +45,10 @@ func (c *compressor) reserveProblem(given, entries int, dense bool) error {
 	c.shape = shape
 	rows := float64(shape.Rows) * shape.RowBytes()
 	c.budget.Hold(2*rows + numberBytes*float64(shape.Rows*(2*shape.Outputs+lists))) // stacking copies them
+	if dense && c.boundsRMS() {
+		const answerBytes = 250 // of both models
+		c.budget.Hold(float64(min(shape.Rows-given, fringeRows)) * (shape.RowBytes() + answerBytes))
+	}
 	return c.allowFit(max(c.settings.Atoms, 1))
 }
 

@@ -7,7 +7,6 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/kernwright/kernwright/data"
-	"github.com/kernwright/kernwright/internal/seq"
 	"github.com/kernwright/kernwright/kernel"
 	"github.com/kernwright/kernwright/model"
 )
@@ -29,8 +28,6 @@ func originOf(s *sample, full model.Parts) origin {
 		coincidences = 5    // matches that prove nothing in a large sample
 		negligible   = 0.01 // share of training rows
 		tolerable    = 0.05 // share of training rows, if chance can explain them
-		// Real tables repeat some of their rows, so new rows may look like training rows up to this share.
-		mostRepeated = 0.25
 	)
 	if !atomsAreRows(full.Expansion) {
 		return unknownRows
@@ -39,21 +36,17 @@ func originOf(s *sample, full model.Parts) origin {
 	if isTrainingFile(s.rows, atoms, full.Training.AtomRows) {
 		return trainingRows
 	}
-	chance := chanceOfRepeat(s.rows, atoms, full.Training.Rows)
-	if len(atoms) == 0 || 2*chance >= 1 && !s.isGrouped() { // rows of so little variety all look alike
+	explained := 2 * chanceOfRepeat(s, atoms, full.Training.Rows)
+	if len(atoms) == 0 || explained >= 1 { // rows of so little variety all look alike
 		return unknownRows
 	}
 
 	// A common row equals an atom wherever it is from, so only the others are evidence.
-	witnesses := unrepeated(seq.Pick(s.rows, firstRows(s.groups)))
+	witnesses := unrepeated(s.representatives(s.groups))
 	found := float64(newRowIndex(atoms).count(witnesses))
 	ifTrained := float64(len(witnesses)*len(atoms)) / float64(max(full.Training.Rows, len(s.rows)))
-	explained := 2 * chance
-	if s.isGrouped() {
-		explained = min(explained, mostRepeated)
-	}
 	switch {
-	case found > max(explained, negligible)*ifTrained+min(coincidences, mostRepeated*ifTrained):
+	case found > max(explained, negligible)*ifTrained+min(coincidences, ifTrained/4):
 		return trainingRows
 	case found <= tolerable*ifTrained && wouldShowAtoms(len(witnesses), full):
 		return newRows
@@ -72,14 +65,18 @@ func isTrainingFile(rows, atoms []data.Row, atomRows []int) bool {
 	return len(atomRows) > 1
 }
 
-// chanceOfRepeat estimates how often a new row equals one of so many training rows,
-// by how often the rows, and the atoms, equal each other.
-func chanceOfRepeat(rows, atoms []data.Row, trainingRows int) float64 {
+// chanceOfRepeat estimates how often a new row equals one of so many training rows, by how
+// often the sample's independent rows equal each other. Copies and equal atoms count too, as
+// real tables have some. They count only so far: many mean that a table was repeated.
+func chanceOfRepeat(s *sample, atoms []data.Row, trainingRows int) float64 {
+	const mostByCopies = 0.125
 	repeated := func(rows []data.Row) float64 {
 		return float64(len(rows)-len(unrepeated(rows))) / float64(max(len(rows), 1))
 	}
-	moreRows := float64(max(trainingRows, len(atoms), len(rows))) / float64(max(len(rows), 1))
-	return max(repeated(rows)*moreRows, repeated(atoms))
+	moreRows := float64(max(trainingRows, len(atoms), len(s.rows))) / float64(len(s.rows))
+	byChance := moreRows * repeated(s.representatives(s.groups))
+	byCopies := max(moreRows*repeated(s.rows), repeated(atoms))
+	return max(byChance, min(byCopies, mostByCopies))
 }
 
 // wouldShowAtoms reports whether so many of a model's training rows would surely include an atom.

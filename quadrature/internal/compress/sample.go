@@ -8,6 +8,7 @@ import (
 	"github.com/kernwright/kernwright/diag"
 	"github.com/kernwright/kernwright/internal/engine/gram"
 	"github.com/kernwright/kernwright/internal/learn/split"
+	"github.com/kernwright/kernwright/internal/seq"
 	"github.com/kernwright/kernwright/model"
 )
 
@@ -42,14 +43,11 @@ func (c *compressor) newSample(d *data.Dataset, rng *rand.Rand) (*sample, error)
 	return &sample{data: d, rows: rowViews(x), groups: groups}, nil
 }
 
-// isGrouped reports whether some group has several rows.
-func (s *sample) isGrouped() bool { return len(s.groups) < len(s.rows) }
-
 func (s *sample) place() diag.Place { return diag.Place{File: s.data.Name()} }
 
 // size counts the rows as a bound does.
 func (s *sample) size() string {
-	if s.isGrouped() {
+	if len(s.groups) < len(s.rows) {
 		return fmt.Sprintf("%d independent rows (of %d)", len(s.groups), len(s.rows))
 	}
 	return fmt.Sprintf("%d rows", len(s.rows))
@@ -74,7 +72,12 @@ func (s *sample) distinctRows(groups [][]int, most int) []data.Row {
 	return rows[:min(len(rows), most)]
 }
 
-// firstRows returns one row of each group.
+// representatives returns one row of each of some groups.
+func (s *sample) representatives(groups [][]int) []data.Row {
+	return seq.Pick(s.rows, firstRows(groups))
+}
+
+// firstRows returns the numbers of those rows.
 func firstRows(groups [][]int) []int {
 	rows := make([]int, len(groups))
 	for g, group := range groups {

@@ -33,6 +33,16 @@ func (c *compressor) syntheticRows(ctx context.Context, x *data.Matrix, order, c
 			pushAway(c.rng, values[i*columns:][:columns], x.Row(order[c.rng.IntN(n)]).Values)
 		}
 	}
+	if c.boundsRMS() {
+		const oneIn = 8 // of the fitted rows, so that the small model follows into the fringe
+		for i := 0; i < len(origins); i += oneIn {
+			drawBeyond(c.rng, values[i*columns:][:columns], x, origins[i], neighbours[origins[i]], fittedReach)
+		}
+		c.fringe, err = c.newFringe(ctx, x, neighbours, min(len(origins), fringeRows))
+		if err != nil {
+			return nil, err
+		}
+	}
 	return data.NewDense(len(origins), columns, values)
 }
 
