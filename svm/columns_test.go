@@ -103,6 +103,12 @@ func TestTotalsAreNoData(t *testing.T) {
 			t.Errorf("%q: %d predictions for %d rows", totals, got, d.Len())
 		}
 	}
+	novelty := svm.Settings{Task: model.Novelty}
+	want, _ := train(t, read(body), novelty)
+	got, _ := train(t, read(body+"Total"+sums), novelty)
+	if !slices.Equal(file(t, got), file(t, want)) {
+		t.Error("novelty detection takes totals for data")
+	}
 	ratings := read("rating,x,y\n" + strings.Repeat("good,1,1.5\naverage,3,2.5\n", 9) + "average,2,2\n")
 	if m, _ := train(t, ratings, svm.Settings{}); evaluate(t, m, ratings).Rows != 19 {
 		t.Error("a row of the category average is taken for totals")
@@ -111,8 +117,10 @@ func TestTotalsAreNoData(t *testing.T) {
 
 func TestADoubtfulTargetMustBeNamed(t *testing.T) {
 	const text = "Class,a,b\nu,1,2\nv,3,4\n"
-	_, _, err := svm.Train(t.Context(), read(text), svm.Settings{})
-	testkit.WantError(t, err, "pass Target=Class or Target=b")
+	for _, task := range []model.Task{model.AutoTask, model.Novelty} {
+		_, _, err := svm.Train(t.Context(), read(text), svm.Settings{Task: task})
+		testkit.WantError(t, err, "pass Target=Class or Target=b")
+	}
 	for _, options := range []data.ReadOptions{{Target: "b"}, {Target: "Class"}, {Categorical: []string{"Class"}}} {
 		train(t, testkit.Must(data.Read(strings.NewReader(text), "f", options)), svm.Settings{})
 	}

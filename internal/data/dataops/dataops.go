@@ -72,6 +72,9 @@ func Refit(e *data.Encoding, d *data.Dataset) (*data.Encoding, error) {
 	return (*data.Encoding)(refitted), err
 }
 
+// ErrDoubtfulTarget is in the error for a table that has two likely targets, and names neither.
+var ErrDoubtfulTarget = dataset.ErrDoubtfulTarget
+
 // FindTarget returns the column of d that holds what the training target of e held.
 func FindTarget(e *data.Encoding, d *data.Dataset) (*data.Target, error) {
 	target, err := (*encode.Encoding)(e).Target(inner(d))

@@ -1,6 +1,7 @@
 package dataset
 
 import (
+	"errors"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -26,13 +27,16 @@ type Target struct {
 
 var likelyTargetName = pattern.Lazy{Expr: `(?i)^(class|labels?|target|outcome|response|diagnosis|species)$`}
 
+// ErrDoubtfulTarget is in the error for a table that has two likely targets, and names neither.
+var ErrDoubtfulTarget = errors.New("cannot tell which is the target")
+
 // OwnTarget returns the column that training predicts.
 func (d *Dataset) OwnTarget() (*Target, error) {
 	if d.Empty() {
 		return nil, ErrNoRows
 	}
 	if c := d.likelierTarget(); c != nil {
-		return nil, d.Errorf("cannot tell whether the target is %q or the last column, %q", c.Name, d.Target.Title()).
+		return nil, d.Errorf("%w: %q, or the last column, %q", ErrDoubtfulTarget, c.Name, d.Target.Title()).
 			Advise("pass %v or %v", diag.Target.To(c.Name), diag.Target.To(d.Target.Title()))
 	}
 	return d.TargetIn(d.Target)

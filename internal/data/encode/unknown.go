@@ -74,7 +74,8 @@ func (e *Encoding) unseenValues(rule *columnRule, c *table.Column) []string {
 		if rule.Role == booleanRole {
 			_, known = v.Boolean()
 		}
-		if !known && !e.isMarkedMissing(v) {
+		isMissing := e.isMarkedMissing(v) || !rule.exact && v.IsMissing()
+		if !known && !isMissing {
 			unseen = append(unseen, name)
 		}
 	}

@@ -8,6 +8,7 @@ package problem
 
 import (
 	"cmp"
+	"errors"
 	"slices"
 
 	"github.com/kernwright/kernwright/data"
@@ -79,11 +80,16 @@ func Prepare(d *data.Dataset, s Settings) (*Problem, error) {
 	if err := p.findAddedWeights(); err != nil {
 		return nil, err
 	}
-	target, err := p.Data.Target() // novelty detection does without one
-	if s.Task != model.Novelty {
-		if err != nil {
-			return nil, err
-		}
+	target, err := p.Data.Target()
+	doesWithout := s.Task == model.Novelty && !errors.Is(err, dataops.ErrDoubtfulTarget)
+	if err != nil && !doesWithout {
+		return nil, err
+	}
+	if s.Task == model.Novelty {
+		body, notes := dataops.WithoutTotals(p.Data)
+		p.Data = body
+		p.Notes.Add(notes...)
+	} else {
 		p.target = target
 		p.Data = dataops.TargetRows(target)
 		p.Notes.Add(target.Notes()...)
