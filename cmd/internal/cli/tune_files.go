@@ -71,6 +71,7 @@ func (a *app) readSplit(ctx context.Context, d *data.Dataset, f *tuneFlags) (err
 	case f.foldFile != "":
 		f.settings.FoldOf, err = a.readFolds(ctx, d, f)
 	case f.validation != "":
+		f.read.Dialect = d.Dialect()
 		f.settings.Validation, err = a.readValidation(ctx, f)
 	}
 	return err
