@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/kernwright/kernwright/diag"
+	"github.com/kernwright/kernwright/internal/data/dataops"
 	"github.com/kernwright/kernwright/internal/learn/split"
 	"github.com/kernwright/kernwright/internal/seq"
 )
@@ -19,8 +20,13 @@ func (s *search) groupRows() error {
 	if err != nil {
 		return err
 	}
-	s.together = s.problem.Together(nil)
+	s.together = s.problem.Together()
 	s.groups = given
+	if s.settings.Groups != nil { // calibration must heed them too
+		all, _ := split.Number(s.settings.Groups)
+		s.dataset = dataops.WithGroups(s.dataset, all)
+		s.problem = s.problem.WithGroups(given)
+	}
 	if s.together == nil || s.settings.FoldOf != nil || s.format == 1 {
 		return nil
 	}
@@ -31,7 +37,7 @@ func (s *search) groupRows() error {
 		return nil
 	}
 	// A few copies may chain the user's groups into one that no fold could hold.
-	joined := s.problem.Together(given)
+	joined := s.problem.Together()
 	foldSize := len(joined) / cmp.Or(s.settings.Folds, defaultFolds)
 	if largestGroup(joined) <= max(largestGroup(given), foldSize) && slices.Max(joined) < slices.Max(given) {
 		s.groups = joined

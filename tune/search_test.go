@@ -9,6 +9,7 @@ import (
 	"github.com/kernwright/kernwright/data"
 	"github.com/kernwright/kernwright/diag"
 	"github.com/kernwright/kernwright/internal/testkit"
+	"github.com/kernwright/kernwright/model"
 	"github.com/kernwright/kernwright/svm"
 	"github.com/kernwright/kernwright/tune"
 )
@@ -22,7 +23,7 @@ func TestGroupsStopALeak(t *testing.T) {
 		labels, groups []string
 	)
 	for i := range 50 {
-		label := fmt.Sprint(rng.IntN(2))
+		label := fmt.Sprint(rng.IntN(2) == 0)
 		for range 4 {
 			twins = append(twins, i)
 			labels = append(labels, label)
@@ -40,6 +41,12 @@ func TestGroupsStopALeak(t *testing.T) {
 	if honest := search(t, d, s).Best.Mean; leaky < 0.95 || honest > 0.7 {
 		t.Errorf("accuracy is %v without groups and %v with them", leaky, honest)
 	}
+
+	s.SVM.Probability = true
+	m, _, err := tune.Search(t.Context(), d, s)
+	calibrated := testkit.Must(testkit.Must(m, err).WithProbabilities())
+	e := testkit.Must(calibrated.Evaluate(t.Context(), tosses(6, 500, 1, 0), model.PredictOptions{}))
+	testkit.Near(t, "log loss on fresh coin tosses", *e.LogLoss, math.Ln2, 0.1)
 }
 
 // The target is far finer than the rows' typical distance, so the first grid misses it.

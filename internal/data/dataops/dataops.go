@@ -56,6 +56,16 @@ func AsRelease1(d *data.Dataset) *data.Dataset {
 // IsRelease1 reports whether d, which may be nil, is from [AsRelease1].
 func IsRelease1(d *data.Dataset) bool { return d != nil && inner(d).Release1 }
 
+// WithGroups returns d with the user's group for each row, as any integer.
+func WithGroups(d *data.Dataset, groups []int) *data.Dataset {
+	grouped := *inner(d)
+	grouped.Groups = groups
+	return public(&grouped)
+}
+
+// Groups returns what [WithGroups] was given for the rows of d, or nil.
+func Groups(d *data.Dataset) []int { return inner(d).Groups }
+
 // IdentifierGroups returns each row's group, from 0, by a column that is named as an
 // identifier and has a few rows for each value, as patient_id may. Of several it takes
 // the one with the fewest groups. It may be ignored, but not kept or categorical. The

@@ -13,6 +13,7 @@ import (
 	"github.com/kernwright/kernwright/internal/data/table"
 	"github.com/kernwright/kernwright/internal/engine/rows"
 	"github.com/kernwright/kernwright/internal/quote"
+	"github.com/kernwright/kernwright/internal/seq"
 )
 
 const (
@@ -58,6 +59,8 @@ type Dataset struct {
 	// TargetError says why there is no target, if the file has one that cannot be read.
 	TargetError error
 	Weight      *table.Column
+	// Groups has each row's group, if the user has said which rows are held out together.
+	Groups []int
 
 	// Release1 asks that the rows be learned from by the first release's defaults.
 	Release1 bool
@@ -149,6 +152,9 @@ func (d *Dataset) Select(indices []int) (*Dataset, error) {
 	selected := d.WithStores(func(old *table.Store) *table.Store { return old.Select(indices) })
 	selected.Rows = len(indices)
 	selected.Places = d.Places.pick(indices)
+	if d.Groups != nil {
+		selected.Groups = seq.Pick(d.Groups, indices)
+	}
 	if d.Array != nil {
 		selected.Array = d.Array.Select(indices)
 	}

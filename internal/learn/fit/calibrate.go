@@ -26,7 +26,7 @@ type FoldAssigner func(rows []int) []uint8
 func stratifiedFolds(p *problem.Problem) FoldAssigner {
 	class := make([]int, p.Data.Len()) // all 0 for a regression
 	copy(class, p.Class)
-	foldOf := split.Folds(class, p.Together(nil), InnerFolds, p.Settings.Seed)
+	foldOf := split.Folds(class, p.Together(), InnerFolds, p.Settings.Seed)
 	return func(rows []int) []uint8 {
 		folds := make([]uint8, len(rows))
 		for i, row := range rows {

@@ -2,18 +2,26 @@ package problem
 
 import (
 	"github.com/kernwright/kernwright/data"
+	"github.com/kernwright/kernwright/internal/data/dataops"
 	"github.com/kernwright/kernwright/internal/engine/rows"
 	"github.com/kernwright/kernwright/internal/learn/split"
 )
 
 // Together returns the group with which each row must be held out, by [split.Groups],
-// or nil if every row is alone. The user's own groups may be nil.
-func (p *Problem) Together(given []int) []int {
+// or nil if every row is alone.
+func (p *Problem) Together() []int {
 	target := p.Y
 	for _, class := range p.Class {
 		target = append(target, float64(class))
 	}
-	return split.Groups(split.Sample{Data: p.Data, X: p.withoutSerials(), Target: target, Given: given})
+	return split.Groups(split.Sample{Data: p.Data, X: p.withoutSerials(), Target: target})
+}
+
+// WithGroups returns the same problem with the user's group for each row.
+func (p *Problem) WithGroups(groups []int) *Problem {
+	grouped := *p
+	grouped.Data = dataops.WithGroups(p.Data, groups)
+	return &grouped
 }
 
 // withoutSerials returns X, less the serials of a precomputed kernel, which tell even copies apart.

@@ -13,8 +13,6 @@ type Sample struct {
 	X    *data.Matrix
 	// Target has each row's number or class. It may be nil.
 	Target []float64
-	// Given has each row's group by the user's word, as any integer. It may be nil.
-	Given []int
 }
 
 // Groups is the rule for which rows must be held out together: those that the user
@@ -23,8 +21,8 @@ type Sample struct {
 func Groups(s Sample) []int {
 	n, _ := s.X.Dims()
 	sets := forest(seq.Range(0, n))
-	joinEqual(sets, s.Given)
 	if s.Data != nil {
+		joinEqual(sets, dataops.Groups(s.Data))
 		_, subjects := dataops.IdentifierGroups(s.Data)
 		joinEqual(sets, subjects)
 	}

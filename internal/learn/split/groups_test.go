@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/kernwright/kernwright/data"
+	"github.com/kernwright/kernwright/internal/data/dataops"
 	"github.com/kernwright/kernwright/internal/engine/rows"
 	"github.com/kernwright/kernwright/internal/learn/split"
 	"github.com/kernwright/kernwright/internal/seq"
@@ -193,7 +194,8 @@ func TestCopiesJoinTheUsersGroups(t *testing.T) {
 	origin := append(seq.Range(0, 50), 0)
 	given := seq.Range(0, 51)
 	given[50] = given[1]
-	group := split.Groups(split.Sample{X: sample(measurements(3), testkit.Rand(1), 50).X.Select(origin), Given: given})
+	x := sample(measurements(3), testkit.Rand(1), 50).X.Select(origin)
+	group := split.Groups(split.Sample{Data: dataops.WithGroups(data.FromMatrix(x), given), X: x})
 	if want := slices.Concat([]int{0}, seq.Range(0, 49), []int{0}); !slices.Equal(group, want) {
 		t.Errorf("got %v", group)
 	}

@@ -12,7 +12,7 @@ import (
 func (g *grower) holdOut() (train, heldOut []int) {
 	const fewestGroups, wanted, plenty = 10, 400, 10_000
 	n := g.problem.Data.Len()
-	groups := split.Members(g.problem.Together(nil), n, g.rng)
+	groups := split.Members(g.problem.Together(), n, g.rng)
 	if len(groups) < fewestGroups {
 		all := slices.Concat(groups...)
 		return all, all
