@@ -19,7 +19,7 @@ func TestRowsCountByTheirWeights(t *testing.T) {
 		Depths: []int{0},
 		Metric: tune.Accuracy,
 	}
-	for _, line := range strings.Fields(string(testkit.Must(os.ReadFile("testdata/weights/folds.txt")))) {
+	for line := range strings.FieldsSeq(string(testkit.Must(os.ReadFile("testdata/weights/folds.txt")))) {
 		s.FoldOf = append(s.FoldOf, testkit.Must(strconv.Atoi(line)))
 	}
 	scores := search(t, d, s).Best.Scores

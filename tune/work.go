@@ -96,7 +96,7 @@ func createManifest(ctx context.Context, name string, m manifest) error {
 	if err := writeJSON(ctx, draft, m, "  "); err != nil {
 		return err
 	}
-	defer os.Remove(draft)
+	defer func() { _ = os.Remove(draft) }() // after a rename, there is nothing to remove
 	err := os.Link(draft, name)
 	if err == nil || errors.Is(err, fs.ErrExist) {
 		return nil
