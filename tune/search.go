@@ -67,9 +67,6 @@ func newSearch(ctx context.Context, d *data.Dataset, settings Settings, sharded 
 	if err := s.prepareRows(); err != nil {
 		return nil, err
 	}
-	if err := s.budget.Check(s.problem); err != nil {
-		return nil, err
-	}
 	if err := s.chooseMetric(); err != nil {
 		return nil, err
 	}
