@@ -77,6 +77,7 @@ func (a *app) runCompress(ctx context.Context, path string, f compressFlags) err
 		return err
 	}
 	f.fit.read = f.fit.read.For(full.Parts().Encoding)
+	f.fit.read.Dialect = full.Parts().Encoding.Dialect()
 	d, dataSeconds, err := a.readIfGiven(limited, f.data, f.fit.read)
 	if err != nil {
 		return err

@@ -26,6 +26,7 @@ const (
 func originOf(s *sample, full model.Parts) origin {
 	const (
 		coincidences = 5    // matches that prove nothing in a large sample
+		rareAtoms    = 20   // new rows that have so many atoms only once also lack some
 		negligible   = 0.01 // share of training rows
 		tolerable    = 0.05 // share of training rows, if chance can explain them
 	)
@@ -33,17 +34,18 @@ func originOf(s *sample, full model.Parts) origin {
 		return unknownRows
 	}
 	atoms := rowViews(full.Expansion.Atoms)
-	if isTrainingFile(s.rows, atoms, full.Training.AtomRows) {
+	// A common row equals an atom wherever it is from, so only the others are evidence.
+	witnesses := unrepeated(s.representatives(s.groups))
+	found := float64(newRowIndex(atoms).count(witnesses))
+	hasEveryAtom := found >= rareAtoms && newRowIndex(s.rows).count(atoms) == len(atoms)
+	if hasEveryAtom || isTrainingFile(s.rows, atoms, full.Training.AtomRows) {
 		return trainingRows
 	}
+
 	explained := 2 * chanceOfRepeat(s, atoms, full.Training.Rows)
 	if len(atoms) == 0 || explained >= 1 { // rows of so little variety all look alike
 		return unknownRows
 	}
-
-	// A common row equals an atom wherever it is from, so only the others are evidence.
-	witnesses := unrepeated(s.representatives(s.groups))
-	found := float64(newRowIndex(atoms).count(witnesses))
 	ifTrained := float64(len(witnesses)*len(atoms)) / float64(max(full.Training.Rows, len(s.rows)))
 	switch {
 	case found > max(explained, negligible)*ifTrained+min(coincidences, ifTrained/4):

@@ -84,6 +84,9 @@ func TestRowsThatEqualAtomsByChanceAreNotTrainingRows(t *testing.T) {
 		if p.originOf(p.train, full) != trainingRows || p.originOf(p.train[200:], full) == newRows {
 			t.Errorf("at %v levels to a unit, training rows are not found", levels)
 		}
+		if levels > 1 && p.originOf(testkit.Rand(2).Perm(len(p.train)), full) != trainingRows {
+			t.Errorf("at %v levels to a unit, shuffled training rows are not found", levels)
+		}
 	}
 }
 
