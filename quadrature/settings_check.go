@@ -28,15 +28,15 @@ func (s Settings) Check() error {
 
 func (s Settings) checkNumbers() error {
 	errs := []error{
-		notNegative(diag.Atoms, float64(s.Atoms)),
-		notNegative(diag.MaxLoss, s.MaxLoss),
-		notNegative(diag.Candidates, float64(s.Candidates)),
-		notNegative(diag.Ridge, s.Ridge),
-		notNegative(diag.ProposalWidth, s.ProposalWidth),
-		notNegative(diag.Radius, s.Radius),
-		notNegative(diag.Threads, float64(s.Threads)),
-		notNegative(diag.Memory, float64(s.Memory)),
-		notNegative(diag.TimeLimit, s.TimeLimit.Seconds()),
+		number.NotNegative(diag.Atoms, float64(s.Atoms)),
+		number.NotNegative(diag.MaxLoss, s.MaxLoss),
+		number.NotNegative(diag.Candidates, float64(s.Candidates)),
+		number.NotNegative(diag.Ridge, s.Ridge),
+		number.NotNegative(diag.ProposalWidth, s.ProposalWidth),
+		number.NotNegative(diag.Radius, s.Radius),
+		number.NotNegative(diag.Threads, float64(s.Threads)),
+		number.NotNegative(diag.Memory, float64(s.Memory)),
+		number.NotNegative(diag.TimeLimit, s.TimeLimit.Seconds()),
 	}
 	if s.Confidence != 0 && !(s.Confidence >= 0.5 && s.Confidence < 1) {
 		errs = append(errs, diag.Errorf("%v must be from 0.5 to below 1, not %v", diag.Confidence, s.Confidence))
@@ -46,13 +46,6 @@ func (s Settings) checkNumbers() error {
 			diag.TrialSizes, diag.Atoms, s.TrialSizes))
 	}
 	return errors.Join(errs...)
-}
-
-func notNegative(setting diag.Setting, value float64) error {
-	if value < 0 || !number.Finite(value) {
-		return diag.Errorf("%v must be finite and not negative, not %v", setting, value)
-	}
-	return nil
 }
 
 func (s Settings) checkNames() error {

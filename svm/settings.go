@@ -80,15 +80,15 @@ type Settings struct {
 // Check says which setting, if any, is out of range. [Train] calls it too.
 func (s Settings) Check() error {
 	errs := []error{
-		notNegative(diag.Cost, s.Cost),
-		notNegative(diag.Tolerance, s.Tolerance),
-		notNegative(diag.Threads, float64(s.Threads)),
-		notNegative(diag.Memory, float64(s.Memory)),
-		notNegative(diag.TimeLimit, s.TimeLimit.Seconds()),
+		number.NotNegative(diag.Cost, s.Cost),
+		number.NotNegative(diag.Tolerance, s.Tolerance),
+		number.NotNegative(diag.Threads, float64(s.Threads)),
+		number.NotNegative(diag.Memory, float64(s.Memory)),
+		number.NotNegative(diag.TimeLimit, s.TimeLimit.Seconds()),
 		problem.CheckClasses(s.Classes),
 	}
 	if s.Epsilon != nil {
-		errs = append(errs, notNegative(diag.Epsilon, *s.Epsilon))
+		errs = append(errs, number.NotNegative(diag.Epsilon, *s.Epsilon))
 	}
 	if !(s.Nu >= 0 && s.Nu <= 1) {
 		errs = append(errs, diag.Errorf("%v must be above 0 and at most 1, not %v", diag.Nu, s.Nu))
@@ -106,13 +106,6 @@ func (s Settings) Check() error {
 		errs = append(errs, diag.Errorf("unknown task %v", s.Task))
 	}
 	return errors.Join(errs...)
-}
-
-func notNegative(setting diag.Setting, x float64) error {
-	if x < 0 || !number.Finite(x) {
-		return diag.Errorf("%v must be finite and not negative, not %v", setting, x)
-	}
-	return nil
 }
 
 // forProblem returns the settings that prepare the dataset.

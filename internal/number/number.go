@@ -1,7 +1,11 @@
 // Package number holds what several packages ask of a float64.
 package number
 
-import "math"
+import (
+	"math"
+
+	"github.com/kernwright/kernwright/diag"
+)
 
 // Finite reports whether x is neither NaN nor infinite.
 func Finite(x float64) bool { return math.Abs(x) <= math.MaxFloat64 }
@@ -14,4 +18,21 @@ func AllFinite(values ...float64) bool {
 		}
 	}
 	return true
+}
+
+// NotNegative returns an error that names the setting, unless its value is finite and at least 0.
+func NotNegative(setting diag.Setting, value float64) error {
+	if value < 0 || !Finite(value) {
+		return diag.Errorf("%v must be finite and not negative, not %v", setting, value)
+	}
+	return nil
+}
+
+// Sum adds the values in order. gonum's floats.Sum rounds differently on each architecture.
+func Sum(values []float64) float64 {
+	var total float64
+	for _, v := range values {
+		total += v
+	}
+	return total
 }

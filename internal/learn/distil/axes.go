@@ -78,7 +78,7 @@ func findAxes(ctx context.Context, host gram.Host, s Sample, pool Units, seed ui
 	a.variances = eigen.Values(nil)
 
 	wholeVariance := dot(x, x) / float64(len(s.Rows))
-	if !(sum(a.variances) > leastVarianceShare*wholeVariance) {
+	if !(number.Sum(a.variances) > leastVarianceShare*wholeVariance) {
 		return nil
 	}
 	return a

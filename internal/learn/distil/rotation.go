@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/kernwright/kernwright/internal/engine/gram"
+	"github.com/kernwright/kernwright/internal/number"
 )
 
 // A rotation is a problem's rows and candidates along their principal axes, or as
@@ -54,7 +55,7 @@ func (r *rotation) mobility() []float64 {
 		return slices.Repeat([]float64{1}, columns)
 	}
 	factors := make([]float64, columns) // an atom's residual stays at 0
-	mean := sum(r.axes.variances) / float64(len(r.axes.variances))
+	mean := number.Sum(r.axes.variances) / float64(len(r.axes.variances))
 	for k, variance := range r.axes.variances {
 		factors[k] = 1 / (max(variance, 0)/mean + damping)
 	}

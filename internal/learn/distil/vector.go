@@ -11,14 +11,6 @@ func dot[T simd.Float](a, b []T) (total T) {
 	return total
 }
 
-// sum adds in order too.
-func sum(x []float64) (total float64) {
-	for _, v := range x {
-		total += v
-	}
-	return total
-}
-
 func convert[To, From simd.Float](dst []To, src []From) {
 	for i, v := range src {
 		dst[i] = To(v)

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/kernwright/kernwright/internal/engine/smo"
+	"github.com/kernwright/kernwright/internal/number"
 	"github.com/kernwright/kernwright/internal/seq"
 	"github.com/kernwright/kernwright/model"
 )
@@ -61,8 +62,8 @@ func (d dual) solve(ctx context.Context, k smo.Kernel) Output {
 func (d dual) minimise(ctx context.Context, k smo.Kernel) Output {
 	f := d.formulation
 	task := f.problem.Task
-	hasFirst := sum(d.costs[:d.inFirst]) > 0
-	hasSecond := sum(d.costs[d.inFirst:]) > 0
+	hasFirst := number.Sum(d.costs[:d.inFirst]) > 0
+	hasSecond := number.Sum(d.costs[d.inFirst:]) > 0
 
 	var p smo.Problem
 	switch {
@@ -119,7 +120,7 @@ func (d dual) epsilonSVR(epsilon float64) smo.Problem {
 // oneClass has y = 0 and 0 <= b <= cost, with the share nu of the costs as its sum.
 func (d dual) oneClass(nu float64) smo.Problem {
 	p := d.signedBounds()
-	p.Start = d.feasibleStart(p, nu*sum(d.costs))
+	p.Start = d.feasibleStart(p, nu*number.Sum(d.costs))
 	return p
 }
 
@@ -130,7 +131,8 @@ func (d dual) nuSVC(nu float64) smo.Problem {
 	p.Split = d.inFirst
 	p.Start = d.from.weightsOver(d.rows)
 	clip(p.Start, p.Lower, p.Upper, 1)
-	repairSides(p, min(nu*sum(d.costs)/2, sum(d.costs[:d.inFirst]), sum(d.costs[d.inFirst:])))
+	lighterSide := min(number.Sum(d.costs[:d.inFirst]), number.Sum(d.costs[d.inFirst:]))
+	repairSides(p, min(nu*number.Sum(d.costs)/2, lighterSide))
 	return p
 }
 
@@ -138,7 +140,7 @@ func (d dual) nuSVC(nu float64) smo.Problem {
 // -cost <= b- <= 0. The parts of each sign keep half the share nu of the costs as their sum.
 func (d dual) nuSVR(nu float64) smo.Problem {
 	n := len(d.rows)
-	half := nu * sum(d.costs) / 2
+	half := nu * number.Sum(d.costs) / 2
 	whole := d.epsilonSVR(0)
 
 	start := make([]float64, 2*n)
@@ -200,15 +202,6 @@ func repairSides(p smo.Problem, half float64) {
 	at := p.Split
 	repair(p.Start[:at], p.Lower[:at], p.Upper[:at], half)
 	repair(p.Start[at:], p.Lower[at:], p.Upper[at:], -half)
-}
-
-// sum adds in order. gonum's floats.Sum rounds differently on each architecture.
-func sum(x []float64) float64 {
-	var total float64
-	for _, v := range x {
-		total += v
-	}
-	return total
 }
 
 func negated(x []float64) []float64 {

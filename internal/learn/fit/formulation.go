@@ -7,6 +7,7 @@ import (
 	"github.com/kernwright/kernwright/data"
 	"github.com/kernwright/kernwright/diag"
 	"github.com/kernwright/kernwright/internal/learn/problem"
+	"github.com/kernwright/kernwright/internal/number"
 	"github.com/kernwright/kernwright/internal/pairs"
 	"github.com/kernwright/kernwright/model"
 )
@@ -72,7 +73,7 @@ func formulate(p *problem.Problem, trial Trial) (*formulation, error) {
 // The decision values shrink with that sum, and the start would pass for a solution.
 func (f *formulation) fitToleranceToNu() {
 	if f.nu > 0 && !f.problem.Settings.Plain {
-		f.tolerance *= min(f.nu*sum(f.costs), 1)
+		f.tolerance *= min(f.nu*number.Sum(f.costs), 1)
 		f.training.Tolerance = f.tolerance
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/kernwright/kernwright/internal/engine/smo"
+	"github.com/kernwright/kernwright/internal/number"
 	"github.com/kernwright/kernwright/model"
 )
 
@@ -88,7 +89,7 @@ func (d dual) output(s smo.Solution) Output {
 		}
 	}
 	o.Atoms = len(o.rows)
-	o.Nu = used / sum(d.costs)
+	o.Nu = used / number.Sum(d.costs)
 
 	if s.Product == nil {
 		return o

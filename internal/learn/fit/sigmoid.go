@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/kernwright/kernwright/internal/number"
 	"github.com/kernwright/kernwright/model"
 )
 
@@ -19,7 +20,7 @@ func Sigmoid(decisions, targets, weights []float64) model.PairSigmoid {
 	if weights == nil {
 		weights = slices.Repeat([]float64{1}, len(decisions))
 	}
-	total := sum(weights)
+	total := number.Sum(weights)
 	if !(total > 0) {
 		return model.PairSigmoid{}
 	}
