@@ -13,7 +13,8 @@ func isControl(r rune) bool {
 		return unicode.IsControl(r)
 	}
 	const firstEmbedding = '\u202a' // the marks before it are ordinary in Arabic and Hebrew
-	return unicode.In(r, unicode.Cc, unicode.Zl, unicode.Zp) || r >= firstEmbedding && unicode.Is(unicode.Bidi_Control, r)
+	reorders := r >= firstEmbedding && unicode.Is(unicode.Bidi_Control, r)
+	return reorders || unicode.In(r, unicode.Cc, unicode.Zl, unicode.Zp)
 }
 
 func isPlain(s string) bool { return utf8.ValidString(s) && !strings.ContainsFunc(s, isControl) }

@@ -30,7 +30,9 @@ func TestAFilesNameIsEscaped(t *testing.T) {
 func TestAModelIsNoMoreReadableThanItsRows(t *testing.T) {
 	path := writeFile(t, []byte("1 1:1\n2 1:-1\n"))
 	ours(t, "svm-train", "-q", path, path+".model")
-	if got, want := testkit.Must(os.Stat(path+".model")).Mode(), testkit.Must(os.Stat(path)).Mode(); got != want {
+	got := testkit.Must(os.Stat(path + ".model")).Mode()
+	want := testkit.Must(os.Stat(path)).Mode()
+	if got != want {
 		t.Errorf("the model has the mode %v, and its rows %v", got, want)
 	}
 }

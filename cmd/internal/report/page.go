@@ -4,7 +4,6 @@ import (
 	_ "embed" // for the template
 	"html/template"
 	"io"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -12,6 +11,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/kernwright/kernwright/cmd/internal/chart"
+	"github.com/kernwright/kernwright/internal/pattern"
 )
 
 // A Page is one HTML file that needs no script and no network. All its text is
@@ -87,9 +87,7 @@ type tableCell struct {
 	Numeric bool // and so set to the right
 }
 
-var startsWithNumber = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^[-+−<>≤≥±]? ?\.?\d`)
-})
+var startsWithNumber = pattern.Lazy{Expr: `^[-+−<>≤≥±]? ?\.?\d`}
 
 // cells returns the header and then the rows. A column is numeric unless more of
 // its cells hold words than numbers.
@@ -97,7 +95,7 @@ func cells(t Table) [][]tableCell {
 	numbers, words := map[int]int{}, map[int]int{}
 	for _, row := range t.Rows {
 		for j, text := range row {
-			if startsWithNumber().MatchString(text) {
+			if startsWithNumber.Match(text) {
 				numbers[j]++
 			} else if strings.ContainsFunc(text, unicode.IsLetter) {
 				words[j]++

@@ -9,8 +9,8 @@ import (
 	"github.com/kernwright/kernwright/internal/pattern"
 )
 
-// Mark is what goes in front of a formula.
-const Mark = "'"
+// mark is what goes in front of a formula.
+const mark = "'"
 
 // formulas match an equals sign before anything, and a sign or @ before a call, a
 // reference to another program or sheet, or an operator with both its operands.
@@ -20,7 +20,7 @@ var formulas = pattern.Lazy{Expr: `(?s)^(=.|[-+@].*([(|!]|[\pL\pN%"]\s*[-+*/^&=<
 // isFormula passes over spaces, as spreadsheets may, and over marks, so that a
 // cell that is guarded already gets one more and comes back as it was.
 func isFormula(cell string) bool {
-	cell = strings.TrimLeft(cell, Mark+" \t\r\n")
+	cell = strings.TrimLeft(cell, mark+" \t\r\n")
 	if cell == "" || !strings.ContainsRune("=+-@", rune(cell[0])) {
 		return false
 	}
@@ -31,10 +31,7 @@ func isFormula(cell string) bool {
 // Guard puts the mark in front of a cell that could be a formula.
 func Guard(cell string) string {
 	if isFormula(cell) {
-		return Mark + cell
+		return mark + cell
 	}
 	return cell
 }
-
-// IsGuarded reports whether a cell is one that [Guard] has put the mark in front of.
-func IsGuarded(cell string) bool { return strings.HasPrefix(cell, Mark) && isFormula(cell) }
