@@ -32,9 +32,6 @@ func (e *Encoding) Dialect() Dialect { return e.inner().Dialect() }
 // Features returns the number of columns after encoding.
 func (e *Encoding) Features() int { return e.inner().Features() }
 
-// Scales reports whether the features are scaled at all.
-func (e *Encoding) Scales() bool { return e.inner().Scales() }
-
 // String says how the features are scaled.
 func (e *Encoding) String() string { return e.inner().String() }
 

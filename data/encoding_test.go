@@ -183,7 +183,7 @@ func TestOnlyAnEncodingThatScalesSaysSo(t *testing.T) {
 		fitted(t, table, data.NoScale):       false,
 		fitted(t, "1 1:2\n", data.AutoScale): false,
 	} {
-		if e.Scales() != want {
+		if dataops.Scales(e) != want {
 			t.Errorf("Scales is not %v for features that are %v", want, e)
 		}
 	}

@@ -146,7 +146,7 @@ func TestLIBSVMTextIsScaledUnlessItSharesARange(t *testing.T) {
 		text := libsvmText(c.width, c.entry)
 		e := fitted(t, text, data.AutoScale)
 		x, _, _ := e.Apply(testkit.Must(read(text, data.ReadOptions{})))
-		if e.Scales() != c.scaled || x.Sparse() != (c.width > 100) {
+		if dataops.Scales(e) != c.scaled || x.Sparse() != (c.width > 100) {
 			t.Errorf("%s: the features are %v; sparse: %v", c.name, e, x.Sparse())
 		}
 		if largest := slices.Max(slices.Concat(testkit.Rows(x)...)); c.scaled && largest > 10 {

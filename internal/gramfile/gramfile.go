@@ -129,7 +129,7 @@ func (m *Matrix) noteTarget() {
 
 // noteScaling warns if the user gave a rate, but did not ask for the scaling that changes its meaning.
 func (m *Matrix) noteScaling() {
-	if !m.Encoding.Scales() {
+	if !dataops.Scales(m.Encoding) {
 		m.Notes.Add(diag.Notef("the features are %v", m.Encoding))
 		return
 	}

@@ -54,7 +54,7 @@ func Pool(sets []*data.Dataset, reference int, s Settings) (*Points, error) {
 		}
 		p.Notes.Add(diag.Notef("chose rate %v from the typical distance in %s", p.Kernel.Rate(), fitted.Name()))
 	}
-	if encoding.Scales() {
+	if dataops.Scales(encoding) {
 		p.Notes.Add(diag.Notef("the features are %v, and the rate applies after that", encoding))
 	}
 	return p, nil
