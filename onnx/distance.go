@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/kernwright/kernwright/data"
+	"github.com/kernwright/kernwright/internal/engine/rows"
 )
 
 // A norm is the sum over the columns of a size: the square, or the absolute value.
@@ -35,7 +36,7 @@ func (n norm) largest() float64 {
 // distances returns the norm of each row of x less each atom.
 func (b *builder) distances(x value, atoms *data.Matrix, n norm) value {
 	_, width := atoms.Dims()
-	m := newMatrix(rowsOf(atoms), width, n.largest())
+	m := newMatrix(rows.Views(atoms), width, n.largest())
 	var terms []value
 	if len(m.dense) > 0 {
 		terms = append(terms, b.denseDistances(b.columns(x, width, m.dense), m, n))

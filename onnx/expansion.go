@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/kernwright/kernwright/data"
+	"github.com/kernwright/kernwright/internal/engine/rows"
 	"github.com/kernwright/kernwright/kernel"
 	"github.com/kernwright/kernwright/model"
 )
@@ -40,7 +41,7 @@ func (b *builder) expansion(x value, e *model.Expansion) value {
 // dots returns the dot product of each row of x with each atom.
 func (b *builder) dots(x value, atoms *data.Matrix) value {
 	_, width := atoms.Dims()
-	return b.product(x, width, rowsOf(atoms))
+	return b.product(x, width, rows.Views(atoms))
 }
 
 // activation applies one of the neurons.

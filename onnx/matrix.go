@@ -76,15 +76,6 @@ func denseColumns(rows []data.Row, width int, large float64) []bool {
 	return isDense
 }
 
-func rowsOf(m *data.Matrix) []data.Row {
-	n, _ := m.Dims()
-	rows := make([]data.Row, n)
-	for i := range rows {
-		rows[i] = m.Row(i)
-	}
-	return rows
-}
-
 // product returns the dot product of each row of x with each of the given rows.
 func (b *builder) product(x value, width int, rows []data.Row) value {
 	m := newMatrix(rows, width, math.Inf(1))

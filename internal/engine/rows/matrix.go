@@ -138,3 +138,12 @@ func Bytes(m *Matrix) int64 {
 	}
 	return n
 }
+
+// Views lists the rows of m, without copying their numbers.
+func Views(m *Matrix) []Row {
+	views := make([]Row, m.ends.Total())
+	for i := range views {
+		views[i] = m.Row(i)
+	}
+	return views
+}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/kernwright/kernwright/data"
 	"github.com/kernwright/kernwright/diag"
+	"github.com/kernwright/kernwright/internal/engine/rows"
 	"github.com/kernwright/kernwright/model"
 	"github.com/kernwright/kernwright/quadrature/internal/random"
 	"github.com/kernwright/kernwright/quadrature/internal/trial"
@@ -164,7 +165,7 @@ func (h *holdOut) setAside(s *sample, groups [][]int, full model.Parts) (err err
 	if err != nil || !atomsAreRows(full.Expansion) {
 		return err
 	}
-	atoms := rowViews(full.Expansion.Atoms)
+	atoms := rows.Views(full.Expansion.Atoms)
 	h.supportVectors = newRowIndex(atoms).count(s.representatives(groups))
 	taken := h.fitted
 	if h.origin == trainingRows {

@@ -7,6 +7,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/kernwright/kernwright/data"
+	"github.com/kernwright/kernwright/internal/engine/rows"
 	"github.com/kernwright/kernwright/kernel"
 	"github.com/kernwright/kernwright/model"
 )
@@ -33,7 +34,7 @@ func originOf(s *sample, full model.Parts) origin {
 	if !atomsAreRows(full.Expansion) {
 		return unknownRows
 	}
-	atoms := rowViews(full.Expansion.Atoms)
+	atoms := rows.Views(full.Expansion.Atoms)
 	// A common row equals an atom wherever it is from, so only the others are evidence.
 	witnesses := unrepeated(s.representatives(s.groups))
 	found := float64(newRowIndex(atoms).count(witnesses))

@@ -10,6 +10,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/kernwright/kernwright/data"
+	"github.com/kernwright/kernwright/internal/engine/rows"
 	"github.com/kernwright/kernwright/internal/testkit"
 )
 
@@ -31,7 +32,7 @@ func TestNeighboursMatchSortingByDistance(t *testing.T) {
 
 func TestRowIndexFindsRoundedRowsAndNoOthers(t *testing.T) {
 	rng := testkit.Rand(2)
-	known := rowViews(testkit.Matrix(rng, 500, 4, 1))
+	known := rows.Views(testkit.Matrix(rng, 500, 4, 1))
 	index := newRowIndex(known)
 	rounded := make([]data.Row, len(known))
 	for i, row := range known {
@@ -42,7 +43,7 @@ func TestRowIndexFindsRoundedRowsAndNoOthers(t *testing.T) {
 	if got := index.count(rounded); got != len(known) {
 		t.Errorf("found %d of %d rounded rows", got, len(known))
 	}
-	if got := index.count(rowViews(testkit.Matrix(rng, 500, 4, 1))); got != 0 {
+	if got := index.count(rows.Views(testkit.Matrix(rng, 500, 4, 1))); got != 0 {
 		t.Errorf("found %d new rows", got)
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/kernwright/kernwright/data"
 	"github.com/kernwright/kernwright/diag"
 	"github.com/kernwright/kernwright/internal/engine/gram"
+	"github.com/kernwright/kernwright/internal/engine/rows"
 	"github.com/kernwright/kernwright/internal/learn/split"
 	"github.com/kernwright/kernwright/internal/seq"
 	"github.com/kernwright/kernwright/model"
@@ -40,7 +41,7 @@ func (c *compressor) newSample(d *data.Dataset, rng *rand.Rand) (*sample, error)
 	c.result.Notes.Add(notes...)
 
 	groups := split.Members(split.Groups(split.Sample{Data: d, X: x}), d.Len(), rng)
-	return &sample{data: d, rows: rowViews(x), groups: groups}, nil
+	return &sample{data: d, rows: rows.Views(x), groups: groups}, nil
 }
 
 func (s *sample) place() diag.Place { return diag.Place{File: s.data.Name()} }
@@ -84,14 +85,4 @@ func firstRows(groups [][]int) []int {
 		rows[g] = group[0]
 	}
 	return rows
-}
-
-// rowViews lists the rows of x, without copying their numbers.
-func rowViews(x *data.Matrix) []data.Row {
-	n, _ := x.Dims()
-	views := make([]data.Row, n)
-	for i := range views {
-		views[i] = x.Row(i)
-	}
-	return views
 }
