@@ -21,6 +21,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/kernwright/kernwright/cmd/internal/interrupt"
+	"github.com/kernwright/kernwright/cmd/internal/slurm"
 	"github.com/kernwright/kernwright/svm"
 )
 
@@ -87,7 +88,7 @@ func (a *app) sayError(command *cobra.Command, err error) {
 	}
 	joined, isJoined := err.(interface{ Unwrap() []error }) //nolint:errorlint // a wrapper's own words must stay
 	if !isJoined || !strings.Contains(err.Error(), "\n") {
-		a.say("kernwright: %s", spellError(command, err))
+		a.say("%s%s", slurm.ErrorPrefix, spellError(command, err))
 		return
 	}
 	for _, one := range joined.Unwrap() {

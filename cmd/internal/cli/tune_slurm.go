@@ -86,6 +86,7 @@ func (a *app) submitJobs(ctx context.Context, d *data.Dataset, f tuneFlags) erro
 	shards := cmp.Or(f.slurm.shards, len(earlier.Shards), defaultShards)
 	batch := slurm.Batch{
 		Folder:  folder,
+		Umask:   a.umask,
 		Shards:  min(shards, mostShards),
 		Shard:   job,
 		Merge:   job,

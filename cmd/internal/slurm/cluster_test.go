@@ -79,3 +79,22 @@ func TestSlurmListsEveryTaskOfALargeArray(t *testing.T) {
 		}
 	}
 }
+
+func TestSlurmHoldsARequeuedJobUnderTheUsersName(t *testing.T) {
+	testkit.Slurm(t)
+	b := batch(t, "plain", 1)
+	b.Shard = []string{"false"}
+	b.Options = []string{"--mem=50", "-Jmine"}
+	first := testkit.Must(b.Submit(t.Context()))
+	testkit.AwaitJob(t, first.Merge.Job)
+	shard := first.Shards[0].Job
+	testkit.Must(exec.Command("scontrol", "requeuehold", "State=SpecialExit", shard).Output())
+	defer func() { testkit.Must(exec.Command("scancel", shard).Output()) }()
+	seen := testkit.Must(Look(t.Context(), b.Folder)).Shards[0]
+	if seen.State != Queued || !strings.HasPrefix(seen.Reason, "SPECIAL_EXIT") {
+		t.Errorf("the shard is %+v", seen)
+	}
+	if home := testkit.Must(readRecord(b.Folder)).Home; home == "" {
+		t.Error("the record names no cluster")
+	}
+}

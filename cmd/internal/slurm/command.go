@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"slices"
 	"strings"
+	"time"
 )
 
 // withheld are the starts of variables that Slurm's commands must not inherit: they would
@@ -53,31 +54,17 @@ func lastLine(text string) string {
 	return text[strings.LastIndexByte(text, '\n')+1:]
 }
 
-// A queueEntry is what squeue says of a job or of a task of an array.
-type queueEntry struct{ state, reason string }
-
-// endStates are those from which a job never runs again. Any other might.
-var endStates = []string{
-	"BOOT_FAIL", "CANCELLED", "COMPLETED", "DEADLINE", "FAILED", "NODE_FAIL", "OUT_OF_MEMORY", "PREEMPTED", "TIMEOUT",
-}
-
-// queue returns the jobs that Slurm remembers, by names such as 17 and 16_3.
-func (r record) queue(ctx context.Context) (map[string]queueEntry, error) {
-	jobs := r.jobs()
-	if len(jobs) == 0 {
-		return nil, nil
-	}
-	output, err := r.run(ctx, "squeue",
-		"--noheader", "--all", "--array", "--states=all", "--format=%i|%T|%r", "--jobs="+strings.Join(jobs, ","))
-	if err != nil && !unknownJob(err) {
-		return nil, fmt.Errorf("cannot tell which jobs are still queued: %w", err)
-	}
-	queue := map[string]queueEntry{}
-	for line := range strings.Lines(output) {
-		fields := strings.SplitN(strings.TrimSpace(line), "|", 3)
-		if len(fields) == 3 {
-			queue[fields[0]] = queueEntry{state: fields[1], reason: fields[2]}
+// localCluster returns the name of the cluster that Slurm's commands reach from here, or "" if it cannot tell.
+func localCluster(ctx context.Context) string {
+	const patience = 10 * time.Second
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	config, _ := run(ctx, "", "scontrol", "show", "config") // the jobs' names still tell ours from others
+	for line := range strings.Lines(config) {
+		key, name, _ := strings.Cut(line, "=")
+		if strings.TrimSpace(key) == "ClusterName" {
+			return strings.TrimSpace(name)
 		}
 	}
-	return queue, nil
+	return ""
 }

@@ -19,6 +19,7 @@ func CheckOptions(given []string) error {
 type options struct {
 	shards, merge []string
 	throttle      string // the end of --array, such as %4
+	name          string // of every job, if the user gives one
 }
 
 func parseOptions(given []string) (options, error) {
@@ -50,6 +51,9 @@ func (o *options) add(option string) error {
 	case name == "-d", abbreviates("--dependency"):
 		o.shards = append(o.shards, option)
 	default:
+		if name == "-J" || abbreviates("--job-name") {
+			o.name = value
+		}
 		o.shards = append(o.shards, option)
 		o.merge = append(o.merge, option)
 	}

@@ -1,6 +1,7 @@
 package slurm
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -18,13 +19,33 @@ const recordName = "jobs.json"
 
 // A record holds the number of the latest job of each shard and of the merge, or "" for none.
 type record struct {
-	folder  string
+	folder string
+	// Home is the cluster on which the jobs were submitted. Cluster is the one that has
+	// them, if an option of sbatch chose it.
+	Home    string   `json:"home,omitempty"`
 	Cluster string   `json:"cluster,omitempty"`
 	Shards  []string `json:"shards"`
 	Merge   string   `json:"merge"`
 	// MergeDigest identifies the merge job's command.
 	MergeDigest string `json:"merge_digest"`
+	// Names has the name of each job that the user named.
+	Names map[string]string `json:"names,omitempty"`
 }
+
+// The names of the other jobs.
+const (
+	shardsName = "kernwright"
+	mergeName  = "kernwright-merge"
+)
+
+func (r record) nameOf(job string) string {
+	if job == r.Merge {
+		return cmp.Or(r.Names[job], mergeName)
+	}
+	return cmp.Or(r.Names[job], shardsName)
+}
+
+func (r record) path() string { return filepath.Join(r.folder, recordName) }
 
 func readRecord(folder string) (record, error) {
 	path := filepath.Join(folder, recordName)
@@ -32,7 +53,7 @@ func readRecord(folder string) (record, error) {
 	if err != nil {
 		return record{}, err
 	}
-	r := record{folder: folder}
+	r := record{folder: folder, Names: map[string]string{}}
 	if err := json.Unmarshal(text, &r); err != nil || !r.valid() {
 		return record{}, fmt.Errorf(
 			"%s: the record of the jobs is damaged; delete it once none of them is queued or running", path)
@@ -41,12 +62,13 @@ func readRecord(folder string) (record, error) {
 }
 
 func (r record) valid() bool {
-	return len(r.Shards) > 0 && !slices.ContainsFunc(r.jobs(), func(job string) bool { return !isJob(job) })
+	isNoJob := func(job string) bool { return !isJob(job) }
+	return len(r.Shards) > 0 && r.Names != nil && !slices.ContainsFunc(r.jobs(), isNoJob)
 }
 
 func (r record) write(ctx context.Context) error {
 	encode := func(w io.Writer) error { return json.NewEncoder(w).Encode(r) }
-	return atomicfile.Write(ctx, filepath.Join(r.folder, recordName), encode)
+	return atomicfile.Write(ctx, r.path(), encode)
 }
 
 // jobs lists the numbers, once each.
@@ -63,9 +85,6 @@ func isJob(text string) bool {
 // lock keeps two submissions from both finding the same shards due. It is a file, since
 // many shared file systems have no flock.
 func lock(folder string) (unlock func(), err error) {
-	if err := os.MkdirAll(folder, 0o777); err != nil {
-		return nil, err
-	}
 	path := filepath.Join(folder, "submitting.lock")
 	f, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
 	if errors.Is(err, os.ErrExist) {

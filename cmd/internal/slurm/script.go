@@ -61,7 +61,8 @@ func (s *submission) shardScript() string {
 }
 
 func (s *submission) mergeScript() string {
-	return s.preamble(mergeLog("${SLURM_JOB_ID}")) + fmt.Sprintf(`failed= shard=0
+	return s.preamble(mergeLog("${SLURM_JOB_ID}")) + fmt.Sprintf(`ls "$folder" >/dev/null # so that a shared file system looks afresh
+failed= shard=0
 while [ $((shard += 1)) -le %[1]d ]; do
 	[ -e "$folder/%[2]s" ] || failed="$failed $shard"
 done

@@ -6,14 +6,20 @@ package slurm
 import (
 	"context"
 	"errors"
+	"io/fs"
 	"os"
 	"path/filepath"
 )
+
+// ErrorPrefix starts the line on which a command gives its error, so that a status can quote it.
+const ErrorPrefix = "kernwright: "
 
 // A Batch is a command in shards. Its commands run in the current folder.
 type Batch struct {
 	// Folder, which every node must see, keeps the jobs' numbers, marks and logs.
 	Folder string
+	// Umask has the permissions that the folder does not get, as logs may quote the data.
+	Umask  fs.FileMode
 	Shards int
 	// Shard is a command and its arguments, to which "--shard I/N" is added, with I from 1.
 	Shard []string
@@ -40,6 +46,9 @@ func (b Batch) Submit(ctx context.Context) (Status, error) {
 	}
 	b.Folder, err = filepath.Abs(b.Folder)
 	if err != nil {
+		return Status{}, err
+	}
+	if err := os.MkdirAll(b.Folder, 0o777&^b.Umask); err != nil {
 		return Status{}, err
 	}
 	unlock, err := lock(b.Folder)

@@ -19,7 +19,7 @@ var awkward = []string{
 	"a b", `it's "$HOME" ` + "`id`", "100%a %j", "x\n#SBATCH --hold\n#PBS -h\r\n", ":", "", "*", `\n\`,
 }
 
-// A fake has an sbatch, an squeue and an scancel that read and write files in a folder.
+// A fake has an sbatch, an squeue, an scancel and an scontrol that read and write files in a folder.
 type fake struct {
 	t      *testing.T
 	folder string
@@ -40,6 +40,7 @@ func newFake(t *testing.T) fake {
 		echo "$job$CLUSTER"`)
 	f.program("squeue", `echo "$@" >asked; [ -n "$SQUEUE_STATES" ] || cat queue`)
 	f.program("scancel", `echo "$@" >>cancelled`)
+	f.program("scontrol", "echo 'ClusterName             = home'")
 	return f
 }
 

@@ -116,30 +116,28 @@ func (r record) mergeTask() Task {
 func (r record) withState(t Task, mark string, queue map[string]queueEntry) Task {
 	_, err := os.Stat(filepath.Join(r.folder, mark))
 	marked := err == nil
-	job, known := queue[t.Job]
+	job := queue[t.Job]
 	switch {
 	case marked:
 		t.State = Done
 	case t.Job == "":
 		t.State = Unsubmitted
-	case job.state == "PENDING":
-		t.State = Queued
-		if job.reason != "None" {
-			t.Reason = job.reason
-		}
-	case known && !slices.Contains(endStates, job.state):
-		t.State = Running
 	default:
-		return t.failed(job.state)
+		t.State = cmp.Or(states[job.state], Running)
+	}
+	if t.State == Queued {
+		t.Reason = job.whyQueued()
+	}
+	if t.State == Failed {
+		return t.withFailure(job.state)
 	}
 	return t
 }
 
-// failed returns t as a failure, with the reason that its log and Slurm give. Slurm's
+// withFailure gives a task the reason for its failure, from its log and from Slurm, whose
 // state is "" for a job that it has forgotten.
-func (t Task) failed(slurmState string) Task {
-	t.State = Failed
-	message, err := lastMessage(t.Log)
+func (t Task) withFailure(slurmState string) Task {
+	message, err := causeInLog(t.Log)
 	if err != nil {
 		t.Log = ""
 	}
@@ -154,8 +152,9 @@ func (t Task) failed(slurmState string) Task {
 	return t
 }
 
-// lastMessage returns the last line of a log, which is the command's error or Slurm's.
-func lastMessage(path string) (string, error) {
+// causeInLog returns the line of a log that says why its job ended. That is Slurm's if
+// it stopped the job, or else the program's error, or else the last.
+func causeInLog(path string) (string, error) {
 	const tailBytes = 2000
 	f, err := os.Open(path)
 	if err != nil {
@@ -164,7 +163,15 @@ func lastMessage(path string) (string, error) {
 	defer f.Close()
 	_, _ = f.Seek(-tailBytes, io.SeekEnd) // a shorter log is read from its start
 	tail, err := io.ReadAll(f)
-	// After an error of usage comes a line that points to --help.
-	text, _, _ := strings.Cut(string(tail), "\nRun '")
-	return strings.Join(strings.FieldsFunc(lastLine(text), unicode.IsControl), " "), err
+	var bySlurm, byProgram string
+	for line := range strings.Lines(string(tail)) {
+		switch {
+		case strings.Contains(line, " CANCELLED AT "):
+			bySlurm = line
+		case strings.HasPrefix(line, ErrorPrefix):
+			byProgram = line
+		}
+	}
+	cause := cmp.Or(bySlurm, byProgram, lastLine(string(tail)))
+	return strings.Join(strings.FieldsFunc(cause, unicode.IsControl), " "), err
 }

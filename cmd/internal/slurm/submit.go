@@ -1,6 +1,7 @@
 package slurm
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"errors"
@@ -45,7 +46,7 @@ func (s *submission) load(ctx context.Context) (Status, error) {
 }
 
 func (s *submission) startRecord(ctx context.Context) (Status, error) {
-	s.record = record{folder: s.batch.Folder, Shards: make([]string, s.batch.Shards)}
+	s.record = record{folder: s.batch.Folder, Shards: make([]string, s.batch.Shards), Names: map[string]string{}}
 	return s.record.status(ctx)
 }
 
@@ -69,6 +70,7 @@ func (s *submission) submit(ctx context.Context, status Status) (Status, error) 
 			return status, err
 		}
 	}
+	s.record.Home = cmp.Or(s.record.Home, localCluster(ctx))
 	if len(due) > 0 {
 		if err := s.submitShards(ctx, &status, due); err != nil {
 			return status, err
@@ -79,7 +81,7 @@ func (s *submission) submit(ctx context.Context, status Status) (Status, error) 
 }
 
 func (s *submission) submitShards(ctx context.Context, status *Status, due []int) error {
-	own := []string{"--job-name=kernwright", "--array=" + ranges(due) + s.options.throttle}
+	own := []string{"--job-name=" + shardsName, "--array=" + ranges(due) + s.options.throttle}
 	job, err := s.sbatch(ctx, s.shardScript(), shardLog("%a", "%A"), own, s.options.shards)
 	if err != nil {
 		return err
@@ -104,7 +106,7 @@ func (s *submission) submitMerge(ctx context.Context, status *Status) error {
 			awaited = append(awaited, job)
 		}
 	}
-	own := []string{"--job-name=kernwright-merge"}
+	own := []string{"--job-name=" + mergeName}
 	if len(awaited) > 0 {
 		own = append(own, "--dependency=afterany:"+strings.Join(awaited, ":"))
 	}
@@ -142,6 +144,9 @@ func (s *submission) sbatch(ctx context.Context, script, log string, own, users 
 			"sbatch answered %q and not with a job's number; see with squeue whether it has the job", output)
 	}
 	s.record.Cluster = cluster
+	if s.options.name != "" {
+		s.record.Names[job] = s.options.name
+	}
 	return job, nil
 }
 
