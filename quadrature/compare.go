@@ -20,6 +20,9 @@ type CompareSettings struct {
 	Permutations int
 	// Sample, if it is not zero, compares at most so many random rows of each table.
 	Sample int
+	// Memory caps the bytes that are taken beside the rows, raw and encoded. The result
+	// does not depend on it. Zero means half of the machine's.
+	Memory int64
 
 	// Seed picks the shuffles and the samples. Zero means 1.
 	Seed uint64
@@ -34,8 +37,9 @@ type Comparison struct {
 	// MMD is between the rows as probability measures. Two samples of one
 	// distribution, of m and n rows, are about sqrt(1/m + 1/n) apart.
 	MMD float64
-	// PValue is the chance of so large an MMD if all rows were independent draws from
-	// one distribution, whatever their weights. It is at least 1/(1 + Permutations),
+	// PValue is the chance of so large a difference if both tables came from one
+	// distribution. It rests on rows that are independent: those of a Markov chain
+	// are taken far apart, and copies count once. It is at least 1/(1 + Permutations),
 	// and so 1 without any.
 	PValue float64
 	// Rows counts the rows of each table that were compared.
@@ -47,8 +51,8 @@ type Comparison struct {
 }
 
 // Compare returns the [MMD] between the rows of two datasets, by their weights if
-// they have any. Every column of a table is a feature, the last one too. Time is
-// quadratic in the distinct rows, and memory linear.
+// they have any. Every column of a table is a feature, the last one too, but for
+// dates that do not overlap. Time is quadratic in the distinct rows, and memory linear.
 //
 // Both datasets together decide the scaling and the rate. But if the smaller has
 // weights, as the result of [Thin] does, the larger decides them alone, unless a

@@ -20,6 +20,9 @@ type ThinSettings struct {
 	// from the rows' typical distance.
 	Kernel kernel.Kernel
 	Scale  data.Scale
+	// Memory caps the bytes that are taken beside the rows, raw and encoded. The result
+	// does not depend on it. Zero means half of the machine's.
+	Memory int64
 
 	// Seed picks the candidates in a large table. Zero means 1.
 	Seed uint64

@@ -103,8 +103,12 @@ func addSVMFlags(command *cobra.Command, o *data.ReadOptions, s *svm.Settings) {
 		positive(&s.Tolerance))
 	option(command, "epsilon", "number",
 		"a regression's tube, in the target's units (default: 0.1 of the scaled target)", optionalNumber(&s.Epsilon))
+	addMemoryFlag(command, &s.Memory)
+}
+
+func addMemoryFlag(command *cobra.Command, memory *int64) {
 	option(command, "memory", "size",
-		"a cap on memory beside the data, such as 2GiB (default: half of what there is)", byteCount(&s.Memory))
+		"a cap on memory beside the data, such as 2GiB (default: half of what there is)", byteCount(memory))
 }
 
 // addUnlabelledFlags adds the flags of a command that takes every column as a feature.

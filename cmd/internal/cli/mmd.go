@@ -26,6 +26,7 @@ type mmdFlags struct {
 func (f *mmdFlags) add(command *cobra.Command) {
 	s := &f.settings
 	addUnlabelledFlags(command, &f.read, &s.Kernel, &s.Scale)
+	addMemoryFlag(command, &s.Memory)
 	flags := command.Flags()
 	flags.IntVar(&s.Permutations, "permutations", 0, "give a p-value from this `number` of shuffles, such as 999")
 	flags.IntVar(&s.Sample, "sample", 0, "compare at most this `number` of random rows of each table (default: all)")
@@ -51,9 +52,10 @@ func (a *app) mmd() *cobra.Command {
 		Long: `Measure how far two tables are apart, by their maximum mean discrepancy, and
 test whether they come from one distribution.
 
-Every column is a feature, unless it is in --ignore or looks like an identifier.
-Columns match by name, and a flag may name one that only one table has. The last
-column that thin writes is taken for weights.`,
+Every column is a feature, unless it is in --ignore, looks like an identifier, or
+has dates that do not overlap. Columns match by name, and a flag may name one that
+only one table has. The last column that thin writes is taken for weights.
+The p-value allows for Markov chains and for repeated rows.`,
 		Example: `  kernwright mmd january.csv june.csv --permutations 999
   kernwright mmd chain.csv draws.csv`,
 		Args:    arguments("DATA", "the second DATA"),

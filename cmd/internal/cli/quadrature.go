@@ -25,8 +25,7 @@ func (f *quadratureFlags) add(command *cobra.Command, atomsUsage string) {
 	flags.BoolVar(&f.settings.KeepRate, "keep-rate", false, "leave the kernel's rate as it is")
 	flags.Uint64Var(&f.settings.Seed, "seed", 1, "seed of the held-out rows and the candidates")
 	option(command, "atoms", "count", atomsUsage, count(&f.settings.Atoms))
-	option(command, "memory", "size",
-		"a cap on memory beside the data, such as 2GiB (default: half of what there is)", byteCount(&f.settings.Memory))
+	addMemoryFlag(command, &f.settings.Memory)
 	f.limit.add(command, "hurry, so as to have a model after about so long")
 }
 

@@ -26,6 +26,7 @@ type thinFlags struct {
 func (f *thinFlags) add(command *cobra.Command) {
 	s := &f.settings
 	addUnlabelledFlags(command, &f.read, &s.Kernel, &s.Scale)
+	addMemoryFlag(command, &s.Memory)
 	flags := command.Flags()
 	flags.IntVar(&s.Points, "points", 0, "the `number` of rows to pick")
 	flags.BoolVar(&s.EqualWeights, "equal-weights", false, "give every row the same weight")

@@ -7,24 +7,25 @@ import (
 	"github.com/kernwright/kernwright/internal/engine/gram"
 	"github.com/kernwright/kernwright/internal/engine/simd"
 	"github.com/kernwright/kernwright/kernel"
-	"github.com/kernwright/kernwright/quadrature/internal/measure"
 )
 
-// A columnCache gives the columns of a kernel matrix, and keeps as many as fit a fixed memory.
+// A columnCache gives the columns of a kernel matrix, and keeps as many as it has room for.
 type columnCache struct {
 	x       *data.Matrix
 	matrix  gram.Operator
 	size    int
+	room    int // in numbers
 	kept    map[int][]float64
 	scratch []float64
 }
 
-func newColumnCache(host gram.Host, k kernel.Kernel, x *data.Matrix) *columnCache {
+func newColumnCache(host gram.Host, k kernel.Kernel, x *data.Matrix, room int) *columnCache {
 	points := gram.Points{X: x}
 	return &columnCache{
 		x:      x,
 		matrix: host.Operator(gram.Map{Kernel: k}, points),
 		size:   points.Len(),
+		room:   room,
 		kept:   map[int][]float64{},
 	}
 }
@@ -40,7 +41,7 @@ func (c *columnCache) column(ctx context.Context, i int) []float64 {
 	}
 	_ = c.matrix.Row(ctx, c.scratch, c.x.Row(i)) // fails only if ctx has ended
 	column := c.scratch[:c.size]
-	if (len(c.kept)+1)*c.size <= measure.MaxHeldNumbers {
+	if (len(c.kept)+1)*c.size <= c.room {
 		c.kept[i] = column
 		c.scratch = nil
 	}

@@ -2,22 +2,20 @@ package coreset
 
 import (
 	"context"
-	"math"
 	"math/rand/v2"
 	"slices"
 
-	"gonum.org/v1/gonum/floats"
-
 	"github.com/kernwright/kernwright/data"
 	"github.com/kernwright/kernwright/diag"
+	"github.com/kernwright/kernwright/internal/data/dataops"
 	"github.com/kernwright/kernwright/internal/engine/gram"
 	"github.com/kernwright/kernwright/internal/learn/distinct"
 	"github.com/kernwright/kernwright/internal/learn/problem"
-	"github.com/kernwright/kernwright/internal/number"
+	"github.com/kernwright/kernwright/internal/progress"
 	"github.com/kernwright/kernwright/internal/seq"
 	"github.com/kernwright/kernwright/kernel"
-	"github.com/kernwright/kernwright/quadrature/internal/measure"
 	"github.com/kernwright/kernwright/quadrature/internal/random"
+	"github.com/kernwright/kernwright/quadrature/internal/trial"
 )
 
 // CompareSettings steer [Compare].
@@ -26,6 +24,7 @@ type CompareSettings struct {
 	Scale        data.Scale
 	Permutations int
 	Sample       int
+	Memory       int64
 	Seed         uint64
 	Threads      int
 	Progress     func(done float64)
@@ -40,17 +39,7 @@ type Comparison struct {
 	Notes  diag.Notes
 }
 
-const (
-	maxPermutations = 1_000_000_000
-
-	// A pass over the kernel matrix serves as many splits as memory allows, within these limits.
-	minSplitsPerPass = 16
-	maxSplitsPerPass = 1024
-
-	// A squared MMD within these of the observed one ties with it, whatever its rounding.
-	relativeTie = 1e-9
-	absoluteTie = 1e-24
-)
+const maxPermutations = 1_000_000_000
 
 // Compare returns the MMD between the rows of two datasets, and its p-value.
 func Compare(ctx context.Context, a, b *data.Dataset, settings CompareSettings) (Comparison, error) {
@@ -71,11 +60,65 @@ func Compare(ctx context.Context, a, b *data.Dataset, settings CompareSettings) 
 }
 
 func compare(ctx context.Context, larger, smaller *data.Dataset, settings CompareSettings) (Comparison, error) {
-	host, err := gram.NewHost(settings.Threads)
+	sets, notes := dataops.WithoutSeparateDates(larger, smaller)
+	c, err := newComparer(sets, settings)
 	if err != nil {
 		return Comparison{}, err
 	}
-	sets := []*data.Dataset{larger, smaller}
+	result := Comparison{Kernel: c.points.Kernel, Notes: slices.Concat(notes, c.points.Notes)}
+	var compared, tested [2]sample
+	for side, d := range sets {
+		all, err := weightedRows(d)
+		if err != nil {
+			return Comparison{}, err
+		}
+		compared[side] = all.atMost(settings.Sample, c.rng)
+		result.Rows[side] = len(compared[side].rows)
+		if n := result.Rows[side]; n < len(all.rows) {
+			result.Notes.Add(diag.Notef("compared %d random rows of the %d in %s", n, len(all.rows), d.Name()))
+		}
+		tested[side] = compared[side]
+		if settings.Permutations == 0 {
+			continue
+		}
+		x := c.points.X.Select(seq.Range(c.offsets[side], c.offsets[side]+d.Len()))
+		independent, notes := all.independent(d, x, random.New(settings.Seed))
+		if len(independent.rows) < len(all.rows) {
+			tested[side] = independent.atMost(settings.Sample, c.rng)
+			result.Notes.Add(notes...)
+		}
+	}
+
+	if slices.Equal(tested[0].rows, compared[0].rows) && slices.Equal(tested[1].rows, compared[1].rows) {
+		result.MMD, result.PValue, err = c.test(ctx, compared, settings.Permutations, settings.Progress)
+		return result, err
+	}
+	const half = 0.5
+	meter := progress.New(settings.Progress)
+	result.MMD, _, err = c.test(ctx, compared, 0, meter.Part(half).Func())
+	if err != nil {
+		return Comparison{}, err
+	}
+	_, result.PValue, err = c.test(ctx, tested, settings.Permutations, meter.Part(half).Func())
+	return result, err
+}
+
+// A comparer holds two tables under one encoding.
+type comparer struct {
+	host    gram.Host
+	points  *problem.Points
+	offsets [2]int // of each table's rows among the points
+	budget  *trial.Budget
+	rng     *rand.Rand
+}
+
+// newComparer takes the larger table first.
+func newComparer(sets []*data.Dataset, settings CompareSettings) (*comparer, error) {
+	host, err := gram.NewHost(settings.Threads)
+	if err != nil {
+		return nil, err
+	}
+	larger, smaller := sets[0], sets[1]
 	reference := len(sets)
 	mayBeCoreset := smaller.Len() < larger.Len() && smaller.Weights() != nil
 	if mayBeCoreset && settings.Permutations == 0 {
@@ -84,93 +127,36 @@ func compare(ctx context.Context, larger, smaller *data.Dataset, settings Compar
 	encoding := problem.Settings{Kernel: settings.Kernel, Scale: settings.Scale, Seed: settings.Seed}
 	points, err := encode(sets, reference, encoding)
 	if err != nil {
-		return Comparison{}, err
+		return nil, err
 	}
-
-	c := Comparison{Kernel: points.Kernel, Notes: points.Notes}
-	test := permutationTest{rng: random.New(settings.Seed)}
-	var compared []int // rows of points.X
-	offset := 0
-	for side, d := range sets {
-		indices, weights, err := weightedRows(d)
-		if err != nil {
-			return Comparison{}, err
-		}
-		if n := settings.Sample; n > 0 && n < len(indices) {
-			c.Notes = append(c.Notes, diag.Notef("compared %d random rows of the %d in %s", n, len(indices), d.Name()))
-			sample := test.rng.Perm(len(indices))[:n]
-			indices = seq.Pick(indices, sample)
-			weights = seq.Pick(weights, sample)
-		}
-		for _, i := range indices {
-			compared = append(compared, offset+i)
-		}
-		offset += d.Len()
-		test.weights[side] = weights
-		c.Rows[side] = len(indices)
-	}
-
-	first, groupOf := distinct.Groups(points.X, compared)
-	test.matrix = host.Operator(gram.Map{Kernel: points.Kernel}, gram.Points{X: points.X.Select(first)})
-	test.size = len(first)
-	test.groupOf = groupOf
-	c.MMD, c.PValue, err = test.run(ctx, settings.Permutations, settings.Progress)
-	if err != nil {
-		return Comparison{}, err
-	}
-	return c, nil
+	c := &comparer{host: host, points: points, offsets: [2]int{0, larger.Len()}, rng: random.New(settings.Seed)}
+	c.budget, err = reserveRows(points.X, settings.Memory)
+	return c, err
 }
 
-// A permutationTest splits rows between two sides. The weights stay while the rows
-// move, so each side keeps its effective size.
-type permutationTest struct {
-	matrix  gram.Operator // of the distinct rows
-	size    int           // their number
-	groupOf []int         // the distinct row at each place of the first side, and then of the second
-	weights [2][]float64  // of each side's places
-	rng     *rand.Rand
-}
-
-// run returns the MMD of the split as it is, and the share of all the splits whose MMD is as large.
-func (t *permutationTest) run(
-	ctx context.Context, permutations int, report func(done float64),
+// test returns the MMD between a sample of each table, and its p-value if their rows are independent.
+func (c *comparer) test(
+	ctx context.Context, samples [2]sample, permutations int, report func(done float64),
 ) (mmd, pValue float64, err error) {
-	splits := 1 + permutations
-	perPass := min(max(measure.MaxHeldNumbers/t.size, minSplitsPerPass), maxSplitsPerPass)
-	passes := (splits + perPass - 1) / perPass
-	count := pairCounter(float64(passes)*float64(t.size)*float64(t.size)/2, report)
-
-	var observed float64
-	asLarge := 0
-	for done := 0; done < splits; done += perPass {
-		squares, err := t.matrix.QuadraticForms(ctx, t.nextSplits(min(perPass, splits-done)), count)
-		if err != nil {
-			return 0, 0, err
-		}
-		if !number.AllFinite(squares...) {
-			return 0, 0, measure.ErrOverflow
-		}
-		if done == 0 {
-			observed = max(squares[0], 0)
-		}
-		for _, squared := range squares {
-			if max(squared, 0) >= observed*(1-relativeTie)-absoluteTie {
-				asLarge++
-			}
+	var pooled []int
+	for side, s := range samples {
+		for _, row := range s.rows {
+			pooled = append(pooled, c.offsets[side]+row)
 		}
 	}
-	return math.Sqrt(observed), float64(asLarge) / float64(splits), nil
-}
-
-// nextSplits returns the difference of the two sides' shares for n splits. It shuffles after each.
-func (t *permutationTest) nextSplits(n int) [][]float64 {
-	boundary := len(t.weights[0])
-	swap := func(i, j int) { t.groupOf[i], t.groupOf[j] = t.groupOf[j], t.groupOf[i] }
-	differences := make([][]float64, n)
-	for at := range differences {
-		differences[at] = groupShares(t.size, t.groupOf[:boundary], t.weights[0])
-		floats.Sub(differences[at], groupShares(t.size, t.groupOf[boundary:], t.weights[1]))
-		t.rng.Shuffle(len(t.groupOf), swap)
+	first, groupOf := distinct.Groups(c.points.X, pooled)
+	const copies = 2 // of each split
+	leastBytes := copies * numberBytes * float64(min(1+permutations, minSplitsPerPass)) * float64(len(first))
+	if err := c.budget.Allow(leastBytes, 0); err != nil {
+		return 0, 0, err
 	}
-	return differences
+	t := permutationTest{
+		matrix:  c.host.Operator(gram.Map{Kernel: c.points.Kernel}, gram.Points{X: c.points.X.Select(first)}),
+		size:    len(first),
+		perPass: min(max(spareNumbers(c.budget)/len(first), minSplitsPerPass), maxSplitsPerPass),
+		groupOf: groupOf,
+		weights: [2][]float64{samples[0].weights, samples[1].weights},
+		rng:     c.rng,
+	}
+	return t.run(ctx, permutations, report)
 }

@@ -37,12 +37,15 @@ type herd struct {
 	weights []float64
 }
 
-func newHerd(host gram.Host, k kernel.Kernel, candidates *data.Matrix, target []float64, count func(pairs int)) *herd {
+// newHerd returns an empty herd. Each of its caches keeps at most so many numbers.
+func newHerd(
+	host gram.Host, k kernel.Kernel, candidates *data.Matrix, target []float64, cached int, count func(pairs int),
+) *herd {
 	return &herd{
 		host:       host,
 		kernel:     k,
 		candidates: candidates,
-		columns:    newColumnCache(host, k, candidates),
+		columns:    newColumnCache(host, k, candidates, cached),
 		count:      count,
 		diagonal:   gram.Diagonal(k, candidates),
 		target:     target,
@@ -154,7 +157,7 @@ func (h *herd) reweigh(ctx context.Context) {
 		budget         = 1 << 25 // steps times members
 	)
 	n := len(h.members)
-	columns := newColumnCache(h.host, h.kernel, h.candidates.Select(h.members))
+	columns := newColumnCache(h.host, h.kernel, h.candidates.Select(h.members), h.columns.room)
 	diagonal := seq.Pick(h.diagonal, h.members)
 	residual := seq.Pick(h.residual, h.members)
 	before := slices.Clone(h.weights)

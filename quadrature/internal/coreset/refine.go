@@ -47,8 +47,8 @@ type refiner struct {
 // all positive. That is so in few dimensions, where the herd is already very close.
 func (h *herd) refine(ctx context.Context) {
 	n := len(h.members)
-	swaps := int(refineBudget/float64(n)/float64(len(h.target))) - n // filling the slots costs n
-	if swaps < n {
+	swaps := refinerSwaps(n, len(h.target))
+	if swaps == 0 {
 		return
 	}
 	f := newRefiner(h)
@@ -74,6 +74,15 @@ func (h *herd) refine(ctx context.Context) {
 		floats.Scale(1/floats.Sum(f.weights), f.weights)
 		h.replaceIfBetter(ctx, f.members, f.weights)
 	}
+}
+
+// refinerSwaps returns the swaps that the budget allows, or 0 if that is not one for each member.
+func refinerSwaps(members, candidates int) int {
+	swaps := int(refineBudget/float64(members)/float64(candidates)) - members // which fill the slots
+	if swaps < members {
+		return 0
+	}
+	return swaps
 }
 
 // newRefiner returns a refiner whose slots are all vacant.

@@ -26,22 +26,23 @@ func encode(sets []*data.Dataset, reference int, s problem.Settings) (*problem.P
 }
 
 // weightedRows returns the rows of d that have any weight, and those weights over the largest.
-func weightedRows(d *data.Dataset) (indices []int, weights []float64, err error) {
+func weightedRows(d *data.Dataset) (sample, error) {
 	all := d.Weights()
 	if all == nil {
-		return seq.Range(0, d.Len()), slices.Repeat([]float64{1}, d.Len()), nil
+		return sample{rows: seq.Range(0, d.Len()), weights: slices.Repeat([]float64{1}, d.Len())}, nil
 	}
 	largest := floats.Max(all)
 	if largest == 0 {
-		return nil, nil, diag.Errorf("every row has the weight 0").At(diag.Place{File: d.Name()})
+		return sample{}, diag.Errorf("every row has the weight 0").At(diag.Place{File: d.Name()})
 	}
+	var s sample
 	for i, weight := range all {
 		if relative := weight / largest; relative != 0 {
-			indices = append(indices, i)
-			weights = append(weights, relative)
+			s.rows = append(s.rows, i)
+			s.weights = append(s.weights, relative)
 		}
 	}
-	return indices, weights, nil
+	return s, nil
 }
 
 // groupShares returns the share of the weights that falls in each of n groups.

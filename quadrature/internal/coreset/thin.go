@@ -21,6 +21,7 @@ type ThinSettings struct {
 	EqualWeights bool
 	Kernel       kernel.Kernel
 	Scale        data.Scale
+	Memory       int64
 	Seed         uint64
 	Threads      int
 	Progress     func(done float64)
@@ -63,11 +64,15 @@ func thin(ctx context.Context, d *data.Dataset, settings ThinSettings, exactWork
 	if err != nil {
 		return Coreset{}, err
 	}
-	indices, weights, err := weightedRows(d)
+	budget, err := reserveRows(points.X, settings.Memory)
 	if err != nil {
 		return Coreset{}, err
 	}
-	first, groupOf := distinct.Groups(points.X, indices)
+	all, err := weightedRows(d)
+	if err != nil {
+		return Coreset{}, err
+	}
+	first, groupOf := distinct.Groups(points.X, all.rows)
 	if len(first) < d.Len() {
 		points.X = points.X.Select(first)
 	}
@@ -79,11 +84,12 @@ func thin(ctx context.Context, d *data.Dataset, settings ThinSettings, exactWork
 		host:         host,
 		kernel:       points.Kernel,
 		x:            points.X,
-		shares:       groupShares(len(first), groupOf, weights),
+		shares:       groupShares(len(first), groupOf, all.weights),
 		matrix:       host.Operator(gram.Map{Kernel: points.Kernel}, gram.Points{X: points.X}),
 		points:       min(settings.Points, len(first)),
 		equalWeights: settings.EqualWeights,
 		exactWork:    exactWork,
+		budget:       budget,
 		rng:          random.New(settings.Seed),
 	}
 	c, err := t.run(ctx, settings.Progress)

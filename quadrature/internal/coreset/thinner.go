@@ -12,11 +12,13 @@ import (
 
 	"github.com/kernwright/kernwright/data"
 	"github.com/kernwright/kernwright/internal/engine/gram"
+	"github.com/kernwright/kernwright/internal/engine/rows"
 	"github.com/kernwright/kernwright/internal/number"
 	"github.com/kernwright/kernwright/internal/seq"
 	"github.com/kernwright/kernwright/kernel"
 	"github.com/kernwright/kernwright/quadrature/internal/measure"
 	"github.com/kernwright/kernwright/quadrature/internal/random"
+	"github.com/kernwright/kernwright/quadrature/internal/trial"
 )
 
 // minProbes is the least number of random rows from which a table's norm is estimated.
@@ -33,6 +35,7 @@ type thinner struct {
 	points       int
 	equalWeights bool
 	exactWork    float64
+	budget       *trial.Budget
 	rng          *rand.Rand
 	count        func(pairs int) // nil until run knows how many there will be
 }
@@ -45,6 +48,9 @@ func (t *thinner) run(ctx context.Context, report func(done float64)) (Coreset, 
 	if t.points == len(t.shares) && !t.equalWeights {
 		return t.keepAll(ctx)
 	}
+	if err := t.reserveHerd(len(pool)); err != nil {
+		return Coreset{}, err
+	}
 	probes, normPairs := t.planNorm(pool)
 	const herdingPasses = 3 // about as many columns as are computed for each point
 	poolPairs := float64(len(pool)) * float64(len(t.shares)+herdingPasses*t.points)
@@ -55,7 +61,7 @@ func (t *thinner) run(ctx context.Context, report func(done float64)) (Coreset, 
 	if err != nil {
 		return Coreset{}, err
 	}
-	h := newHerd(t.host, t.kernel, candidates, target, t.count)
+	h := newHerd(t.host, t.kernel, candidates, target, spareNumbers(t.budget), t.count)
 	objectives := h.run(ctx, t.points, t.equalWeights)
 	if err := ctx.Err(); err != nil {
 		return Coreset{}, err
@@ -78,6 +84,17 @@ func (t *thinner) run(ctx context.Context, report func(done float64)) (Coreset, 
 	}
 	c.RandomMMD = t.randomMMD(norm2)
 	return c, nil
+}
+
+// reserveHerd counts the memory of a herd on so many candidates, apart from the columns that it keeps.
+func (t *thinner) reserveHerd(candidates int) error {
+	const copies = 2 // of the candidates and the members: as rows, and as the kernel matrix lays them out
+	rowBytes := float64(rows.Bytes(t.x)) / float64(len(t.shares))
+	t.budget.Hold(copies * rowBytes * float64(candidates+t.points))
+	if !t.equalWeights && refinerSwaps(t.points, candidates) > 0 {
+		t.budget.Hold(numberBytes * float64(t.points) * float64(candidates+t.points))
+	}
+	return t.budget.Allow(0, 0)
 }
 
 // poolSize trades the choice that many candidates give for their cost, which is a

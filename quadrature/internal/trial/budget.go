@@ -8,6 +8,9 @@ import (
 	"github.com/kernwright/kernwright/internal/machine"
 )
 
+// withGarbage is the memory that a byte takes, with its share of what is yet to be collected.
+const withGarbage = 1.125
+
 // A Budget counts memory before it is taken. A model does not depend on the memory
 // that it was made in, so a step that would not fit is refused.
 type Budget struct{ limit, held float64 }
@@ -21,10 +24,13 @@ func NewBudget(bytes int64) *Budget {
 // Hold counts bytes that stay taken. Call Allow before taking them.
 func (b *Budget) Hold(bytes float64) { b.held += bytes }
 
+// Spare returns the bytes that fit beside those held.
+func (b *Budget) Spare() float64 { return max(b.limit/withGarbage-b.held, 0) }
+
 // Allow refuses a fit of so many atoms if the bytes that it takes do not fit beside those held.
 // With 0 atoms, the bytes are those of a step before the fit.
 func (b *Budget) Allow(bytes float64, atoms int) error {
-	const mebibyte, withGarbage = 1 << 20, 1.125
+	const mebibyte = 1 << 20
 	needed := withGarbage * (b.held + bytes)
 	if needed <= b.limit {
 		return nil
