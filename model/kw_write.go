@@ -32,9 +32,10 @@ type manifest struct {
 }
 
 // Save writes the model to a .kw file. If that fails or ctx ends, whatever was
-// at the path stays.
+// at the path stays. The file is no more readable than the one that the model was
+// trained on or loaded from.
 func (m *Model) Save(ctx context.Context, path string) error {
-	return atomicfile.Write(ctx, path, m.Write)
+	return atomicfile.Options{Umask: m.parts.Umask}.Write(ctx, atomicfile.File{Path: path, Write: m.Write})
 }
 
 // Write writes the model in the .kw format. The same model gives the same bytes.

@@ -9,6 +9,7 @@ import (
 
 	"github.com/kernwright/kernwright/diag"
 	"github.com/kernwright/kernwright/internal/engine/simd"
+	"github.com/kernwright/kernwright/internal/format/atomicfile"
 	"github.com/kernwright/kernwright/internal/format/libsvmfile"
 	"github.com/kernwright/kernwright/internal/format/npy"
 )
@@ -20,7 +21,13 @@ func LoadFile(path string) (*Model, error) {
 		return nil, err
 	}
 	m, err := Load(file)
-	return m, diag.Locate(err, diag.Place{File: path})
+	if err != nil {
+		return nil, diag.Locate(err, diag.Place{File: path})
+	}
+	if info, err := os.Stat(path); err == nil {
+		m.parts.Umask = atomicfile.UmaskOf(info)
+	}
+	return m, nil
 }
 
 // LoadFS reads a model file from a file system, such as an embed.FS.

@@ -1,6 +1,7 @@
 package model
 
 import (
+	"io/fs"
 	"slices"
 
 	"github.com/kernwright/kernwright/data"
@@ -46,6 +47,10 @@ type Parts struct {
 	Certificate *Certificate `json:"certificate,omitempty"`
 	// Estimate takes its place if the rows may have trained the full model.
 	Estimate *Estimate `json:"estimate,omitempty"`
+
+	// Umask has the permissions that [Model.Save] withholds: those that the files of the
+	// model's rows did, since its atoms may be those rows. It is not stored.
+	Umask fs.FileMode `json:"-"`
 }
 
 // Training records how a model was made. For a regressor, Tolerance, KKTGap and

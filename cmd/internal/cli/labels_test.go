@@ -3,6 +3,7 @@ package cli
 import (
 	"bytes"
 	"encoding/csv"
+	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
@@ -70,5 +71,25 @@ func TestNoControlCharacterReachesTheTerminal(t *testing.T) {
 	fmt.Fprint(screen{terminal: &shown}, "1,\x1b[31m\n2,a\tb\n")
 	if want := `1,\x1b[31m` + "\n" + `2,a\tb` + "\n"; shown.String() != want {
 		t.Errorf("CSV on a terminal is %q", shown.String())
+	}
+}
+
+func TestWhatThinWritesIsReadAsTheSameTable(t *testing.T) {
+	t.Chdir(t.TempDir())
+	table := "+x,=f(x),code,y\n"
+	kinds := []string{"=1+1", "''=1+1", "+ve", `"Paris, TX"`, `"NA"`}
+	for i := range 40 {
+		table += fmt.Sprintf("%d.5,%s,\"00%d\",%s\n", i*i%17, kinds[i%5], i%3, kinds[i%4+1])
+	}
+	writeFile("all.csv", []byte(table))
+	mustRun(t, "thin", "all.csv", "--points=40", "-o=thin.csv")
+	var compared struct{ MMD float64 }
+	testkit.Must(0, json.Unmarshal([]byte(mustRun(t, "mmd", "all.csv", "thin.csv", "--json", "-q")), &compared))
+	testkit.Near(t, "the MMD from all of its own rows", compared.MMD, 0, 1e-7)
+
+	mustRun(t, "train", "thin.csv", "--target=y", "--ignore=weight", "-o=thin.kw")
+	mustRun(t, "train", "all.csv", "-o=all.kw")
+	if got, want := mustRun(t, "inspect", "thin.kw"), mustRun(t, "inspect", "all.kw"); got != want {
+		t.Errorf("got\n%s\nwant\n%s", got, want)
 	}
 }

@@ -7,7 +7,9 @@ import (
 	"io"
 
 	"github.com/kernwright/kernwright/cmd/internal/interrupt"
+	"github.com/kernwright/kernwright/cmd/internal/report"
 	"github.com/kernwright/kernwright/data"
+	"github.com/kernwright/kernwright/internal/data/dataops"
 )
 
 // A recordSource is a dataset that can give a few rows back as they were written.
@@ -37,12 +39,13 @@ func readRecordSource(ctx context.Context, in input, o data.ReadOptions) (*recor
 }
 
 // records returns the header and the given rows, which must be in rising order.
-func (s *recordSource) records(ctx context.Context, rows []int) (header []string, records [][]string, err error) {
+func (s *recordSource) records(ctx context.Context, rows []int) ([]string, []report.Record, error) {
 	options := s.options
 	options.Keep = s.dataset.Columns()
 	if options.Keep == nil { // an array, which has no spellings
-		return s.dataset.Records(rows)
+		return recordsOf(s.dataset, rows)
 	}
+	var records []report.Record
 	first := 0 // the batch's first row
 	for batch, err := range data.Batches(s.rewound(), s.name, options) {
 		if err := cmp.Or(err, ctx.Err()); err != nil {
@@ -53,7 +56,7 @@ func (s *recordSource) records(ctx context.Context, rows []int) (header []string
 			inBatch = append(inBatch, rows[0]-first)
 			rows = rows[1:]
 		}
-		header, found, err := batch.Records(inBatch)
+		header, found, err := recordsOf(batch, inBatch)
 		if err != nil {
 			return nil, nil, err
 		}
@@ -64,4 +67,12 @@ func (s *recordSource) records(ctx context.Context, rows []int) (header []string
 		first += batch.Len()
 	}
 	return nil, nil, fmt.Errorf("%s: the file changed while it was read", s.name)
+}
+
+func recordsOf(d *data.Dataset, rows []int) (header []string, records []report.Record, err error) {
+	header, cells, err := d.Records(rows)
+	for at := range cells {
+		records = append(records, report.Record{Cells: cells[at], Quoted: dataops.QuotedCells(d, rows[at])})
+	}
+	return header, records, err
 }

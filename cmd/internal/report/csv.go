@@ -1,41 +1,30 @@
 package report
 
 import (
-	"bytes"
-	"encoding/csv"
-	"io"
+	"strings"
 
 	"github.com/kernwright/kernwright/internal/format/formula"
 )
 
-// A csvText collects the records of every command that writes CSV.
-type csvText struct {
-	text    bytes.Buffer
-	records *csv.Writer
+// A Record is a row of CSV.
+type Record struct {
+	Cells []string
+	// Quoted marks cells that get quotes whatever they hold, which encoding/csv cannot do. It may be short.
+	Quoted []bool
 }
 
-func newCSV() *csvText {
-	c := new(csvText)
-	c.records = csv.NewWriter(&c.text)
-	return c
-}
-
-// add appends a record. It guards each cell, in place, that a spreadsheet would run as a formula.
-func (c *csvText) add(record []string) {
-	if len(record) == 1 && record[0] == "" {
-		c.records.Flush()
-		c.text.WriteString("\"\"\n") // readers pass over an empty line
-		return
+// appendTo appends the record's line. It guards each cell that a spreadsheet would run as a formula.
+func (r Record) appendTo(text []byte) []byte {
+	isBlankLine := len(r.Cells) == 1 && r.Cells[0] == "" // which readers pass over
+	for j, cell := range r.Cells {
+		if j > 0 {
+			text = append(text, ',')
+		}
+		cell = formula.Guard(cell)
+		if isBlankLine || j < len(r.Quoted) && r.Quoted[j] || strings.ContainsAny(cell, ",\"\r\n") {
+			cell = `"` + strings.ReplaceAll(cell, `"`, `""`) + `"`
+		}
+		text = append(text, cell...)
 	}
-	for i, cell := range record {
-		record[i] = formula.Guard(cell)
-	}
-	_ = c.records.Write(record) // which cannot fail, as it writes to memory
-}
-
-// writeTo writes the records in one call of w.
-func (c *csvText) writeTo(w io.Writer) error {
-	c.records.Flush()
-	_, err := c.text.WriteTo(w)
-	return err
+	return append(text, '\n')
 }

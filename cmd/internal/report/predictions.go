@@ -48,9 +48,10 @@ func (c *Columns) Write(w io.Writer, b Batch) error {
 }
 
 func (c *Columns) writeCSV(w io.Writer, b Batch) error {
-	text := newCSV()
+	var text []byte
 	if b.First && (c.Decision || c.Probability) {
-		text.add(slices.Concat(c.Keep, []string{"prediction"}, c.probabilityNames(), c.decisionNames()))
+		header := slices.Concat(c.Keep, []string{"prediction"}, c.probabilityNames(), c.decisionNames())
+		text = Record{Cells: header}.appendTo(text)
 	}
 	var record []string
 	for i, p := range b.Rows {
@@ -65,9 +66,10 @@ func (c *Columns) writeCSV(w io.Writer, b Batch) error {
 		for _, v := range c.decisions(p) {
 			record = append(record, Number(v))
 		}
-		text.add(record)
+		text = Record{Cells: record}.appendTo(text)
 	}
-	return text.writeTo(w)
+	_, err := w.Write(text)
+	return err
 }
 
 func (c *Columns) answer(p model.Prediction) string {

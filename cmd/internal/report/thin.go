@@ -3,6 +3,7 @@ package report
 import (
 	"fmt"
 	"io"
+	"slices"
 
 	"github.com/kernwright/kernwright/data"
 	"github.com/kernwright/kernwright/kernel"
@@ -52,11 +53,12 @@ func (r Thin) distance() string {
 
 // WriteWeighted writes records as CSV, each followed by its weight. The header
 // names the column of weights too.
-func WriteWeighted(w io.Writer, header []string, records [][]string, weights []float64) error {
-	text := newCSV()
-	text.add(header)
+func WriteWeighted(w io.Writer, header []string, records []Record, weights []float64) error {
+	text := Record{Cells: header}.appendTo(nil)
 	for i, record := range records {
-		text.add(append(record, Number(weights[i])))
+		record.Cells = append(slices.Clip(record.Cells), Number(weights[i]))
+		text = record.appendTo(text)
 	}
-	return text.writeTo(w)
+	_, err := w.Write(text)
+	return err
 }

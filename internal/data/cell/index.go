@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/kernwright/kernwright/internal/format/decimal"
+	"github.com/kernwright/kernwright/internal/format/formula"
 )
 
 // An Index finds cells among the names of some categories or classes.
@@ -58,6 +59,9 @@ func NewLooseIndex(names []string) Index {
 		x := Parse(name).number
 		if x != 0 && float64(float32(x)) == x { // it may have been a float32
 			ix.add(Number(decimal.Widen(float32(x))), k)
+		}
+		if formula.IsGuarded(name) { // the first release kept the mark in front of a formula
+			ix.add(Text(name[len(formula.Mark):]), k)
 		}
 		if strings.EqualFold(name, "true") { // each format spells a flag that is set in its own way
 			ix.add(Text("true"), k)

@@ -5,6 +5,7 @@ package dataset
 
 import (
 	"errors"
+	"io/fs"
 	"math"
 	"slices"
 
@@ -31,6 +32,8 @@ var ErrNoRows = errors.New("the dataset has no rows")
 type Dataset struct {
 	// Source names the file.
 	Source string
+	// Umask has the permissions that the file withholds.
+	Umask  fs.FileMode
 	Rows   int
 	Places Places
 	Notes  diag.Notes

@@ -32,11 +32,7 @@ func (d *Dataset) Records(indices []int) (header []string, records [][]string, e
 		return nil, nil, d.Errorf("%d features are too many for a table, which has at most %d columns",
 			width, MaxDenseColumns)
 	}
-	columns := slices.DeleteFunc(slices.Clone(d.Columns), func(c *table.Column) bool { return c == d.Weight })
-	if d.Target != nil && !slices.Contains(columns, d.Target) {
-		columns = append(columns, d.Target)
-	}
-
+	columns := d.recordColumns()
 	for j := range width {
 		header = append(header, strconv.Itoa(j+d.FirstIndex))
 	}
@@ -65,4 +61,27 @@ func (d *Dataset) Records(indices []int) (header []string, records [][]string, e
 		records = append(records, record)
 	}
 	return header, records, nil
+}
+
+// recordColumns returns the columns that a record has after an array's numbers.
+func (d *Dataset) recordColumns() []*table.Column {
+	columns := slices.DeleteFunc(slices.Clone(d.Columns), func(c *table.Column) bool { return c == d.Weight })
+	if d.Target != nil && !slices.Contains(columns, d.Target) {
+		columns = append(columns, d.Target)
+	}
+	return columns
+}
+
+// QuotedCells says which cells of row i's record need quotes in delimited text, because
+// they are texts such as NA and 007, which would be read as missing or as numbers.
+func (d *Dataset) QuotedCells(i int) []bool {
+	var quoted []bool
+	if d.Array != nil {
+		quoted = make([]bool, d.Array.Width())
+	}
+	for _, c := range d.recordColumns() {
+		text := c.Store.Row(i).Value(c.Index).Text()
+		quoted = append(quoted, text != "" && (cell.IsPadded(text) || cell.IsUsualMissingMark(text)))
+	}
+	return quoted
 }

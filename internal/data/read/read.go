@@ -7,10 +7,13 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"iter"
+	"os"
 
 	"github.com/kernwright/kernwright/diag"
 	"github.com/kernwright/kernwright/internal/data/dataset"
+	"github.com/kernwright/kernwright/internal/format/atomicfile"
 	"github.com/kernwright/kernwright/internal/machine"
 )
 
@@ -20,7 +23,18 @@ const batchBytes = 16 << 20
 // All reads a whole file. Messages call it by name.
 func All(source io.Reader, name string, options Options) (*dataset.Dataset, error) {
 	r := newReader(name, options)
+	r.shared.Umask = umaskOf(source)
 	return r.all(func() error { return r.readAnyFormat(source) })
+}
+
+// umaskOf returns the permissions that a source withholds, if it is one of the system's files.
+func umaskOf(source io.Reader) fs.FileMode {
+	if file, isFile := source.(*os.File); isFile {
+		if info, err := file.Stat(); err == nil {
+			return atomicfile.UmaskOf(info)
+		}
+	}
+	return 0
 }
 
 // OneOfPair reads a file for [dataset.Pair.Choose], and leaves the choice of

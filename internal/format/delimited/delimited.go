@@ -11,6 +11,7 @@ import (
 	"errors"
 
 	"github.com/kernwright/kernwright/internal/format/decimal"
+	"github.com/kernwright/kernwright/internal/format/formula"
 	"github.com/kernwright/kernwright/internal/format/textfile"
 )
 
@@ -62,8 +63,8 @@ func (s *Scanner) Number(point byte) (x float64, form decimal.Form, ok bool) {
 // Quoted reports whether the last field that [Scanner.Field] read was in quotes.
 func (s *Scanner) Quoted() bool { return s.wasQuoted }
 
-// Field reads the next field, without its padding or quotes, and reports whether
-// it ends its record.
+// Field reads the next field, without its padding, its quotes or the apostrophe that
+// guards a formula, and reports whether it ends its record.
 func (s *Scanner) Field() (field []byte, last bool, err error) {
 	s.skipPadding()
 	s.wasQuoted = s.text[s.at] == '"'
@@ -74,6 +75,9 @@ func (s *Scanner) Field() (field []byte, last bool, err error) {
 		}
 	} else {
 		field = s.unquoted()
+	}
+	if len(field) > 0 && field[0] == formula.Mark[0] && formula.IsGuarded(string(field)) {
+		field = field[len(formula.Mark):]
 	}
 	end := s.at
 	s.skipPadding()

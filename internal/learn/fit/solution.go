@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/kernwright/kernwright/diag"
+	"github.com/kernwright/kernwright/internal/data/dataops"
 	"github.com/kernwright/kernwright/internal/engine/smo"
 	"github.com/kernwright/kernwright/internal/number"
 	"github.com/kernwright/kernwright/kernel"
@@ -120,6 +121,7 @@ func (s *Solution) parts() model.Parts {
 		Calibration:  s.calibration,
 		DecisionRule: s.rule,
 		Training:     s.training(),
+		Umask:        dataops.Umask(p.Data),
 	}
 }
 

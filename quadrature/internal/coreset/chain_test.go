@@ -114,7 +114,7 @@ func TestTablesOfOneLawAreSeldomRejected(t *testing.T) {
 		"numbered draws":      {autoregressive(400, 2, 0.9).edited(withChainAndDraw)},
 		"small steps":         {metropolis(400, 2, 0.5)},
 		"many refusals":       {metropolis(400, 2, 5)},
-		"shuffled refusals":   {metropolis(400, 2, 3).reordered(0)},
+		"shuffled refusals":   {metropolis(400, 1, 8).reordered(0)},
 		"copies":              {independentRows(60, 2).thrice().reordered(0)},
 		"sorted copies":       {independentRows(60, 2).thrice().reordered(1)},
 		"a chain and a table": {autoregressive(200, 2, 0.8), independentRows(500, 2)},

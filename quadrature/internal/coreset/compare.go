@@ -81,8 +81,8 @@ func compare(ctx context.Context, larger, smaller *data.Dataset, settings Compar
 		if settings.Permutations == 0 {
 			continue
 		}
-		x := c.points.X.Select(seq.Range(c.offsets[side], c.offsets[side]+d.Len()))
-		independent, notes := all.independent(d, x, random.New(settings.Seed))
+		x := c.points.X.Select(seq.Range(c.offsets[side], c.offsets[side+1]))
+		independent, notes := all.independent(d, x, c.knownCopies(side), random.New(settings.Seed))
 		if len(independent.rows) < len(all.rows) {
 			tested[side] = independent.atMost(settings.Sample, c.rng)
 			result.Notes.Add(notes...)
@@ -107,7 +107,7 @@ func compare(ctx context.Context, larger, smaller *data.Dataset, settings Compar
 type comparer struct {
 	host    gram.Host
 	points  *problem.Points
-	offsets [2]int // of each table's rows among the points
+	offsets [3]int // of each table's rows among the points, and of their end
 	budget  *trial.Budget
 	rng     *rand.Rand
 }
@@ -129,9 +129,27 @@ func newComparer(sets []*data.Dataset, settings CompareSettings) (*comparer, err
 	if err != nil {
 		return nil, err
 	}
-	c := &comparer{host: host, points: points, offsets: [2]int{0, larger.Len()}, rng: random.New(settings.Seed)}
+	offsets := [3]int{0, larger.Len(), larger.Len() + smaller.Len()}
+	c := &comparer{host: host, points: points, offsets: offsets, rng: random.New(settings.Seed)}
 	c.budget, err = reserveRows(points.X, settings.Memory)
 	return c, err
+}
+
+// knownCopies numbers a table's different rows, if the other table shows that those which are
+// equal are copies: rows that were equal by chance would turn up there too. Otherwise it returns nil.
+func (c *comparer) knownCopies(side int) []int {
+	const leastDifferent = 20 // fewer may be categories, of which the other table has its own
+	rowsOf := func(side int) []int { return seq.Range(c.offsets[side], c.offsets[side+1]) }
+	own, groupOf := distinct.Groups(c.points.X, rowsOf(side))
+	if len(own) < leastDifferent || len(own) == len(groupOf) {
+		return nil
+	}
+	others, _ := distinct.Groups(c.points.X, rowsOf(1-side))
+	pooled, _ := distinct.Groups(c.points.X, slices.Concat(own, others))
+	if len(pooled) < len(own)+len(others) {
+		return nil
+	}
+	return groupOf
 }
 
 // test returns the MMD between a sample of each table, and its p-value if their rows are independent.

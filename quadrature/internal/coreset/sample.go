@@ -60,8 +60,9 @@ func (s sample) merged(groupOf []int) sample {
 // independent returns rows that may be taken for independent draws, as a permutation
 // test needs: those of a chain are far apart, and copies or the rows of one subject
 // count once. The sample has rows of d in rising order, and x has all of d, encoded.
-func (s sample) independent(d *data.Dataset, x *data.Matrix, rng *rand.Rand) (sample, diag.Notes) {
-	groupOf := split.Groups(split.Sample{Data: d, X: x})
+// Copies, unless nil, has the same number for rows of d that are known to be copies.
+func (s sample) independent(d *data.Dataset, x *data.Matrix, copies []int, rng *rand.Rand) (sample, diag.Notes) {
+	groupOf := split.Groups(split.Sample{Data: d, X: x, Given: copies})
 	originals := s.merged(groupOf)
 	place := diag.Place{File: d.Name()}
 	if !newSeries(x, originals.rows, rng).isChain(dataops.SortedRuns(d)) {

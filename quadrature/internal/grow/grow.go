@@ -14,6 +14,7 @@ import (
 
 	"github.com/kernwright/kernwright/data"
 	"github.com/kernwright/kernwright/diag"
+	"github.com/kernwright/kernwright/internal/data/dataops"
 	"github.com/kernwright/kernwright/internal/learn/distil"
 	"github.com/kernwright/kernwright/internal/learn/problem"
 	"github.com/kernwright/kernwright/internal/predict"
@@ -143,6 +144,7 @@ func (g *grower) newModel(e model.Expansion, calibration *model.Calibration) (*m
 		Limits:      g.limits,
 		Calibration: calibration,
 		Training:    model.Training{Method: g.settings.Method, Rows: p.Data.Len()},
+		Umask:       dataops.Umask(p.Data),
 	}
 	if p.Task == model.Classify {
 		parts = trial.WithScores(parts, e)
