@@ -8,6 +8,7 @@ import (
 
 	"github.com/kernwright/kernwright/data"
 	"github.com/kernwright/kernwright/diag"
+	"github.com/kernwright/kernwright/internal/data/dataops"
 	"github.com/kernwright/kernwright/internal/engine/par"
 	"github.com/kernwright/kernwright/internal/engine/simd"
 	"github.com/kernwright/kernwright/internal/learn/fit"
@@ -125,7 +126,7 @@ func (s *search) openWork(ctx context.Context, sharded bool) (err error) {
 	if s.settings.Work == "" {
 		return nil
 	}
-	s.work, err = openWorkFolder(ctx, s.settings.Work, manifest{
+	s.work, err = openWorkFolder(ctx, s.settings.Work, dataops.Umask(s.dataset), manifest{
 		Format: s.format,
 		Wide:   sharded && slices.ContainsFunc(s.grids, grid.adapts),
 		Search: s.describe(),

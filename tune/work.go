@@ -41,17 +41,18 @@ type manifest struct {
 type workFolder struct {
 	path     string
 	manifest manifest
+	umask    fs.FileMode // of the data's file, as the folder has its labels and predictions
 }
 
 // openWorkFolder returns the folder of the given search, which it creates if need be.
 // A folder that shards have begun stays wide.
-func openWorkFolder(ctx context.Context, path string, want manifest) (*workFolder, error) {
+func openWorkFolder(ctx context.Context, path string, umask fs.FileMode, want manifest) (*workFolder, error) {
 	name := filepath.Join(path, manifestName)
 	place := diag.Place{File: path}
-	if err := os.MkdirAll(path, 0o777); err != nil {
+	if err := os.MkdirAll(path, 0o777&^umask); err != nil {
 		return nil, diag.Errorf("cannot make the work folder: %w", errors.Unwrap(err)).At(place)
 	}
-	if err := createManifest(ctx, name, want); err != nil {
+	if err := createManifest(ctx, name, umask, want); err != nil {
 		return nil, err
 	}
 	text, err := os.ReadFile(name)
@@ -77,7 +78,7 @@ func openWorkFolder(ctx context.Context, path string, want manifest) (*workFolde
 			At(place).
 			Advise("finish it without them")
 	default:
-		return &workFolder{path: path, manifest: had}, nil
+		return &workFolder{path: path, manifest: had, umask: umask}, nil
 	}
 	return nil, adviseAnotherFolder(refusal)
 }
@@ -88,12 +89,12 @@ func adviseAnotherFolder(refusal *diag.Error) error {
 
 // createManifest writes a manifest, unless there is one. Of searches that start at
 // once, only one succeeds: unlike a rename, a link never replaces a file.
-func createManifest(ctx context.Context, name string, m manifest) error {
+func createManifest(ctx context.Context, name string, umask fs.FileMode, m manifest) error {
 	if _, err := os.Stat(name); !errors.Is(err, fs.ErrNotExist) {
 		return nil // reading it reports any other error
 	}
 	draft := name + "." + rand.Text() + ".tmp"
-	if err := writeJSON(ctx, draft, m, "  "); err != nil {
+	if err := writeJSON(ctx, draft, umask, m, "  "); err != nil {
 		return err
 	}
 	defer func() { _ = os.Remove(draft) }() // after a rename, there is nothing to remove
@@ -178,13 +179,15 @@ func (w *workFolder) save(ctx context.Context, c chain, outcomes [][]outcome) er
 	if w == nil {
 		return nil
 	}
-	return writeJSON(ctx, w.fileOf(c), chainFile{chain: c, Outcomes: outcomes, Checksum: w.checksum(c, outcomes)}, "")
+	file := chainFile{chain: c, Outcomes: outcomes, Checksum: w.checksum(c, outcomes)}
+	return writeJSON(ctx, w.fileOf(c), w.umask, file, "")
 }
 
-func writeJSON(ctx context.Context, path string, value any, indent string) error {
-	return atomicfile.Write(ctx, path, func(w io.Writer) error {
+func writeJSON(ctx context.Context, path string, umask fs.FileMode, value any, indent string) error {
+	write := func(w io.Writer) error {
 		encoder := json.NewEncoder(w)
 		encoder.SetIndent("", indent)
 		return encoder.Encode(value)
-	})
+	}
+	return atomicfile.Options{Umask: umask}.Write(ctx, atomicfile.File{Path: path, Write: write})
 }

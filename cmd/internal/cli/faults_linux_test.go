@@ -104,6 +104,8 @@ func TestAnOutputIsNoMoreReadableThanItsInput(t *testing.T) {
 		{"kernwright export a -o a.onnx; stat -c %a a.onnx", "600"},
 		{"kernwright thin rings --points 5 -o c --report d; stat -c %a c d", "600 600"},
 		{"kernwright kernel matrix gaussian rings -o e.csv; stat -c %a e.csv", "600"},
+		{"kernwright tune rings --cost 1 --depths 0:0 --work w; stat -c %a w w/search.json", "700 600"},
+		{"stat -c %a w/chain-* | uniq", "600"},
 		{"chmod 640 rings; kernwright grow rings --atoms 3 -o f; stat -c %a f", "640"},
 		{"chmod 664 out; kernwright train data -o out; stat -c %a out", "664"},
 		{"kernwright train rings -o out; stat -c %a out", "660"},

@@ -19,9 +19,14 @@ type readFunc func(r io.Reader, name string, o data.ReadOptions) (*data.Dataset,
 
 // read reads a DATA argument whole, and shows its notes. It returns the seconds taken too.
 func (a *app) read(ctx context.Context, path string, o data.ReadOptions) (*data.Dataset, float64, error) {
-	return a.readWith(ctx, data.Read, path, o)
+	d, seconds, err := a.readWith(ctx, data.Read, path, o)
+	if err == nil {
+		a.tell(d.Notes()...)
+	}
+	return d, seconds, err
 }
 
+// readWith is [app.read] with any function, and shows no notes.
 func (a *app) readWith(
 	ctx context.Context, read readFunc, path string, o data.ReadOptions,
 ) (*data.Dataset, float64, error) {
@@ -39,7 +44,6 @@ func (a *app) readWith(
 	if err != nil {
 		return nil, 0, err
 	}
-	a.tell(d.Notes()...)
 	return d, time.Since(start).Seconds(), nil
 }
 

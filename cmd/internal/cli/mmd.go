@@ -79,7 +79,7 @@ func (a *app) runMMD(ctx context.Context, paths []string, f mmdFlags) error {
 		}
 		sets[i] = d
 		r.Seconds.Read += seconds
-		r.Notes = append(r.Notes, a.spell(d.Notes()...)...)
+		r.Notes = append(r.Notes, a.tell(d.Notes()...)...)
 	}
 	sets, notes, err := dataops.MatchPair(sets, options)
 	if err != nil {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -93,17 +94,23 @@ func writeBytes(b []byte) func(io.Writer) error {
 // would replace one of the inputs. From then on, what the command writes is no more
 // readable than those inputs. Paths that are empty were not asked for.
 func (a *app) prepareOutputs(outputs []string, inputs ...string) error {
-	for _, input := range inputs {
-		if info, err := a.statInput(input); err == nil {
-			a.umask |= atomicfile.UmaskOf(info)
-		}
-	}
+	a.umask = a.umaskOf(inputs)
 	for _, output := range outputs {
 		if err := a.checkOutput(output, inputs); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// umaskOf returns the permissions that any of the inputs withholds.
+func (a *app) umaskOf(inputs []string) (umask fs.FileMode) {
+	for _, input := range inputs {
+		if info, err := a.statInput(input); err == nil {
+			umask |= atomicfile.UmaskOf(info)
+		}
+	}
+	return umask
 }
 
 func (a *app) checkOutput(path string, inputs []string) error {

@@ -25,7 +25,7 @@ func (a *app) checkTuneOutputs(path string, f tuneFlags) error {
 				return fmt.Errorf("%s: --work needs this name; give the output another", output)
 			}
 			if filepath.Dir(full) == folder {
-				_ = os.MkdirAll(folder, 0o777) // prepareOutputs reports a failure
+				_ = os.MkdirAll(folder, 0o777&^a.umaskOf(f.inputs(path))) // prepareOutputs reports a failure
 			}
 		}
 	}
@@ -95,7 +95,8 @@ func readGroups(d *data.Dataset, column string) ([]string, error) {
 // readFolds reads one integer for each row of d.
 func (a *app) readFolds(ctx context.Context, d *data.Dataset, f *tuneFlags) ([]int, error) {
 	const advice = "a fold file holds one integer a line, for each row"
-	file, _, err := a.read(ctx, f.foldFile, data.ReadOptions{Encoding: f.read.Encoding})
+	// Its notes are not shown, as the flags that they name apply only to the data.
+	file, _, err := a.readWith(ctx, data.Read, f.foldFile, data.ReadOptions{Encoding: f.read.Encoding})
 	if err != nil {
 		return nil, err
 	}

@@ -62,8 +62,8 @@ func (s sample) merged(groupOf []int) sample {
 // count once. The sample has rows of d in rising order, and x has all of d, encoded.
 // Copies, unless nil, has the same number for rows of d that are known to be copies.
 func (s sample) independent(d *data.Dataset, x *data.Matrix, copies []int, rng *rand.Rand) (sample, diag.Notes) {
-	groupOf := split.Groups(split.Sample{Data: d, X: x, Given: copies})
-	originals := s.merged(groupOf)
+	groupOf := split.Groups(split.Sample{Data: d, X: x})
+	originals := s.merged(copies).merged(groupOf)
 	place := diag.Place{File: d.Name()}
 	if !newSeries(x, originals.rows, rng).isChain(dataops.SortedRuns(d)) {
 		if len(originals.rows) == len(s.rows) {
@@ -76,7 +76,7 @@ func (s sample) independent(d *data.Dataset, x *data.Matrix, copies []int, rng *
 
 	const cause = "neighbouring rows are alike, as in a Markov chain"
 	stride := newSeries(x, s.rows, rng).stride()
-	spaced := s.every(stride).merged(groupOf)
+	spaced := s.every(stride).merged(copies).merged(groupOf)
 	note := diag.Notef("%s, so the p-value rests on %d rows that are %d apart", cause, len(spaced.rows), stride)
 	if stride == len(s.rows) {
 		note = diag.Warnf("%s, and they drift too slowly to count as more than one draw in the p-value", cause).
