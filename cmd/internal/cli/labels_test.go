@@ -89,7 +89,9 @@ func TestWhatThinWritesIsReadAsTheSameTable(t *testing.T) {
 
 	mustRun(t, "train", "thin.csv", "--target=y", "--ignore=weight", "-o=thin.kw")
 	mustRun(t, "train", "all.csv", "-o=all.kw")
-	if got, want := mustRun(t, "inspect", "thin.kw"), mustRun(t, "inspect", "all.kw"); !strings.HasPrefix(got, want) {
+	got := mustRun(t, "inspect", "thin.kw")
+	want := mustRun(t, "inspect", "all.kw")
+	if !strings.HasPrefix(got, want) {
 		t.Errorf("got\n%s\nwant\n%s", got, want)
 	}
 }

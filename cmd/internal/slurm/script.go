@@ -60,8 +60,9 @@ func (s *submission) shardScript() string {
 `, quote(s.batch.Shard...), shard, s.batch.Shards, shardMark(shard, s.batch.Shards))
 }
 
+// mergeScript lists the folder first, which makes a shared file system look for the marks afresh.
 func (s *submission) mergeScript() string {
-	return s.preamble(mergeLog("${SLURM_JOB_ID}")) + fmt.Sprintf(`ls "$folder" >/dev/null # so that a shared file system looks afresh
+	return s.preamble(mergeLog("${SLURM_JOB_ID}")) + fmt.Sprintf(`ls "$folder" >/dev/null
 failed= shard=0
 while [ $((shard += 1)) -le %[1]d ]; do
 	[ -e "$folder/%[2]s" ] || failed="$failed $shard"

@@ -1,4 +1,4 @@
-package atomicfile
+package atomicfile_test
 
 import (
 	"context"
@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"testing"
 
+	"github.com/kernwright/kernwright/internal/format/atomicfile"
 	"github.com/kernwright/kernwright/internal/testkit"
 )
 
@@ -31,11 +32,11 @@ func wantOnly(t *testing.T, path, want string) {
 
 func TestTheOldFileSurvivesFailure(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "out")
-	testkit.Must(0, errors.Join(Check(path), Write(t.Context(), path, writes("old", succeed))))
+	testkit.Must(0, errors.Join(atomicfile.Check(path), atomicfile.Write(t.Context(), path, writes("old", succeed))))
 	wantOnly(t, path, "old")
 
 	fail := func() error { return errors.New("disk full") }
-	testkit.WantError(t, Write(t.Context(), path, writes("new", fail)), "disk full")
+	testkit.WantError(t, atomicfile.Write(t.Context(), path, writes("new", fail)), "disk full")
 	wantOnly(t, path, "old")
 
 	ctx, cancel := context.WithCancel(t.Context())
@@ -44,7 +45,7 @@ func TestTheOldFileSurvivesFailure(t *testing.T) {
 		cancel()
 		return nil
 	}
-	testkit.WantError(t, Write(ctx, path, writes("new", interrupt)), "canceled")
+	testkit.WantError(t, atomicfile.Write(ctx, path, writes("new", interrupt)), "canceled")
 	wantOnly(t, path, "old")
 }
 
@@ -55,7 +56,7 @@ func TestLinksAndPermissionsAreKept(t *testing.T) {
 		t.Skip("no symbolic links here")
 	}
 	before := testkit.Must(os.Stat(path)).Mode()
-	testkit.Must(0, Write(t.Context(), link, writes("new", succeed)))
+	testkit.Must(0, atomicfile.Write(t.Context(), link, writes("new", succeed)))
 	wantOnly(t, path, "new")
 	if after := testkit.Must(os.Stat(path)).Mode(); after != before {
 		t.Errorf("the mode went from %v to %v", before, after)
@@ -75,26 +76,26 @@ func TestADanglingLinkIsWrittenThrough(t *testing.T) {
 			t.Skip("no symbolic links here")
 		}
 	}
-	testkit.Must(0, errors.Join(Check("short/first"), Write(t.Context(), "short/first", writes("new", succeed))))
+	testkit.Must(0, errors.Join(atomicfile.Check("short/first"), atomicfile.Write(t.Context(), "short/first", writes("new", succeed))))
 	wantOnly(t, "a/files/out", "new")
 	testkit.Must(os.Readlink("short/first"))
-	testkit.WantError(t, Write(t.Context(), "loop", writes("new", succeed)), "loop: cannot write")
+	testkit.WantError(t, atomicfile.Write(t.Context(), "loop", writes("new", succeed)), "loop: cannot write")
 }
 
 func TestCheck(t *testing.T) {
 	folder := t.TempDir()
-	testkit.WantError(t, Check(folder), "is a folder")
+	testkit.WantError(t, atomicfile.Check(folder), "is a folder")
 	testkit.Must(0, os.WriteFile(filepath.Join(folder, "locked"), nil, 0o400))
-	testkit.WantError(t, Check(filepath.Join(folder, "locked")), "read-only")
-	testkit.WantError(t, Check(filepath.Join(folder, "absent", "out")), filepath.Join("absent", "out")+": cannot write")
+	testkit.WantError(t, atomicfile.Check(filepath.Join(folder, "locked")), "read-only")
+	testkit.WantError(t, atomicfile.Check(filepath.Join(folder, "absent", "out")), filepath.Join("absent", "out")+": cannot write")
 }
 
 func TestNoFileIsReplacedUntilAllAreWritten(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "model")
-	testkit.Must(0, Write(t.Context(), path, writes("old", succeed)))
-	err := Options{}.Write(t.Context(),
-		File{Path: path, Write: writes("new", succeed)},
-		File{Path: path + ".range", Write: writes("new", func() error { return errors.New("disk full") })})
+	testkit.Must(0, atomicfile.Write(t.Context(), path, writes("old", succeed)))
+	err := atomicfile.Options{}.Write(t.Context(),
+		atomicfile.File{Path: path, Write: writes("new", succeed)},
+		atomicfile.File{Path: path + ".range", Write: writes("new", func() error { return errors.New("disk full") })})
 	testkit.WantError(t, err, "disk full")
 	wantOnly(t, path, "old")
 }
@@ -102,7 +103,7 @@ func TestNoFileIsReplacedUntilAllAreWritten(t *testing.T) {
 func TestContentThatCannotTakeItsNameIsKept(t *testing.T) {
 	t.Chdir(t.TempDir())
 	block := func() error { return os.MkdirAll("out/inside", 0o755) }
-	err := Write(t.Context(), "out", writes("new", block))
+	err := atomicfile.Write(t.Context(), "out", writes("new", block))
 	kept := testkit.Must(filepath.Glob(".kernwright-*"))
 	if len(kept) != 1 || string(testkit.Must(os.ReadFile(kept[0]))) != "new" {
 		t.Fatalf("kept %v", kept)
@@ -112,7 +113,7 @@ func TestContentThatCannotTakeItsNameIsKept(t *testing.T) {
 
 func TestAnEmptyName(t *testing.T) {
 	t.Chdir(t.TempDir())
-	testkit.WantError(t, Write(t.Context(), "", writes("new", succeed)), "name is empty")
+	testkit.WantError(t, atomicfile.Write(t.Context(), "", writes("new", succeed)), "name is empty")
 	if left := testkit.Must(os.ReadDir(".")); len(left) > 0 {
 		t.Errorf("the folder has %v", left)
 	}

@@ -1,6 +1,6 @@
 //go:build unix
 
-package atomicfile
+package atomicfile_test
 
 import (
 	"errors"
@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"testing"
 
+	"github.com/kernwright/kernwright/internal/format/atomicfile"
 	"github.com/kernwright/kernwright/internal/testkit"
 )
 
@@ -21,7 +22,7 @@ func TestAnOpenDescriptorIsWrittenInPlace(t *testing.T) {
 
 	testkit.Must(held.WriteString("before, "))
 	for _, name := range []string{descriptor, link} {
-		testkit.Must(0, errors.Join(Check(name), Write(t.Context(), name, writes("ours, ", succeed))))
+		testkit.Must(0, errors.Join(atomicfile.Check(name), atomicfile.Write(t.Context(), name, writes("ours, ", succeed))))
 	}
 	testkit.Must(held.WriteString("after"))
 	testkit.Must(0, held.Close())
@@ -31,6 +32,6 @@ func TestAnOpenDescriptorIsWrittenInPlace(t *testing.T) {
 
 func TestANumberIsAnOrdinaryName(t *testing.T) {
 	t.Chdir(t.TempDir())
-	testkit.Must(0, Write(t.Context(), "1", writes("new", succeed)))
+	testkit.Must(0, atomicfile.Write(t.Context(), "1", writes("new", succeed)))
 	wantOnly(t, "1", "new")
 }

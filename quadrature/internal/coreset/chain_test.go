@@ -94,7 +94,9 @@ func TestTablesOfOneLawAreSeldomRejected(t *testing.T) {
 	if testing.Short() {
 		t.Skip("takes many runs")
 	}
-	withNoise := func(rng *rand.Rand, _ int, row []float64) []float64 { return append(row, normalRows(rng, 1, 4)[0]...) }
+	withNoise := func(rng *rand.Rand, _ int, row []float64) []float64 {
+		return append(row, normalRows(rng, 1, 4)[0]...)
+	}
 	withSpread := func(rng *rand.Rand, _ int, row []float64) []float64 {
 		return []float64{math.Exp(row[0]) * rng.NormFloat64()}
 	}
@@ -181,7 +183,8 @@ func TestATableSortedByAnIgnoredColumnIsNoChain(t *testing.T) {
 	rng := testkit.Rand(1)
 	table := func(shift float64) *data.Dataset {
 		return readTable(data.ReadOptions{Ignore: []string{"key"}}, 300, func(i int) string {
-			return fmt.Sprint([]string{"setosa", "virginica", "other"}[i/100], ",", float64(i/100)+shift+rng.NormFloat64())
+			class := i / 100
+			return fmt.Sprintf("%c,%v", "bca"[class], float64(class)+shift+rng.NormFloat64())
 		})
 	}
 	c := testkit.Must(Compare(t.Context(), table(0), table(0.6), CompareSettings{Permutations: 99}))
@@ -193,7 +196,9 @@ func TestATableSortedByAnIgnoredColumnIsNoChain(t *testing.T) {
 func TestDatesThatDoNotOverlapAreLeftOut(t *testing.T) {
 	month := func(format string, options data.ReadOptions) *data.Dataset {
 		rng := testkit.Rand(1)
-		return readTable(options, 112, func(i int) string { return fmt.Sprintf(format+",%v", 1+i/4, rng.NormFloat64()) })
+		return readTable(options, 112, func(i int) string {
+			return fmt.Sprintf(format+",%v", 1+i/4, rng.NormFloat64())
+		})
 	}
 	for _, c := range []struct {
 		first, second string

@@ -27,6 +27,6 @@ func reserveRows(x *data.Matrix, memory int64) (*trial.Budget, error) {
 
 // spareNumbers returns how many numbers each of two stores may keep, which only saves time.
 func spareNumbers(budget *trial.Budget) int {
-	const stores = 2
-	return int(min(budget.Spare()/(stores*numberBytes), measure.MaxHeldNumbers))
+	const shares = 4 // for the stores, and for their earlier contents until those are collected
+	return int(min(budget.Spare()/(shares*numberBytes), measure.MaxHeldNumbers))
 }
