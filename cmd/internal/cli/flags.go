@@ -23,7 +23,8 @@ func addReadFlags(command *cobra.Command, o *data.ReadOptions) {
 	flags.StringSliceVar(&o.Ignore, "ignore", nil, "`columns` that are not features")
 	flags.StringSliceVar(&o.Missing, "missing", nil,
 		"more `cells` that stand for a missing value, such as NaN or -999")
-	flags.StringSliceVar(&o.NotMissing, "not-missing", nil, "usual `marks` of a missing value that are text, such as NA")
+	flags.StringSliceVar(&o.NotMissing, "not-missing", nil,
+		"usual `marks` of a missing value that are text, such as NA")
 	flags.StringVar(&o.Sheet, "sheet", "", "a workbook's `sheet`, by name or position (default: the first with data)")
 	flags.StringVar(&o.Array, "array", "", "the `name` of the features in an .npz file")
 

@@ -87,6 +87,11 @@ func TestWhatThinWritesIsReadAsTheSameTable(t *testing.T) {
 	testkit.Must(0, json.Unmarshal([]byte(mustRun(t, "mmd", "all.csv", "thin.csv", "--json", "-q")), &compared))
 	testkit.Near(t, "the MMD from all of its own rows", compared.MMD, 0, 1e-7)
 
+	mustRun(t, "thin", "thin.csv", "--points=40", "-o=again.csv")
+	if got := readCSV("again.csv")[0]; !slices.Equal(got, readCSV("thin.csv")[0]) {
+		t.Errorf("thinned again, the table has the columns %q", got)
+	}
+
 	mustRun(t, "train", "thin.csv", "--target=y", "--ignore=weight", "-o=thin.kw")
 	mustRun(t, "train", "all.csv", "-o=all.kw")
 	got := mustRun(t, "inspect", "thin.kw")

@@ -45,6 +45,13 @@ func (s *recordSource) records(ctx context.Context, rows []int) ([]string, []rep
 	if options.Keep == nil { // an array, which has no spellings
 		return recordsOf(s.dataset, rows)
 	}
+	weighted, _, err := dataops.WithAddedWeights(s.dataset)
+	if err != nil {
+		return nil, nil, err
+	}
+	if s.dataset.Weights() == nil && weighted.Weights() != nil { // the new weights replace them
+		options.WeightColumn = options.Keep[len(options.Keep)-1]
+	}
 	var records []report.Record
 	first := 0 // the batch's first row
 	for batch, err := range data.Batches(s.rewound(), s.name, options) {

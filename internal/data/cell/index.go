@@ -60,8 +60,8 @@ func NewLooseIndex(names []string) Index {
 		if x != 0 && float64(float32(x)) == x { // it may have been a float32
 			ix.add(Number(decimal.Widen(float32(x))), k)
 		}
-		if formula.IsGuarded(name) { // the first release kept the mark in front of a formula
-			ix.add(Text(name[len(formula.Mark):]), k)
+		if bare := formula.Unguard(name); bare != name { // the first release read the apostrophe too
+			ix.add(Text(bare), k)
 		}
 		if strings.EqualFold(name, "true") { // each format spells a flag that is set in its own way
 			ix.add(Text("true"), k)

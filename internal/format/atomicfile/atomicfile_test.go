@@ -76,7 +76,8 @@ func TestADanglingLinkIsWrittenThrough(t *testing.T) {
 			t.Skip("no symbolic links here")
 		}
 	}
-	testkit.Must(0, errors.Join(atomicfile.Check("short/first"), atomicfile.Write(t.Context(), "short/first", writes("new", succeed))))
+	testkit.Must(0, atomicfile.Check("short/first"))
+	testkit.Must(0, atomicfile.Write(t.Context(), "short/first", writes("new", succeed)))
 	wantOnly(t, "a/files/out", "new")
 	testkit.Must(os.Readlink("short/first"))
 	testkit.WantError(t, atomicfile.Write(t.Context(), "loop", writes("new", succeed)), "loop: cannot write")
@@ -87,7 +88,8 @@ func TestCheck(t *testing.T) {
 	testkit.WantError(t, atomicfile.Check(folder), "is a folder")
 	testkit.Must(0, os.WriteFile(filepath.Join(folder, "locked"), nil, 0o400))
 	testkit.WantError(t, atomicfile.Check(filepath.Join(folder, "locked")), "read-only")
-	testkit.WantError(t, atomicfile.Check(filepath.Join(folder, "absent", "out")), filepath.Join("absent", "out")+": cannot write")
+	err := atomicfile.Check(filepath.Join(folder, "absent", "out"))
+	testkit.WantError(t, err, filepath.Join("absent", "out")+": cannot write")
 }
 
 func TestNoFileIsReplacedUntilAllAreWritten(t *testing.T) {

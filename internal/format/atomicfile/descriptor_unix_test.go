@@ -3,7 +3,6 @@
 package atomicfile_test
 
 import (
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -22,7 +21,8 @@ func TestAnOpenDescriptorIsWrittenInPlace(t *testing.T) {
 
 	testkit.Must(held.WriteString("before, "))
 	for _, name := range []string{descriptor, link} {
-		testkit.Must(0, errors.Join(atomicfile.Check(name), atomicfile.Write(t.Context(), name, writes("ours, ", succeed))))
+		testkit.Must(0, atomicfile.Check(name))
+		testkit.Must(0, atomicfile.Write(t.Context(), name, writes("ours, ", succeed)))
 	}
 	testkit.Must(held.WriteString("after"))
 	testkit.Must(0, held.Close())

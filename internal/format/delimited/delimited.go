@@ -76,9 +76,7 @@ func (s *Scanner) Field() (field []byte, last bool, err error) {
 	} else {
 		field = s.unquoted()
 	}
-	if len(field) > 0 && field[0] == formula.Mark[0] && formula.IsGuarded(string(field)) {
-		field = field[len(formula.Mark):]
-	}
+	field = formula.Unguard(field)
 	end := s.at
 	s.skipPadding()
 	next := s.text[s.at]

@@ -35,3 +35,11 @@ func Guard(cell string) string {
 	}
 	return cell
 }
+
+// Unguard undoes [Guard].
+func Unguard[S string | []byte](cell S) S {
+	if len(cell) > 0 && cell[0] == mark[0] && isFormula(string(cell)) {
+		return cell[len(mark):]
+	}
+	return cell
+}

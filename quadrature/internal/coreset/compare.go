@@ -60,7 +60,10 @@ func Compare(ctx context.Context, a, b *data.Dataset, settings CompareSettings) 
 }
 
 func compare(ctx context.Context, larger, smaller *data.Dataset, settings CompareSettings) (Comparison, error) {
-	sets, notes := dataops.WithoutSeparateDates(larger, smaller)
+	sets, notes, err := chooseColumns(larger, smaller)
+	if err != nil {
+		return Comparison{}, err
+	}
 	c, err := newComparer(sets, settings)
 	if err != nil {
 		return Comparison{}, err
@@ -101,6 +104,20 @@ func compare(ctx context.Context, larger, smaller *data.Dataset, settings Compar
 	}
 	_, result.PValue, err = c.test(ctx, tested, settings.Permutations, meter.Part(half).Func())
 	return result, err
+}
+
+// chooseColumns leaves out dates that do not overlap, and takes up the weights that thinning has added.
+func chooseColumns(a, b *data.Dataset) ([]*data.Dataset, diag.Notes, error) {
+	sets, notes := dataops.WithoutSeparateDates(a, b)
+	for side, d := range sets {
+		weighted, found, err := dataops.WithAddedWeights(d)
+		if err != nil {
+			return nil, nil, err
+		}
+		sets[side] = weighted
+		notes.Add(found...)
+	}
+	return sets, notes, nil
 }
 
 // A comparer holds two tables under one encoding.

@@ -2,9 +2,11 @@ package coreset
 
 import (
 	"context"
+	"slices"
 
 	"github.com/kernwright/kernwright/data"
 	"github.com/kernwright/kernwright/diag"
+	"github.com/kernwright/kernwright/internal/data/dataops"
 	"github.com/kernwright/kernwright/internal/engine/gram"
 	"github.com/kernwright/kernwright/internal/learn/distinct"
 	"github.com/kernwright/kernwright/internal/learn/problem"
@@ -59,6 +61,10 @@ func thin(ctx context.Context, d *data.Dataset, settings ThinSettings, exactWork
 	if err != nil {
 		return Coreset{}, err
 	}
+	d, notes, err := dataops.WithAddedWeights(d)
+	if err != nil {
+		return Coreset{}, err
+	}
 	encoding := problem.Settings{Kernel: settings.Kernel, Scale: settings.Scale, Seed: settings.Seed}
 	points, err := encode([]*data.Dataset{d}, 1, encoding)
 	if err != nil {
@@ -105,6 +111,6 @@ func thin(ctx context.Context, d *data.Dataset, settings ThinSettings, exactWork
 	}
 	c.Rows = seq.Pick(first, c.Rows)
 	c.Kernel = points.Kernel
-	c.Notes = points.Notes
+	c.Notes = slices.Concat(notes, points.Notes)
 	return c, nil
 }
