@@ -97,16 +97,7 @@ func (m *Matrix) Row(i int) Row {
 }
 
 // At returns the entry in row i and column j.
-func (m *Matrix) At(i, j int) float64 {
-	r := m.Row(i)
-	if !m.sparse {
-		return r.Values[j]
-	}
-	if at, ok := slices.BinarySearch(r.Index, int32(j)); ok {
-		return r.Values[at]
-	}
-	return 0
-}
+func (m *Matrix) At(i, j int) float64 { return At(m.Row(i), j) }
 
 // Select returns a copy of the given rows.
 func (m *Matrix) Select(rows []int) *Matrix {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"iter"
 	"math"
+	"slices"
 
 	"github.com/kernwright/kernwright/internal/number"
 )
@@ -42,6 +43,17 @@ func ColumnAt(r Row, at int) int {
 	default:
 		return int(r.Index[at])
 	}
+}
+
+// At returns a row's value in a column.
+func At(r Row, column int) float64 {
+	if r.Index == nil && column < len(r.Values) {
+		return r.Values[column]
+	}
+	if at, found := slices.BinarySearch(r.Index, int32(column)); found {
+		return r.Values[at]
+	}
+	return 0
 }
 
 // Clear empties a sparse row, and keeps its memory.

@@ -40,3 +40,11 @@ func choose(name string, available []ISA) (ISA, error) {
 	}
 	return ISA{}, fmt.Errorf("%s=%s: this build and processor offer only %s", Variable, name, strings.Join(names, ", "))
 }
+
+// OpsOf returns an instruction set's routines at the precision T.
+func OpsOf[T Float](isa ISA) *Ops[T] {
+	if single, ok := any(isa.Single).(*Ops[T]); ok {
+		return single
+	}
+	return any(isa.Double).(*Ops[T])
+}
