@@ -9,16 +9,25 @@ import (
 	"github.com/kernwright/kernwright/internal/predict"
 )
 
-// A Calibration turns a model's outputs into probabilities, in LIBSVM's forms.
+// A Calibration turns a model's outputs into probabilities.
 // Only the field for the model's task is set.
 type Calibration struct {
 	// Sigmoids has one for each pair of a classifier's labels.
 	Sigmoids []PairSigmoid `json:"sigmoids,omitempty"`
+	// Link takes their place in a classifier that was fitted by least squares.
+	Link *Link `json:"link,omitempty"`
 	// Laplace is the scale of a regressor's errors, in the units of its output.
 	Laplace float64 `json:"laplace,omitempty"`
 	// Marks are a novelty detector's decision values at rising probabilities.
 	Marks []float64 `json:"marks,omitempty"`
 }
+
+// A Link gives each label a probability in proportion to
+//
+//	log(1 + exp((score - Floor) / Softness)) ^ Power,
+//
+// where the labels' scores sum to 1, and differ by the decision values.
+type Link = predict.Link
 
 // A PairSigmoid gives a pair's first label the probability 1 / (1 + exp(A d + B))
 // at the decision value d.
@@ -52,7 +61,7 @@ func (c *Calibration) forTask(task Task) *predict.Calibration {
 		for pair, s := range c.Sigmoids {
 			sigmoids[pair] = predict.Sigmoid(s)
 		}
-		return &predict.Calibration{Sigmoids: sigmoids}
+		return &predict.Calibration{Sigmoids: sigmoids, Link: c.Link}
 	}
 }
 
@@ -67,6 +76,12 @@ func (c *Calibration) check(task Task, classes int) error {
 			return diag.Errorf("a novelty detector's calibration needs finite marks in rising order")
 		}
 	default:
+		if l := c.Link; l != nil {
+			if !number.AllFinite(l.Floor, l.Softness, l.Power) || l.Softness <= 0 || l.Power <= 0 || classes < 2 {
+				return diag.Errorf("a link needs two labels, a finite floor, and a positive softness and power")
+			}
+			return nil
+		}
 		notFinite := func(s PairSigmoid) bool { return !number.AllFinite(s.A, s.B) }
 		if len(c.Sigmoids) != pairs.Count(classes) || slices.ContainsFunc(c.Sigmoids, notFinite) {
 			return diag.Errorf("a classifier's calibration needs a finite sigmoid for each pair of labels")

@@ -7,6 +7,7 @@ import (
 	"github.com/kernwright/kernwright/data"
 	"github.com/kernwright/kernwright/diag"
 	"github.com/kernwright/kernwright/internal/engine/gram"
+	"github.com/kernwright/kernwright/internal/engine/projection"
 	"github.com/kernwright/kernwright/internal/engine/rows"
 	"github.com/kernwright/kernwright/internal/number"
 	"github.com/kernwright/kernwright/internal/pairs"
@@ -20,6 +21,9 @@ import (
 //
 // The atoms of an SVM are its support vectors.
 type Expansion struct {
+	// Projection, unless it is nil, takes x to the space of the atoms first.
+	Projection *Projection `json:"-"`
+
 	Feature Feature `json:"feature,omitzero"`
 	// Kernel serves a [Section] only.
 	Kernel kernel.Kernel `json:"kernel,omitzero"`
@@ -28,6 +32,16 @@ type Expansion struct {
 	Offsets []float64 `json:"-"`
 	Outputs []Output  `json:"-"`
 }
+
+// A Projection is a learned layer. It maps an encoded row x to the point [x, ramps, waves] Map, and has:
+//
+//	Ramps, Waves []Unit
+//	Map          *data.Matrix  // a row for each feature, ramp and wave; a column for each coordinate
+type Projection = projection.Projection
+
+// A Unit has a Feature, a Slope and an Offset, and is a function of t = Slope x[Feature] + Offset.
+// A ramp is t kept within [0, 1], and a wave is cos t.
+type Unit = projection.Unit
 
 // An Output is one function of an expansion.
 type Output struct {
@@ -49,6 +63,12 @@ func (e *Expansion) check(outputs, features int) error {
 	isKernel := e.Feature == Section && e.Kernel.Rate() != 0
 	if e.Atoms == nil || !isKernel && !e.Feature.IsNeuron() && e.Feature != Fourier {
 		return diag.Errorf("an expansion needs atoms, and a feature or a kernel with a rate")
+	}
+	if e.Projection != nil {
+		if err := projection.Check(e.Projection, features); err != nil {
+			return err
+		}
+		features = e.Projection.Coordinates()
 	}
 	atoms, columns := e.Atoms.Dims()
 	if columns != features || len(e.Outputs) != outputs {
@@ -90,11 +110,16 @@ func (o Output) isFinite() bool {
 	return number.Finite(o.Bias) && number.AllFinite(o.Weights...) && number.AllFinite(o.Sines...)
 }
 
-func (e *Expansion) size() predict.Size {
-	atoms, _ := e.Atoms.Dims()
-	size := predict.Size{Outputs: len(e.Outputs), Atoms: atoms, Numbers: rows.Entries(e.Atoms)}
-	for _, output := range e.Outputs {
-		size.Numbers += len(output.Weights)
+// sizeOf returns the size of some expansions in all.
+func sizeOf(expansions []Expansion) predict.Size {
+	size := predict.Size{Outputs: len(expansions[0].Outputs)}
+	for _, e := range expansions {
+		atoms, _ := e.Atoms.Dims()
+		size.Atoms += atoms
+		size.Numbers += rows.Entries(e.Atoms)
+		for _, output := range e.Outputs {
+			size.Numbers += len(output.Weights)
+		}
 	}
 	return size
 }

@@ -54,20 +54,10 @@ func loadParts(manifestText []byte, arrays *npy.Archive) (*Model, error) {
 	}
 
 	r := &arrayReader{arrays: arrays}
-	e := &p.Expansion
-	if m.SparseAtoms {
-		e.Atoms = r.sparse("atoms", p.Encoding.Features())
-	} else {
-		e.Atoms = r.dense("atoms", p.Encoding.Features())
+	readExpansion(r, arrayPrefix(0), &p.Expansion, p.Encoding.Features())
+	for i := range p.Blend {
+		readExpansion(r, arrayPrefix(i+1), &p.Blend[i], p.Encoding.Features())
 	}
-	if r.err != nil {
-		return nil, r.err
-	}
-	atoms, _ := e.Atoms.Dims()
-	if e.Feature.IsNeuron() {
-		e.Offsets = r.vector("offsets", atoms)
-	}
-	e.Outputs = readOutputs(r, atoms, e.Feature == Fourier)
 	for _, row := range r.numbers("atom_rows") {
 		p.Training.AtomRows = append(p.Training.AtomRows, int(row))
 	}
@@ -77,21 +67,56 @@ func loadParts(manifestText []byte, arrays *npy.Archive) (*Model, error) {
 	return New(p)
 }
 
-func readOutputs(r *arrayReader, atoms int, withSines bool) []Output {
-	weights := r.sparse("weights", atoms)
+// readExpansion adds its arrays to an expansion of the manifest.
+func readExpansion(r *arrayReader, prefix string, e *Expansion, features int) {
+	columns := features
+	if r.arrays.Has(prefix + "coordinates") {
+		columns = r.whole(prefix+"coordinates", 0)
+		e.Projection = &Projection{
+			Ramps: readUnits(r, prefix+"ramps"),
+			Waves: readUnits(r, prefix+"waves"),
+			Map:   r.matrix(prefix+"projection", columns),
+		}
+	}
+	e.Atoms = r.matrix(prefix+"atoms", columns)
+	if r.err != nil {
+		return
+	}
+	atoms, _ := e.Atoms.Dims()
+	if e.Feature.IsNeuron() {
+		e.Offsets = r.vector(prefix+"offsets", atoms)
+	}
+	e.Outputs = readOutputs(r, prefix, atoms, e.Feature == Fourier)
+}
+
+func readUnits(r *arrayReader, name string) []Unit {
+	fields := r.dense(name, unitFields)
+	if r.err != nil {
+		return nil
+	}
+	count, _ := fields.Dims()
+	units := make([]Unit, count)
+	for i := range units {
+		units[i] = Unit{Feature: int(fields.At(i, 0)), Slope: fields.At(i, 1), Offset: fields.At(i, 2)}
+	}
+	return units
+}
+
+func readOutputs(r *arrayReader, prefix string, atoms int, withSines bool) []Output {
+	weights := r.sparse(prefix+"weights", atoms)
 	if r.err != nil {
 		return nil
 	}
 	var outputs []Output
 	count, _ := weights.Dims()
-	for o, bias := range r.vector("bias", count) {
+	for o, bias := range r.vector(prefix+"bias", count) {
 		row := weights.Row(o)
 		outputs = append(outputs, Output{Bias: bias, Atoms: row.Index, Weights: row.Values})
 	}
 	if !withSines {
 		return outputs
 	}
-	sines := r.vector("sines_data", rows.Entries(weights))
+	sines := r.vector(prefix+"sines_data", rows.Entries(weights))
 	if r.err != nil {
 		return nil
 	}

@@ -4,6 +4,7 @@ import (
 	"archive/zip"
 	"context"
 	"encoding/json"
+	"fmt"
 	"io"
 	"time"
 
@@ -28,7 +29,7 @@ type version struct {
 type manifest struct {
 	version
 	Parts
-	SparseAtoms bool `json:"sparse_atoms"`
+	SparseAtoms bool `json:"sparse_atoms"` // of the first expansion
 }
 
 // Save writes the model to a .kw file. If that fails or ctx ends, whatever was
@@ -40,7 +41,6 @@ func (m *Model) Save(ctx context.Context, path string) error {
 
 // Write writes the model in the .kw format. The same model gives the same bytes.
 func (m *Model) Write(w io.Writer) error {
-	e := &m.parts.Expansion
 	a := &archiveWriter{zip: zip.NewWriter(w)}
 	a.add(manifestName, func(w io.Writer) error {
 		encoder := json.NewEncoder(w)
@@ -48,10 +48,37 @@ func (m *Model) Write(w io.Writer) error {
 		return encoder.Encode(manifest{
 			version:     version{Format: formatName, Version: m.parts.formatVersion()},
 			Parts:       m.parts,
-			SparseAtoms: e.Atoms.Sparse(),
+			SparseAtoms: m.parts.Expansion.Atoms.Sparse(),
 		})
 	})
-	a.addMatrix("atoms", e.Atoms)
+	for i, e := range m.parts.Expansions() {
+		a.addExpansion(arrayPrefix(i), e)
+	}
+
+	atomRows := make([]int64, len(m.parts.Training.AtomRows))
+	for atom, row := range m.parts.Training.AtomRows {
+		atomRows[atom] = int64(row)
+	}
+	addVector(a, "atom_rows", atomRows)
+	return a.close()
+}
+
+// arrayPrefix starts the names of an expansion's arrays.
+func arrayPrefix(expansion int) string {
+	if expansion == 0 {
+		return ""
+	}
+	return fmt.Sprintf("blend%d_", expansion)
+}
+
+func (a *archiveWriter) addExpansion(prefix string, e Expansion) {
+	if p := e.Projection; p != nil {
+		a.addUnits(prefix+"ramps", p.Ramps)
+		a.addUnits(prefix+"waves", p.Waves)
+		a.addMatrix(prefix+"projection", p.Map)
+		addVector(a, prefix+"coordinates", []int64{int64(p.Coordinates())})
+	}
+	a.addMatrix(prefix+"atoms", e.Atoms)
 
 	weights := make([]data.Row, len(e.Outputs))
 	biases := make([]float64, len(e.Outputs))
@@ -61,21 +88,25 @@ func (m *Model) Write(w io.Writer) error {
 		biases[o] = output.Bias
 		sines = append(sines, output.Sines...)
 	}
-	a.addSparse("weights", len(weights), func(o int) data.Row { return weights[o] })
+	a.addSparse(prefix+"weights", len(weights), func(o int) data.Row { return weights[o] })
 	if e.Feature.IsNeuron() {
-		addVector(a, "offsets", e.Offsets)
+		addVector(a, prefix+"offsets", e.Offsets)
 	}
 	if e.Feature == Fourier {
-		addVector(a, "sines_data", sines)
+		addVector(a, prefix+"sines_data", sines)
 	}
-	addVector(a, "bias", biases)
+	addVector(a, prefix+"bias", biases)
+}
 
-	atomRows := make([]int64, len(m.parts.Training.AtomRows))
-	for atom, row := range m.parts.Training.AtomRows {
-		atomRows[atom] = int64(row)
+// unitFields is the width of a unit in a file: its feature, slope and offset.
+const unitFields = 3
+
+func (a *archiveWriter) addUnits(name string, units []Unit) {
+	fields := make([][]float64, len(units))
+	for i, u := range units {
+		fields[i] = []float64{float64(u.Feature), u.Slope, u.Offset}
 	}
-	addVector(a, "atom_rows", atomRows)
-	return a.close()
+	addArray(a, name, []int{len(units), unitFields}, fields)
 }
 
 // An archiveWriter does nothing after its first error.

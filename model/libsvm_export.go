@@ -30,7 +30,7 @@ type LIBSVMExport struct {
 func (m *Model) ExportLIBSVM() (*LIBSVMExport, error) {
 	e := &m.parts.Expansion
 	_, known := kernelToLIBSVM(e.Kernel)
-	if e.Feature == Section && !known {
+	if e.Feature == Section && !known && !m.parts.Learned() {
 		const format = "LIBSVM has no kernel %v, as it knows only gaussian, poly, linear and sigmoid at depth 0"
 		return nil, orONNX(diag.Errorf(format, e.Kernel))
 	}
@@ -59,6 +59,12 @@ func (m *Model) WriteLIBSVM(w io.Writer) error {
 }
 
 func exportLIBSVM(p *Parts) (*LIBSVMExport, error) {
+	if p.Learned() {
+		return nil, orONNX(diag.Errorf("LIBSVM cannot hold a learned layer"))
+	}
+	if p.Calibration != nil && p.Calibration.Link != nil {
+		return nil, orONNX(diag.Errorf("LIBSVM cannot hold the probabilities of a fit by least squares"))
+	}
 	if feature := p.Expansion.Feature; feature != Section {
 		return nil, orONNX(diag.Errorf("LIBSVM has no %v features", feature))
 	}

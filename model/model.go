@@ -7,7 +7,6 @@ package model
 import (
 	"github.com/kernwright/kernwright/diag"
 	"github.com/kernwright/kernwright/internal/data/dataops"
-	"github.com/kernwright/kernwright/internal/engine/gram"
 	"github.com/kernwright/kernwright/internal/engine/simd"
 	"github.com/kernwright/kernwright/internal/predict"
 )
@@ -34,9 +33,15 @@ func New(parts Parts) (*Model, error) {
 	if c := parts.Certificate; c != nil && c.TrainingRows {
 		parts.Certificate, parts.Estimate = nil, c.WithoutBounds()
 	}
-	e := parts.Expansion
-	expansion := func() gram.Expansion { return e.toGram(parts.Training.Tolerance) }
-	machine := predict.NewMachine(isa, expansion, e.size(), parts.rule())
+	expansions := parts.Expansions()
+	terms := func() []predict.Term {
+		var terms []predict.Term
+		for _, e := range expansions {
+			terms = append(terms, predict.Term{Projection: e.Projection, Expansion: e.toGram(parts.Training.Tolerance)})
+		}
+		return terms
+	}
+	machine := predict.NewMachine(isa, terms, sizeOf(expansions), parts.rule())
 	return &Model{parts: parts, machineHolder: predict.Hold(machine)}, nil
 }
 

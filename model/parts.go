@@ -21,6 +21,8 @@ type Parts struct {
 	// above 0 votes for its pair's first label, and a tie goes to the earliest.
 	// A novelty detector has one, which is above 0 for a row like the training rows.
 	Expansion Expansion `json:"expansion"`
+	// Blend holds any further expansions, whose outputs are added to those.
+	Blend []Expansion `json:"blend,omitempty"`
 	// PerClass gives a classifier of three or more labels one output for each
 	// label instead. The largest wins, and a pair's decision value is the
 	// difference of its two outputs.
@@ -35,6 +37,8 @@ type Parts struct {
 	Target data.Scaler `json:"target_scaler,omitzero"`
 	// Limits is nil for a regressor whose output may be of any size.
 	Limits *Limits `json:"limits,omitempty"`
+	// Bend turns a regressor's output u, once within its limits, into u + Bend u^2.
+	Bend float64 `json:"bend,omitempty"`
 
 	// Calibration is nil for a model that gives no probabilities.
 	Calibration *Calibration `json:"calibration,omitempty"`
@@ -57,7 +61,7 @@ type Parts struct {
 // Objective refer to the scaled target.
 type Training struct {
 	// Method is empty for an SVM that was trained here. Otherwise it is
-	// "import", "compress", or the method by which the model was grown, and the
+	// "ridge", "auto", "import", "compress", or the method by which the model was grown, and the
 	// fields below may be zero.
 	Method string `json:"method,omitempty"`
 
@@ -77,11 +81,32 @@ type Training struct {
 	// Objective is the dual as LIBSVM prints it, summed over the outputs.
 	Objective float64 `json:"objective"`
 
+	// Ridge is that of kernel ridge, and Residual the share of the targets by which its equations are missed.
+	Ridge    float64 `json:"ridge,omitempty"`
+	Residual float64 `json:"residual,omitempty"`
+	// Scales has the learned scale of each column that a projection reads.
+	Scales []ColumnScale `json:"scales,omitempty"`
+
 	// AtomsBefore is the size of the model that this one was compressed from.
 	AtomsBefore int `json:"atoms_before,omitempty"`
 
 	// AtomRows gives the training row, from 0, that each atom is.
 	AtomRows []int `json:"-"`
+}
+
+// A ColumnScale says how far a column sets rows apart, as a share of the column that does so most.
+type ColumnScale struct {
+	Name  string  `json:"name"`
+	Scale float64 `json:"scale"`
+}
+
+// Expansions returns the expansion, and then those of the blend.
+func (p *Parts) Expansions() []Expansion { return append([]Expansion{p.Expansion}, p.Blend...) }
+
+// Learned reports whether the model has a projection, a blend or a bend, and so is
+// no single sum over its encoded rows.
+func (p *Parts) Learned() bool {
+	return p.Expansion.Projection != nil || len(p.Blend) > 0 || p.Bend != 0
 }
 
 func (p *Parts) check() error {
@@ -106,8 +131,10 @@ func (p *Parts) check() error {
 	if p.Encoding == nil || p.Encoding.Features() == 0 {
 		return diag.Errorf("the model has no encoding")
 	}
-	if err := p.Expansion.check(p.outputs(), p.Encoding.Features()); err != nil {
-		return err
+	for _, e := range p.Expansions() {
+		if err := e.check(p.outputs(), p.Encoding.Features()); err != nil {
+			return err
+		}
 	}
 	atoms, _ := p.Expansion.Atoms.Dims()
 	if given := len(p.Training.AtomRows); given != 0 && given != atoms {
@@ -129,7 +156,7 @@ func (p *Parts) checkTask() error {
 			return diag.Errorf("the positive class %q is not one of the labels", p.Positive)
 		}
 	case Regress:
-		if !number.AllFinite(p.Target.Center, p.Target.Spread) || p.Target.Spread <= 0 {
+		if !number.AllFinite(p.Target.Center, p.Target.Spread, p.Bend) || p.Target.Spread <= 0 {
 			return diag.Errorf("a regressor needs a finite scaler for its target, with a positive spread")
 		}
 	case Novelty:
@@ -159,7 +186,7 @@ func (p *Parts) rule() predict.Rule {
 	var r predict.Rule
 	switch p.Task {
 	case Regress:
-		r = predict.Rule{Target: p.Target, Limits: (*predict.Limits)(p.Limits)}
+		r = predict.Rule{Target: p.Target, Limits: (*predict.Limits)(p.Limits), Bend: p.Bend}
 	case Novelty:
 		r = predict.Rule{Labels: predict.NoveltyLabels()}
 	default:

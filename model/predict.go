@@ -149,5 +149,8 @@ func (m *Model) encode(d *data.Dataset, threads int) (x *data.Matrix, notes diag
 // range. To a novelty detector that is an answer, not a fault.
 func (m *Model) farFromAtoms(x *data.Matrix) bool {
 	e := &m.parts.Expansion
+	if e.Projection != nil {
+		return false // a projection's ramps keep every row within range
+	}
 	return e.Feature == Section && m.parts.Task != Novelty && gram.OutOfRange(e.Kernel, e.Atoms, x)
 }

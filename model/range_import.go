@@ -26,6 +26,8 @@ func (m *Model) WithRange(file io.Reader) (*Model, error) {
 	case !isArray || !old.Indexed:
 		return nil, diag.Errorf("a range file goes with a model of data in LIBSVM's format, which this is not").
 			Advise("leave out %v", diag.Range)
+	case p.Learned():
+		return nil, diag.Errorf("a range file cannot be folded into a learned layer").Advise("leave out %v", diag.Range)
 	case len(old.Scalers) > 0:
 		return nil, diag.Errorf("the model scales its features already").Advise("leave out %v", diag.Range)
 	case len(r.Features) == 0:

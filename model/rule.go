@@ -45,7 +45,7 @@ func (r *DecisionRule) formatVersion() int {
 // bias moved so that its decision value changes sign where the decision rule changes its mind
 // between the two. It changes nothing without such a rule, or with an output for each label.
 func (p Parts) WithVotesAligned() Parts {
-	if p.DecisionRule == nil || p.PerClass {
+	if p.DecisionRule == nil || p.PerClass || p.Calibration.Link != nil {
 		return p
 	}
 	weights := p.DecisionRule.ClassWeights

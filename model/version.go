@@ -11,6 +11,9 @@ const newestVersion = 2
 // needs a later version, and its absence must mean what the earlier versions did.
 // One loader then reads them all, and a model that is saved again keeps its version.
 func (p *Parts) formatVersion() int {
+	if p.Learned() || p.Calibration != nil && p.Calibration.Link != nil {
+		return 2
+	}
 	return max(
 		dataops.FormatVersion(p.Encoding),
 		dataops.LabelsFormatVersion(p.Labels),

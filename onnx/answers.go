@@ -27,11 +27,18 @@ func (b *builder) answers(features value, m *model.Model) {
 		b.onlyLabel(features, rule)
 		return
 	}
-	expansion := m.Parts().Expansion
-	outputs := b.expansion(features, &expansion)
+	parts := m.Parts()
+	var terms []value
+	for _, e := range parts.Expansions() {
+		terms = append(terms, b.expansion(b.project(features, e.Projection), &e))
+	}
+	outputs := b.fold("Add", terms...)
 	if len(rule.Labels) == 0 {
 		if l := rule.Limits; l != nil {
 			outputs = b.op("Min", b.op("Max", outputs, b.scalar(l.Low)), b.scalar(l.High))
+		}
+		if rule.Bend != 0 {
+			outputs = b.op("Mul", outputs, b.plus(b.times(outputs, rule.Bend), 1))
 		}
 		unscaled := b.plus(b.times(outputs, rule.Target.Spread), rule.Target.Center)
 		b.output(predictionOutput, float64Type, 0, b.squeeze(1, unscaled))

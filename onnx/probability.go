@@ -14,6 +14,9 @@ func (b *builder) probabilities(outputs value, rule predict.Rule) value {
 	if len(calibration.Marks) > 0 {
 		return b.density(outputs, calibration.Marks)
 	}
+	if calibration.Link != nil {
+		return b.link(outputs, k, *calibration.Link)
+	}
 	if rule.IsSoftmax() {
 		return b.along(1, "Softmax", b.times(outputs, -calibration.Sigmoids[0].A))
 	}
@@ -33,6 +36,25 @@ func (b *builder) probabilities(outputs value, rule predict.Rule) value {
 		return chances
 	}
 	return b.couple(chances, k)
+}
+
+// link returns the probabilities of [predict.Link], from one output for each of k classes, or one for two.
+func (b *builder) link(outputs value, k int, l predict.Link) value {
+	if k == 2 {
+		outputs = b.times(b.sideBySide(outputs, b.op("Neg", outputs)), 0.5)
+	}
+	shortfall := b.times(b.minus(b.rowSums(outputs), 1), -1/float64(k))
+	t := b.times(b.minus(b.op("Add", outputs, shortfall), l.Floor), 1/l.Softness)
+
+	// Within its reach, softplus is log(1 + e^t). It is t above that, and e^t below. The reach is
+	// half of predict's on the low side, where 1 + e^t would lose too many digits.
+	const low, high = -predict.LinkReach / 2.0, predict.LinkReach
+	within := b.op("Min", b.op("Max", t, b.scalar(low)), b.scalar(high))
+	beyond := b.op("Sub", t, within)
+	softplus := b.op("Log", b.plus(b.op("Exp", within), 1))
+	logs := b.op("Log", b.op("Add", softplus, b.op("Max", beyond, b.scalar(0))))
+	logs = b.op("Add", logs, b.op("Min", beyond, b.scalar(0)))
+	return b.along(1, "Softmax", b.times(logs, l.Power))
 }
 
 // differences turns the scores of k classes into each pair's decision value.

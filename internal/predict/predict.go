@@ -33,13 +33,13 @@ type Size struct {
 	Numbers int
 }
 
-// NewMachine returns the machine of an expansion of that size. A model that is
-// only saved or inspected needs no evaluator, so it calls expansion on first use.
-func NewMachine(isa simd.ISA, expansion func() gram.Expansion, size Size, rule Rule) *Machine {
+// NewMachine returns the machine of some terms of that size in all. A model that is
+// only saved or inspected needs no evaluator, so it calls terms on first use.
+func NewMachine(isa simd.ISA, terms func() []Term, size Size, rule Rule) *Machine {
 	var once sync.Once
 	var made gram.Evaluator
 	evaluator := func(pool *par.Pool) gram.Evaluator {
-		once.Do(func() { made = gram.Host{ISA: isa, Pool: pool}.Evaluator(expansion()) })
+		once.Do(func() { made = newEvaluator(gram.Host{ISA: isa, Pool: pool}, terms()) })
 		return made
 	}
 	return &Machine{rule: rule, size: size, evaluator: evaluator}

@@ -7,11 +7,13 @@ import (
 	"gonum.org/v1/gonum/floats"
 )
 
-// A Calibration turns outputs into probabilities, in LIBSVM's forms. Only the
+// A Calibration turns outputs into probabilities. Only the
 // field for the model's task is set.
 type Calibration struct {
 	// Sigmoids has one for each pair of a classifier's labels.
 	Sigmoids []Sigmoid
+	// Link takes their place in a classifier that was fitted by least squares.
+	Link *Link
 	// Laplace is the scale of a regressor's errors, in the units of its output.
 	Laplace float64
 	// Marks are a novelty detector's decision values at rising probabilities.
@@ -27,7 +29,7 @@ func (s Sigmoid) At(decision float64) float64 { return 1 / (1 + math.Exp(s.A*dec
 // IsSoftmax reports whether the rule's probabilities are a softmax of its outputs. They
 // are if it has an output for each class, and all pairs share one sigmoid with no offset.
 func (r Rule) IsSoftmax() bool {
-	if !r.PerClass || r.Calibration == nil {
+	if !r.PerClass || r.Calibration == nil || r.Calibration.Link != nil {
 		return false
 	}
 	sigmoids := r.Calibration.Sigmoids
@@ -78,6 +80,9 @@ func (c *coupler) probabilities(decisions []float64, voted int) (p []float64, cl
 	case len(c.calibration.Marks) > 0:
 		c.setTwo(density(c.calibration.Marks, decisions[0]))
 		return c.p, voted
+	case c.calibration.Link != nil:
+		ScoresFrom(c.p, decisions)
+		c.calibration.Link.Probabilities(c.p)
 	case c.isSoftmax:
 		c.softmax(decisions)
 	case len(c.p) == 2:

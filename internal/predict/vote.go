@@ -43,6 +43,8 @@ type Rule struct {
 	Target data.Scaler
 	// Limits, if it is not nil, clamps that output first.
 	Limits *Limits
+	// Bend then turns the output u into u + Bend u^2.
+	Bend float64
 
 	// Positive is the one of two labels that a Value above 0 stands for. Empty means the first.
 	Positive string
@@ -150,6 +152,9 @@ func (v *Voter) consultProbabilities(p *Prediction, voted int) (class int) {
 func (v *Voter) regress(output float64) (Prediction, error) {
 	if l := v.rule.Limits; l != nil {
 		output = min(max(output, l.Low), l.High)
+	}
+	if v.rule.Bend != 0 {
+		output += v.rule.Bend * output * output
 	}
 	p := Prediction{Value: v.rule.Target.Invert(output)}
 	if !number.Finite(p.Value) {
