@@ -2,8 +2,6 @@ package svm
 
 import (
 	"errors"
-	"maps"
-	"slices"
 	"time"
 
 	"github.com/kernwright/kernwright/data"
@@ -82,10 +80,8 @@ func (s Settings) Check() error {
 	errs := []error{
 		number.NotNegative(diag.Cost, s.Cost),
 		number.NotNegative(diag.Tolerance, s.Tolerance),
-		number.NotNegative(diag.Threads, float64(s.Threads)),
-		number.NotNegative(diag.Memory, float64(s.Memory)),
-		number.NotNegative(diag.TimeLimit, s.TimeLimit.Seconds()),
-		problem.CheckClasses(s.Classes),
+		problem.CheckLimits(s.Threads, s.Memory, s.TimeLimit),
+		s.forProblem().Check(),
 	}
 	if s.Epsilon != nil {
 		errs = append(errs, number.NotNegative(diag.Epsilon, *s.Epsilon))
@@ -93,17 +89,8 @@ func (s Settings) Check() error {
 	if !(s.Nu >= 0 && s.Nu <= 1) {
 		errs = append(errs, diag.Errorf("%v must be above 0 and at most 1, not %v", diag.Nu, s.Nu))
 	}
-	for _, label := range slices.Sorted(maps.Keys(s.ClassWeights)) {
-		if w := s.ClassWeights[label]; w <= 0 || !number.Finite(w) {
-			err := diag.Errorf("the weight of class %q must be a positive finite number, not %v", label, w)
-			errs = append(errs, err)
-		}
-	}
 	if s.NoClassWeights && (s.Balanced || len(s.ClassWeights) > 0) {
 		errs = append(errs, diag.Errorf("%v does not go with other class weights", diag.NoClassWeights))
-	}
-	if s.Task < model.AutoTask || s.Task > model.Novelty {
-		errs = append(errs, diag.Errorf("unknown task %v", s.Task))
 	}
 	return errors.Join(errs...)
 }

@@ -61,11 +61,17 @@ func (p *Problem) RowWeights() []float64 {
 	if p.weights == nil && p.classFactors == nil && !p.Settings.Balanced {
 		return nil
 	}
+	weights := p.OwnWeights()
+	p.ApplyClassWeights(weights)
+	return weights
+}
+
+// OwnWeights returns each row's [Problem.Weight].
+func (p *Problem) OwnWeights() []float64 {
 	weights := make([]float64, p.Data.Len())
 	for row := range weights {
 		weights[row] = p.Weight(row)
 	}
-	p.ApplyClassWeights(weights)
 	return weights
 }
 

@@ -1,0 +1,110 @@
+package squares
+
+import (
+	"cmp"
+	"math/rand/v2"
+	"slices"
+
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/kernwright/kernwright/diag"
+	"github.com/kernwright/kernwright/internal/learn/problem"
+	"github.com/kernwright/kernwright/internal/learn/split"
+	"github.com/kernwright/kernwright/internal/seq"
+)
+
+const (
+	heldFolds    = 3 // of which one is held
+	mostHeldRows = 2000
+)
+
+// A Holdout sets some rows aside, to judge what is chosen on the others.
+type Holdout struct {
+	// Learning is in random order.
+	Learning []int
+	// Held has the rows of one group after another, and Sizes their numbers.
+	Held, Sizes []int
+	// Group has each row's, which the rows that must be held out together share.
+	Group []int
+}
+
+// HoldOut takes a third of the rows, or 2,000 at most, with each class in its share.
+func HoldOut(p *problem.Problem) (Holdout, error) {
+	n := p.Data.Len()
+	together := p.Together()
+	strata := p.Class
+	if strata == nil {
+		strata = make([]int, n)
+	}
+	fold := split.Folds(strata, together, heldFolds, p.Settings.Seed)
+
+	h := Holdout{Group: together}
+	if together == nil {
+		h.Group = seq.Range(0, n)
+	}
+	rng := rand.New(rand.NewPCG(p.Settings.Seed, 1))
+	turn := rng.Perm(n) // of each group
+	order := seq.Range(0, n)
+	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(turn[h.Group[a]], turn[h.Group[b]]) })
+	for _, group := range h.runs(order) {
+		h.add(group, fold[group[0]] == heldFolds-1 && len(h.Held)+len(group) <= mostHeldRows)
+	}
+	if len(h.Sizes) < 2 {
+		return h, diag.Errorf("the rows are copies of so few that none can be held out").At(p.Place())
+	}
+	rng.Shuffle(len(h.Learning), func(i, j int) { h.Learning[i], h.Learning[j] = h.Learning[j], h.Learning[i] })
+	return h, nil
+}
+
+// Sample returns about so many rows, which end with all the held ones.
+func (h Holdout) Sample(size int) []int {
+	learning := min(max(size-len(h.Held), len(h.Held)), len(h.Learning))
+	return slices.Concat(h.Learning[:learning], h.Held)
+}
+
+// Within returns a holdout of up to so many of the learning rows, of which it holds a third.
+func (h Holdout) Within(size int) Holdout {
+	chosen := slices.Clone(h.Learning[:min(size, len(h.Learning))])
+	slices.SortStableFunc(chosen, func(a, b int) int { return cmp.Compare(h.Group[a], h.Group[b]) })
+	inner := Holdout{Group: h.Group}
+	for i, group := range h.runs(chosen) {
+		inner.add(group, i%heldFolds == 0)
+	}
+	return inner
+}
+
+// runs cuts rows wherever the group changes.
+func (h Holdout) runs(rows []int) [][]int {
+	var runs [][]int
+	for len(rows) > 0 {
+		size := 1
+		for size < len(rows) && h.Group[rows[size]] == h.Group[rows[0]] {
+			size++
+		}
+		runs = append(runs, rows[:size])
+		rows = rows[size:]
+	}
+	return runs
+}
+
+func (h *Holdout) add(group []int, held bool) {
+	if held {
+		h.Held = append(h.Held, group...)
+		h.Sizes = append(h.Sizes, len(group))
+	} else {
+		h.Learning = append(h.Learning, group...)
+	}
+}
+
+// RelativeWeights returns weights with a mean of 1, or nil for none.
+func RelativeWeights(weights []float64) []float64 {
+	if weights == nil {
+		return nil
+	}
+	mean := stat.Mean(weights, nil)
+	relative := make([]float64, len(weights))
+	for i, w := range weights {
+		relative[i] = w / mean
+	}
+	return relative
+}
