@@ -1,8 +1,9 @@
 // Package kernwright is the root of a library of kernel machines in pure Go.
 //
 // Package data reads files and encodes their columns, and kernel describes a kernel.
-// Packages svm, tune and quadrature make models: by training, by a search, and by
-// compressing a large one or growing a small one. Package model predicts, saves and
+// Package auto makes a model with nothing to choose. Packages svm, ridge, tune and quadrature
+// make them by training, by a search, and by compressing a large one or growing a small one.
+// Package model predicts, saves and
 // loads, onnx exports, and metric scores. Package rkhs answers questions about a
 // kernel's function space, and diag holds the errors and notes of them all.
 package kernwright

@@ -22,7 +22,9 @@ import (
 
 const module = "github.com/kernwright/kernwright/"
 
-var publicPackages = []string{"data", "diag", "kernel", "metric", "model", "onnx", "quadrature", "rkhs", "svm", "tune"}
+var publicPackages = []string{
+	"auto", "data", "diag", "kernel", "metric", "model", "onnx", "quadrature", "ridge", "rkhs", "svm", "tune",
+}
 
 // surroundings declares what the snippets take for granted.
 const surroundings = `

@@ -60,6 +60,7 @@ func TestONNXRuntimeAgrees(t *testing.T) {
 	folder := t.TempDir()
 	trials := slices.Concat(featureTrials(), taskTrials(), limitTrials(), tableTrials(t), identityTrials(t))
 	trials = append(trials, listTrial(t))
+	trials = append(trials, learnedTrials(t)...)
 	path := func(i int, suffix string) string { return filepath.Join(folder, strconv.Itoa(i)+suffix) }
 	for i, c := range trials {
 		_, file := exported(t, c.model)

@@ -1,0 +1,256 @@
+package auto
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+
+	"github.com/kernwright/kernwright/data"
+	"github.com/kernwright/kernwright/internal/engine/projection"
+	"github.com/kernwright/kernwright/internal/engine/rows"
+	"github.com/kernwright/kernwright/internal/learn/problem"
+	"github.com/kernwright/kernwright/internal/learn/squares"
+	"github.com/kernwright/kernwright/internal/seq"
+)
+
+// mostNumbers is the most columns of numbers that each get a scale. Wider rows,
+// such as embeddings or text, have too many for a batch to judge, and share one.
+const mostNumbers = 400
+
+func isWide(p *problem.Problem) bool {
+	if p.Encoding.Inputs() == nil {
+		return p.Encoding.Features() > mostNumbers
+	}
+	inputs := usedInputs(p.Encoding)
+	numbers := 0
+	for _, input := range inputs {
+		if input.Categories == nil {
+			numbers++
+		}
+	}
+	columns := len(byColumn(inputs)) // of which a list is one
+	return numbers > mostNumbers && (columns == 1 || columns > mostNumbers)
+}
+
+// usedInputs returns the inputs that have features. An array's are named by position.
+func usedInputs(e *data.Encoding) []data.Input {
+	if inputs := e.Inputs(); inputs != nil {
+		return slices.DeleteFunc(inputs, func(input data.Input) bool { return !input.Used() })
+	}
+	inputs := make([]data.Input, e.Features())
+	for j := range inputs {
+		inputs[j] = data.Input{Name: strconv.Itoa(j + 1), Kind: "number"}
+	}
+	return inputs
+}
+
+// byColumn puts the elements of each list together.
+func byColumn(inputs []data.Input) [][]data.Input {
+	var columns [][]data.Input
+	for i, input := range inputs {
+		if i == 0 || input.List == "" || input.List != inputs[i-1].List {
+			columns = append(columns, nil)
+		}
+		columns[len(columns)-1] = append(columns[len(columns)-1], input)
+	}
+	return columns
+}
+
+// featuresOf returns the number of features that the encoding makes of a column that it uses.
+func featuresOf(input data.Input) int {
+	switch {
+	case input.Categories != nil:
+		return len(input.Categories)
+	case input.Gap != 0:
+		return 2
+	}
+	return 1
+}
+
+// A basis lists the functions of a row that a layer may weigh, its inputs.
+type basis struct {
+	x       *data.Matrix
+	sample  []int // the rows that stand for all
+	inputs  []input
+	columns []column
+}
+
+// An input is a feature as it is, a ramp or a wave on one, or a statistic of a category's level.
+type input struct {
+	kind inputKind
+	// unit has the feature, which for a statistic is that of the first level.
+	unit      projection.Unit
+	statistic *statistic
+}
+
+type inputKind int
+
+const (
+	featureInput inputKind = iota
+	rampInput
+	waveInput
+	statisticInput
+)
+
+// A column is one of the user's, as a layer sees it.
+type column struct {
+	name string
+	// number is nil unless the column has one that takes three values or more.
+	number *numberInputs
+	// Each block gives some coordinates, which share a scale.
+	blocks [][]weightedInput
+}
+
+func (c column) coordinates() int {
+	n := 0
+	if c.number != nil {
+		n++
+	}
+	for _, block := range c.blocks {
+		n += len(block)
+	}
+	return n
+}
+
+// A weightedInput gives a coordinate, whose spread the weight brings to about 1.
+type weightedInput struct {
+	input  int
+	weight float64
+}
+
+func newBasis(p *problem.Problem, targets squares.Targets, h squares.Holdout) *basis {
+	b := &basis{x: p.X, sample: h.Sample(sampleRows)}
+	inputs := usedInputs(p.Encoding)
+	limits := limitsFor(inputs)
+
+	first := 0 // the column's first feature
+	for _, elements := range byColumn(inputs) {
+		input := elements[0]
+		c := column{name: cmp.Or(input.List, input.Name)}
+		count := 0
+		for _, element := range elements {
+			count += featuresOf(element)
+		}
+		features := seq.Range(first, first+count)
+		switch {
+		case input.List != "":
+			b.addList(&c, features)
+		case input.Categories != nil:
+			b.addCategory(&c, features, limits.levels, targets, h)
+		default:
+			b.addNumber(&c, input, features, limits.ramps)
+		}
+		if c.number != nil || c.blocks != nil {
+			b.columns = append(b.columns, c)
+		}
+		first += len(features)
+	}
+	return b
+}
+
+// limits keep a layer's size within what a batch can afford.
+type limits struct{ ramps, levels int } // for each column
+
+func limitsFor(inputs []data.Input) limits {
+	const (
+		mostRamps, fewestRamps, allRamps    = 12, 4, 1200
+		mostLevels, fewestLevels, allLevels = 32, 4, 1280
+	)
+	categories := 0
+	for _, input := range inputs {
+		if input.Categories != nil {
+			categories++
+		}
+	}
+	numbers := len(inputs) - categories
+	return limits{
+		ramps:  min(max(allRamps/max(numbers, 1), fewestRamps), mostRamps),
+		levels: min(max(allLevels/max(categories, 1), fewestLevels), mostLevels),
+	}
+}
+
+func (b *basis) add(in input) int {
+	b.inputs = append(b.inputs, in)
+	return len(b.inputs) - 1
+}
+
+// values returns a feature on the sample.
+func (b *basis) values(feature int) []float64 {
+	values := make([]float64, len(b.sample))
+	for i, row := range b.sample {
+		values[i] = b.x.At(row, feature)
+	}
+	return values
+}
+
+// filler returns a function for one goroutine, which sets dst to a training row's inputs.
+func (b *basis) filler() func(dst []float64, row int) {
+	_, width := b.x.Dims()
+	scattered := make([]float64, width)
+	return func(dst []float64, row int) {
+		x := b.x.Row(row)
+		for j, v := range x.All() {
+			scattered[j] = v
+		}
+		for i, in := range b.inputs {
+			v := scattered[in.unit.Feature]
+			switch in.kind {
+			case featureInput:
+				dst[i] = v
+			case rampInput:
+				dst[i] = in.unit.Ramp(v)
+			case waveInput:
+				dst[i] = in.unit.Wave(v)
+			case statisticInput:
+				dst[i] = in.statistic.ofRow[row]
+			}
+		}
+		for j := range x.All() {
+			scattered[j] = 0
+		}
+	}
+}
+
+// projection returns the map that a model stores, given each input's pull on the coordinates.
+func (b *basis) projection(pulls [][]float64) *projection.Projection {
+	_, features := b.x.Dims()
+	p := new(projection.Projection)
+	ofFeatures := make([][]float64, features)
+	var ofRamps, ofWaves [][]float64
+	for i, in := range b.inputs {
+		if !slices.ContainsFunc(pulls[i], func(x float64) bool { return x != 0 }) {
+			continue
+		}
+		switch in.kind {
+		case featureInput:
+			addScaled(&ofFeatures[in.unit.Feature], 1, pulls[i])
+		case rampInput:
+			p.Ramps = append(p.Ramps, in.unit)
+			ofRamps = append(ofRamps, pulls[i])
+		case waveInput:
+			p.Waves = append(p.Waves, in.unit)
+			ofWaves = append(ofWaves, pulls[i])
+		case statisticInput:
+			for level, value := range in.statistic.ofLevel {
+				addScaled(&ofFeatures[in.unit.Feature+level], value, pulls[i])
+			}
+		}
+	}
+	all := slices.Concat(ofFeatures, ofRamps, ofWaves)
+	matrix := rows.NewBuilder(len(all), len(pulls[0]), 0, true)
+	for _, pull := range all {
+		matrix.Add(data.Row{Values: pull})
+	}
+	p.Map = rows.Compact(matrix.Matrix())
+	return p
+}
+
+// addScaled adds factor times x to a sum, which may be nil for zeros.
+func addScaled(sum *[]float64, factor float64, x []float64) {
+	if *sum == nil {
+		*sum = make([]float64, len(x))
+	}
+	for i, v := range x {
+		(*sum)[i] += factor * v
+	}
+}

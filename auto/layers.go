@@ -1,0 +1,211 @@
+package auto
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"github.com/kernwright/kernwright/data"
+	"github.com/kernwright/kernwright/internal/engine/gram"
+	"github.com/kernwright/kernwright/internal/engine/rows"
+	"github.com/kernwright/kernwright/internal/learn/evidence"
+	"github.com/kernwright/kernwright/internal/progress"
+	"github.com/kernwright/kernwright/kernel"
+)
+
+// The layers, as [Member] names them.
+const (
+	scalesLayer = "scales"
+	shapesLayer = "shapes"
+	denseLayer  = "dense"
+	rateLayer   = "rate"
+)
+
+// A recipe is a kernel, and the layer to learn under it. Each kernel is at rate 1.
+type recipe struct{ spec, layer string }
+
+// recipes differ in what they suit. Under l1, a small scale makes a kernel nearly additive, and
+// with shapes it finds thresholds as a tree does. The layered Gaussian suits smooth functions,
+// and l2 rough ones. The first is the slowest, and the one to keep if time runs out.
+var recipes = []recipe{
+	{spec: "gaussian,rate=1,depth=2", layer: denseLayer},
+	{spec: "l1,rate=1", layer: shapesLayer},
+	{spec: "l2,rate=1", layer: scalesLayer},
+	{spec: "gaussian,rate=1,depth=2", layer: shapesLayer},
+}
+
+// ascent is how every layer is learned. A batch is five tiles of the Cholesky factorisation.
+var ascent = evidence.Settings{
+	Steps:      50,
+	Batch:      480,
+	Rate:       0.15,
+	MixRate:    0.03,
+	ScalePrior: 1.5,
+	ShapePrior: 2,
+	MixPrior:   10,
+}
+
+const (
+	firstLogRidge = -2
+	// mostMixed is the most coordinates under a dense layer, whose parameters grow with their square.
+	mostMixed = 100
+)
+
+// A candidate is a kernel with its layer and its ridge, which is yet to be fitted.
+type candidate struct {
+	kernel    kernel.Kernel
+	layerName string
+	layer     *evidence.Layer // nil for the rows as they are
+	ridge     float64
+}
+
+// learnKernels returns the candidates, of which the first is the most likely to be good.
+func (f *fitter) learnKernels(ctx context.Context, meter *progress.Meter) ([]candidate, error) {
+	limited, cancel := f.clock.until(ctx, learningShare)
+	defer cancel()
+	if f.basis == nil || len(f.basis.columns) == 0 {
+		return f.chooseRate(ctx, limited, meter)
+	}
+	learned := make([][]candidate, len(recipes))
+	errs := make([]error, len(recipes))
+	f.host.Pool.Each(len(recipes), func(i int) {
+		learned[i], errs[i] = f.learn(limited, recipes[i], meter.Part(1/float64(len(recipes))))
+	})
+	for _, err := range errs {
+		if ranOut(ctx, err) {
+			f.notes.Add(hurried)
+		} else if err != nil {
+			return nil, err
+		}
+	}
+	return slices.Concat(learned...), nil
+}
+
+// learn follows a recipe. A dense layer starts from learned scales, which are a
+// candidate too. If ctx ends, it returns what it has reached along with the error.
+func (f *fitter) learn(ctx context.Context, r recipe, meter *progress.Meter) ([]candidate, error) {
+	k, err := kernel.Parse(r.spec)
+	if err != nil {
+		return nil, err
+	}
+	d := evidence.Data{
+		Rows:    f.holdout.Learning,
+		Inputs:  f.basis.filler(),
+		Targets: f.targets.Values,
+		Weights: f.weights,
+	}
+	start := f.basis.layer(r.layer == shapesLayer)
+	f.normalise(&start, k)
+	mixes := r.layer == denseLayer && start.Coordinates <= mostMixed && start.Coordinates > 1
+
+	s := ascent
+	s.Kernel = k
+	s.Seed = f.seed
+	s.Progress = meter
+	if mixes {
+		s.Progress = meter.Part(0.5)
+	}
+	fit, err := evidence.Learn(ctx, f.host, d, evidence.Fit{Layer: start, LogRidge: firstLogRidge}, s)
+	diagonal := candidate{kernel: k, layerName: r.layer, layer: &fit.Layer, ridge: fit.Ridge()}
+	if r.layer == denseLayer {
+		diagonal.layerName = scalesLayer
+	}
+	if err != nil || !mixes {
+		return []candidate{diagonal}, err
+	}
+
+	const refining = 1.0 / 3 // of the first rate, as the scales are nearly right
+	s.Rate *= refining
+	s.Progress = meter.PartOfRest(1)
+	mixed, err := evidence.Learn(ctx, f.host, d, evidence.Fit{Layer: fit.Layer.WithMix(), LogRidge: fit.LogRidge}, s)
+	dense := candidate{kernel: k, layerName: denseLayer, layer: &mixed.Layer, ridge: mixed.Ridge()}
+	return []candidate{diagonal, dense}, err
+}
+
+// layer returns a layer that gives every column about the same spread. With shapes, each of a
+// number's steps has its own factor. Without, a skewed number is a mix of its value and its rank.
+func (b *basis) layer(shapes bool) evidence.Layer {
+	l := evidence.Layer{Inputs: len(b.inputs)}
+	newShape := func() int {
+		l.Shapes = append(l.Shapes, 0)
+		return len(l.Shapes) - 1
+	}
+	// add gives a term to the coordinate and the scale that are next to be closed.
+	add := func(input int, weight float64, shape int) {
+		l.Terms = append(l.Terms, evidence.Term{
+			Input: input, Coordinate: l.Coordinates, Weight: weight, Scale: len(l.Scales), Shape: shape,
+		})
+	}
+	for _, c := range b.columns {
+		if n := c.number; n != nil {
+			switch {
+			case shapes:
+				for _, s := range n.steps {
+					add(s.input, math.Sqrt(s.byValue*s.byRank), newShape())
+				}
+			case n.skewed:
+				add(n.whole.input, n.whole.weight/2, newShape())
+				ranks := newShape()
+				for _, s := range n.steps {
+					add(s.input, s.byRank/2, ranks)
+				}
+			default:
+				add(n.whole.input, n.whole.weight, evidence.NoShape)
+			}
+			l.Coordinates++
+			l.Scales = append(l.Scales, 0)
+		}
+		for _, block := range c.blocks {
+			for _, in := range block {
+				add(in.input, in.weight, evidence.NoShape)
+				l.Coordinates++
+			}
+			l.Scales = append(l.Scales, 0)
+		}
+	}
+	return l
+}
+
+// normalise scales a layer so that a kernel has fallen to about 1/e at the rows' mean distance.
+func (f *fitter) normalise(l *evidence.Layer, k kernel.Kernel) {
+	const pairs = 300
+	sample := f.holdout.Learning[:min(pairs+1, len(f.holdout.Learning))]
+	points := f.points(l, sample)
+	var mean float64
+	for i := 1; i < len(sample); i++ {
+		mean += gram.Distance(points.Row(i-1), points.Row(i), k.Base() == kernel.L1) / float64(len(sample)-1)
+	}
+	if mean == 0 {
+		return
+	}
+	factor := 1 / (mean * k.Slope())
+	switch k.Base() {
+	case kernel.Gaussian:
+		factor = math.Sqrt(factor)
+	case kernel.L2:
+		factor *= math.Sqrt(mean)
+	}
+	for i := range l.Terms {
+		l.Terms[i].Weight *= factor
+	}
+}
+
+// points returns some training rows as a kernel sees them under a layer, which may be nil.
+func (f *fitter) points(l *evidence.Layer, chosen []int) *data.Matrix {
+	if l == nil {
+		return f.problem.X.Select(chosen)
+	}
+	const batchRows = 4096
+	d := l.Coordinates
+	points := make([]float64, len(chosen)*d)
+	f.host.Pool.Each((len(chosen)+batchRows-1)/batchRows, func(batch int) {
+		fill := f.basis.filler()
+		mapper := l.Mapper()
+		inputs := make([]float64, l.Inputs)
+		for i := batch * batchRows; i < min((batch+1)*batchRows, len(chosen)); i++ {
+			fill(inputs, chosen[i])
+			mapper.Apply(points[i*d:][:d], inputs)
+		}
+	})
+	return rows.Dense(len(chosen), d, points)
+}
