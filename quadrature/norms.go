@@ -25,7 +25,11 @@ func OutputNorms(ctx context.Context, m *model.Model, threads int) ([]Norms, err
 	if m == nil {
 		return nil, diag.Errorf("the model is nil")
 	}
-	found, err := norms.Of(ctx, m.Parts().Expansion, threads)
+	parts := m.Parts()
+	if len(parts.Blend) > 0 {
+		return nil, diag.Errorf("a blend lies in no one kernel's space")
+	}
+	found, err := norms.Of(ctx, parts.Expansion, threads)
 	if err != nil {
 		return nil, err
 	}

@@ -89,6 +89,7 @@ type compressor struct {
 
 	split   *holdOut
 	teacher *teacher
+	encoded *data.Matrix // the problem's rows, before any projection
 	problem *distil.Problem
 	fringe  *fringe      // nil unless a regressor of dense rows has a largest loss
 	shape   distil.Shape // of the problem
@@ -184,7 +185,9 @@ func (c *compressor) fit(
 	if err != nil {
 		return nil, err
 	}
-	parts, err := c.teacher.student(ctx, fitted.Net, c.problem.Train)
+	train := c.problem.Train
+	train.X = c.encoded
+	parts, err := c.teacher.student(ctx, fitted.Net, train)
 	if err != nil {
 		return nil, err
 	}
@@ -215,8 +218,7 @@ func (c *compressor) addTrial(ctx context.Context, parts model.Parts) (*model.Mo
 		}
 		loss = measuredLoss(certificate)
 	case c.problem != nil:
-		heldOut := c.problem.HeldOut
-		differences, err := c.teacher.compare(ctx, m, heldOut.X.Select(heldOut.Rows))
+		differences, err := c.teacher.compare(ctx, m, c.encoded.Select(c.problem.HeldOut.Rows))
 		if err != nil {
 			return nil, err
 		}

@@ -39,7 +39,9 @@ func (c *compressor) reserveProblem(given, entries int, dense bool) error {
 	if dense {
 		shape.Rows += c.syntheticCount(given, shape.Columns)
 	}
-	if !atomsAreRows(full.Expansion) {
+	if p := full.Expansion.Projection; p != nil {
+		c.budget.Hold(numberBytes * float64(shape.Rows*p.Coordinates()))
+	} else if !atomsAreRows(full.Expansion) {
 		shape.Pool = 2 * trial.Size(c.full) // as a wave is two
 	}
 	c.shape = shape

@@ -95,13 +95,13 @@ func wouldShowAtoms(rows int, full model.Parts) bool {
 	return isSVM(full) && float64(rows)*proportion >= enough
 }
 
-// isSVM reports whether a model's atoms are support vectors. An imported model may be one
-// that was compressed and exported. Then its weights miss the dual's constraint: to sum
+// isSVM reports whether a model's atoms are support vectors, as all of a kernel ridge's rows are. An imported
+// model may be one that was compressed and exported. Then its weights miss the dual's constraint: to sum
 // to zero, or for a novelty detector to be positive.
 func isSVM(full model.Parts) bool {
 	const rounding = 1e-6
-	if full.Training.Method != "import" {
-		return full.Training.Method == ""
+	if method := full.Training.Method; method != "import" {
+		return method == "" || method == "ridge"
 	}
 	return !slices.ContainsFunc(full.Expansion.Outputs, func(o model.Output) bool {
 		if full.Task == model.Novelty {
@@ -113,5 +113,5 @@ func isSVM(full model.Parts) bool {
 
 // atomsAreRows reports whether an expansion's atoms are points of the data's space.
 func atomsAreRows(e model.Expansion) bool {
-	return e.Feature == model.Section && e.Kernel.Base() != kernel.Precomputed
+	return e.Feature == model.Section && e.Kernel.Base() != kernel.Precomputed && e.Projection == nil
 }

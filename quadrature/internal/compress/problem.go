@@ -48,12 +48,18 @@ func (c *compressor) prepareProblem(ctx context.Context) error {
 	}
 	n, _ := x.Dims()
 	train, heldOut := holdOutLast(slices.Concat(order, seq.Range(givenCount, n)))
-	sample := distil.Sample{X: x, Y: targets, Outputs: targetCount(full)}
+	c.encoded = x
+	points := c.points(x)
+	pool, err := c.candidates(given, points, order)
+	if err != nil {
+		return err
+	}
+	sample := distil.Sample{X: points, Y: targets, Outputs: targetCount(full)}
 	c.problem = &distil.Problem{
 		Train:     sample.WithRows(train),
 		HeldOut:   sample.WithRows(heldOut),
 		Classes:   c.teacher.softmax,
-		Pool:      candidates(full.Expansion, given, order),
+		Pool:      pool,
 		KeepWidth: c.settings.KeepRate || full.Expansion.Feature != model.Section,
 		Seed:      c.settings.Seed,
 		Threads:   c.settings.Threads,
@@ -113,11 +119,15 @@ func holdOutLast(all []int) (train, heldOut []int) {
 
 // candidates returns the given rows in the given order, if atoms are rows. Otherwise it
 // returns the full model's own atoms from the heaviest, stored as those rows are.
-func candidates(e model.Expansion, given *data.Matrix, order []int) distil.Units {
+func (c *compressor) candidates(given, points *data.Matrix, order []int) (distil.Units, error) {
+	e := c.full.Parts().Expansion
+	if e.Projection != nil {
+		return c.projectedCandidates(points, order)
+	}
 	u := distil.Units{Feature: e.Feature, Kernel: e.Kernel}
 	if atomsAreRows(e) {
 		u.Atoms = given.Select(order[:min(len(order), distil.MaxCandidates)])
-		return u
+		return u, nil
 	}
 	var picked []int
 	for _, j := range heaviestFirst(e) {
@@ -132,7 +142,7 @@ func candidates(e model.Expansion, given *data.Matrix, order []int) distil.Units
 	}
 	_, columns := e.Atoms.Dims()
 	u.Atoms = rows.Reshape(e.Atoms.Select(picked), columns, 0, given.Sparse())
-	return u
+	return u, nil
 }
 
 // heaviestFirst orders an expansion's atoms by the total size of their weights.

@@ -10,7 +10,6 @@ import (
 	"github.com/kernwright/kernwright/internal/engine/rows"
 	"github.com/kernwright/kernwright/internal/learn/split"
 	"github.com/kernwright/kernwright/internal/seq"
-	"github.com/kernwright/kernwright/model"
 )
 
 // A sample is a dataset as the full model sees it, in groups that are independent of each other.
@@ -31,7 +30,7 @@ func (c *compressor) newSample(d *data.Dataset, rng *rand.Rand) (*sample, error)
 	if err != nil {
 		return nil, err
 	}
-	if e := full.Expansion; e.Feature == model.Section && gram.OutOfRange(e.Kernel, e.Atoms, x) {
+	if e := full.Expansion; atomsAreRows(e) && gram.OutOfRange(e.Kernel, e.Atoms, x) {
 		return nil, diag.Errorf(
 			"most rows lie far from every atom, where any two models agree, so a certificate would mean nothing").
 			At(diag.Place{File: d.Name()}).

@@ -22,6 +22,7 @@ func (t *teacher) student(ctx context.Context, net distil.Net, sample distil.Sam
 		Method:      "compress",
 		Rows:        t.parts.Training.Rows,
 		Nu:          t.parts.Training.Nu,
+		Scales:      t.parts.Training.Scales,
 		AtomsBefore: trial.Size(t.model),
 	}
 	if t.softmax {
@@ -29,10 +30,16 @@ func (t *teacher) student(ctx context.Context, net distil.Net, sample distil.Sam
 	} else {
 		parts.Expansion = net.Expansion(1)
 	}
+	parts.Expansion.Projection = t.parts.Expansion.Projection
+	parts.Blend = nil
+	if parts.Bend != 0 { // the targets were bent already
+		parts.Bend = 0
+		parts.Limits = nil
+	}
 	if parts.Task == model.Regress && parts.Limits == nil && !extrapolates(parts.Expansion) {
 		parts.Limits = trial.Limits(sample.Y)
 	}
-	if parts.Task != model.Classify || parts.Calibration == nil {
+	if parts.Task != model.Classify || parts.Calibration == nil || hasLink(parts) {
 		return parts, nil
 	}
 	small, err := model.New(parts)

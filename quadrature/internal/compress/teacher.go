@@ -64,7 +64,13 @@ func newTeacher(ctx context.Context, parts model.Parts, x *data.Matrix, threads 
 }
 
 // learnsScores reports whether a model's targets are a softmax of class scores.
-func learnsScores(p model.Parts) bool { return p.Task == model.Classify && !keepsPairs(p) }
+func learnsScores(p model.Parts) bool {
+	return p.Task == model.Classify && !hasLink(p) && !keepsPairs(p)
+}
+
+// hasLink reports whether a classifier's outputs estimate its probabilities. They are then smooth,
+// and are the targets as they stand, so that the link serves the small model too.
+func hasLink(p model.Parts) bool { return p.Calibration != nil && p.Calibration.Link != nil }
 
 // keepsPairs reports whether a classifier's targets are its pairs' outputs. Those of a
 // dot-product kernel lie in a space so small that a few atoms may match them exactly.
@@ -103,6 +109,9 @@ func (t *teacher) appendTargets(ctx context.Context, y []float64, x *data.Matrix
 		case t.softmax:
 			classScores(scores, p.Decisions, class)
 			softmax(scores, t.gain)
+			y = append(y, scores...)
+		case t.parts.PerClass:
+			predict.ScoresFrom(scores, p.Decisions)
 			y = append(y, scores...)
 		case t.parts.Task == model.Classify:
 			y = append(y, p.Decisions...)

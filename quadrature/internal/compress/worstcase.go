@@ -17,7 +17,7 @@ import (
 func worstCase(ctx context.Context, full, small model.Parts, threads int) (*float64, error) {
 	k := full.Expansion.Kernel
 	bounded := full.Expansion.Feature == model.Section && k.Base().ShiftInvariant()
-	if !bounded || k.Rate() != small.Expansion.Kernel.Rate() {
+	if !bounded || full.Learned() || k.Rate() != small.Expansion.Kernel.Rate() {
 		return nil, nil
 	}
 	f, g := byPairs(full), byPairs(small)

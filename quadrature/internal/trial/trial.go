@@ -29,8 +29,13 @@ func Sort(trials []Trial) {
 
 // Size returns the number of a model's atoms.
 func Size(m *model.Model) int {
-	atoms, _ := m.Parts().Expansion.Atoms.Dims()
-	return atoms
+	parts := m.Parts()
+	size := 0
+	for _, e := range parts.Expansions() {
+		atoms, _ := e.Atoms.Dims()
+		size += atoms
+	}
+	return size
 }
 
 // CountAtoms returns "1 atom", "2 atoms" and so on.

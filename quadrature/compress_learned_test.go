@@ -1,0 +1,59 @@
+package quadrature_test
+
+import (
+	"fmt"
+	"math"
+	"testing"
+
+	"github.com/kernwright/kernwright/auto"
+	"github.com/kernwright/kernwright/data"
+	"github.com/kernwright/kernwright/internal/testkit"
+	"github.com/kernwright/kernwright/model"
+	"github.com/kernwright/kernwright/quadrature"
+)
+
+func TestASmallModelFollowsABlendOverLearnedLayers(t *testing.T) {
+	for _, classes := range []int{0, 3} {
+		draw := func(seed uint64) *data.Dataset {
+			rng := testkit.Rand(seed)
+			x := testkit.Matrix(rng, 240, 2, 1)
+			y := testkit.Wave(rng, x, 0.1)
+			if classes == 0 {
+				return testkit.Must(data.FromMatrix(x).WithTarget(y))
+			}
+			labels := make([]string, len(y))
+			for i, v := range y {
+				labels[i] = fmt.Sprint("c", min(max(int((v+1)/2*float64(classes)), 0), classes-1))
+			}
+			return testkit.Must(data.FromMatrix(x).WithLabels(labels))
+		}
+		full, _, err := auto.Fit(t.Context(), draw(1), auto.Settings{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		small, _, err := quadrature.Compress(t.Context(), full, draw(1), quadrature.Settings{Atoms: 24})
+		if err != nil {
+			t.Fatal(err)
+		}
+		var answers [2][]model.Prediction
+		for i, m := range []*model.Model{full, small} {
+			m = testkit.Must(m.WithProbabilities())
+			answers[i], _, err = m.Predict(t.Context(), draw(2), model.PredictOptions{})
+			if err != nil {
+				t.Fatal(err)
+			}
+		}
+		var gap float64
+		for row, want := range answers[0] {
+			got := answers[1][row]
+			gap += math.Abs(got.Value - want.Value)
+			for c, p := range want.Probabilities {
+				gap += math.Abs(got.Probabilities[c]-p) / 2
+			}
+		}
+		parts := small.Parts()
+		if atoms, _ := parts.Expansion.Atoms.Dims(); atoms > 24 || parts.Blend != nil || gap/240 > 0.06 {
+			t.Errorf("%d classes: %d atoms are %v from the full model on average", classes, atoms, gap/240)
+		}
+	}
+}
