@@ -121,7 +121,7 @@ func (a *app) root() *cobra.Command {
 	flags.BoolVarP(&a.quiet, "quiet", "q", false, "show no progress and no notes; warnings stay")
 	flags.UintVar(&a.threads, "threads", 0, "number of threads (default: every core)")
 	root.AddCommand(
-		a.demo(),
+		a.demo(), a.auto(),
 		a.train(), a.tune(), a.grow(), a.compress(),
 		a.predict(), a.eval(), a.inspect(), a.export(),
 		a.thin(), a.mmd(), a.kernel(),

@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/kernwright/kernwright/auto"
 	"github.com/kernwright/kernwright/cmd/internal/measure"
 	"github.com/kernwright/kernwright/cmd/internal/report"
 	"github.com/kernwright/kernwright/data"
@@ -41,7 +42,7 @@ func (a *app) demo() *cobra.Command {
 	var f demoFlags
 	command := &cobra.Command{
 		Use:   "demo",
-		Short: "Tune, train and compress a model on generated data",
+		Short: "Learn a kernel, tune an SVM and compress it, on generated data",
 		Args:  arguments(),
 		RunE:  work(func(ctx context.Context, _ []string) error { return a.runDemo(ctx, f) }),
 	}
@@ -51,8 +52,8 @@ func (a *app) demo() *cobra.Command {
 
 func (a *app) runDemo(ctx context.Context, f demoFlags) error {
 	rng := rand.New(rand.NewPCG(f.seed, 0))
-	trainText := spirals(rng)
-	testText := spirals(rng)
+	trainText := spirals(rng, 0)
+	testText := spirals(rng, 0)
 	train, err := data.Read(bytes.NewReader(trainText), report.DemoTrainData, data.ReadOptions{})
 	if err != nil {
 		return err
@@ -62,6 +63,10 @@ func (a *app) runDemo(ctx context.Context, f demoFlags) error {
 		return err
 	}
 
+	learned, err := a.demoAuto(ctx, rng, f.seed)
+	if err != nil {
+		return err
+	}
 	full, tuned, err := a.demoTune(ctx, train, f.seed)
 	if err != nil {
 		return err
@@ -84,23 +89,71 @@ func (a *app) runDemo(ctx context.Context, f demoFlags) error {
 			return err
 		}
 	}
-	return a.show(report.Demo{Rows: demoRows, Tune: tuned, Compress: compressed, Folder: f.folder})
+	return a.show(report.Demo{Rows: demoRows, Auto: learned, Tune: tuned, Compress: compressed, Folder: f.folder})
 }
 
-// spirals returns CSV of points near three interleaved arms.
-func spirals(rng *rand.Rand) []byte {
+// spirals returns CSV of points near three interleaved arms, with so many columns of noise in front.
+func spirals(rng *rand.Rand, useless int) []byte {
 	const twist, noise = 7, 0.06 // radians from the centre to the rim, and a standard deviation
 	arms := []string{"red", "green", "blue"}
-	table := []byte(demoHeader)
+	var table []byte
+	for j := range useless {
+		table = fmt.Appendf(table, "noise%d,", j+1)
+	}
+	table = append(table, demoHeader...)
 	for i := range demoRows {
 		arm := i % len(arms)
 		radius := math.Sqrt(rng.Float64())
 		sin, cos := math.Sincos(2*math.Pi*float64(arm)/float64(len(arms)) + twist*radius)
 		x := radius*cos + noise*rng.NormFloat64()
 		y := radius*sin + noise*rng.NormFloat64()
+		for range useless {
+			table = fmt.Appendf(table, "%.4f,", rng.NormFloat64())
+		}
 		table = fmt.Appendf(table, "%.4f,%.4f,%s\n", x, y, arms[arm])
 	}
 	return table
+}
+
+// demoAuto hides the spirals among useless columns, and scores auto there beside an SVM of one rate.
+func (a *app) demoAuto(ctx context.Context, rng *rand.Rand, seed uint64) (report.DemoAuto, error) {
+	const useless = 4
+	r := report.DemoAuto{UselessColumns: useless}
+	train, err := data.Read(bytes.NewReader(spirals(rng, useless)), report.DemoTrainData, data.ReadOptions{})
+	if err != nil {
+		return r, err
+	}
+	test, err := data.Read(bytes.NewReader(spirals(rng, useless)), report.DemoTestData, data.ReadOptions{})
+	if err != nil {
+		return r, err
+	}
+	threads := int(a.threads)
+	plain, _, err := svm.Train(ctx, train, svm.Settings{Seed: seed, Threads: threads})
+	if err != nil {
+		return r, err
+	}
+	learning := a.begin("learning")
+	m, fitted, err := auto.Fit(ctx, train, auto.Settings{Seed: seed, Threads: threads, Progress: learning.progress})
+	r.Seconds = learning.end()
+	if err != nil {
+		return r, err
+	}
+	r.Scales = m.Parts().Training.Scales
+	r.Score = fitted.Score
+	r.Accuracy, err = accuracy(ctx, m, test, threads)
+	if err != nil {
+		return r, err
+	}
+	r.PlainAccuracy, err = accuracy(ctx, plain, test, threads)
+	return r, err
+}
+
+func accuracy(ctx context.Context, m *model.Model, d *data.Dataset, threads int) (float64, error) {
+	e, err := m.Evaluate(ctx, d, model.PredictOptions{Threads: threads})
+	if err != nil {
+		return 0, err
+	}
+	return e.Classification.Accuracy, nil
 }
 
 func (a *app) demoTune(ctx context.Context, train *data.Dataset, seed uint64) (*model.Model, report.Tune, error) {

@@ -64,12 +64,17 @@ func mark(dst *byte, o *data.ReadOptions) parser {
 	}
 }
 
-// addEncodingFlags adds the flags of a command that chooses how columns become features.
-func addEncodingFlags(command *cobra.Command, o *data.ReadOptions, scale *data.Scale) {
+// addColumnFlags adds the flags that override the guesses about columns.
+func addColumnFlags(command *cobra.Command, o *data.ReadOptions) {
 	flags := command.Flags()
 	flags.StringSliceVar(&o.Keep, "keep", nil, "`columns` to use although they look like identifiers or are constant")
 	flags.StringSliceVar(&o.Categorical, "categorical", nil,
 		"`columns` whose values are categories, whatever they look like")
+}
+
+// addEncodingFlags adds the flags of a command that chooses how columns become features.
+func addEncodingFlags(command *cobra.Command, o *data.ReadOptions, scale *data.Scale) {
+	addColumnFlags(command, o)
 	option(command, "scale", "scale", "auto, none, minmax or standard (default auto)",
 		text(scale.UnmarshalText), "auto", "none", "minmax", "standard")
 }

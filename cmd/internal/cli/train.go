@@ -16,18 +16,27 @@ type trainFlags struct {
 	output   string
 	read     data.ReadOptions
 	settings svm.Settings
+	ridge    float64 // 0 for an SVM
 	limit    timeLimit
 }
 
 func (f *trainFlags) add(command *cobra.Command) {
 	command.Flags().StringVarP(&f.output, "output", "o", "", "the `file` to write the model to")
 	addSVMFlags(command, &f.read, &f.settings)
+	option(command, "ridge", "number", "fit kernel ridge in place of an SVM, with this on the matrix's diagonal",
+		positive(&f.ridge))
+	for _, flag := range []string{"cost", "nu", "epsilon"} {
+		command.MarkFlagsMutuallyExclusive("ridge", flag)
+	}
 	f.limit.add(command, "stop after so long, and keep the model reached")
 }
 
 func (f *trainFlags) check() error {
 	if err := checkModelFlag(f.output); err != nil {
 		return err
+	}
+	if f.ridge != 0 {
+		return f.ridgeSettings().Check()
 	}
 	return f.settings.Check()
 }
@@ -36,8 +45,8 @@ func (a *app) train() *cobra.Command {
 	var f trainFlags
 	command := &cobra.Command{
 		Use:   "train DATA -o MODEL",
-		Short: "Train a support vector machine",
-		Long: `Train a support vector machine.
+		Short: "Train a support vector machine, or kernel ridge",
+		Long: `Train a support vector machine, or with --ridge, kernel ridge.
 
 DATA is delimited text, LIBSVM text, Parquet, xlsx, .npy, .npz, IDX or a CIFAR-10
 batch, compressed or not; - is standard input.
@@ -69,6 +78,9 @@ func (a *app) runTrain(ctx context.Context, path string, f trainFlags) error {
 	f.settings.Threads = int(a.threads)
 	f.settings.TimeLimit = timeLeft(limited)
 	f.settings.Progress = freeingProgress(training, f.settings.Memory)
+	if f.ridge != 0 {
+		return a.trainRidge(ctx, d, f, training, readSeconds)
+	}
 	m, trained, err := svm.Train(ctx, d, f.settings)
 	fitSeconds := training.end()
 	if err != nil {

@@ -25,7 +25,7 @@ type Norms struct {
 // LargestNorms returns a model's norms.
 func LargestNorms(ctx context.Context, m *model.Model, threads int) (Norms, error) {
 	parts := m.Parts()
-	if normsTakeLong(parts) {
+	if parts.Learned() || normsTakeLong(parts) {
 		return Norms{}, nil
 	}
 	outputs, err := quadrature.OutputNorms(ctx, m, threads)
@@ -47,7 +47,7 @@ func LargestNorms(ctx context.Context, m *model.Model, threads int) (Norms, erro
 // normsTakeLong reports whether the model is an SVM with too many pairs of atoms.
 // Models that were compressed or grown are small, and are always measured.
 func normsTakeLong(parts model.Parts) bool {
-	if method := parts.Training.Method; method != "" && method != "import" {
+	if method := parts.Training.Method; method != "" && method != "import" && method != "ridge" && method != "auto" {
 		return false
 	}
 	atoms, _ := parts.Expansion.Atoms.Dims()

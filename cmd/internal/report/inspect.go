@@ -25,6 +25,10 @@ func (r Inspect) WriteText(t *Text) {
 		t.Linef("kernel norm\t%.6g%s", *r.KernelNorm, whose)
 	}
 	r.writeDifference(t)
+	if len(r.Scales) > 0 {
+		t.Blank()
+		t.Table(scaleTable(r.Scales, len(r.Scales)))
+	}
 	if len(r.Inputs) > 0 {
 		t.Blank()
 		t.Linef("column\tread as")

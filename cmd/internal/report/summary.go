@@ -24,7 +24,10 @@ type Summary struct {
 	Method      string        `json:"method,omitempty"`
 	Rows        int           `json:"rows,omitempty"`
 	AtomsBefore int           `json:"atoms_before,omitempty"`
-	// Training is nil unless the model is an SVM that was trained here.
+	// Kernels lists those that lie over a learned layer.
+	Kernels []kernel.Kernel     `json:"kernels,omitempty"`
+	Scales  []model.ColumnScale `json:"scales,omitempty"`
+	// Training is nil unless the model is an SVM or a kernel ridge that was trained here.
 	*model.Training
 	Certificate *model.Certificate `json:"certificate,omitempty"`
 	Estimate    *model.Estimate    `json:"estimate,omitempty"`
@@ -33,16 +36,15 @@ type Summary struct {
 // Summarise returns a model's summary.
 func Summarise(m *model.Model) Summary {
 	p := m.Parts()
-	atoms, features := p.Expansion.Atoms.Dims()
 	s := Summary{
 		Task:        p.Task,
 		Labels:      p.Labels,
 		Positive:    p.Positive,
-		Features:    features,
+		Features:    p.Encoding.Features(),
 		Scaling:     p.Encoding.String(),
 		Feature:     p.Expansion.Feature,
 		Kernel:      p.Expansion.Kernel,
-		Atoms:       atoms,
+		Scales:      p.Training.Scales,
 		Probability: p.Calibration != nil,
 		Method:      p.Training.Method,
 		Rows:        p.Training.Rows,
@@ -50,7 +52,14 @@ func Summarise(m *model.Model) Summary {
 		Certificate: p.Certificate,
 		Estimate:    p.Estimate,
 	}
-	if s.Method == "" {
+	for _, e := range p.Expansions() {
+		atoms, _ := e.Atoms.Dims()
+		s.Atoms += atoms
+		if e.Projection != nil {
+			s.Kernels = append(s.Kernels, e.Kernel)
+		}
+	}
+	if s.Method == "" || s.Method == "ridge" {
 		s.Training = &p.Training
 	}
 	return s
@@ -83,14 +92,23 @@ func (s Summary) writeSummary(t *Text) {
 	} else {
 		t.Linef("data\t%d features, %s", s.Features, s.Scaling)
 	}
-	if s.Feature == model.Section {
+	switch {
+	case s.Kernels != nil:
+		t.Linef("kernels\t%s, over learned layers", kernelList(s.Kernels))
+	case s.Feature == model.Section:
 		t.Linef("kernel\t%v (the rate applies to the features after scaling)", s.Kernel)
-	} else {
+	default:
 		t.Linef("feature\t%s", s.atomKind())
 	}
 	switch s.Method {
 	case "":
 		s.writeSVM(t)
+	case "ridge":
+		t.Linef("ridge\t%g", s.Ridge)
+		t.Linef("atoms\t%d", s.Atoms)
+		t.Linef("converged\t%s: residual %.3g", yesOrNo(s.Converged), s.Residual)
+	case "auto":
+		t.Linef("atoms\t%d", s.Atoms)
 	case "import":
 		t.Linef("atoms\t%d, imported", s.Atoms)
 	case "compress":
@@ -122,12 +140,23 @@ func (s Summary) writeSVM(t *Text) {
 	if svm.ClassWeights != nil {
 		settings = append(settings, fmt.Sprintf("times %.4g by class", svm.ClassWeights))
 	}
-	converged := "no"
-	if svm.Converged {
-		converged = "yes"
-	}
 	t.Linef("%s\t%s", name, strings.Join(settings, ", "))
 	t.Linef("atoms\t%d", s.Atoms)
 	t.Linef("converged\t%s: KKT gap %.3g at tolerance %g, objective %.8g",
-		converged, svm.KKTGap, svm.Tolerance, svm.Objective)
+		yesOrNo(svm.Converged), svm.KKTGap, svm.Tolerance, svm.Objective)
+}
+
+func yesOrNo(yes bool) string {
+	if yes {
+		return "yes"
+	}
+	return "no"
+}
+
+func kernelList(kernels []kernel.Kernel) string {
+	specs := make([]string, len(kernels))
+	for i, k := range kernels {
+		specs[i] = k.String()
+	}
+	return strings.Join(specs, " + ")
 }
