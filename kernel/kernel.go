@@ -67,7 +67,13 @@ type Kernel struct {
 	offset float64
 	// zeroOffset tells an offset that was given as 0 from one that is left, with the rate, for training to choose.
 	zeroOffset bool
+	// named tells a kernel that was parsed, and has no rate, from the zero value.
+	named bool
 }
+
+// Given reports whether k is a choice, such as [Parse] makes even of "gaussian", and not
+// the zero value. Training treats those two alike, but a search keeps to a base that is given.
+func (k Kernel) Given() bool { return k.named || k.rate != 0 || k.depth != 0 }
 
 // Base returns the kernel under the layers.
 func (k Kernel) Base() Base { return k.base }
@@ -96,6 +102,7 @@ func (k Kernel) WithRate(rate float64) (Kernel, error) {
 	}
 	k.rate = rate
 	k.zeroOffset = false
+	k.named = false
 	return k, nil
 }
 

@@ -68,6 +68,7 @@ func parse(spec string) (Kernel, error) {
 		k.depth = 1
 	}
 	k.zeroOffset = given["offset"] && k.offset == 0 && k.rate == 0
+	k.named = k.rate == 0
 	return k, k.check()
 }
 

@@ -15,7 +15,7 @@ import (
 type chain struct {
 	Selection int     `json:"study"`
 	Folds     []int   `json:"folds"`  // which have the same features
-	Points    []point `json:"points"` // of one depth, in order
+	Points    []point `json:"points"` // of one grid, in order
 }
 
 func (c chain) fits() int { return len(c.Folds) * len(c.Points) }
@@ -44,7 +44,7 @@ func (sel *selection) makeChains(points []point) []chain {
 func chainLength(points []point) int {
 	for n := 1; n < len(points); n++ {
 		full := n >= chainPoints && !points[n].sameKernel(points[n-1])
-		if full || points[n].Depth != points[0].Depth {
+		if full || !points[n].sameGrid(points[0]) {
 			return n
 		}
 	}
@@ -108,7 +108,7 @@ func (r *chainRun) run(ctx context.Context, points []point) [][]outcome {
 func (r *chainRun) runKernel(ctx context.Context, points []point, outcomes [][]outcome) {
 	budget := r.budget
 	budget.Once = len(points)*len(r.folds) == 1 && r.calibrated == nil
-	session, openErr := r.features.open(r.search.settingsAt(points[0]).Kernel, budget)
+	session, openErr := r.features.open(points[0].Base, r.search.settingsAt(points[0]).Kernel, budget)
 	if openErr == nil {
 		defer session.Close()
 	}

@@ -40,6 +40,9 @@ func (s *search) describe() map[string]string {
 	if len(given.Classes) > 0 {
 		description["classes"] = fmt.Sprintf("%q", given.Classes)
 	}
+	if s.comparesBases() {
+		description["bases"] = fmt.Sprint(s.bases())
+	}
 	if s.format == 1 {
 		s.asRecorded(description)
 	}

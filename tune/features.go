@@ -2,6 +2,7 @@ package tune
 
 import (
 	"context"
+	"maps"
 	"reflect"
 	"slices"
 
@@ -15,8 +16,8 @@ import (
 // features are the rows under one encoding, with the distances between them.
 type features struct {
 	problem *problem.Problem
-	shared  *fit.Shared // nil if distances are too cheap to share
-	err     error       // from encoding the rows; it fails every fit
+	shared  map[int]*fit.Shared // by base; empty if distances are too cheap to share
+	err     error               // from encoding the rows; it fails every fit
 }
 
 // featuresOf returns the features of a fold. Whoever stores distances in them closes them.
@@ -32,53 +33,69 @@ func (s *search) featuresOf(f *fold) *features {
 }
 
 func (s *search) newFeatures(p *problem.Problem) *features {
-	if s.validation == nil {
-		return &features{problem: p, shared: fit.Share(p, nil)}
+	f := &features{problem: p, shared: map[int]*fit.Shared{}}
+	var validation *data.Matrix
+	if s.validation != nil {
+		validation, _, f.err = p.Encoding.Apply(s.validation.rows)
 	}
-	x, _, err := p.Encoding.Apply(s.validation.rows)
-	if err != nil {
-		return &features{err: err}
+	if f.err != nil {
+		return f
 	}
-	return &features{problem: p, shared: fit.Share(p, x)}
+	for base, k := range s.bases() {
+		if shared := fit.Share(p, k, validation); shared != nil {
+			f.shared[base] = shared
+		}
+	}
+	return f
 }
 
-func (f *features) open(k kernel.Kernel, b fit.Budget) (*fit.Session, error) {
+func (f *features) open(base int, k kernel.Kernel, b fit.Budget) (*fit.Session, error) {
 	if f.err != nil {
 		return nil, f.err
 	}
-	b.Shared = f.shared
+	b.Shared = f.shared[base]
 	return fit.Open(f.problem, k, b)
 }
 
 // bytes returns the memory that the stored distances take.
 func (f *features) bytes() int64 {
-	if f.shared == nil {
-		return 0
+	var total int64
+	for _, shared := range f.shared {
+		total += shared.Distances.Bytes()
 	}
-	return f.shared.Distances.Bytes()
+	return total
 }
 
 func (f *features) close() {
-	if f.shared != nil {
-		f.shared.Distances.Close()
+	for _, shared := range f.shared {
+		shared.Distances.Close()
 	}
 }
 
-// storeDistances stores f's distances, if the chains have kernels enough to repay
-// that, as far as the tables stay within the limit.
+// storeDistances stores f's distances under each base of which the chains have kernels enough
+// to repay that, as far as the tables stay within the limit. It drops those of a base that they lack.
 func (s *search) storeDistances(ctx context.Context, f *features, chains []chain, limit int64) error {
 	const leastKernels = 3
-	var points []point
+	kernels := map[int][]point{} // by base
 	for _, c := range chains {
-		points = append(points, c.Points...)
+		base := c.Points[0].Base
+		kernels[base] = slices.CompactFunc(append(kernels[base], c.Points...), point.sameKernel)
 	}
-	kernels := slices.CompactFunc(points, point.sameKernel)
-	if f.shared == nil || len(kernels) < leastKernels {
-		return nil
+	for base, shared := range f.shared {
+		if kernels[base] == nil {
+			shared.Distances.Close()
+		}
 	}
-	for _, p := range kernels {
-		if err := f.shared.Distances.Fill(ctx, s.settingsAt(p).Kernel, s.budget.Pool, limit); err != nil {
-			return err
+	for _, base := range slices.Sorted(maps.Keys(f.shared)) {
+		if len(kernels[base]) < leastKernels {
+			continue
+		}
+		distances := f.shared[base].Distances
+		otherTables := f.bytes() - distances.Bytes()
+		for _, p := range kernels[base] {
+			if err := distances.Fill(ctx, s.settingsAt(p).Kernel, s.budget.Pool, limit-otherTables); err != nil {
+				return err
+			}
 		}
 	}
 	return nil

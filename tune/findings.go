@@ -40,8 +40,8 @@ func (s *search) noteFailures(cells []Cell) {
 	}
 	if len(failed) > 0 {
 		first := failed[0]
-		s.notes.Add(diag.Warnf("%d of %d cells failed; the first, at depth %d, rate %.4g and cost %.4g: %v",
-			len(failed), len(cells), first.Depth, first.Rate, first.Cost, first.Err))
+		s.notes.Add(diag.Warnf("%d of %d cells failed; the first, %v at depth %d, rate %.4g and cost %.4g: %v",
+			len(failed), len(cells), first.Base, first.Depth, first.Rate, first.Cost, first.Err))
 	}
 	if stalled > 0 {
 		s.notes.Add(diag.Warnf("%d of %d cells did not converge, so their scores are rough", stalled, len(cells)))
@@ -49,7 +49,7 @@ func (s *search) noteFailures(cells []Cell) {
 }
 
 func (s *search) noteEdges(best point) {
-	for i, a := range s.gridAt(best.Depth).axes {
+	for i, a := range s.gridOf(best).axes {
 		x := best.Log2[i]
 		if a.low < a.high && (x == a.low || x == a.high) {
 			s.notes.Add(diag.Notef("the best cell lies on an edge, at log2 %s %v", axisNames[i], x).

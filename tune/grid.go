@@ -26,6 +26,7 @@ var (
 // A point is a cell's place. It is at 0 on an axis that is fixed.
 type point struct {
 	Depth int                `json:"depth"`
+	Base  int                `json:"base,omitempty"` // an index into the search's bases
 	Log2  [axisCount]float64 `json:"log2"`
 }
 
@@ -33,14 +34,17 @@ type point struct {
 func (p point) compare(q point) int {
 	return cmp.Or(
 		cmp.Compare(p.Depth, q.Depth),
+		cmp.Compare(p.Base, q.Base),
 		cmp.Compare(p.Log2[rateAxis], q.Log2[rateAxis]),
 		cmp.Compare(p.Log2[epsilonAxis], q.Log2[epsilonAxis]),
 		cmp.Compare(p.Log2[costAxis], q.Log2[costAxis]),
 	)
 }
 
+func (p point) sameGrid(q point) bool { return p.Depth == q.Depth && p.Base == q.Base }
+
 func (p point) sameKernel(q point) bool {
-	return p.Depth == q.Depth && p.Log2[rateAxis] == q.Log2[rateAxis]
+	return p.sameGrid(q) && p.Log2[rateAxis] == q.Log2[rateAxis]
 }
 
 // An axis says where a search may go along one setting, in powers of two.
@@ -53,11 +57,17 @@ type axis struct {
 	adapts bool // later rounds may go on from the values, as far as the ends
 }
 
-// A grid is one depth's axes.
+// The steps, in powers of two, by which an axis adapts.
+const coarseStep, fineStep = 2, 1
+
+// A grid is the axes of one base at one depth.
 type grid struct {
+	base   int // as in a point
 	kernel kernel.Kernel
 	axes   [axisCount]axis
 }
+
+func (g grid) has(p point) bool { return p.Depth == g.kernel.Depth() && p.Base == g.base }
 
 func (g grid) adapts() bool {
 	return slices.ContainsFunc(g.axes[:], func(a axis) bool { return a.adapts })
@@ -74,7 +84,8 @@ func (g grid) product(rates, costs, epsilons []float64) []point {
 	for _, rate := range rates {
 		for _, cost := range costs {
 			for _, epsilon := range epsilons {
-				points = append(points, point{Depth: g.kernel.Depth(), Log2: [axisCount]float64{rate, cost, epsilon}})
+				log2 := [axisCount]float64{rate, cost, epsilon}
+				points = append(points, point{Depth: g.kernel.Depth(), Base: g.base, Log2: log2})
 			}
 		}
 	}
@@ -110,13 +121,13 @@ func (g grid) distanceFromCentre(p point) float64 {
 	return distance
 }
 
-func (s *search) gridAt(depth int) grid {
-	return s.grids[slices.IndexFunc(s.grids, func(g grid) bool { return g.kernel.Depth() == depth })]
+func (s *search) gridOf(p point) grid {
+	return s.grids[slices.IndexFunc(s.grids, func(g grid) bool { return g.has(p) })]
 }
 
 // settingsAt returns the settings that train p's model.
 func (s *search) settingsAt(p point) svm.Settings {
-	g := s.gridAt(p.Depth)
+	g := s.gridOf(p)
 	settings := s.settings.SVM
 	settings.Task = s.problem.Task
 	settings.Kernel = g.kernel

@@ -91,6 +91,9 @@ func parts(d *data.Dataset, foldOf []int, f int) (rest, held *data.Dataset) {
 // separately trains a cell from nothing, and scores it.
 func separately(t *testing.T, s svm.Settings, c tune.Cell, metric tune.Metric, train, test *data.Dataset) float64 {
 	t.Helper()
+	if !s.Kernel.Given() {
+		s.Kernel = testkit.Kernel(c.Base.String())
+	}
 	s.Kernel = testkit.Must(testkit.Must(s.Kernel.WithDepth(c.Depth)).WithRate(c.Rate))
 	s.Cost = c.Cost
 	s.Epsilon = c.Epsilon

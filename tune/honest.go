@@ -27,7 +27,7 @@ const (
 // nest adds outer folds to a search on few rows, if it has none and has a choice to make.
 // Rows that cannot be split so finely do without.
 func (s *search) nest(ctx context.Context) error {
-	chooses := len(s.firstPoints()) > 1 || slices.ContainsFunc(s.grids, grid.adapts)
+	chooses := len(firstPoints(s.grids)) > 1 || slices.ContainsFunc(s.grids, grid.adapts)
 	small := s.problem.Data.Len() <= mostNestedRows && s.effectiveRows() <= fewRows
 	if !chooses || !small || s.validation != nil || s.settings.OuterFolds > 0 {
 		return nil

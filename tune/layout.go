@@ -38,7 +38,7 @@ var (
 // costCentre is the power of two about which costs are searched, as a multiple of the default cost.
 const costCentre = 2
 
-// makeGrids makes a grid for each depth.
+// makeGrids makes a grid for each depth and base, in that order.
 func (s *search) makeGrids(layouts [axisCount]layout) error {
 	if s.settings.hasRange() {
 		layouts = layoutsBesideRange
@@ -53,18 +53,20 @@ func (s *search) makeGrids(layouts [axisCount]layout) error {
 	}
 	s.grids = nil
 	for _, depth := range s.settings.depths() {
-		k, err := s.settings.SVM.Kernel.WithDepth(depth)
-		if err != nil {
-			continue // one of the default depths, which this base does not allow
+		for i, base := range s.bases() {
+			k, err := base.WithDepth(depth)
+			if err != nil {
+				continue // one of the default depths, which this base does not allow
+			}
+			if s.settings.Log2Rate == nil && !s.problem.Settings.Plain {
+				k = s.problem.WithOffset(k)
+			}
+			rate, err := s.makeRateAxis(k, layouts[rateAxis])
+			if err != nil {
+				return err
+			}
+			s.grids = append(s.grids, grid{base: i, kernel: k, axes: [axisCount]axis{rate, cost, epsilon}})
 		}
-		if s.settings.Log2Rate == nil && !s.problem.Settings.Plain {
-			k = s.problem.WithOffset(k)
-		}
-		rate, err := s.makeRateAxis(k, layouts[rateAxis])
-		if err != nil {
-			return err
-		}
-		s.grids = append(s.grids, grid{kernel: k, axes: [axisCount]axis{rate, cost, epsilon}})
 	}
 	return nil
 }

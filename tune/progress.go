@@ -31,8 +31,11 @@ func (s *search) expectedFits() int {
 	const growth = 2.5 // of a grid that adapts, from its first round to its last
 	fits := 0
 	for _, g := range s.grids {
+		if s.followsWinner(g) && g.base > 0 {
+			continue // only one base wins
+		}
 		points := len(g.firstPoints())
-		if g.adapts() {
+		if g.adapts() && !s.followsWinner(g) {
 			points = int(growth * float64(points))
 		}
 		for _, sel := range s.selections {

@@ -1,7 +1,9 @@
 package tune
 
 import (
+	"cmp"
 	"context"
+	"math"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -16,11 +18,12 @@ import (
 // has, and the others once they have run.
 func (s *search) runChains(ctx context.Context, sel *selection, chains []chain) error {
 	waiting := s.reuseChains(sel, chains)
+	slices.SortStableFunc(waiting, s.likeliestFirst)
 
 	// A table of distances serves one encoding, so encodings take turns. But then no
 	// cell is finished until the last one's turn, which a time limit may cut off.
 	severalEncodings := slices.ContainsFunc(waiting, func(c chain) bool { return len(c.Folds) < len(sel.folds) })
-	if s.features.shared == nil || severalEncodings && s.settings.SVM.TimeLimit > 0 {
+	if len(s.features.shared) == 0 || severalEncodings && s.settings.SVM.TimeLimit > 0 {
 		return s.runInParallel(ctx, sel, waiting, nil)
 	}
 	byFirstFold := make([][]chain, len(sel.folds))
@@ -36,6 +39,19 @@ func (s *search) runChains(ctx context.Context, sel *selection, chains []chain) 
 		}
 	}
 	return nil
+}
+
+// likeliestFirst orders chains for a time limit: by depth, and then from the centres of their grids outwards.
+func (s *search) likeliestFirst(a, b chain) int {
+	distance := func(c chain) float64 {
+		g := s.gridOf(c.Points[0])
+		least := math.Inf(1)
+		for _, p := range c.Points {
+			least = min(least, g.distanceFromCentre(p))
+		}
+		return least
+	}
+	return cmp.Or(cmp.Compare(a.Points[0].Depth, b.Points[0].Depth), cmp.Compare(distance(a), distance(b)))
 }
 
 // reuseChains records the chains that the work folder has, and returns the others.

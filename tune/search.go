@@ -35,7 +35,7 @@ type search struct {
 	together   []int         // each row's group by [problem.Problem.Together]; may be nil
 	groups     []int         // by which the folds are made; may be nil
 	selections []*selection
-	grids      []grid      // one for each depth
+	grids      []grid      // one for each depth and base
 	work       *workFolder // may be nil
 
 	format   int               // of the folder, whose rules the search follows
@@ -202,8 +202,8 @@ func (s *search) summarise(sel *selection, best point) Result {
 	for _, p := range sel.finished() {
 		r.Cells = append(r.Cells, s.cell(p, sel.outcomes[p]))
 	}
-	for _, g := range s.grids {
-		if p, found := s.best(sel, g); found {
+	for grids := range slices.Chunk(s.grids, len(s.bases())) { // those of one depth
+		if p, found := s.best(sel, grids...); found {
 			r.ByDepth = append(r.ByDepth, s.cell(p, sel.outcomes[p]))
 		}
 	}

@@ -1,7 +1,6 @@
 package tune
 
 import (
-	"context"
 	"errors"
 	"maps"
 	"math"
@@ -80,46 +79,6 @@ func (sel *selection) finished() []point {
 	return slices.DeleteFunc(points, unfinished)
 }
 
-// runRounds scores the grids' first points. Then, on the axes that adapt, each depth's
-// best cell gets its neighbours, round after round, until it has them all. A round
-// depends only on the scores before it, so a resumed search repeats it.
-func (s *search) runRounds(ctx context.Context, sel *selection) error {
-	points := s.firstPoints()
-	for len(points) > 0 {
-		if err := s.runChains(ctx, sel, sel.makeChains(points)); err != nil {
-			return err
-		}
-		points = nil
-		for _, g := range s.grids {
-			points = append(points, s.nextPoints(sel, g)...)
-		}
-	}
-	return nil
-}
-
-func (s *search) firstPoints() []point {
-	var points []point
-	for _, g := range s.grids {
-		points = append(points, g.firstPoints()...)
-	}
-	return points
-}
-
-// nextPoints returns the untried neighbours of g's best point: at a coarse step, or
-// once those are done at a fine one.
-func (s *search) nextPoints(sel *selection, g grid) []point {
-	const coarse, fine = 2, 1
-	best, found := s.best(sel, g)
-	if !found {
-		return nil
-	}
-	tried := func(p point) bool { return sel.outcomes[p] != nil }
-	if points := slices.DeleteFunc(g.neighbours(best, coarse), tried); len(points) > 0 {
-		return points
-	}
-	return slices.DeleteFunc(g.neighbours(best, fine), tried)
-}
-
 // choose returns a selection's best point, or the reason why it has none.
 func (s *search) choose(sel *selection) (point, error) {
 	if best, found := s.best(sel, s.grids...); found {
@@ -130,14 +89,14 @@ func (s *search) choose(sel *selection) (point, error) {
 }
 
 // best returns the best point of the given grids. A tie goes to the least depth,
-// and within it to the point nearest the centre.
+// then to the first base, and then to the point nearest the centre.
 func (s *search) best(sel *selection, grids ...grid) (best point, found bool) {
 	const tieTolerance = 1e-12 // equal counts of errors, in other folds, can round differently
 	var bestLoss float64
 	points := sel.finished()
 	for _, g := range grids {
 		for _, p := range points {
-			if p.Depth != g.kernel.Depth() {
+			if !g.has(p) {
 				continue
 			}
 			c := s.cell(p, sel.outcomes[p])
@@ -147,7 +106,7 @@ func (s *search) best(sel *selection, grids ...grid) (best point, found bool) {
 			loss := s.metric.loss(c.Mean)
 			better := loss < bestLoss
 			if math.Abs(loss-bestLoss) <= tieTolerance*math.Abs(bestLoss) {
-				better = p.Depth == best.Depth && g.distanceFromCentre(p) < g.distanceFromCentre(best)
+				better = g.has(best) && g.distanceFromCentre(p) < g.distanceFromCentre(best)
 			}
 			if better || !found {
 				best, bestLoss = p, loss
@@ -161,7 +120,12 @@ func (s *search) best(sel *selection, grids ...grid) (best point, found bool) {
 // cell describes a point, given its outcome in each fold.
 func (s *search) cell(p point, outcomes []outcome) Cell {
 	settings := s.settingsAt(p)
-	c := Cell{Depth: p.Depth, Rate: settings.Kernel.Rate(), Cost: trialOf(settings).WithDefaults(settings.Task).Cost}
+	c := Cell{
+		Base:  s.bases()[p.Base].Base(),
+		Depth: p.Depth,
+		Rate:  settings.Kernel.Rate(),
+		Cost:  trialOf(settings).WithDefaults(settings.Task).Cost,
+	}
 	if settings.Epsilon != nil && s.problem.Y != nil {
 		c.Epsilon = new(*settings.Epsilon)
 	}

@@ -14,6 +14,10 @@ type Settings struct {
 	// SVM holds what the cells have in common. A rate, a depth above 0, a cost or
 	// an epsilon fixes that axis. The threads, memory, time limit and progress
 	// cover the whole search, and the seed also picks the folds.
+	//
+	// With the zero Kernel, and neither Depths nor Log2Rate, the search compares the
+	// Gaussian and L1 bases at depth 0, and tries depth on the winner. Any other search
+	// keeps to the kernel's base, even if that is a parsed "gaussian".
 	SVM svm.Settings
 
 	// Depths lists the depths to try. Nil means 0 to 3, or those that the kernel allows.

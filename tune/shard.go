@@ -63,11 +63,12 @@ func PrepareShards(ctx context.Context, d *data.Dataset, settings Settings) (mos
 	return len(s.allChains()), s.notes, nil
 }
 
-// allChains lists the work of a search in which no axis adapts.
+// allChains lists the work of a search in which no axis adapts. As no shard knows
+// which base wins, that has every depth of each.
 func (s *search) allChains() []chain {
 	var chains []chain
 	for _, sel := range s.selections {
-		chains = append(chains, sel.makeChains(s.firstPoints())...)
+		chains = append(chains, sel.makeChains(firstPoints(s.grids))...)
 	}
 	return chains
 }

@@ -1,4 +1,4 @@
-// Package tune searches for the depth, rate, cost and epsilon of a support vector
+// Package tune searches for the base, depth, rate, cost and epsilon of a support vector
 // machine, by cross-validation or on validation rows.
 //
 // A search is one job, whose fits share distances and kernel values and start
@@ -12,12 +12,14 @@ import (
 
 	"github.com/kernwright/kernwright/data"
 	"github.com/kernwright/kernwright/diag"
+	"github.com/kernwright/kernwright/kernel"
 	"github.com/kernwright/kernwright/model"
 	"github.com/kernwright/kernwright/svm"
 )
 
 // A Cell is one choice of settings, with its scores.
 type Cell struct {
+	Base       kernel.Base
 	Depth      int
 	Rate, Cost float64
 	// Epsilon is nil if there is none, or if it is training's default.
@@ -35,14 +37,14 @@ type Cell struct {
 // A Result says what a search found.
 type Result struct {
 	Metric Metric
-	// Cells are in order of depth, rate, epsilon and cost.
+	// Cells are in order of depth, base, rate, epsilon and cost.
 	Cells []Cell
 	// Score is the one to report: the best cell's, without the optimism of having chosen
 	// it. It is NaN if there are validation rows that cannot be scored in parts.
 	Score float64
 	// Best has an optimistic score, since that score is what chose it.
 	Best Cell
-	// ByDepth has the best cell of each depth.
+	// ByDepth has the best cell of each depth, whatever its base.
 	ByDepth []Cell
 	// Settings train the best cell.
 	Settings svm.Settings

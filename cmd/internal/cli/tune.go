@@ -18,12 +18,16 @@ func (a *app) tune() *cobra.Command {
 	var f tuneFlags
 	command := &cobra.Command{
 		Use:   "tune DATA",
-		Short: "Search for the best depth, rate and cost",
-		Long: `Search for the best depth, rate and cost, and for a regression's epsilon.
+		Short: "Search for the best base, depth, rate and cost",
+		Long: `Search for the best base, depth, rate and cost, and for a regression's epsilon.
 
-With no ranges, the search goes from coarse to fine, and widens while its best cell
-lies on an edge. Ranges are searched in full. A value fixes its axis: --cost, --epsilon,
-or a rate or depth in --kernel. With -o, the best cell is refitted to all rows.`,
+The search compares the bases gaussian and l1 at depth 0, and tries depth on the winner.
+With --kernel, --depths or --log2-rate it keeps to one base, by default gaussian.
+
+With no ranges, it goes from coarse to fine, and widens while its best cell lies on an
+edge. It raises the cost only while that gains more than the folds' noise. Ranges are
+searched in full. A value fixes its axis: --cost, --epsilon, or a rate or depth in
+--kernel. With -o, the best cell is refitted to all rows.`,
 		Example: `  kernwright tune data.csv -o model.kw --report search.html
   kernwright tune data.csv --depths 0:3 --log2-rate -8:1 --cost 1 --fold-file folds.txt
   kernwright tune data.csv --work search --shard 2/8

@@ -52,6 +52,7 @@ func (f *tuneFlags) addGridFlags(command *cobra.Command) {
 	flags := command.Flags()
 	flags.Lookup("cost").Usage = "fix C, the price of a margin violation (default: search for it)"
 	flags.Lookup("epsilon").Usage = "fix a regression's tube, in the target's units"
+	flags.Lookup("kernel").Usage = "NAME[,key=value...] as for train (default: compare gaussian and l1)"
 	flags.Lookup("kernel").Value = parsedValue{kind: "spec", parse: f.parseKernel}
 	option(command, "depths", "list", "the depths to try, as LO:HI or with commas (default 0:3)",
 		f.parseDepths, "0:3", "0")

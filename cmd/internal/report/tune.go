@@ -41,6 +41,7 @@ type Tune struct {
 }
 
 type tuneCell struct {
+	Base        string    `json:"base"`
 	Depth       int       `json:"depth"`
 	Log2Rate    float64   `json:"log2_rate"`
 	Log2Cost    float64   `json:"log2_cost"`
@@ -124,6 +125,7 @@ func newTuneCells(cells []tune.Cell, spell func(error) string) []tuneCell {
 
 func newTuneCell(c tune.Cell, spell func(error) string) tuneCell {
 	cell := tuneCell{
+		Base:      c.Base.String(),
 		Depth:     c.Depth,
 		Log2Rate:  roundedLog2(c.Rate),
 		Log2Cost:  roundedLog2(c.Cost),

@@ -44,6 +44,7 @@ func (r Tune) facts() []Fact {
 	}
 	facts = append(facts,
 		Fact{Name: "Best " + metric, Value: r.score(*best.Mean), Note: "optimistic, as it chose the cell"},
+		Fact{Name: "Base", Value: best.Base},
 		Fact{Name: "Depth", Value: strconv.Itoa(best.Depth)},
 		Fact{Name: "Rate", Value: fmt.Sprintf("%.5g", best.Rate), Note: fmt.Sprintf("2^%.4g", best.Log2Rate)},
 		Fact{Name: "Cost", Value: fmt.Sprintf("%.5g", best.Cost), Note: fmt.Sprintf("2^%.4g", best.Log2Cost)},
@@ -83,7 +84,7 @@ func (r Tune) depthSection() Section {
 	}
 }
 
-// rateCurves has a curve for each depth, through the best cell at each rate.
+// rateCurves has a curve for each family, through the best cell at each rate.
 func (r Tune) rateCurves() chart.Chart {
 	c := chart.Chart{
 		X:    chart.Axis{Label: "log2 rate"},
@@ -94,10 +95,10 @@ func (r Tune) rateCurves() chart.Chart {
 		c.Y.Scale = chart.Log
 	}
 	g := r.rateGrid()
-	for _, depth := range g.depths {
-		curve := chart.Series{Name: depthName(depth), Style: chart.Markers}
+	for _, f := range g.families {
+		curve := chart.Series{Name: r.familyName(f), Style: chart.Markers}
 		for _, log2Rate := range g.log2Rates {
-			if cell, _ := g.at(depth, log2Rate); cell.Mean != nil {
+			if cell, _ := g.at(f, log2Rate); cell.Mean != nil {
 				addPoint(&curve, log2Rate, *cell.Mean)
 			}
 		}
@@ -106,7 +107,7 @@ func (r Tune) rateCurves() chart.Chart {
 	return c
 }
 
-// heatMaps has a map for each depth. The cells come in order of depth.
+// heatMaps has a map for each family. The cells come in their order.
 func (r Tune) heatMaps() chart.HeatMaps {
 	h := chart.HeatMaps{
 		XLabel:        "log2 rate",
@@ -116,13 +117,14 @@ func (r Tune) heatMaps() chart.HeatMaps {
 	}
 	best := r.Best
 	for i, c := range r.Cells {
-		if i == 0 || c.Depth != r.Cells[i-1].Depth {
-			h.Maps = append(h.Maps, chart.HeatMap{Title: depthName(c.Depth)})
+		if i == 0 || c.family() != r.Cells[i-1].family() {
+			h.Maps = append(h.Maps, chart.HeatMap{Title: r.familyName(c.family())})
 		}
 		cell := chart.Cell{X: c.Log2Rate, Y: c.Log2Cost, Failed: c.Mean == nil}
 		if c.Mean != nil {
 			cell.Value = *c.Mean
-			cell.Best = c.Depth == best.Depth && c.Rate == best.Rate && c.Cost == best.Cost && *c.Mean == *best.Mean
+			sameKernel := c.family() == best.family() && c.Rate == best.Rate
+			cell.Best = sameKernel && c.Cost == best.Cost && *c.Mean == *best.Mean
 		}
 		last := &h.Maps[len(h.Maps)-1]
 		last.Cells = append(last.Cells, cell)

@@ -38,7 +38,7 @@ func TestSharedDistancesPredictAsTheModelDoes(t *testing.T) {
 				held[i] = i >= firstHeld
 			}
 			p := prepare(x, y, problem.Settings{Task: c.task, Scale: data.NoScale})
-			shared := Share(p, validation)
+			shared := Share(p, k, validation)
 			defer shared.Distances.Close()
 			testkit.Must(0, shared.Distances.Fill(t.Context(), k, par.New(2), 1<<30))
 			session := testkit.Must(Open(p, k, Budget{Memory: 1 << 30, Shared: shared}))

@@ -9,9 +9,10 @@ import (
 	"github.com/kernwright/kernwright/internal/engine/simd"
 	"github.com/kernwright/kernwright/internal/learn/problem"
 	"github.com/kernwright/kernwright/internal/seq"
+	"github.com/kernwright/kernwright/kernel"
 )
 
-// Shared holds the distances that the sessions on one problem have in common.
+// Shared holds the distances that the sessions on one problem and one base have in common.
 type Shared struct {
 	Distances *gram.Distances
 
@@ -21,23 +22,23 @@ type Shared struct {
 	groups [][]int
 }
 
-// Share returns what sessions on p can share, or nil if that would not pay. The
-// validation rows, which may be nil, are encoded rows for [Session.PredictValidation].
-func Share(p *problem.Problem, validation *data.Matrix) *Shared {
+// Share returns what sessions on p and on k's base can share, or nil if that would not pay.
+// The validation rows, which may be nil, are encoded rows for [Session.PredictValidation].
+func Share(p *problem.Problem, k kernel.Kernel, validation *data.Matrix) *Shared {
 	isa, err := simd.Current()
 	if err != nil || p.Precomputed != nil || !gram.WorthSharing(p.X) { // Open reports the error
 		return nil
 	}
 	s := &Shared{groups: p.Groups}
 	x := p.X
-	if validation != nil && canJoin(p, validation) {
+	if validation != nil && canJoin(p, k, validation) {
 		n, columns := p.X.Dims()
 		more, _ := validation.Dims()
 		x = rows.Stack(columns, false, p.X, validation)
 		s.validation = seq.Range(n, n+more)
 		s.groups = append(slices.Clip(p.Groups), s.validation)
 	}
-	s.Distances = gram.NewDistances(isa, p.Settings.Kernel, x, slices.Concat(s.groups...))
+	s.Distances = gram.NewDistances(isa, k, x, slices.Concat(s.groups...))
 	if s.Distances == nil {
 		return nil
 	}
@@ -46,9 +47,9 @@ func Share(p *problem.Problem, validation *data.Matrix) *Shared {
 
 // canJoin reports whether validation rows can lie in one dense matrix with p's.
 // Only a distance kernel is sure not to overflow on them.
-func canJoin(p *problem.Problem, validation *data.Matrix) bool {
+func canJoin(p *problem.Problem, k kernel.Kernel, validation *data.Matrix) bool {
 	_, columns := p.X.Dims()
 	_, validationColumns := validation.Dims()
 	bothDense := !p.X.Sparse() && !validation.Sparse()
-	return bothDense && validationColumns == columns && p.Settings.Kernel.Base().ShiftInvariant()
+	return bothDense && validationColumns == columns && k.Base().ShiftInvariant()
 }
