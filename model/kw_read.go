@@ -64,6 +64,10 @@ func loadParts(manifestText []byte, arrays *npy.Archive) (*Model, error) {
 	if r.err != nil {
 		return nil, r.err
 	}
+	if m.SparseAtoms != p.Expansion.Atoms.Sparse() {
+		return nil, fmt.Errorf("%s: sparse_atoms is %v, which contradicts the array atoms_data",
+			manifestName, m.SparseAtoms)
+	}
 	return New(p)
 }
 
