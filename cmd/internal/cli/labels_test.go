@@ -68,7 +68,7 @@ func TestNoControlCharacterReachesTheTerminal(t *testing.T) {
 	}
 
 	var shown strings.Builder
-	fmt.Fprint(screen{terminal: &shown}, "1,\x1b[31m\n2,a\tb\n")
+	testkit.Must(fmt.Fprint(screen{terminal: &shown}, "1,\x1b[31m\n2,a\tb\n"))
 	if want := `1,\x1b[31m` + "\n" + `2,a\tb` + "\n"; shown.String() != want {
 		t.Errorf("CSV on a terminal is %q", shown.String())
 	}
@@ -76,12 +76,12 @@ func TestNoControlCharacterReachesTheTerminal(t *testing.T) {
 
 func TestWhatThinWritesIsReadAsTheSameTable(t *testing.T) {
 	t.Chdir(t.TempDir())
-	table := "+x,=f(x),code,y\n"
+	table := []byte("+x,=f(x),code,y\n")
 	kinds := []string{"=1+1", "''=1+1", "+ve", `"Paris, TX"`, `"NA"`}
 	for i := range 40 {
-		table += fmt.Sprintf("%d.5,%s,\"00%d\",%s\n", i*i%17, kinds[i%5], i%3, kinds[i%4+1])
+		table = fmt.Appendf(table, "%d.5,%s,\"00%d\",%s\n", i*i%17, kinds[i%5], i%3, kinds[i%4+1])
 	}
-	writeFile("all.csv", []byte(table))
+	writeFile("all.csv", table)
 	mustRun(t, "thin", "all.csv", "--points=40", "-o=thin.csv")
 	var compared struct{ MMD float64 }
 	testkit.Must(0, json.Unmarshal([]byte(mustRun(t, "mmd", "all.csv", "thin.csv", "--json", "-q")), &compared))

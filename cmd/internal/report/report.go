@@ -56,7 +56,8 @@ func (t *Text) Linef(format string, args ...any) {
 type harmless struct{ value any }
 
 func (h harmless) Format(w fmt.State, verb rune) {
-	fmt.Fprint(w, quote.IfNeeded(fmt.Sprintf(fmt.FormatString(w, verb), h.value)))
+	text := fmt.Sprintf(fmt.FormatString(w, verb), h.value)
+	_, _ = io.WriteString(w, quote.IfNeeded(text)) // w is the formatter's own buffer
 }
 
 // Blank adds an empty line, after which the columns are aligned afresh.

@@ -12,14 +12,18 @@ import (
 // WithoutSeparateDates ignores each column whose dates in one table end before those in
 // the other begin, unless it is kept. It says when the tables were made, not how they differ.
 func (p Pair) WithoutSeparateDates() (Pair, diag.Notes) {
+	if p[0].Empty() || p[1].Empty() {
+		return p, nil
+	}
 	for i, d := range p {
 		p[i] = d.WithStores(func(same *table.Store) *table.Store { return same })
 	}
 	var notes diag.Notes
 	byName := p[1].ByName()
+	byPosition := !p[0].HasHeader || !p[1].HasHeader
 	for j, first := range p[0].Columns {
 		second := byName.Find(first.Name)
-		if !(p[0].HasHeader && p[1].HasHeader) && j < len(p[1].Columns) {
+		if byPosition && j < len(p[1].Columns) {
 			second = p[1].Columns[j]
 		}
 		if second == nil || !p.haveSeparateDates(first, second) {

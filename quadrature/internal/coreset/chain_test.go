@@ -171,12 +171,12 @@ func TestAShiftIsFound(t *testing.T) {
 }
 
 func readTable(options data.ReadOptions, n int, row func(i int) string) *data.Dataset {
-	text := "key,x\n"
+	lines := []string{"key,x"}
 	for i := range n {
-		text += row(i) + "\n"
+		lines = append(lines, row(i))
 	}
 	options.NoTarget = true
-	return testkit.Must(data.Read(strings.NewReader(text), "table", options))
+	return testkit.Must(data.Read(strings.NewReader(strings.Join(lines, "\n")), "table", options))
 }
 
 func TestATableSortedByAnIgnoredColumnIsNoChain(t *testing.T) {
@@ -217,4 +217,15 @@ func TestDatesThatDoNotOverlapAreLeftOut(t *testing.T) {
 			t.Errorf("%+v gave %+v", c, got)
 		}
 	}
+}
+
+func TestTinyAndEmptyTables(t *testing.T) {
+	rng := testkit.Rand(1)
+	settings := CompareSettings{Permutations: 9}
+	other := datasetOf(normalRows(rng, 5, 2))
+	for n := 1; n < 10; n++ {
+		testkit.Must(Compare(t.Context(), datasetOf(normalRows(rng, n, 2)), other, settings))
+	}
+	_, err := Compare(t.Context(), new(data.Dataset), other, settings)
+	testkit.WantError(t, err, "no rows")
 }
