@@ -1,12 +1,14 @@
 package svm
 
 import (
+	"context"
+
 	"github.com/kernwright/kernwright/diag"
 	"github.com/kernwright/kernwright/internal/learn/problem"
 )
 
 // withDefaults returns s with the defaults that depend on the rows, and a note of each choice.
-func (s Settings) withDefaults(p *problem.Problem) (Settings, diag.Notes, error) {
+func (s Settings) withDefaults(ctx context.Context, p *problem.Problem) (Settings, diag.Notes, error) {
 	var notes diag.Notes
 	if s.leavesBalanceOpen() && p.Skewed() {
 		s.Balanced = true
@@ -24,7 +26,11 @@ func (s Settings) withDefaults(p *problem.Problem) (Settings, diag.Notes, error)
 	case rated.Offset() != given.Offset():
 		notes.Add(diag.Notef("chose the rate and the offset of %v", rated))
 	case given.Rate() == 0:
-		notes.Add(diag.Notef("chose rate %v from the data", rated.Rate()))
+		s.Kernel, err = s.widenForNovelty(ctx, p)
+		if err != nil {
+			return Settings{}, nil, err
+		}
+		notes.Add(diag.Notef("chose rate %v from the data", s.Kernel.Rate()))
 	}
 
 	if s.Cost == 0 && s.forTrial().HasCost(p.Task) {

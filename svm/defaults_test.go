@@ -119,6 +119,28 @@ func TestNoveltyFlagsFewOrdinaryRows(t *testing.T) {
 	}
 }
 
+func TestNoveltyFlagsFewOrdinaryRowsOfManyColumns(t *testing.T) {
+	const columns = 10
+	rng := testkit.Rand(1)
+	draw := func(rows int, deviation float64) *data.Dataset {
+		values := make([]float64, rows*columns)
+		for i := range values {
+			values[i] = deviation * rng.NormFloat64()
+		}
+		return data.FromMatrix(dense(rows, columns, values))
+	}
+	d := draw(200, 1)
+	m, _ := train(t, d, svm.Settings{Task: model.Novelty})
+	ordinary, wide := novelShare(t, m, draw(2000, 1)), novelShare(t, m, draw(200, 3))
+	if ordinary > 0.15 || wide < 0.95 {
+		t.Errorf("it flags the share %v of ordinary rows, and %v of others", ordinary, wide)
+	}
+	m, _ = train(t, d, svm.Settings{Task: model.Novelty, Kernel: testkit.Kernel("gaussian,rate=0.1")})
+	if rate := m.Parts().Expansion.Kernel.Rate(); rate != 0.1 {
+		t.Errorf("the given rate became %v", rate)
+	}
+}
+
 func TestAtMostTheShareNuOfTheTrainingRowsAreNovel(t *testing.T) {
 	rng := testkit.Rand(1)
 	repeated := make([]float64, 200)

@@ -75,7 +75,7 @@ func Train(ctx context.Context, d *data.Dataset, settings Settings) (*model.Mode
 	if err != nil {
 		return nil, Result{}, err
 	}
-	settings, choices, err := settings.withDefaults(p)
+	settings, choices, err := settings.withDefaults(ctx, p)
 	if err != nil {
 		return nil, Result{}, err
 	}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/kernwright/kernwright/diag"
 	"github.com/kernwright/kernwright/internal/engine/smo"
+	"github.com/kernwright/kernwright/internal/number"
 	"github.com/kernwright/kernwright/model"
 )
 
@@ -24,6 +25,22 @@ func solveInclusively(ctx context.Context, p smo.Problem, k smo.Kernel) smo.Solu
 		}
 	}
 	return s
+}
+
+// ExcessFlagged estimates by how much the share of fresh ordinary rows that a novelty detector
+// flags is above nu. A training row would be flagged, had it been left out, if it is on or beyond the boundary.
+func (s *Solution) ExcessFlagged() float64 {
+	f := s.formulation
+	decisions := s.Outputs[0].trainingDecisions
+	rows := f.dual([]int{0}).trainingRows()
+	total := number.Sum(f.costs)
+	var share float64
+	for i, decision := range decisions {
+		if decision <= 2*f.tolerance { // the boundary's width
+			share += f.costs[rows[i]] / total
+		}
+	}
+	return share - f.nu
 }
 
 const marksOnASide = 5
