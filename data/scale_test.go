@@ -48,6 +48,24 @@ func TestCleanColumnsAreStandardised(t *testing.T) {
 	}
 }
 
+func TestAHeavyTailIsSeldomClipped(t *testing.T) {
+	const columns = 400
+	r := rand.New(rand.NewPCG(1, 1))
+	clipped := 0
+	for range columns {
+		column := make([]float64, 300)
+		for i := range column {
+			column[i] = math.Exp(2 * r.NormFloat64())
+		}
+		if testkit.Must(data.FitScaler(column, data.AutoScale)).Limit != 0 {
+			clipped++
+		}
+	}
+	if clipped > columns/50 {
+		t.Errorf("%d of %d lognormal columns are clipped", clipped, columns)
+	}
+}
+
 func TestWildCellsDoNotMoveTheScale(t *testing.T) {
 	for name, column := range cleanColumns(400) {
 		for _, wild := range [][]float64{{99999}, {-99999}, {1e200}, {99999, 99999}, {99999, -1e9}} {
@@ -60,6 +78,15 @@ func TestWildCellsDoNotMoveTheScale(t *testing.T) {
 				t.Errorf("%s: %v becomes %v", name, wild[0], z)
 			}
 		}
+	}
+}
+
+func TestSeveralSlipsDoNotMoveTheScale(t *testing.T) {
+	column := cleanColumns(200)["normal"]
+	slips := []float64{4710, 4925, 5040, 5188, 5330} // without their decimal points
+	got := testkit.Must(data.FitScaler(slices.Concat(slips, column), data.AutoScale))
+	if want := stat.PopStdDev(column, nil); math.Abs(got.Spread-want) > 1e-9 {
+		t.Errorf("got %+v, want the spread %v", got, want)
 	}
 }
 

@@ -14,8 +14,10 @@ var (
 	// A name in small letters needs a known stem, as paid and humid name no identifiers.
 	identifierName = pattern.Lazy{
 		Expr: `^((?i:(.*[-_. ])?(id|uuid|guid)|id[-_. ].*|index|row ?names?|` +
-			`(account|case|client|cust|customer|device|employee|household|item|member|order|participant|passenger|` +
-			`patient|person|product|record|row|sample|session|store|student|subject|user)id)|.*[a-z](Id|ID))$`,
+			`(account|animal|case|client|cust|customer|device|employee|household|item|member|order|participant|` +
+			`passenger|patient|person|product|record|row|sample|session|store|student|subject|user)id|` +
+			`(account|case|client|customer|employee|member|participant|patient|student|subject)` +
+			`[-_. ]?(no\.?|nr|number)|participant|patient|subject)|.*[a-z](Id|ID))$`,
 	}
 	indexName = pattern.Lazy{Expr: `(?i)^(unnamed: 0(\.\d+)*|__index_level_\d+__)$`}
 )

@@ -62,21 +62,32 @@ func (s summary) variance() float64 {
 func (s summary) standardDeviation() float64 { return math.Sqrt(s.variance()) }
 
 // constant reports whether the numbers differ at most by rounding, as 0.3 differs
-// from 0.1 + 0.2 and from its nearest float32. Whole numbers are taken to be exact.
+// from 0.1 + 0.2 and from its nearest float32, and 0 from 0.1 + 0.2 - 0.3. Whole numbers are taken to be exact.
 func (s summary) constant() bool {
 	const roundingError = 1e-13 // relative; some hundreds of operations
 	if s.low == math.Trunc(s.low) && s.high == math.Trunc(s.high) {
 		return s.low == s.high
 	}
+	if isRoundedZero(s.low) && isRoundedZero(s.high) {
+		return true
+	}
 	return s.high-s.low <= roundingError*math.Abs(s.high) || isFloat32Of(s.low, s.high) || isFloat32Of(s.high, s.low)
+}
+
+// isRoundedZero reports whether x is what is left when nearly equal numbers are subtracted.
+// That is tiny and has few significant bits, while a measurement in tiny units has many.
+func isRoundedZero(x float64) bool {
+	const largest, bits = 1e-12, 8
+	fraction, _ := math.Frexp(x)
+	return math.Abs(x) < largest && math.Mod(math.Ldexp(fraction, bits), 1) == 0
 }
 
 func isFloat32Of(rounded, x float64) bool { return rounded == float64(float32(x)) }
 
 // A few cells are wild if they lie far beyond all the others, and would hold most
-// of the variance. A heavy tail is not wild, as it leaves no such gap.
+// of the variance. A heavy tail is not wild, as its gaps are in proportion to its reach.
 const (
-	wildGap        = 4  // times as far from the median as any other cell
+	wildGap        = 4  // times as far from the median as any other cell, at the least
 	wildDeviations = 10 // standard deviations of the other cells
 
 	// Wild cells have at most this share of the weight,
@@ -85,8 +96,8 @@ const (
 	// that the few numbers in a column of zeros are not wild.
 	wildOffMedianShare = 1.0 / 3
 	// They have a few different values, or this share of all: more make a cluster of their own.
-	fewWildValues  = 3
-	wildValueShare = 0.01
+	fewWildValues  = 5
+	wildValueShare = 0.02
 
 	// These limits imply a kurtosis above 8, so most columns need no sorting.
 	tameKurtosis = 6
@@ -108,7 +119,8 @@ func (s summary) withoutWild(cells []weighted) summary {
 	first := max(len(values)-mostWild, 1)
 	inner := summarise(values[:first])
 	for at := first; at < len(values); at++ {
-		isGap := distance(values[at]) > wildGap*distance(values[at-1])
+		farthest, typical := distance(values[at-1]), distance(values[at/2])
+		isGap := distance(values[at]) > gapBeyond(farthest, typical)*farthest
 		if isGap && inner.isSwampedBy(values[at:], median.weight) {
 			inner.hasWild = true
 			return inner
@@ -116,6 +128,15 @@ func (s summary) withoutWild(cells []weighted) summary {
 		inner.add(values[at].value, values[at].weight)
 	}
 	return s
+}
+
+// gapBeyond returns how many times as far as the farthest of some cells a wild one must be. In a heavy
+// tail, the ratios of successive distances grow with the ratio of the farthest to a typical one.
+func gapBeyond(farthest, typical float64) float64 {
+	if typical == 0 {
+		return wildGap
+	}
+	return max(wildGap, math.Sqrt(farthest/typical))
 }
 
 func (s summary) hasLightTails(cells []weighted) bool {
