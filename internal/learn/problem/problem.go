@@ -121,6 +121,7 @@ func Prepare(d *data.Dataset, s Settings) (*Problem, error) {
 		return nil, err
 	}
 	p.readWeights()
+	p.noteWildTarget()
 	p.groupRows()
 	return p, nil
 }

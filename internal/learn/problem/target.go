@@ -28,6 +28,18 @@ func (p *Problem) readNumbers() (err error) {
 	return nil
 }
 
+// noteWildTarget tells of the cells that a regression's scaler will clip.
+func (p *Problem) noteWildTarget() {
+	if p.Y == nil {
+		return
+	}
+	scaler, err := p.FitScaler(nil, p.Settings.Scale)
+	if err == nil && scaler.Limit > 0 {
+		p.Notes.Add(diag.Notef("a few values of %q lie far beyond the rest, so they are clipped", p.target.Name()).
+			Advise("%v counts them in full", diag.Scale.To("standard")))
+	}
+}
+
 // setTargetAside tells which column novelty detection leaves out. The target may be nil.
 func (p *Problem) setTargetAside(target *data.Target) error {
 	if p.Settings.needClasses() {
