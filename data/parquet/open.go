@@ -2,6 +2,7 @@ package parquet
 
 import (
 	"bufio"
+	"bytes"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -10,6 +11,7 @@ import (
 	"github.com/parquet-go/parquet-go"
 	"github.com/parquet-go/parquet-go/encoding/thrift"
 	"github.com/parquet-go/parquet-go/format"
+	"github.com/pierrec/lz4/v4"
 
 	"github.com/kernwright/kernwright/diag"
 	"github.com/kernwright/kernwright/internal/format/unpack"
@@ -34,7 +36,7 @@ func open(source *io.SectionReader) (*parquet.File, error) {
 	left := unpack.Limit(source.Size())
 	for _, group := range file.Metadata().RowGroups {
 		for _, chunk := range group.Columns {
-			unpacked, err := measurePages(source, &chunk.MetaData)
+			unpacked, err := measurePages(source, &chunk.MetaData, left)
 			if err != nil {
 				return nil, damaged(err)
 			}
@@ -48,8 +50,8 @@ func open(source *io.SectionReader) (*parquet.File, error) {
 	return file, nil
 }
 
-// measurePages returns the bytes that a column chunk's pages unpack to.
-func measurePages(source *io.SectionReader, chunk *format.ColumnMetaData) (unpacked int64, err error) {
+// measurePages returns the bytes that a column chunk's pages unpack to. It stops past the limit.
+func measurePages(source *io.SectionReader, chunk *format.ColumnMetaData, limit int64) (unpacked int64, err error) {
 	start := chunk.DataPageOffset
 	if chunk.DictionaryPageOffset > 0 {
 		start = chunk.DictionaryPageOffset
@@ -59,6 +61,7 @@ func measurePages(source *io.SectionReader, chunk *format.ColumnMetaData) (unpac
 	}
 	pages := bufio.NewReader(io.NewSectionReader(source, start, chunk.TotalCompressedSize))
 	decoder := thrift.NewDecoder(new(thrift.CompactProtocol).NewReader(pages))
+	var body bytes.Buffer
 	for {
 		if _, err := pages.Peek(1); errors.Is(err, io.EOF) {
 			return unpacked, nil
@@ -67,10 +70,32 @@ func measurePages(source *io.SectionReader, chunk *format.ColumnMetaData) (unpac
 		if err := decoder.Decode(&h); err != nil {
 			return 0, err
 		}
-		_, err := pages.Discard(int(h.CompressedPageSize))
-		if err != nil || h.UncompressedPageSize < 0 {
-			return 0, errors.New("a page is larger than its column")
+		if h.UncompressedPageSize < 0 || h.CompressedPageSize < 0 {
+			return 0, errors.New("a page has a negative size")
 		}
 		unpacked += int64(h.UncompressedPageSize)
+		if unpacked > limit {
+			return unpacked, nil
+		}
+		body.Reset()
+		if _, err := io.CopyN(&body, pages, int64(h.CompressedPageSize)); err != nil {
+			return 0, errors.New("a page is larger than its column")
+		}
+		if chunk.Codec == format.Lz4Raw && !isLZ4(body.Bytes(), &h) {
+			return 0, errors.New("a page cannot be decompressed")
+		}
 	}
+}
+
+// isLZ4 reports whether a page decompresses within its declared size. The library
+// takes any failure for a lack of room, and doubles its buffer without end.
+func isLZ4(page []byte, h *format.PageHeader) bool {
+	if v2 := h.DataPageHeaderV2.V; h.DataPageHeaderV2.Valid {
+		if v2.IsCompressed.Valid && !v2.IsCompressed.V {
+			return true
+		}
+		page = page[v2.RepetitionLevelsByteLength+v2.DefinitionLevelsByteLength:] // which are never compressed
+	}
+	_, err := lz4.UncompressBlock(page, make([]byte, h.UncompressedPageSize))
+	return err == nil
 }

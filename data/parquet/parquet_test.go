@@ -152,3 +152,23 @@ func TestTheOldLZ4CodecIsNamed(t *testing.T) {
 	_, err := read(written(parquet.Int(64), rows, parquet.Compression(hadoopLZ4{&parquet.Lz4Raw})))
 	testkit.WantError(t, err, "Hadoop's old LZ4 codec", "write the file with Snappy")
 }
+
+// brokenLZ4 writes blocks that copy from before their start.
+type brokenLZ4 struct{ compress.Codec }
+
+func (brokenLZ4) Encode(_, _ []byte) ([]byte, error) { return []byte{0x10, 'x', 0xff, 0xff, 0}, nil }
+
+func TestADamagedLZ4PageIsRefused(t *testing.T) {
+	rows := slices.Repeat([]parquet.Row{{parquet.Int64Value(7).Level(0, 1, 0)}}, 100)
+	for _, version := range []int{1, 2} {
+		file := func(codec compress.Codec) []byte {
+			x := parquet.Optional(parquet.Int(64))
+			return written(x, rows, parquet.Compression(codec), parquet.DataPageVersion(version))
+		}
+		if d := testkit.Must(read(file(&parquet.Lz4Raw))); d.Len() != len(rows) {
+			t.Errorf("pages of version %d gave %d rows", version, d.Len())
+		}
+		_, err := read(file(brokenLZ4{&parquet.Lz4Raw}))
+		testkit.WantError(t, err, "damaged", "cannot be decompressed")
+	}
+}
