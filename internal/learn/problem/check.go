@@ -13,7 +13,7 @@ import (
 
 // Check says which setting, if any, is out of range.
 func (s Settings) Check() error {
-	errs := []error{CheckClasses(s.Classes)}
+	var errs []error
 	for _, label := range slices.Sorted(maps.Keys(s.ClassWeights)) {
 		if w := s.ClassWeights[label]; w <= 0 || !number.Finite(w) {
 			err := diag.Errorf("the weight of class %q must be a positive finite number, not %v", label, w)

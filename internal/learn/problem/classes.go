@@ -47,7 +47,7 @@ func (p *Problem) reorder(labels []string) error {
 	if slices.Equal(labels, p.Labels) {
 		return nil
 	}
-	if err := CheckClasses(labels); err != nil {
+	if err := p.checkClasses(labels); err != nil {
 		return err
 	}
 	renumbered := make([]int, len(p.Labels))
@@ -66,10 +66,15 @@ func (p *Problem) reorder(labels []string) error {
 	return nil
 }
 
-// CheckClasses refuses a list that names a class twice, as 1 and +1 do.
-func CheckClasses(labels []string) error {
+// checkClasses refuses a list that names a class twice, as 1 and +1 do. Such spellings
+// are two classes if the rows have both, as they may have 2.1 and 2.10.
+func (p *Problem) checkClasses(labels []string) error {
 	for c, label := range labels {
-		if first := dataops.IndexLabel(labels[:c], label); first >= 0 {
+		first := dataops.IndexLabel(labels[:c], label)
+		if first < 0 {
+			continue
+		}
+		if dataops.IndexLabel(p.Labels, label) == dataops.IndexLabel(p.Labels, labels[first]) {
 			return diag.Errorf("%v names one class twice, as %q and as %q", diag.Classes, labels[first], label)
 		}
 	}
