@@ -6,7 +6,6 @@ import (
 
 	"github.com/kernwright/kernwright/data"
 	"github.com/kernwright/kernwright/diag"
-	"github.com/kernwright/kernwright/internal/data/cell"
 	"github.com/kernwright/kernwright/internal/data/dataops"
 	"github.com/kernwright/kernwright/internal/predict"
 	"github.com/kernwright/kernwright/internal/score"
@@ -93,15 +92,15 @@ func (m *Model) targets(target *data.Target) (score.Targets, error) {
 		y, err := target.Numbers()
 		return score.Targets{Y: y}, err
 	}
-	found, class, err := dataops.Among(target, m.parts.Encoding, m.parts.Labels).Classes()
-	if err != nil {
-		return score.Targets{}, err
-	}
 	t := score.Targets{Labels: m.parts.Labels, Positive: m.parts.Positive}
 	if m.parts.Task == Novelty {
 		t = score.Novelty()
 	}
-	t = t.WithClasses(m.respell(found, t.Labels), class)
+	found, class, err := dataops.Among(target, m.parts.Encoding, t.Labels).Classes()
+	if err != nil {
+		return score.Targets{}, err
+	}
+	t = t.WithClasses(found, class)
 
 	d := dataops.TargetRows(target)
 	if m.parts.Task == Novelty && len(t.Unseen) > 0 {
@@ -114,19 +113,4 @@ func (m *Model) targets(target *data.Target) (score.Targets, error) {
 		return score.Targets{}, diag.Errorf(format, target.Name(), found[0], t.Labels[0]).At(dataops.Place(d, 0))
 	}
 	return t, nil
-}
-
-// respell writes the labels that were found as the known ones that they are to a model of the first release.
-func (m *Model) respell(found, known []string) []string {
-	if !dataops.MatchesLoosely(m.parts.Encoding) {
-		return found
-	}
-	index := cell.NewLooseIndex(known)
-	respelled := slices.Clone(found)
-	for i, label := range found {
-		if class, ok := index.Find(cell.Text(label)); ok && !slices.Contains(known, label) {
-			respelled[i] = known[class]
-		}
-	}
-	return respelled
 }
