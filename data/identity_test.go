@@ -44,6 +44,7 @@ func TestLabelsAreIdentities(t *testing.T) {
 		"042 42 042":           "[042 42]",
 		`"EU" "NA" "" "AS"`:    "[EU NA AS]",
 		`"1.5" "NA" "2"`:       "[1.5 2]",
+		`"2.1" "2.10" "2.2"`:   "[2.1 2.10 2.2]",
 		"cat NA dog":           "[cat dog]",
 		"YES NA NO":            "[YES NO]",
 		"yes Yes YES no No":    "[yes no]",

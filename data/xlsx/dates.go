@@ -69,21 +69,26 @@ func showsDate(code string) bool {
 	return calendar || monthOrMinute && !clock
 }
 
+// epoch returns the serial number of 1 January 1970.
+func (w *workbook) epoch() float64 {
+	const from1900, from1904 = 25569, 24107
+	if w.Properties.Date1904 {
+		return from1904
+	}
+	return from1900
+}
+
 // date returns the cell for a serial number of days (18.17.4), to Excel's precision of a millisecond.
 func (w *workbook) date(serial float64) tabular.Cell {
 	const (
-		// These are the serial numbers of 1 January 1970 in the two systems.
-		unixFrom1900 = 25569
-		unixFrom1904 = 24107
 		falseLeapDay = 60 // Excel counts a 29 February 1900
 		year10000    = 2958466
 	)
-	days := serial - unixFrom1900
+	days := serial - w.epoch()
 	switch {
 	case math.Abs(serial) >= year10000:
 		return tabular.Number(serial)
-	case w.Properties.Date1904:
-		days = serial - unixFrom1904
+	case w.Properties.Date1904: // which has no quirks
 	case serial >= 0 && serial < 1: // a time without a day
 		return tabular.Number(serial)
 	case serial >= 1 && serial < falseLeapDay:

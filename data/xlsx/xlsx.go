@@ -39,6 +39,7 @@ func read(source *io.SectionReader, asked string, to tabular.Consumer) error {
 		if asked == "" && len(w.Sheets) > 1 {
 			to.Note(diag.Notef("read sheet %q, of %q", entry.Name, w.names()).Advise("%v picks another", diag.Sheet))
 		}
+		to.Epoch(w.epoch())
 		return s.emit(to)
 	}
 	return nil

@@ -261,3 +261,11 @@ func FuzzSheet(f *testing.F) {
 		}
 	})
 }
+
+func TestTextsAboveNumbersAreAHeaderEvenIfTheySpellNumbers(t *testing.T) {
+	rows := strings.ReplaceAll(sheet("x10 x3 x7 | 1.5 2 0 | 2.5 4 1"), "<t>x", "<t>")
+	d := testkit.Must(data.Read(bytes.NewReader(workbook{sheet: rows}.bytes()), "f", data.ReadOptions{}))
+	if got := fmt.Sprint(d.Columns()); got != "[10 3 7]" || d.Len() != 2 {
+		t.Errorf("read %d rows under %s", d.Len(), got)
+	}
+}

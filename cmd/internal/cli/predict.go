@@ -11,6 +11,7 @@ import (
 	"github.com/kernwright/kernwright/cmd/internal/report"
 	"github.com/kernwright/kernwright/data"
 	"github.com/kernwright/kernwright/diag"
+	"github.com/kernwright/kernwright/internal/data/dataops"
 	"github.com/kernwright/kernwright/internal/progress"
 	"github.com/kernwright/kernwright/model"
 )
@@ -66,6 +67,8 @@ func (a *app) runPredict(ctx context.Context, modelPath, dataPath string, f pred
 	if err != nil {
 		return err
 	}
+	target := dataops.TargetName(m.Parts().Encoding)
+	f.apply.read.Needed = slices.DeleteFunc(f.apply.read.Needed, func(name string) bool { return name == target })
 	columns := &report.Columns{
 		Model:       m.Parts(),
 		Keep:        f.apply.read.Keep,

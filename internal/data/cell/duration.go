@@ -54,3 +54,13 @@ func (c *cursor) clock() (seconds float64, ok bool) {
 	seconds, ok = c.fraction()
 	return 60*float64(60*hours.value+minutes.value) + seconds, ok && seconds >= 0 && seconds < 60 && *c == ""
 }
+
+// WholeDays returns the number in a duration such as 15 days, which pandas and SQL write
+// without a clock. It is no number by itself, as it may be a term among words.
+func (v Value) WholeDays() (days float64, ok bool) {
+	count, unit, _ := strings.Cut(v.Text(), " ")
+	if unit != "days" && unit != "day" {
+		return 0, false
+	}
+	return decimal.Parse(count, '.')
+}

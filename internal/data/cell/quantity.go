@@ -1,9 +1,6 @@
 package cell
 
-import (
-	"github.com/kernwright/kernwright/internal/format/decimal"
-	"github.com/kernwright/kernwright/internal/pattern"
-)
+import "github.com/kernwright/kernwright/internal/pattern"
 
 var (
 	decoratedNumber = pattern.Lazy{
@@ -28,15 +25,13 @@ func (v Value) unit() string {
 func AreQuantities(values []Value) bool {
 	// A few terms, such as 36 months and 60 months, serve as well as categories.
 	const fewTerms = 4
-	const fewCodes = 20
 	unit := ""
 	if len(values) > fewTerms {
 		unit = values[len(values)/2].unit()
 	}
 	return Mostly(values, func(v Value) bool {
-		// A typed text that spells a number is a code, unless it is one of many fractions.
-		if parsed := v.Parsed(); parsed.isNumber {
-			return !v.isNumber && len(values) > fewCodes && !decimal.IsDigits(v.text)
+		if !v.isForeign && Parse(v.text).isNumber { // as a typed text, it is a code
+			return false
 		}
 		return v.IsDecoratedNumber() && !versionNumber.Match(v.text) || unit != "" && v.unit() == unit
 	})

@@ -2,6 +2,7 @@
 package cell
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -46,10 +47,13 @@ func Text(s string) Value { return Value{text: s} }
 func Parse(s string) Value { return Plain().Parse(Clean(s)) }
 
 // Parsed returns what a text means in a column that is known to hold numbers, dates
-// or booleans: 4.5 is then a number, and NA is missing. Other values stay as they are.
+// or booleans: 4.5 and 15 days are then numbers, and NA is missing. Others stay as they are.
 func (v Value) Parsed() Value {
 	if v.isNumber || v.isForeign {
 		return v
+	}
+	if days, ok := v.WholeDays(); ok {
+		return Number(days)
 	}
 	return Plain().Parse(v.text)
 }
@@ -105,12 +109,15 @@ func LooseKey(s string) string {
 
 // IsUsualMissingMark reports whether s, bare in delimited text, stands for a missing cell.
 func IsUsualMissingMark(s string) bool {
-	switch s {
-	case "", "NA", "N/A", "n/a", "#N/A", "<NA>", "null", "NULL", `\N`, "?":
-		return true
-	}
-	return false
+	return s == "" || len(s) <= longestMark && slices.Contains(usualMarks[:], s)
 }
+
+var usualMarks = [...]string{"NA", "N/A", "n/a", "#N/A", "<NA>", "null", "NULL", `\N`, "?"}
+
+const longestMark = 4
+
+// UsualMissingMarks lists the marks of [IsUsualMissingMark] that are not empty.
+func UsualMissingMarks() []string { return slices.Clone(usualMarks[:]) }
 
 // IsPadded reports whether s is digits with a leading zero, as only a code would be written.
 func IsPadded[S string | []byte](s S) bool { return len(s) > 1 && s[0] == '0' && decimal.IsDigits(s) }

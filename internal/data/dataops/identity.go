@@ -14,6 +14,9 @@ func Among(t *data.Target, e *data.Encoding, labels []string) *data.Target {
 	return (*data.Target)((*dataset.Target)(t).Among(labels, (*encode.Encoding)(e).Index(labels)))
 }
 
+// TargetName returns the name of the column that was e's target, if any was.
+func TargetName(e *data.Encoding) string { return (*encode.Encoding)(e).TargetName() }
+
 // Identities returns a column, given by name or position, with the same cells spelled
 // alike. A missing cell is empty.
 func Identities(d *data.Dataset, column string) ([]string, error) {

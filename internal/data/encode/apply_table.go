@@ -95,6 +95,8 @@ func (e *Encoding) cellOf(row table.Row, c *table.Column, j int) cell.Value {
 		return row.Written(c.Index)
 	case e.rules.Exact:
 		return row.Value(c.Index)
+	case e.rules.Array == nil && e.inputs[j].Role == numberRole:
+		return c.Serial(c.Raw(row.Value(c.Index)))
 	default:
 		return c.Raw(row.Value(c.Index))
 	}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/kernwright/kernwright/internal/data/cell"
 	"github.com/kernwright/kernwright/internal/data/dataset"
+	"github.com/kernwright/kernwright/internal/format/textfile"
 )
 
 // An Encoding picks columns, fills missing cells, gives each category a column of
@@ -82,10 +83,12 @@ func (e *Encoding) Features() int { return e.features }
 func (e *Encoding) Missing() []string { return slices.Clone(e.rules.Missing) }
 
 // Dialect returns that of the training file.
-func (e *Encoding) Dialect() dataset.Dialect { return e.rules.Dialect }
-
-// Exact reports whether cells match as they are written, and not as in the first release.
-func (e *Encoding) Exact() bool { return e.rules.Exact }
+func (e *Encoding) Dialect() dataset.Dialect {
+	if e.isRelease1Table() {
+		return dataset.Dialect{Encoding: textfile.UTF8OrWindows1252}
+	}
+	return e.rules.Dialect
+}
 
 // Scales reports whether the features are scaled at all.
 func (e *Encoding) Scales() bool { return e.rules.Given || e.rules.Scale != NoScale }

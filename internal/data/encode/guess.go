@@ -110,7 +110,7 @@ func guessRole(c *table.Column, counts cell.TypeCounts, sample []cell.Value) rol
 	switch {
 	case c.Is(table.Categorical):
 		return categoryRole
-	case !counts.Textual():
+	case !counts.Textual(), areDurations(sample):
 		return numberRole
 	// A mark for missing cells may outnumber the numbers, but not their variety.
 	case len(sample) > fewCodes && cell.Mostly(sample, cell.Value.IsNumber):
@@ -119,12 +119,27 @@ func guessRole(c *table.Column, counts cell.TypeCounts, sample []cell.Value) rol
 		return booleanRole
 	case cell.AreDates(sample):
 		return dateRole
-	case cell.AreQuantities(sample) && !identifierName.Match(c.Name):
+	case identifierName.Match(c.Name):
+		return categoryRole
+	case cell.AreQuantities(sample):
 		return numberRole // so that its first cell is an error
+	// Amounts that were stored as text would be of no use as categories.
+	case cell.Mostly(sample, spellsFraction) && differsInMostRows(c, fewTexts):
+		return numberRole
 	default:
 		return categoryRole
 	}
 }
+
+// areDurations reports whether all the texts among some values are such as 15 days.
+func areDurations(values []cell.Value) bool {
+	return !slices.ContainsFunc(values, func(v cell.Value) bool {
+		_, isDays := v.WholeDays()
+		return !isDays && !v.IsNumber()
+	})
+}
+
+func spellsFraction(v cell.Value) bool { return isFraction(v.Parsed()) }
 
 // mixesCodesAndText reports whether a column's texts are too many to be slips among
 // its numbers: they have great variety, as tickets do, or they recur among a few codes.

@@ -39,6 +39,11 @@ func (ix levelIndex) find(v cell.Value) (level int, found bool) {
 	if found || cell.IsUsualMissingMark(v.Text()) {
 		return level, found
 	}
+	if ix.folded == nil {
+		if text, isBytes := bytesAsText(v); isBytes {
+			return ix.written.Find(text)
+		}
+	}
 	var buffer [256]byte // on the stack
 	level, found = ix.folded[string(appendFolded(buffer[:0], v.Text()))]
 	return level, found && level != ambiguous

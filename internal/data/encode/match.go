@@ -18,6 +18,9 @@ type matching struct {
 
 // Target returns the column of d that holds what the training target held.
 func (e *Encoding) Target(d *dataset.Dataset) (*dataset.Target, error) {
+	if e.isRelease1Table() && !d.Empty() {
+		d = withMarksMissing(d)
+	}
 	if d.Empty() || d.TargetGiven || d.Array != nil {
 		return d.OwnTarget()
 	}

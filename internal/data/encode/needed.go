@@ -14,3 +14,6 @@ func (e *Encoding) Needed() []string {
 	}
 	return names
 }
+
+// TargetName returns the name of the training file's target, if it had one.
+func (e *Encoding) TargetName() string { return e.rules.Target }

@@ -16,7 +16,9 @@ var release1IdentifierName = pattern.Lazy{
 // asInRelease1 completes the guess for a column whose role is known.
 func (g columnGuess) asInRelease1(d *dataset.Dataset, c *table.Column, counts cell.TypeCounts, sample []cell.Value,
 ) columnGuess {
-	if g.role == dateRole && cell.Mostly(sample, cell.Value.IsMonth) {
+	areMonths := g.role == dateRole && cell.Mostly(sample, cell.Value.IsMonth)
+	areTerms := counts.Textual() && areDurations(sample) && !cell.AreQuantities(sample)
+	if areMonths || areTerms {
 		g.role = categoryRole
 	}
 	isFlag := g.role == categoryRole && counts.Missing > 0

@@ -101,7 +101,7 @@ func (r *reader) notationOf(records []sniff.Record, delimiter byte) (cell.Notati
 
 // findLayout finds the table in its first records, and makes its columns.
 func (r *reader) findLayout(records []sniff.Record, hints sniff.Hints) (sniff.Layout, error) {
-	hints.Header = r.options.Header
+	hints.Header = cmp.Or(r.options.Header, hints.Header)
 	layout := sniff.FindLayout(records, hints)
 	r.note(layout.Notes...)
 	r.shared.HeaderLine = layout.HeaderLine
@@ -189,6 +189,9 @@ func (t *tableParser) parseRecord(scanner *delimited.Scanner, w *table.Writer) (
 			table.SetText(w, j, field)
 		default:
 			table.SetField(w, j, field, t.notation)
+			if scanner.Quoted() {
+				w.MarkQuoted(j)
+			}
 		}
 		if last {
 			return j + 1, filled, nil

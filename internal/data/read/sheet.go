@@ -33,9 +33,16 @@ func (c *consumer) endSample() error {
 		return nil
 	}
 	c.margin = crop(records)
-	layout, err := c.reader.findLayout(records, sniff.Hints{Notation: cell.Plain()})
+	hints := sniff.Hints{Notation: cell.Plain()}
+	if len(held) > 1 && areNumeralsOverNumbers(held[0][c.margin:], held[1][c.margin:]) {
+		hints.Header = new(true)
+	}
+	layout, err := c.reader.findLayout(records, hints)
 	if err != nil {
 		return err
+	}
+	for _, column := range c.reader.shared.Columns {
+		column.Epoch = c.epoch
 	}
 	for i := len(records) - len(layout.Data); i < len(records); i++ {
 		if err := c.addRow(records[i].Line, held[i][c.margin:]); err != nil {
@@ -43,6 +50,13 @@ func (c *consumer) endSample() error {
 		}
 	}
 	return nil
+}
+
+// areNumeralsOverNumbers reports whether only the cells' types tell a row of names from the data below.
+func areNumeralsOverNumbers(upper, lower []tabular.Cell) bool {
+	isNumber := func(c tabular.Cell) bool { return c.IsNumber }
+	isOther := func(c tabular.Cell) bool { return c.IsNumber || !cell.Parse(c.Text).IsNumber() }
+	return len(upper) >= len(lower) && !slices.ContainsFunc(upper, isOther) && slices.ContainsFunc(lower, isNumber)
 }
 
 // crop pads the records to one width, and cuts off and counts the empty columns on their left.

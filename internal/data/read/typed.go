@@ -70,6 +70,7 @@ type consumer struct {
 	sample []sniff.Record
 	held   [][]tabular.Cell // the sample's cells
 	margin int              // empty columns to the left of a sheet's table
+	epoch  float64
 
 	writer     *table.Writer // of next's cells; nil between parts
 	next       part
@@ -92,6 +93,9 @@ func (c *consumer) consume(file *io.SectionReader, name string, parse tabular.Re
 	return parse(file, c.reader.options.Sheet, c)
 }
 
+// Epoch implements [tabular.Consumer].
+func (c *consumer) Epoch(serial float64) { c.epoch = serial }
+
 // Note implements [tabular.Consumer].
 func (c *consumer) Note(note diag.Note) { c.reader.note(note) }
 
@@ -112,7 +116,7 @@ func (c *consumer) Columns(declared []tabular.Column) (wanted []bool, err error)
 // isUsed reports whether it is an error if a column cannot be read.
 func (c *consumer) isUsed(column *table.Column) bool {
 	d := &c.reader.shared
-	isChosen := column == d.Target || column == d.Weight || column.Is(table.Kept)
+	isChosen := column == d.Target && d.TargetGiven || column == d.Weight || column.Is(table.Kept)
 	isSpare := len(c.needed) > 0 && d.HasHeader && !isChosen && !c.needed[cell.LooseKey(column.Name)]
 	return !column.Is(table.Ignored) && !isSpare
 }

@@ -26,6 +26,7 @@ type Block struct {
 type text struct {
 	spelling string
 	value    cell.Value
+	isQuoted bool
 }
 
 const (
@@ -47,6 +48,15 @@ func (b *Block) Bytes() int64 {
 func (b *Block) DropLast(rows int) { b.rows -= rows }
 
 func (b *Block) column(j int) []float64 { return b.cells[j*b.stride:][:b.rows] }
+
+// textOf returns a cell's entry among the texts, or nil if it has none.
+func (b *Block) textOf(stored float64) *text {
+	payload := payloadOf(stored)
+	if !math.IsNaN(stored) || payload == 0 || payload&isForm != 0 {
+		return nil
+	}
+	return &b.texts[payload-1]
+}
 
 // valueOf returns what a cell that is NaN means.
 func (b *Block) valueOf(stored float64) cell.Value {

@@ -17,7 +17,7 @@ type identity func(meant, written cell.Value) (key cell.Value, name string)
 // more than limit it stops, so that the last row is the one that was too many.
 //
 // Cells are the same if they are written alike. Beyond that, only 1, +1 and 1.0 in a
-// column of numbers are, and yes and YES in delimited labels that are all booleans.
+// column of bare numbers are, and yes and YES in delimited labels that are all booleans.
 func (c *Column) Categories(limit int) (names []string, codes []int) {
 	return c.categories(limit, c.ownIdentity())
 }
@@ -39,7 +39,7 @@ func (c *Column) CategoriesAmong(known []string, index cell.Index, limit int) (n
 
 func (c *Column) ownIdentity() identity {
 	const mostBooleanSpellings = 48 // every letter case of true and false
-	areNumbers := c.CountTypes().Texts == 0
+	areNumbers := c.CountTypes().Texts == 0 && !c.hasQuotedNumbers()
 	areBooleans := !areNumbers && c.Is(Guessed) && c.Is(Labels) && cell.AreBooleans(c.Distinct(mostBooleanSpellings))
 	return func(meant, written cell.Value) (cell.Value, string) {
 		name := written.String()
@@ -52,6 +52,15 @@ func (c *Column) ownIdentity() identity {
 			return cell.Text(name), name
 		}
 	}
+}
+
+func (c *Column) hasQuotedNumbers() bool {
+	return slices.ContainsFunc(c.Store.blocks, func(b Block) bool {
+		return slices.ContainsFunc(b.column(c.Index), func(stored float64) bool {
+			t := b.textOf(stored)
+			return t != nil && t.isQuoted && t.value.IsNumber()
+		})
+	})
 }
 
 func (c *Column) categories(limit int, identify identity) (names []string, codes []int) {

@@ -41,6 +41,8 @@ type Column struct {
 	PerDay float64
 	// IsFloat32 is set if the numbers are the shortest decimals of that type.
 	IsFloat32 bool
+	// Epoch is the serial number of 1 January 1970, in a column of a workbook.
+	Epoch float64
 
 	Store *Store
 	Index int // in the store
@@ -111,6 +113,18 @@ func (c *Column) Raw(v cell.Value) cell.Value {
 	default:
 		return v
 	}
+}
+
+// Serial returns a workbook's date as the number that it stores, and any other cell as it is.
+// The first release took a date for that number unless it knew the format.
+func (c *Column) Serial(v cell.Value) cell.Value {
+	if c.Epoch == 0 || v.IsNumber() {
+		return v
+	}
+	if days, isDate := v.Date(cell.AutoDates); isDate {
+		return cell.Number(c.Epoch + days)
+	}
+	return v
 }
 
 // CountTypes counts the cells by type.

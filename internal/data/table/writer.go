@@ -111,6 +111,13 @@ func SetField[S string | []byte](w *Writer, j int, field S, notation cell.Notati
 	w.SetNumber(j, nanWith(payload))
 }
 
+// MarkQuoted records that the field just set in column j was in quotes, if its spelling was kept.
+func (w *Writer) MarkQuoted(j int) {
+	if t := w.block.textOf(w.block.cells[j*w.block.stride+w.block.rows]); t != nil {
+		t.isQuoted = true
+	}
+}
+
 // needsSpelling is false, in a long column, for a number that would be written the same way anyway.
 func needsSpelling[S string | []byte](w *Writer, j int, x float64, field S) bool {
 	if w.spellingsLeft[j] > labelSpellings {

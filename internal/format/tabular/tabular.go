@@ -98,6 +98,8 @@ type Consumer interface {
 	Columns(columns []Column) (wanted []bool, err error)
 	// Row takes a row, with its line in a sheet or else 0. It does not keep the cells.
 	Row(line int, cells []Cell) error
+	// Epoch takes, before any row, the serial number that a workbook stores for 1 January 1970.
+	Epoch(serial float64)
 	// Note takes a guess that the user should see.
 	Note(note diag.Note)
 }

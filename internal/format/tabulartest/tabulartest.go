@@ -47,6 +47,9 @@ func (t *Table) Row(_ int, cells []tabular.Cell) error {
 	return nil
 }
 
+// Epoch implements [tabular.Consumer].
+func (*Table) Epoch(float64) {}
+
 // Note implements [tabular.Consumer].
 func (*Table) Note(diag.Note) {}
 

@@ -55,8 +55,11 @@ func CheckEncoding(name string) error {
 }
 
 func decoderFor(name string) (transform.Transformer, error) {
-	if name == "" {
+	switch name {
+	case "":
 		return transform.Nop, nil
+	case UTF8OrWindows1252:
+		return fallback{}, nil
 	}
 	encoding, err := htmlindex.Get(name)
 	if err != nil {
