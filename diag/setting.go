@@ -111,6 +111,7 @@ const (
 // The choices that are calls in Go.
 const (
 	Range        Setting = "Model.WithRange"
+	NoLimits     Setting = "Model.WithoutLimits"
 	ExportONNX   Setting = "onnx.Export"
 	ExportLIBSVM Setting = "Model.ExportLIBSVM"
 )

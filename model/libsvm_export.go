@@ -72,6 +72,11 @@ func exportLIBSVM(p *Parts) (*LIBSVMExport, error) {
 		return nil, orONNX(diag.Errorf("the model answers by its probabilities times its class weights, "+
 			"which LIBSVM cannot do").Advise("train it without %v", diag.Probability))
 	}
+	if l := p.Limits; l != nil {
+		const format = "the model's answers stop at %.4g and %.4g, and LIBSVM's would go far beyond on unusual rows"
+		err := diag.Errorf(format, p.Target.Invert(l.Low), p.Target.Invert(l.High))
+		return nil, orONNX(err.Advise("accept that with %v", diag.NoLimits))
+	}
 	if len(p.Labels) == 2 { // then svm-predict gives the model's label with -b 1 or without
 		p = new(p.WithVotesAligned())
 	}

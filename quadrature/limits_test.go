@@ -51,8 +51,14 @@ func TestSmallRegressorsStayNearTheTargetsOffTheData(t *testing.T) {
 		if largest := largestOffTheData(t, m); largest > near {
 			t.Errorf("%s: an answer has the size %v", name, largest)
 		}
+		if m.Parts().Limits == nil {
+			continue
+		}
 		if !bytes.Contains(fileOf(m), []byte(`"format_version": 2`)) {
 			t.Errorf("%s: a reader of version 1 would pass over the limits", name)
+		}
+		if _, err := m.ExportLIBSVM(); err == nil {
+			t.Errorf("%s: LIBSVM would pass over the limits", name)
 		}
 	}
 }

@@ -36,11 +36,14 @@ type exported struct {
 type exportFlags struct {
 	model          modelFlags
 	format, output string
+	noLimits       bool
 }
 
 func (f *exportFlags) add(command *cobra.Command) {
 	f.model.add(command)
 	command.Flags().StringVarP(&f.output, "output", "o", "", "the `file` to write")
+	command.Flags().BoolVar(&f.noLimits, "no-limits", false,
+		"drop the limits on a small regressor's answers, which LIBSVM cannot hold")
 	option(command, "format", "format", "libsvm or onnx", func(s string) error {
 		f.format = strings.ToLower(s)
 		if exporters[f.format] == nil {
@@ -88,6 +91,9 @@ func (a *app) runExport(ctx context.Context, path string, f exportFlags) error {
 	m, err := f.model.load(path)
 	if err != nil {
 		return err
+	}
+	if f.noLimits {
+		m = m.WithoutLimits()
 	}
 	e, err := exporters[f.format](m, f.output)
 	if err != nil {
@@ -183,11 +189,6 @@ func exportLIBSVM(m *model.Model, path string) (exported, error) {
 	if libsvm.NeedsRange() && layout.Indexed && !layout.DropOthers {
 		e.notes.Add(diag.Notef("svm-scale drops an index above %d, which training never saw, "+
 			"whereas predict counts it in distances", layout.FirstIndex+layout.Width-1))
-	}
-	if p := m.Parts(); p.Limits != nil {
-		e.notes.Add(diag.Notef("the model's answers stop at %.4g and %.4g; far from the data, LIBSVM's may go beyond",
-			p.Target.Invert(p.Limits.Low), p.Target.Invert(p.Limits.High)).
-			Advise("%v keeps those limits", diag.ExportONNX))
 	}
 	if summary := report.Summarise(m); libsvm.Rows() > summary.Atoms {
 		e.notes.Add(repeatedAtomsNote(libsvm.Rows(), summary))

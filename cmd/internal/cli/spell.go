@@ -78,6 +78,7 @@ var flagOf = map[diag.Setting]string{
 	diag.EqualWeights:  "equal-weights",
 
 	diag.Range:        "range",
+	diag.NoLimits:     "no-limits",
 	diag.ExportONNX:   "format onnx",
 	diag.ExportLIBSVM: "format libsvm",
 }

@@ -37,7 +37,7 @@ func (t *teacher) student(ctx context.Context, net distil.Net, sample distil.Sam
 		parts.Limits = nil
 	}
 	if parts.Task == model.Regress && parts.Limits == nil && !extrapolates(parts.Expansion) {
-		parts.Limits = trial.Limits(sample.Y)
+		parts.Limits = trial.Limits(parts.Expansion, sample.Y)
 	}
 	if parts.Task != model.Classify || parts.Calibration == nil || hasLink(parts) {
 		return parts, nil

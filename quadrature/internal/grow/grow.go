@@ -67,8 +67,7 @@ type grower struct {
 	// the row's class and 0 for the others.
 	y       []float64
 	outputs int
-	scaler  data.Scaler   // of a regression's target
-	limits  *model.Limits // of its output
+	scaler  data.Scaler // of a regression's target
 
 	trials []trial.Trial
 	notes  diag.Notes
@@ -117,9 +116,6 @@ func (g *grower) setTargets() (err error) {
 	for row, y := range p.Y {
 		g.y[row] = g.scaler.Apply(y)
 	}
-	if !g.isLinear() {
-		g.limits = trial.Limits(g.y)
-	}
 	return nil
 }
 
@@ -141,13 +137,14 @@ func (g *grower) newModel(e model.Expansion, calibration *model.Calibration) (*m
 		Labels:      p.Labels,
 		Positive:    p.Positive,
 		Target:      g.scaler,
-		Limits:      g.limits,
 		Calibration: calibration,
 		Training:    model.Training{Method: g.settings.Method, Rows: p.Data.Len()},
 		Umask:       dataops.Umask(p.Data),
 	}
 	if p.Task == model.Classify {
 		parts = trial.WithScores(parts, e)
+	} else if !g.isLinear() {
+		parts.Limits = trial.Limits(e, g.y)
 	}
 	return model.New(parts)
 }
