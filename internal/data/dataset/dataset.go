@@ -37,8 +37,10 @@ type Dataset struct {
 	Rows   int
 	Places Places
 	Notes  diag.Notes
-	// Part is set if the rows cannot speak for one file: they are a later batch, or were joined.
-	Part bool
+	// Joined is set if the rows come from several files, and so speak for none.
+	Joined bool
+	// Batch is the zero value unless the rows are one of several runs of a file.
+	Batch Batch
 
 	// Columns share one store, and include a table's target and weights.
 	Columns    []*table.Column

@@ -106,6 +106,9 @@ func (a *arrayRule) encodedWidth(width, shift int) int {
 
 // scaleDense is the short way for the largest inputs: dense rows with a scaler for every column.
 func (a *arrayRule) scaleDense(d *dataset.Dataset) (*rows.Matrix, error) {
+	if err := checkRoom(d, numberBytes*float64(d.Rows)*float64(a.Width)); err != nil {
+		return nil, err
+	}
 	values := make([]float64, d.Rows*a.Width)
 	var buffer []float64
 	for i := range d.Rows {

@@ -17,7 +17,7 @@ func Join(sets ...*dataset.Dataset) (*dataset.Dataset, error) {
 	if len(sets) == 0 || slices.ContainsFunc(sets, (*dataset.Dataset).Empty) {
 		return nil, dataset.ErrNoRows
 	}
-	joined := &dataset.Dataset{Missing: sets[0].Missing, Dates: sets[0].Dates, TargetGiven: true, Part: true}
+	joined := &dataset.Dataset{Missing: sets[0].Missing, Dates: sets[0].Dates, TargetGiven: true, Joined: true}
 	var sources []string
 	for _, d := range sets {
 		sources = append(sources, d.Source)

@@ -11,8 +11,12 @@ import (
 	"github.com/kernwright/kernwright/internal/quote"
 )
 
-// judgeUnknown reports the cells that were missing or never seen in training.
+// judgeUnknown reports the cells that were missing or never seen in training. A file
+// that is read in batches is judged as a whole, with its last.
 func (t *tableEncoder) judgeUnknown() (diag.Notes, error) {
+	totals := t.dataset.Batch.Total(t.encoding, append([]int{t.rows}, t.unknownRows...))
+	t.rows, t.unknownRows = totals[0], totals[1:]
+
 	var warnings diag.Notes
 	for j, count := range t.unknownRows {
 		if count == 0 {
@@ -40,10 +44,10 @@ func (t *tableEncoder) judgeInput(j int) (diag.Notes, error) {
 	place := diag.Place{File: d.Source, Column: rule.Name}
 	unseen := t.encoding.unseenValues(rule, t.inputs[j])
 	knownShare := 1 - float64(count)/float64(t.rows)
-	isMostlyLost := cmp.Or(rule.Known, 1)-knownShare > most
+	isMostlyLost := !d.Batch.More && cmp.Or(rule.Known, 1)-knownShare > most
 
 	switch {
-	case isMostlyLost && rule.Known > 0 && t.rows >= rowsToRefuse && !d.Part:
+	case isMostlyLost && rule.Known > 0 && t.rows >= rowsToRefuse && !d.Joined:
 		what := "are missing"
 		if unseen != nil {
 			what = "are missing or hold values that training never saw, such as " + quote.List(unseen)

@@ -13,6 +13,7 @@ import (
 	"github.com/kernwright/kernwright/internal/engine/rows"
 	"github.com/kernwright/kernwright/internal/format/npy"
 	"github.com/kernwright/kernwright/internal/format/tabular"
+	"github.com/kernwright/kernwright/internal/machine"
 	"github.com/kernwright/kernwright/internal/number"
 )
 
@@ -107,7 +108,7 @@ func (r *reader) checkSize(a array) error {
 		return fmt.Errorf("the file is cut short: shape %v needs %d bytes, and there are fewer than %d",
 			h.Shape, h.Bytes(), a.file.Size())
 	case !r.inBatches || h.Fortran:
-		return checkMemory(float64(h.Bytes()))
+		return machine.CheckRoom(float64(h.Bytes()), 0)
 	}
 	return nil
 }

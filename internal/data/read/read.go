@@ -59,6 +59,7 @@ func Batches(source io.Reader, name string, options Options) iter.Seq2[*dataset.
 	return func(yield func(*dataset.Dataset, error) bool) {
 		r := newReader(name, options)
 		r.inBatches = true
+		r.tallies = new(dataset.Tallies)
 		r.yield = func(d *dataset.Dataset) error {
 			if !yield(d, nil) {
 				return errStopped
@@ -86,7 +87,9 @@ type reader struct {
 
 	parts     []part
 	partBytes int64
+	partRows  int
 	rowsDone  int // in earlier batches
+	tallies   *dataset.Tallies
 }
 
 func newReader(name string, options Options) *reader {
@@ -156,26 +159,15 @@ func (r *reader) emit(p part) error {
 	}
 	r.parts = append(r.parts, p)
 	r.partBytes += p.bytes()
+	r.partRows += p.rows
 	if r.shared.Columns != nil {
-		return checkMemory(tableCopies * float64(r.partBytes))
+		return machine.CheckRoom(tableCopies*float64(r.partBytes), r.partRows)
 	}
-	return checkMemory(float64(r.partBytes))
+	return machine.CheckRoom(float64(r.partBytes), r.partRows)
 }
 
 // tableCopies counts a table and its encoded features, without which it is of no use.
 const tableCopies = 2
-
-// checkMemory refuses to hold more than the machine has.
-func checkMemory(bytes float64) error {
-	if bytes < batchBytes {
-		return nil // asking would take longer than reading
-	}
-	const gigabyte = 1e9
-	if have := float64(machine.Memory()); bytes > have {
-		return diag.Errorf("the rows need %.3g GB or more, and this machine has %.3g GB", bytes/gigabyte, have/gigabyte)
-	}
-	return nil
-}
 
 // flush yields the parts so far as a dataset.
 func (r *reader) flush(last bool) error {
@@ -203,9 +195,12 @@ func (r *reader) flush(last bool) error {
 	if err := d.CheckWeights(); err != nil {
 		return err
 	}
-	d.Part = r.rowsDone > 0
+	if r.rowsDone > 0 || !last {
+		d.Batch = dataset.Batch{First: r.rowsDone, More: !last, Tallies: r.tallies}
+	}
 	r.parts = nil
 	r.partBytes = 0
+	r.partRows = 0
 	r.rowsDone += d.Rows
 	return r.yield(d)
 }

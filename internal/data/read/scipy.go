@@ -9,6 +9,7 @@ import (
 	"github.com/kernwright/kernwright/internal/data/dataset"
 	"github.com/kernwright/kernwright/internal/engine/rows"
 	"github.com/kernwright/kernwright/internal/format/npy"
+	"github.com/kernwright/kernwright/internal/machine"
 	"github.com/kernwright/kernwright/internal/quote"
 	"github.com/kernwright/kernwright/internal/seq"
 )
@@ -22,7 +23,7 @@ const (
 
 // readSciPy reads what scipy.sparse.save_npz writes, which unpacks to so many bytes.
 func (r *reader) readSciPy(archive *npy.Archive, size float64) error {
-	if err := checkMemory(scipyCopies * size); err != nil {
+	if err := machine.CheckRoom(scipyCopies*size, 0); err != nil {
 		return err
 	}
 	form, err := archive.Strings("format")
