@@ -38,7 +38,7 @@ func CheckRoom(bytes float64, rows int) error {
 	}
 	bytes += processBytes
 	if have := float64(Memory()); bytes > have {
-		return diag.Errorf("the rows need %.3g GB or more, and this machine has %.3g GB", bytes/gigabyte, have/gigabyte)
+		return diag.Errorf("the rows need over %.3g GB, and this machine has %.3g GB", bytes/gigabyte, have/gigabyte)
 	}
 	return nil
 }

@@ -4,7 +4,6 @@ import (
 	"github.com/kernwright/kernwright/diag"
 	"github.com/kernwright/kernwright/internal/data/dataset"
 	"github.com/kernwright/kernwright/internal/engine/rows"
-	"github.com/kernwright/kernwright/internal/machine"
 )
 
 // Apply encodes the rows of d. The notes report what a user should know.
@@ -43,20 +42,4 @@ func encodeRows(d *dataset.Dataset, columns, entries int, encode func(dst *rows.
 		builder.Add(row)
 	}
 	return builder.Matrix(), nil
-}
-
-// The sizes of a number, and of a sparse entry with its index.
-const numberBytes, entryBytes = 8, 12
-
-// checkRoom refuses features of so many bytes if they do not fit in memory beside d.
-func checkRoom(d *dataset.Dataset, bytes float64) error {
-	switch {
-	case d.Array == nil:
-		bytes += numberBytes * float64(d.Rows) * float64(len(d.Columns))
-	case d.Matrix() == nil: // a byte a pixel
-		bytes += float64(d.Rows) * float64(d.Array.Width())
-	default:
-		bytes += float64(rows.Bytes(d.Matrix()))
-	}
-	return diag.Locate(machine.CheckRoom(bytes, d.Rows), d.FilePlace())
 }

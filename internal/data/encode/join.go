@@ -19,13 +19,19 @@ func Join(sets ...*dataset.Dataset) (*dataset.Dataset, error) {
 	}
 	joined := &dataset.Dataset{Missing: sets[0].Missing, Dates: sets[0].Dates, TargetGiven: true, Joined: true}
 	var sources []string
+	bytes := 0.0
 	for _, d := range sets {
 		sources = append(sources, d.Source)
 		joined.Rows += d.Rows
+		bytes += bytesOf(d)
 	}
 	joined.Source = strings.Join(sources, " and ")
 	if len(sets) == 1 {
 		joined.Places = sets[0].Places
+	}
+	const copies = 2 // the sets, and their join
+	if err := checkRoom(joined, copies*bytes); err != nil {
+		return nil, err
 	}
 
 	var err error
