@@ -15,7 +15,7 @@ func Limits(e model.Expansion, targets []float64) *model.Limits {
 	low, high := slices.Min(targets), slices.Max(targets)
 	width := high - low
 	isGaussian := e.Feature == model.Section && e.Kernel.Base() == kernel.Gaussian && e.Kernel.Depth() == 0
-	if isGaussian && staysWithin(e, low-near*width, high+near*width) {
+	if isGaussian && e.Projection == nil && staysWithin(e, low-near*width, high+near*width) {
 		return nil
 	}
 	return &model.Limits{Low: low - margin*width, High: high + margin*width}
