@@ -179,7 +179,7 @@ func newFitter(d *data.Dataset, s Settings) (*fitter, error) {
 	}
 	f.targets = f.targets.WithRoot(f.weights)
 	if f.targets.Root() {
-		f.notes.Add(diag.Notef("the target is skewed, so the kernels fit its square root; answers are in its own units"))
+		f.notes.Add(diag.Notef("the target is skewed, so the kernels fit its square root; answers keep its units"))
 	}
 	f.holdout, err = squares.HoldOut(p)
 	if err != nil {

@@ -23,7 +23,8 @@ func (f *fitter) score(m *model.Model, b blend) (Result, error) {
 		case err != nil:
 			return Result{}, err
 		case p.Task == model.Regress:
-			scores[i] = math.Pow(prediction.Value-p.Y[row], 2)
+			miss := prediction.Value - p.Y[row]
+			scores[i] = miss * miss
 		case class == p.Class[row]:
 			scores[i] = 1
 		}

@@ -69,11 +69,11 @@ var compiled = sync.OnceValue(func() types.Importer {
 
 // compile type-checks a snippet as the body of a function. It may leave variables unused.
 func compile(snippet string) error {
-	source := "package snippet\nimport \"context\"\nimport \"errors\"\nimport \"fmt\"\n"
+	lines := []string{"package snippet", `import ("context"; "errors"; "fmt")`}
 	for _, name := range publicPackages {
-		source += "import \"" + module + name + "\"\n"
+		lines = append(lines, `import "`+module+name+`"`)
 	}
-	source += surroundings + "func _() {\n" + snippet + "}\n"
+	source := strings.Join(append(lines, surroundings, "func _() {", snippet, "}"), "\n")
 
 	files := token.NewFileSet()
 	file, err := parser.ParseFile(files, "snippet.go", source, 0)

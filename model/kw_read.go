@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 
+	"github.com/kernwright/kernwright/data"
 	"github.com/kernwright/kernwright/diag"
 	"github.com/kernwright/kernwright/internal/engine/rows"
 	"github.com/kernwright/kernwright/internal/format/npy"
@@ -54,9 +55,13 @@ func loadParts(manifestText []byte, arrays *npy.Archive) (*Model, error) {
 	}
 
 	r := &arrayReader{arrays: arrays}
-	readExpansion(r, arrayPrefix(0), &p.Expansion, p.Encoding.Features())
+	readAtoms := r.dense
+	if m.SparseAtoms {
+		readAtoms = r.sparse
+	}
+	readExpansion(r, arrayPrefix(0), &p.Expansion, p.Encoding.Features(), readAtoms)
 	for i := range p.Blend {
-		readExpansion(r, arrayPrefix(i+1), &p.Blend[i], p.Encoding.Features())
+		readExpansion(r, arrayPrefix(i+1), &p.Blend[i], p.Encoding.Features(), r.matrix)
 	}
 	for _, row := range r.numbers("atom_rows") {
 		p.Training.AtomRows = append(p.Training.AtomRows, int(row))
@@ -64,15 +69,13 @@ func loadParts(manifestText []byte, arrays *npy.Archive) (*Model, error) {
 	if r.err != nil {
 		return nil, r.err
 	}
-	if m.SparseAtoms != p.Expansion.Atoms.Sparse() {
-		return nil, fmt.Errorf("%s: sparse_atoms is %v, which contradicts the array atoms_data",
-			manifestName, m.SparseAtoms)
-	}
 	return New(p)
 }
 
 // readExpansion adds its arrays to an expansion of the manifest.
-func readExpansion(r *arrayReader, prefix string, e *Expansion, features int) {
+func readExpansion(
+	r *arrayReader, prefix string, e *Expansion, features int, readAtoms func(name string, columns int) *data.Matrix,
+) {
 	columns := features
 	if r.arrays.Has(prefix + "coordinates") {
 		columns = r.whole(prefix+"coordinates", 0)
@@ -82,7 +85,7 @@ func readExpansion(r *arrayReader, prefix string, e *Expansion, features int) {
 			Map:   r.matrix(prefix+"projection", columns),
 		}
 	}
-	e.Atoms = r.matrix(prefix+"atoms", columns)
+	e.Atoms = readAtoms(prefix+"atoms", columns)
 	if r.err != nil {
 		return
 	}

@@ -16,12 +16,12 @@ import (
 // normalTable returns 200 seeded rows of u, v and y = u + v, in which u has the given mean, and then more lines.
 func normalTable(seed uint64, mean float64, more string) *data.Dataset {
 	r := rand.New(rand.NewPCG(seed, 4))
-	text := "u,v,y\n"
+	text := []byte("u,v,y\n")
 	for range 200 {
 		u, v := mean+r.NormFloat64(), r.NormFloat64()
-		text += fmt.Sprintf("%.3f,%.3f,%.3f\n", u, v, u+v)
+		text = fmt.Appendf(text, "%.3f,%.3f,%.3f\n", u, v, u+v)
 	}
-	return testkit.Must(data.Read(strings.NewReader(text+more), "f", data.ReadOptions{}))
+	return testkit.Must(data.Read(strings.NewReader(string(text)+more), "f", data.ReadOptions{}))
 }
 
 func TestAWildCellDoesNotSpoilAGrownModel(t *testing.T) {

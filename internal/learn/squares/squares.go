@@ -7,6 +7,7 @@ import (
 
 	"github.com/kernwright/kernwright/data"
 	"github.com/kernwright/kernwright/diag"
+	"github.com/kernwright/kernwright/internal/data/dataops"
 	"github.com/kernwright/kernwright/internal/learn/problem"
 	"github.com/kernwright/kernwright/internal/seq"
 	"github.com/kernwright/kernwright/model"
@@ -119,6 +120,7 @@ func (t Targets) Parts() model.Parts {
 		PerClass: len(p.Labels) > 2,
 		Labels:   p.Labels,
 		Positive: p.Positive,
+		Umask:    dataops.Umask(p.Data),
 		Training: model.Training{Rows: p.Data.Len()},
 	}
 	if p.Task == model.Regress {
