@@ -11,19 +11,23 @@ import (
 // writes it: shares that sum to 1, under their [WeightName]. The default target is then
 // the column before. A column to which the user has given a use keeps that.
 func (d *Dataset) WithAddedWeights() (*Dataset, diag.Notes, error) {
-	if d.Empty() || d.Weight != nil || len(d.Columns) < 2 {
+	if d.Empty() || d.Weight != nil || !d.endsInWeightName() {
 		return d, nil, nil
 	}
-	titles := d.Titles()
-	last := d.Columns[len(titles)-1]
+	last := d.Columns[len(d.Columns)-1]
 	chosen := last.Is(table.Ignored) || last.Is(table.Kept) || d.TargetGiven && last == d.Target
-	if chosen || last.Name != WeightName(titles[:len(titles)-1]) || !holdsShares(last) {
+	if chosen || !holdsShares(last) {
 		return d, nil, nil
 	}
 	weighted, err := d.WithChoices(Choices{WeightColumn: last.Name})
 	note := diag.Notef("column %q sums to 1, so it holds the rows' weights", last.Name).
 		Advise("%v overrides", diag.Keep.To(last.Name))
 	return weighted, diag.Notes{note}, err
+}
+
+func (d *Dataset) endsInWeightName() bool {
+	last := len(d.Columns) - 1
+	return last > 0 && d.Columns[last].Name == WeightName(d.Titles()[:last])
 }
 
 func holdsShares(c *table.Column) bool {

@@ -96,6 +96,9 @@ func (d *Dataset) Choose(choices Choices) error {
 func (d *Dataset) chooseTarget(name string) error {
 	if name == "" {
 		d.Target = d.defaultTarget()
+		if d.endsInWeightName() { // so that the column before may yet become the target
+			d.Columns[len(d.Columns)-2].Use |= table.Labels
+		}
 	} else {
 		c, err := d.chosen(diag.Target, name)
 		if err != nil {

@@ -73,15 +73,17 @@ func (d *Dataset) recordColumns() []*table.Column {
 }
 
 // QuotedCells says which cells of row i's record need quotes in delimited text, because
-// they are texts such as NA and 007, which would be read as missing or as numbers.
+// they are texts such as NA, 007 and 2.10, which would be read as missing or as numbers.
 func (d *Dataset) QuotedCells(i int) []bool {
 	var quoted []bool
 	if d.Array != nil {
 		quoted = make([]bool, d.Array.Width())
 	}
 	for _, c := range d.recordColumns() {
-		text := c.Store.Row(i).Value(c.Index).Text()
-		quoted = append(quoted, text != "" && (cell.IsPadded(text) || cell.IsUsualMissingMark(text)))
+		row := c.Store.Row(i)
+		text := row.Value(c.Index).Text()
+		isMisread := text != "" && cell.Parse(text).Text() == ""
+		quoted = append(quoted, isMisread || row.IsQuotedNumber(c.Index))
 	}
 	return quoted
 }

@@ -58,6 +58,11 @@ func (b *Block) textOf(stored float64) *text {
 	return &b.texts[payload-1]
 }
 
+func (b *Block) isQuotedNumber(stored float64) bool {
+	t := b.textOf(stored)
+	return t != nil && t.isQuoted && t.value.IsNumber()
+}
+
 // valueOf returns what a cell that is NaN means.
 func (b *Block) valueOf(stored float64) cell.Value {
 	switch payload := payloadOf(stored); {

@@ -56,10 +56,7 @@ func (c *Column) ownIdentity() identity {
 
 func (c *Column) hasQuotedNumbers() bool {
 	return slices.ContainsFunc(c.Store.blocks, func(b Block) bool {
-		return slices.ContainsFunc(b.column(c.Index), func(stored float64) bool {
-			t := b.textOf(stored)
-			return t != nil && t.isQuoted && t.value.IsNumber()
-		})
+		return slices.ContainsFunc(b.column(c.Index), b.isQuotedNumber)
 	})
 }
 

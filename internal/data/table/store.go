@@ -86,6 +86,9 @@ func (r Row) stored(j int) float64 { return r.block.cells[j*r.block.stride+r.ind
 // Value returns the cell in column j.
 func (r Row) Value(j int) cell.Value { return r.store.valueOf(r.block, r.stored(j)) }
 
+// IsQuotedNumber reports whether the cell in column j is a number that was kept as written, in quotes.
+func (r Row) IsQuotedNumber(j int) bool { return r.block.isQuotedNumber(r.stored(j)) }
+
 // Written returns the cell in column j as it was written, which is how it is matched
 // with a category or a class. A bare NA is that text, for there may be such a class.
 func (r Row) Written(j int) cell.Value { return r.store.writtenOf(r.block, r.stored(j)) }
