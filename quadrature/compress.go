@@ -5,7 +5,6 @@ import (
 	"context"
 
 	"github.com/kernwright/kernwright/data"
-	"github.com/kernwright/kernwright/internal/data/dataops"
 	"github.com/kernwright/kernwright/internal/progress"
 	"github.com/kernwright/kernwright/model"
 	"github.com/kernwright/kernwright/quadrature/internal/compress"
@@ -39,8 +38,5 @@ func Compress(ctx context.Context, full *model.Model, d *data.Dataset, s Setting
 	if err != nil {
 		return nil, Report{}, err
 	}
-	parts := r.Model.Parts()
-	parts.Umask |= dataops.Umask(d)
-	small, err := model.New(parts)
-	return small, Report{Trials: publicTrials(r.Trials), WorstCase: r.WorstCase, Notes: r.Notes}, err
+	return r.Model, Report{Trials: publicTrials(r.Trials), WorstCase: r.WorstCase, Notes: r.Notes}, nil
 }

@@ -55,5 +55,19 @@ func TestASmallModelFollowsABlendOverLearnedLayers(t *testing.T) {
 		if atoms, _ := parts.Expansion.Atoms.Dims(); atoms > 24 || parts.Blend != nil || gap/240 > 0.06 {
 			t.Errorf("%d classes: %d atoms are %v from the full model on average", classes, atoms, gap/240)
 		}
+
+		onTraining := quadrature.Settings{Atoms: 8, Certify: draw(1)}
+		if estimated, _ := compressed(t, full, draw(2), onTraining); estimated.Parts().Certificate != nil {
+			t.Errorf("%d classes: the training rows gave a certificate", classes)
+		}
+		const maxLoss = 0.2
+		onNew := quadrature.Settings{MaxLoss: maxLoss, Certify: draw(3)}
+		certified, _, err := quadrature.Compress(t.Context(), full, draw(1), onNew)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if atoms := atomsOf(certified); atoms > 24 {
+			t.Errorf("%d classes: a loss of %v takes %d atoms", classes, maxLoss, atoms)
+		}
 	}
 }

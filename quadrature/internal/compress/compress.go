@@ -10,11 +10,13 @@ package compress
 
 import (
 	"context"
+	"io/fs"
 	"math/rand/v2"
 	"time"
 
 	"github.com/kernwright/kernwright/data"
 	"github.com/kernwright/kernwright/diag"
+	"github.com/kernwright/kernwright/internal/data/dataops"
 	"github.com/kernwright/kernwright/internal/learn/distil"
 	"github.com/kernwright/kernwright/internal/progress"
 	"github.com/kernwright/kernwright/model"
@@ -53,6 +55,7 @@ func Run(ctx context.Context, full *model.Model, d *data.Dataset, s Settings) (R
 		return Result{}, err
 	}
 	c := &compressor{settings: s, full: full, rng: random.New(s.Seed), budget: trial.NewBudget(s.Memory)}
+	c.umask = full.Parts().Umask | dataops.Umask(d)
 	if err := c.run(ctx, d); err != nil {
 		return Result{}, err
 	}
@@ -85,6 +88,7 @@ type compressor struct {
 	full     *model.Model
 	rng      *rand.Rand
 	budget   *trial.Budget
+	umask    fs.FileMode // of every model made, which holds rows of the data
 	result   Result
 
 	split   *holdOut
@@ -196,6 +200,7 @@ func (c *compressor) fit(
 
 // addTrial makes a model, with a certificate or an estimate if rows are held out, and records its loss.
 func (c *compressor) addTrial(ctx context.Context, parts model.Parts) (*model.Model, error) {
+	parts.Umask |= c.umask
 	m, err := model.New(parts)
 	if err != nil {
 		return nil, err

@@ -31,7 +31,10 @@ func originOf(s *sample, full model.Parts) origin {
 		negligible   = 0.01 // share of training rows
 		tolerable    = 0.05 // share of training rows, if chance can explain them
 	)
-	if !atomsAreRows(full.Expansion) {
+	switch e := full.Expansion; {
+	case e.Projection != nil:
+		s = &sample{rows: rows.Views(projected(e.Projection, s.x)), groups: s.groups}
+	case !atomsAreRows(e):
 		return unknownRows
 	}
 	atoms := rows.Views(full.Expansion.Atoms)

@@ -6,6 +6,7 @@ import (
 	"github.com/kernwright/kernwright/internal/learn/problem"
 	"github.com/kernwright/kernwright/internal/seq"
 	"github.com/kernwright/kernwright/kernel"
+	"github.com/kernwright/kernwright/model"
 )
 
 // A small model keeps the projection of the full model's first expansion, which is the
@@ -13,7 +14,11 @@ import (
 
 // points returns encoded rows in the space of the small model's atoms.
 func (c *compressor) points(x *data.Matrix) *data.Matrix {
-	p := c.full.Parts().Expansion.Projection
+	return projected(c.full.Parts().Expansion.Projection, x)
+}
+
+// projected returns x under a projection, which may be nil.
+func projected(p *model.Projection, x *data.Matrix) *data.Matrix {
 	if p == nil {
 		return x
 	}

@@ -15,7 +15,8 @@ import (
 // A sample is a dataset as the full model sees it, in groups that are independent of each other.
 type sample struct {
 	data *data.Dataset // nil for an empty sample
-	rows []data.Row    // encoded
+	x    *data.Matrix  // encoded
+	rows []data.Row    // of x
 	// groups lists the rows that are held out together. Both they and their rows are in random order.
 	groups [][]int
 }
@@ -40,7 +41,7 @@ func (c *compressor) newSample(d *data.Dataset, rng *rand.Rand) (*sample, error)
 	c.result.Notes.Add(notes...)
 
 	groups := split.Members(split.Groups(split.Sample{Data: d, X: x}), d.Len(), rng)
-	return &sample{data: d, rows: rows.Views(x), groups: groups}, nil
+	return &sample{data: d, x: x, rows: rows.Views(x), groups: groups}, nil
 }
 
 func (s *sample) place() diag.Place { return diag.Place{File: s.data.Name()} }

@@ -84,7 +84,7 @@ func (c *compressor) lostClass(ctx context.Context, m *model.Model) (string, err
 		return "", nil
 	}
 	given := len(c.split.fitted) + len(c.split.atoms) // the synthetic rows follow them
-	fitted, err := c.teacher.compare(ctx, m, c.problem.Train.X.Select(seq.Range(0, min(given, checkedRows))))
+	fitted, err := c.teacher.compare(ctx, m, c.encoded.Select(seq.Range(0, min(given, checkedRows))))
 	if err != nil {
 		return "", err
 	}
