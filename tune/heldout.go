@@ -94,7 +94,7 @@ func (s *search) predictLast(
 		}
 	}
 	outcomes := run.run(ctx, points)
-	return outcomes[last], context.Cause(ctx)
+	return outcomes[last], whyEnded(ctx)
 }
 
 func noPredictions(rows int) []model.Prediction {

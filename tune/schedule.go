@@ -122,7 +122,7 @@ func (s *search) runInParallel(ctx context.Context, sel *selection, chains []cha
 			mu.Unlock()
 		}
 	})
-	return context.Cause(ctx)
+	return whyEnded(ctx)
 }
 
 // divideBudget returns how many chains may run at once, and what each gets. That is

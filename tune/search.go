@@ -219,26 +219,3 @@ func (s *search) refit(ctx context.Context, settings svm.Settings) (*model.Model
 	settings.Progress = s.fits.meter.Func() // which never falls, and so ends at 1 as training does
 	return svm.Train(ctx, s.dataset, settings)
 }
-
-var errTimeLimit error = diag.Errorf("the time limit came before any cell was scored: %w", context.DeadlineExceeded)
-
-// withTimeLimit returns a context that ends with ctx, or so long after the search's start
-// unless that is zero. It shows no deadline, to which the solver would adapt its path.
-func (s *search) withTimeLimit(ctx context.Context, limit time.Duration) (limited context.Context, stop func()) {
-	limited, cancel := context.WithCancelCause(context.WithoutCancel(ctx))
-	check := func() {
-		if ctx.Err() != nil {
-			cancel(ctx.Err())
-		} else if limit > 0 && time.Since(s.start) >= limit {
-			cancel(errTimeLimit)
-		}
-	}
-	stopWatching := context.AfterFunc(ctx, check)
-	timer := time.AfterFunc(limit-time.Since(s.start), check)
-	check()
-	return limited, func() {
-		stopWatching()
-		timer.Stop()
-		cancel(nil)
-	}
-}
