@@ -14,7 +14,6 @@ func TestTablesAsRWritesThem(t *testing.T) {
 		"glass.csv":         {`"task":"classify"`, `"features":9`},
 		"servo-raw.csv":     {`"task":"regress"`},
 		"breast-cancer.csv": {`{"name":"Id","kind":"unused"}`, `{"name":"Bare.nuclei","kind":"number"}`},
-		"house-votes.csv":   {"pass --target Class", "left out 104 of 435 rows"},
 	} {
 		got := mustRun(t, "train", testkit.Data(t, "tables/"+name), "-o", path)
 		got += mustRun(t, "inspect", path, "--json")
@@ -23,6 +22,16 @@ func TestTablesAsRWritesThem(t *testing.T) {
 				t.Errorf("%s: no %s in %s", name, want, got)
 			}
 		}
+	}
+}
+
+func TestAClassColumnThatComesFirstMustBeNamed(t *testing.T) {
+	train := []string{"train", testkit.Data(t, "tables/house-votes.csv"), "-o", filepath.Join(t.TempDir(), "m.kw")}
+	if got := execute(t, nil, train...); got.code == 0 || !strings.Contains(got.stderr, "pass --target Class") {
+		t.Errorf("with no target named: %+v", got)
+	}
+	if got := mustRun(t, append(train, "--target", "V16")...); !strings.Contains(got, "left out 104 of 435 rows") {
+		t.Errorf("with the last column named: %s", got)
 	}
 }
 
