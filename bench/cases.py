@@ -67,6 +67,9 @@ CASES = {
         Case("wide", 10000, 512, 1 / 512, 1, recipe="wave sides"),
         Case("waves25k", 25000, 20, 0.05, 1, recipe="wave sides"),
         Case("waves250k", 250000, 20, 0.05, 1, recipe="wave sides"),
+        Case("heights10k", 10000, 20, 0.05, 1, regression=True, recipe="wave values"),
+        Case("heights100k", 100000, 20, 0.05, 1, regression=True, recipe="wave values"),
+        Case("heights1m", 1000000, 10, 0.1, 1, regression=True, recipe="wave values"),
         *AWKWARD,
     )
 }
