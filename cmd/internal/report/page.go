@@ -89,8 +89,8 @@ type tableCell struct {
 
 var startsWithNumber = pattern.Lazy{Expr: `^[-+−<>≤≥±]? ?\.?\d`}
 
-// cells returns the header and then the rows. A column is numeric unless more of
-// its cells hold words than numbers.
+// cells returns the header and then the rows. A column is numeric if it has
+// numbers, and no more cells of words than those.
 func cells(t Table) [][]tableCell {
 	numbers, words := map[int]int{}, map[int]int{}
 	for _, row := range t.Rows {
@@ -106,7 +106,7 @@ func cells(t Table) [][]tableCell {
 	all := make([][]tableCell, len(lines))
 	for i, line := range lines {
 		for j, text := range line {
-			all[i] = append(all[i], tableCell{Text: text, Numeric: numbers[j] >= words[j]})
+			all[i] = append(all[i], tableCell{Text: text, Numeric: numbers[j] >= max(words[j], 1)})
 		}
 	}
 	return all
