@@ -12,6 +12,7 @@ import (
 	"context"
 	"errors"
 	"math"
+	"slices"
 	"sort"
 
 	"gonum.org/v1/gonum/floats"
@@ -51,6 +52,23 @@ func (s System) weight(row int) float64 {
 		return 1
 	}
 	return s.Weights[row]
+}
+
+// withLeastWeight raises the weights whose ridge / weight could overflow a float32.
+// Such a row still moves the fit by less than a float64's rounding.
+func (s System) withLeastWeight() System {
+	const mostRidge = 0x1p60 // in units of the kernel's largest value
+	if s.Weights == nil {
+		return s
+	}
+	largest := max(slices.Max(gram.Diagonal(s.Kernel, s.X)), 1)
+	least := s.Ridge / (mostRidge * largest)
+	raised := make([]float64, len(s.Weights))
+	for row, weight := range s.Weights {
+		raised[row] = max(weight, least)
+	}
+	s.Weights = raised
+	return s
 }
 
 // Settings say how exactly to solve, and with what.
@@ -95,6 +113,7 @@ func MostDirectRows(memory int64) int {
 // Solve solves a system. If ctx ends during the iterations, it returns the solution
 // reached along with the error. A residual above the tolerance is no error.
 func Solve(ctx context.Context, system System, s Settings) (*Solution, error) {
+	system = system.withLeastWeight()
 	points := gram.Points{X: system.X}
 	operator := system.operator(s.Host)
 	solution := &Solution{system: system}

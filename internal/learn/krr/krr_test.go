@@ -111,3 +111,21 @@ func TestNystromOnAllRowsIsExact(t *testing.T) {
 		}
 	}
 }
+
+func TestTinyWeightsLeaveTheirRowsOut(t *testing.T) {
+	const n, tiny = 120, 3
+	s := randomSystem("gaussian,rate=0.5", n, 1, 0.1)
+	copy(s.Weights, []float64{1e-30, 1e-50, 1e-320})
+	host := testkit.Must(gram.NewHost(2))
+	for _, memory := range []int64{1 << 30, 1} {
+		got := testkit.Must(Solve(t.Context(), s, Settings{Host: host, Memory: memory, Tolerance: 1e-9}))
+		if residual := testkit.Must(got.TrueResidual(t.Context(), host)); !(residual < 1e-8) {
+			t.Errorf("in %d bytes, the residual is %v", memory, residual)
+		}
+		for o, want := range fitByLU(s, seq.Range(tiny, n)) {
+			if !floats.EqualApprox(predictions(s, got.Coefficients[o]), want, 1e-6) {
+				t.Errorf("in %d bytes, output %d differs", memory, o)
+			}
+		}
+	}
+}
