@@ -270,3 +270,11 @@ func TestRefusals(t *testing.T) {
 		t.Errorf("cancelled: %v", err)
 	}
 }
+
+func TestTinyWeightsCountForNothing(t *testing.T) {
+	d := mixed.table(1, 200, 1)
+	weights := slices.Repeat([]float64{1}, d.Len())
+	copy(weights, slices.Repeat([]float64{1e-50, 1e-320}, 5))
+	m, r := fit(t, testkit.Must(d.WithWeights(weights)), auto.Settings{})
+	wantRMSE(t, m, r, mixed.table(2, 500, 1), 2.5*noise)
+}

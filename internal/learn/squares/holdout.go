@@ -50,7 +50,7 @@ func HoldOut(p *problem.Problem) (Holdout, error) {
 		h.add(group, fold[group[0]] == heldFolds-1 && len(h.Held)+len(group) <= mostHeldRows)
 	}
 	if len(h.Sizes) < 2 {
-		return h, diag.Errorf("the rows are copies of so few that none can be held out").At(p.Place())
+		return h, diag.Errorf("too few distinct rows to hold a third of them out").At(p.Place())
 	}
 	rng.Shuffle(len(h.Learning), func(i, j int) { h.Learning[i], h.Learning[j] = h.Learning[j], h.Learning[i] })
 	return h, nil
@@ -96,15 +96,17 @@ func (h *Holdout) add(group []int, held bool) {
 	}
 }
 
-// RelativeWeights returns weights with a mean of 1, or nil for none.
+// RelativeWeights returns weights with a mean of 1, or nil for none. The
+// least are raised, as a ridge divided by them would overflow a float32.
 func RelativeWeights(weights []float64) []float64 {
+	const least = 1e-15
 	if weights == nil {
 		return nil
 	}
 	mean := stat.Mean(weights, nil)
 	relative := make([]float64, len(weights))
 	for i, w := range weights {
-		relative[i] = w / mean
+		relative[i] = max(w/mean, least)
 	}
 	return relative
 }
