@@ -174,11 +174,22 @@ func (b *basis) add(in input) int {
 	return len(b.inputs) - 1
 }
 
-// values returns a feature on the sample.
+// values returns a feature on the sample, and the ends of its range in all rows if the sample lacks them.
 func (b *basis) values(feature int) []float64 {
 	values := make([]float64, len(b.sample))
 	for i, row := range b.sample {
 		values[i] = b.x.At(row, feature)
+	}
+	low, high := values[0], values[0]
+	n, _ := b.x.Dims()
+	for row := range n {
+		value := b.x.At(row, feature)
+		low, high = min(low, value), max(high, value)
+	}
+	for _, end := range []float64{low, high} {
+		if !slices.Contains(values, end) {
+			values = append(values, end)
+		}
 	}
 	return values
 }
