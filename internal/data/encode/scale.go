@@ -76,7 +76,7 @@ func FitScaler(values, weights []float64, scale Scale) (Scaler, error) {
 	m := method{scale: scale, auto: scale == AutoScale}
 	s := m.scaler(m.summarise(cells))
 	if !s.valid() {
-		return s, diag.Errorf("its numbers are too large to scale")
+		return s, diag.Errorf("its numbers are too large or too small to scale")
 	}
 	return s, nil
 }
