@@ -168,7 +168,8 @@ func TestAnIgnoredSignalStaysIgnored(t *testing.T) {
 }
 
 func TestASignalDuringAWrite(t *testing.T) {
-	for signal, filesLeft := range map[syscall.Signal]int{
+	letChildrenGetSignals(t)
+	for sent, filesLeft := range map[syscall.Signal]int{
 		syscall.SIGINT:  sandboxFiles,
 		syscall.SIGTERM: sandboxFiles,
 		syscall.SIGHUP:  sandboxFiles,
@@ -176,9 +177,9 @@ func TestASignalDuringAWrite(t *testing.T) {
 	} {
 		s := newSandbox(t)
 		command, _ := s.startWriting("")
-		testkit.Must(0, command.Process.Signal(signal))
+		testkit.Must(0, command.Process.Signal(sent))
 		if err := command.Wait(); err == nil {
-			t.Errorf("after %v, it succeeded", signal)
+			t.Errorf("after %v, it succeeded", sent)
 		}
 		s.wantUntouched(filesLeft)
 	}

@@ -7,9 +7,11 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"os/signal"
 	"path/filepath"
 	"runtime"
 	"strings"
+	"syscall"
 	"testing"
 
 	"github.com/kernwright/kernwright/internal/testkit"
@@ -58,10 +60,18 @@ func TestTimeLimitEndsAReadThatBlocks(t *testing.T) {
 	}
 }
 
+// letChildrenGetSignals catches the signals that nohup or a background job
+// ignores, since a child inherits an ignored signal and not a caught one.
+func letChildrenGetSignals(t *testing.T) {
+	_, stop := signal.NotifyContext(t.Context(), os.Interrupt, syscall.SIGHUP)
+	t.Cleanup(stop)
+}
+
 func TestInterruptLeavesTheOldFile(t *testing.T) {
 	if runtime.GOOS == "windows" {
 		t.Skip("one process cannot interrupt another here")
 	}
+	letChildrenGetSignals(t)
 	folder := t.TempDir()
 	path := filepath.Join(folder, "m.kw")
 	writeFile(path, []byte("old"))
