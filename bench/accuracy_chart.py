@@ -6,7 +6,7 @@ from html import escape
 from pathlib import Path
 from statistics import geometric_mean
 
-from chart import STYLE, WIDTH, text
+from chart import page, text
 from results import OURS
 
 TITLE = "kernwright auto beside CatBoost, both at their defaults"
@@ -50,22 +50,14 @@ def chart(ratios: Ratios) -> str:
         f"{escape(table)}: error {each['error']:.2f}, time {each['seconds']:.2f}."
         for table, each in ratios.items()
     )
-    parts = [
-        f'<svg xmlns="http://www.w3.org/2000/svg" width="{WIDTH}" height="{height}"'
-        f' viewBox="0 0 {WIDTH} {height}" role="img" aria-labelledby="title description">',
-        f'<title id="title">{TITLE}</title>',
-        f'<desc id="description">{" ".join(in_words)}</desc>',
-        f"<style>{STYLE}</style>",
-        f'<rect class="ground" x=".5" y=".5" width="{WIDTH - 1}" height="{height - 1}" rx="8"/>',
-        text(20, 34, "strong title", TITLE),
-    ]
+    parts: list[str] = []
     for i, table in enumerate(ratios):
         is_mean = i == len(ratios) - 1
         parts.append(text(20, TOP + i * PITCH + 12, "strong" if is_mean else "", escape(table)))
     for figure in COLUMNS:
         parts += bars(ratios, figure)
     note = "Each bar is our figure over CatBoost's, which is the dashed line. Shorter is better."
-    return "\n".join([*parts, text(20, height - 16, "note", note), "</svg>\n"])
+    return page(TITLE, " ".join(in_words), height, parts, note)
 
 
 def main() -> None:

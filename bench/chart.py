@@ -63,25 +63,32 @@ def describe(case: str, result: Result) -> str:
     return f"{escape(case)}: {', '.join(phases)}."
 
 
+def page(title: str, description: str, height: int, parts: list[str], note: str) -> str:
+    """A whole SVG file, with the title above the parts and the note below them."""
+    head = [
+        f'<svg xmlns="http://www.w3.org/2000/svg" width="{WIDTH}" height="{height}"'
+        f' viewBox="0 0 {WIDTH} {height}" role="img" aria-labelledby="title description">',
+        f'<title id="title">{title}</title>',
+        f'<desc id="description">{description}</desc>',
+        f"<style>{STYLE}</style>",
+        f'<rect class="ground" x=".5" y=".5" width="{WIDTH - 1}" height="{height - 1}" rx="8"/>',
+        text(20, 34, "strong title", title),
+    ]
+    return "\n".join([*head, *parts, text(20, height - 16, "note", note), "</svg>\n"])
+
+
 def chart(results: dict[str, Result]) -> str:
     height = TOP + PITCH * len(results) + 26
     unit = LONGEST / max(1, *(result.ratio(p) for result in results.values() for p in PHASES))
-    parts = [
-        f'<svg xmlns="http://www.w3.org/2000/svg" width="{WIDTH}" height="{height}"'
-        f' viewBox="0 0 {WIDTH} {height}" role="img" aria-labelledby="title description">',
-        f'<title id="title">{TITLE}</title>',
-        f'<desc id="description">{" ".join(describe(*each) for each in results.items())}</desc>',
-        f"<style>{STYLE}</style>",
-        f'<rect class="ground" x=".5" y=".5" width="{WIDTH - 1}" height="{height - 1}" rx="8"/>',
-        text(20, 34, "strong title", TITLE),
-    ]
+    in_words = (describe(*each) for each in results.items())
+    parts: list[str] = []
     for i, (case, result) in enumerate(results.items()):
         y, size = TOP + i * PITCH, f"{result.rows:,} \N{MULTIPLICATION SIGN} {result.columns:,}"
         parts += [text(20, y + 7, "strong", escape(case)), text(20, y + 21, "note", size)]
     for phase in PHASES:
         parts += bars(list(results.values()), phase, unit)
     note = "Each bar names that peer, and the dashed line is its speed. Sizes are rows by columns."
-    return "\n".join([*parts, text(20, height - 16, "note", note), "</svg>\n"])
+    return page(TITLE, " ".join(in_words), height, parts, note)
 
 
 def main() -> None:
