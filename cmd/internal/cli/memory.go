@@ -13,6 +13,8 @@ const (
 
 	// longTraining is less than any fit takes whose rows fill much of the machine's memory.
 	longTraining = 10 * time.Second
+	// briefTraining is too little to fill much memory, or to hide the cost of a collection.
+	briefTraining = 50 * time.Millisecond
 )
 
 // tuneCollector sets the garbage collector up for a command, unless GOGC does.
@@ -35,11 +37,15 @@ func tuneCollector() (release func()) {
 // and its atoms are not yet copied. Where memory may be short, it is given back to
 // the system then, so that the atoms take the kernel values' place.
 func freeingProgress(training *step, memory int64) func(done float64) {
+	worthFreeing := longTraining
+	if memory != 0 {
+		worthFreeing = briefTraining
+	}
 	return func(done float64) {
 		if training.progress != nil {
 			training.progress(done)
 		}
-		if done == 1 && (memory != 0 || time.Since(training.start) > longTraining) {
+		if done == 1 && time.Since(training.start) > worthFreeing {
 			debug.FreeOSMemory()
 		}
 	}
