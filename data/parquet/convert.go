@@ -17,6 +17,7 @@ import (
 	"github.com/parquet-go/parquet-go/deprecated"
 	"github.com/parquet-go/parquet-go/format"
 
+	"github.com/kernwright/kernwright/internal/format/decimal"
 	"github.com/kernwright/kernwright/internal/format/npy"
 	"github.com/kernwright/kernwright/internal/format/tabular"
 )
@@ -26,7 +27,7 @@ const secondsInDay = tabular.SecondsInDay
 // A scalar is the type of a leaf column, as parquet-format's LogicalTypes.md defines it.
 type scalar struct {
 	// convert takes a value that is not null.
-	convert  func(parquet.Value) tabular.Cell
+	convert  func(*parquet.Value) tabular.Cell
 	isNumber bool
 	perDay   float64 // the ticks in a day, of a duration or a time
 }
@@ -67,7 +68,7 @@ func scalarOf(leaf *parquet.Column, declared *format.SchemaElement, arrow arrowF
 
 // physical holds the types of the columns that have no annotation.
 var physical = [...]scalar{
-	format.Boolean:           {convert: func(v parquet.Value) tabular.Cell { return tabular.Boolean(v.Boolean()) }},
+	format.Boolean:           {convert: func(v *parquet.Value) tabular.Cell { return tabular.Boolean(v.Boolean()) }},
 	format.Int32:             {convert: integer, isNumber: true},
 	format.Int64:             {convert: integer, isNumber: true},
 	format.Int96:             {convert: sparkTimestamp},
@@ -77,40 +78,40 @@ var physical = [...]scalar{
 	format.FixedLenByteArray: {convert: binaryOrText},
 }
 
-func signed(v parquet.Value) int64 {
+func signed(v *parquet.Value) int64 {
 	if v.Kind() == parquet.Int32 {
 		return int64(v.Int32())
 	}
 	return v.Int64()
 }
 
-func integer(v parquet.Value) tabular.Cell { return tabular.Integer(signed(v)) }
+func integer(v *parquet.Value) tabular.Cell { return tabular.Integer(signed(v)) }
 
-func unsigned(v parquet.Value) tabular.Cell {
+func unsigned(v *parquet.Value) tabular.Cell {
 	if v.Kind() == parquet.Int32 {
 		return tabular.Unsigned(uint64(v.Uint32()))
 	}
 	return tabular.Unsigned(v.Uint64())
 }
 
-func double(v parquet.Value) tabular.Cell { return gapIfNaN(tabular.Number(v.Double())) }
-func float(v parquet.Value) tabular.Cell  { return gapIfNaN(tabular.Float32(v.Float())) }
+func double(v *parquet.Value) tabular.Cell { return numberOrGap(v.Double()) }
+func float(v *parquet.Value) tabular.Cell  { return numberOrGap(decimal.Widen(v.Float())) }
 
-func half(v parquet.Value) tabular.Cell {
-	return gapIfNaN(tabular.Number(npy.Half(binary.LittleEndian.Uint16(v.ByteArray()))))
+func half(v *parquet.Value) tabular.Cell {
+	return numberOrGap(npy.Half(binary.LittleEndian.Uint16(v.ByteArray())))
 }
 
-// gapIfNaN takes NaN for null, as pandas does. Only some writers turn the one into the other.
-func gapIfNaN(c tabular.Cell) tabular.Cell {
-	if math.IsNaN(c.Number) {
+// numberOrGap takes NaN for null, as pandas does. Only some writers turn the one into the other.
+func numberOrGap(x float64) tabular.Cell {
+	if math.IsNaN(x) {
 		return tabular.Cell{}
 	}
-	return c
+	return tabular.Number(x)
 }
 
 // decimalOf converts the decimals that have so many digits after the point.
-func decimalOf(scale int) func(parquet.Value) tabular.Cell {
-	return func(v parquet.Value) tabular.Cell {
+func decimalOf(scale int) func(*parquet.Value) tabular.Cell {
+	return func(v *parquet.Value) tabular.Cell {
 		digits := unscaled(v).String()
 		// A whole number is written plainly, so that it stays exact.
 		exponent := -scale
@@ -125,7 +126,7 @@ func decimalOf(scale int) func(parquet.Value) tabular.Cell {
 }
 
 // unscaled returns a decimal's digits. As bytes, they are big-endian two's complement.
-func unscaled(v parquet.Value) *big.Int {
+func unscaled(v *parquet.Value) *big.Int {
 	if v.Kind() == parquet.Int32 || v.Kind() == parquet.Int64 {
 		return big.NewInt(signed(v))
 	}
@@ -137,17 +138,19 @@ func unscaled(v parquet.Value) *big.Int {
 	return n
 }
 
-func date(v parquet.Value) tabular.Cell { return tabular.Instant(time.Unix(signed(v)*secondsInDay, 0)) }
+func date(v *parquet.Value) tabular.Cell {
+	return tabular.Instant(time.Unix(signed(v)*secondsInDay, 0))
+}
 
-func timestampIn(tick time.Duration) func(parquet.Value) tabular.Cell {
+func timestampIn(tick time.Duration) func(*parquet.Value) tabular.Cell {
 	perSecond := int64(time.Second / tick)
-	return func(v parquet.Value) tabular.Cell {
+	return func(v *parquet.Value) tabular.Cell {
 		return tabular.Instant(time.Unix(v.Int64()/perSecond, v.Int64()%perSecond*int64(tick)))
 	}
 }
 
 // sparkTimestamp converts an INT96: the nanoseconds since midnight, then the Julian day.
-func sparkTimestamp(v parquet.Value) tabular.Cell {
+func sparkTimestamp(v *parquet.Value) tabular.Cell {
 	const julian1970 = 2440588
 	t := v.Int96()
 	return tabular.Instant(time.Unix((int64(t[2])-julian1970)*secondsInDay, int64(t[1])<<32|int64(t[0])))
@@ -155,12 +158,12 @@ func sparkTimestamp(v parquet.Value) tabular.Cell {
 
 func durationIn(tick time.Duration) scalar {
 	perDay := float64(secondsInDay * time.Second / tick)
-	convert := func(v parquet.Value) tabular.Cell { return tabular.Duration(signed(v), perDay) }
+	convert := func(v *parquet.Value) tabular.Cell { return tabular.Duration(signed(v), perDay) }
 	return scalar{convert: convert, isNumber: true, perDay: perDay}
 }
 
 // interval converts months, days and milliseconds to days. A month has 30, as when SQL compares intervals.
-func interval(v parquet.Value) tabular.Cell {
+func interval(v *parquet.Value) tabular.Cell {
 	const (
 		daysInMonth       = 30
 		millisecondsInDay = 1000 * secondsInDay
@@ -170,11 +173,11 @@ func interval(v parquet.Value) tabular.Cell {
 	return tabular.Number((days*millisecondsInDay + part(2)) / millisecondsInDay)
 }
 
-func canonicalUUID(v parquet.Value) tabular.Cell {
+func canonicalUUID(v *parquet.Value) tabular.Cell {
 	return tabular.Text(uuid.UUID(v.ByteArray()).String())
 }
 
-func text(v parquet.Value) tabular.Cell {
+func text(v *parquet.Value) tabular.Cell {
 	if !utf8.Valid(v.ByteArray()) {
 		return hexadecimal(v)
 	}
@@ -182,13 +185,13 @@ func text(v parquet.Value) tabular.Cell {
 }
 
 // binaryOrText converts plain bytes, in which older writers keep their strings.
-func binaryOrText(v parquet.Value) tabular.Cell {
+func binaryOrText(v *parquet.Value) tabular.Cell {
 	if bytes.ContainsFunc(v.ByteArray(), unicode.IsControl) {
 		return hexadecimal(v)
 	}
 	return text(v)
 }
 
-func hexadecimal(v parquet.Value) tabular.Cell {
+func hexadecimal(v *parquet.Value) tabular.Cell {
 	return tabular.Text(`\x` + hex.EncodeToString(v.ByteArray()))
 }

@@ -42,7 +42,7 @@ func (c *cursor) next(cells []tabular.Cell) (length int, err error) {
 	}
 	level := c.unread[0].DefinitionLevel()
 	for isInRow := true; isInRow; length++ {
-		if v := c.unread[0]; length < len(cells) && !v.IsNull() {
+		if v := &c.unread[0]; length < len(cells) && !v.IsNull() {
 			cells[length] = c.field.convert(v)
 		}
 		c.unread = c.unread[1:]
