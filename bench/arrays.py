@@ -17,6 +17,9 @@ def load(case: Case, path: Path, dtype: str) -> tuple[Array | csr_matrix, Array]
     if case.images:
         x = np.fromfile(f"{path}.images", np.uint8, offset=16).reshape(-1, case.columns) / 255
         y = np.fromfile(f"{path}.labels", np.uint8, offset=8)
+    elif case.embedded:
+        with np.load(f"{path}.npz") as arrays:
+            x, y = arrays["x"], arrays["y"]
     else:
         sparse, y = load_svmlight_file(str(path), n_features=case.columns, zero_based=False)
         x = sparse if case.sparse else sparse.toarray()

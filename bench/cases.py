@@ -11,6 +11,7 @@ from pathlib import Path
 HERE = Path(__file__).resolve().parent
 EPSILON = 0.001
 PIXELS = 28 * 28
+EMBEDDING = 768
 
 
 @dataclass(frozen=True)
@@ -24,10 +25,15 @@ class Case:
     cost: float
     regression: bool = False
     recipe: str = ""  # of generated.py; none for public data
+    classes: int = 2  # of an embedding
 
     @property
     def images(self) -> bool:
         return self.name.startswith("fashion")
+
+    @property
+    def embedded(self) -> bool:
+        return "embedding" in self.name
 
     @property
     def sparse(self) -> bool:
@@ -50,7 +56,22 @@ AWKWARD = (
     Case("costly_svr", 500, 6, 0.1, 1000, regression=True, recipe="wave values"),
     Case("linear", 8000, 30, None, 1, recipe="plane sides"),
     Case("linear_svr", 2000, 20, None, 1, regression=True, recipe="plane values"),
-    Case("classes100", 10000, 20, 0.05, 10, recipe="clusters"),
+    Case("classes100", 10000, 20, 0.05, 10, recipe="100 clusters"),
+)
+
+# What a neural encoder gives, and other shapes that the classic cases lack.
+MODERN = (
+    Case("embedding2_c1", 20000, EMBEDDING, 2, 1),
+    Case("embedding2", 20000, EMBEDDING, 2, 10),
+    Case("embedding10", 20000, EMBEDDING, 2, 10, classes=10),
+    Case("indicators", 2000, 180, 1 / 64, 10, recipe="sequences"),
+    Case("classes1000", 3000, 10, 0.1, 10, recipe="1000 clusters"),
+)
+
+LINEAR = (
+    Case("linear_embedding2", 20000, EMBEDDING, None, 1),
+    Case("linear_tall", 100000, 50, None, 1, recipe="plane sides"),
+    Case("linear_text", 20000, 50000, None, 1, recipe="documents"),
 )
 
 CASES = {
@@ -67,23 +88,34 @@ CASES = {
         Case("wide", 10000, 512, 1 / 512, 1, recipe="wave sides"),
         Case("waves25k", 25000, 20, 0.05, 1, recipe="wave sides"),
         Case("waves250k", 250000, 20, 0.05, 1, recipe="wave sides"),
+        Case("waves1m", 1000000, 20, 0.05, 1, recipe="wave sides"),
         Case("heights10k", 10000, 20, 0.05, 1, regression=True, recipe="wave values"),
         Case("heights100k", 100000, 20, 0.05, 1, regression=True, recipe="wave values"),
         Case("heights1m", 1000000, 10, 0.1, 1, regression=True, recipe="wave values"),
         *AWKWARD,
+        *MODERN,
+        *LINEAR,
     )
 }
 
 DEFAULT_CASES = ["elevators", "pol", "letter", "fashion20k"]
-GROUPS = {"main": [*DEFAULT_CASES, "fashion60k"], "awkward": [case.name for case in AWKWARD]}
+GROUPS = {
+    "main": [*DEFAULT_CASES, "fashion60k"],
+    "awkward": [case.name for case in AWKWARD],
+    "modern": [case.name for case in MODERN],
+    "linear_kernel": [case.name for case in LINEAR],
+}
 
 
 def prepare(case: Case, data: Path, fashion: Path, work: Path) -> None:
-    """Write work/train and work/test as LIBSVM text, and images as IDX too."""
+    """Write work/train and work/test as LIBSVM text. Images are IDX too; embeddings only .npz."""
     if case.recipe:
         # In a process of its own, since a child's peak memory starts from ours.
         command = (sys.executable, HERE / "generated.py", case.name, work, str(case.rows))
         subprocess.run(command, check=True)
+    elif case.embedded:
+        command = (sys.executable, HERE / "embedded.py", case.name, work, str(case.rows))
+        subprocess.run((*command, fashion), check=True)
     elif case.images:
         _prepare_images(fashion / "train", case.rows, work / "train")
         _prepare_images(fashion / "t10k", min(case.rows, 10000), work / "test")

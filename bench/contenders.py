@@ -41,7 +41,7 @@ def kernwright_data(case: Case, path: Path) -> list[str]:
     """The arguments that name a data file."""
     if case.images:
         return [f"{path}.images", "--labels", f"{path}.labels"]
-    return [str(path)]
+    return [f"{path}.npz" if case.embedded else str(path)]
 
 
 def kernwright_train(binary: Path, case: Case, work: Path, memory: int, *flags: str) -> Finished:

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import numpy as np
 from numpy.random import Generator
+from numpy.typing import NDArray
 from scipy.sparse import csr_matrix
 from sklearn.datasets import dump_svmlight_file
 from sklearn.feature_extraction.text import TfidfTransformer
@@ -20,6 +21,7 @@ from cases import CASES, Case
 Problem = tuple[Array | csr_matrix, Array]
 
 TOPICS, TOPIC_WORDS, MEDIAN_WORDS = 40, 3000, 87
+MOTIF_LETTERS = 10
 
 
 def waves(rng: Generator, rows: int, columns: int) -> tuple[Array, Array]:
@@ -54,11 +56,32 @@ def sides(surface: Surface, share: float, rng: Generator, rows: int, columns: in
     return x, np.where(y > np.quantile(y, 1 - share), 1.0, -1.0)
 
 
-def clusters(rng: Generator, rows: int, columns: int) -> Problem:
-    """A hundred classes, each a normal cloud that overlaps others."""
-    y = rng.integers(100, size=rows)
-    x = rng.normal(size=(100, columns))[y] + rng.normal(size=(rows, columns))
+def clusters(classes: int, rng: Generator, rows: int, columns: int) -> Problem:
+    """Many classes, each a normal cloud that overlaps others."""
+    y = rng.integers(classes, size=rows)
+    return clouds(y, rng, columns)
+
+
+def even_clusters(classes: int, rng: Generator, rows: int, columns: int) -> Problem:
+    """The same with the classes in turn, so that few rows hold them all."""
+    return clouds(np.arange(rows) % classes, rng, columns)
+
+
+def clouds(y: NDArray[np.int64], rng: Generator, columns: int) -> Problem:
+    x = rng.normal(size=(y.max() + 1, columns))[y] + rng.normal(size=(len(y), columns))
     return x / np.sqrt(2), y.astype(float)
+
+
+def sequences(rng: Generator, rows: int, columns: int) -> Problem:
+    """Words of four letters, as three indicators a place. Two of three classes carry a motif."""
+    places = columns // 3
+    y = rng.choice(3, rows, p=[0.5, 0.25, 0.25])
+    letters = rng.integers(4, size=(rows, places))
+    motifs = rng.integers(4, size=(3, places))
+    central = np.abs(np.arange(places) - places / 2) < MOTIF_LETTERS / 2
+    copied = central & (y[:, None] > 0) & (rng.random((rows, places)) < 0.7)
+    letters = np.where(copied, motifs[y], letters)
+    return (letters[:, :, None] == np.arange(3)).reshape(rows, -1).astype(float), y.astype(float)
 
 
 def documents(rng: Generator, rows: int, columns: int) -> Problem:
@@ -93,7 +116,9 @@ RECIPES: dict[str, Callable[[Generator, int, int], Problem]] = {
     "wave values": partial(values, waves),
     "plane sides": partial(sides, plane, 0.5),
     "plane values": partial(values, plane),
-    "clusters": clusters,
+    "100 clusters": partial(clusters, 100),
+    "1000 clusters": partial(even_clusters, 1000),
+    "sequences": sequences,
     "documents": documents,
 }
 

@@ -48,10 +48,10 @@ def chosen_cases(args: Namespace) -> list[Case]:
     cases = [CASES[name] for chosen in args.cases for name in GROUPS.get(chosen, [chosen])]
     if not peer("svm-train").exists() or not importlib.util.find_spec("sklearnex"):
         sys.exit("run this with the python of an environment made from bench/environment.yml")
-    if any(case.images for case in cases) and not args.fashion.is_dir():
+    if any(case.images or case.embedded for case in cases) and not args.fashion.is_dir():
         sys.exit(f"{args.fashion} is not there: install dataset-fashion-mnist, or pass --fashion")
     has_data = args.data and (args.data / "bench").is_dir()
-    if not has_data and not all(case.images or case.recipe for case in cases):
+    if not has_data and not all(case.images or case.embedded or case.recipe for case in cases):
         sys.exit("set KERNWRIGHT_DATA, or pass --data, to a folder that holds bench/")
     return [replace(case, rows=min(case.rows, args.rows or case.rows)) for case in cases]
 
