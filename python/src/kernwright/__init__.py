@@ -1,0 +1,1 @@
+"""Kernel machines with scikit-learn's interface."""
