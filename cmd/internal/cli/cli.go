@@ -125,6 +125,7 @@ func (a *app) root() *cobra.Command {
 		a.train(), a.tune(), a.grow(), a.compress(),
 		a.predict(), a.eval(), a.inspect(), a.export(),
 		a.thin(), a.mmd(), a.kernel(),
+		a.worker(),
 	)
 	refuseSecondValues(root)
 	return root

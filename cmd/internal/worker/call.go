@@ -1,0 +1,72 @@
+package worker
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"fmt"
+
+	"github.com/kernwright/kernwright/diag"
+	"github.com/kernwright/kernwright/model"
+)
+
+// A handler serves one kind of call.
+type handler struct {
+	run        func(ctx context.Context, c *call, body json.RawMessage, arrays [][]byte) (reply any, err error)
+	parameters parameters
+}
+
+// handle makes the handler of a function. Its request and its reply are structs for JSON,
+// and may have an [array] at any depth, other than in a map or an unexported field.
+func handle[Request, Reply any](serve func(context.Context, *call, Request) (Reply, error), p parameters) handler {
+	run := func(ctx context.Context, c *call, body json.RawMessage, arrays [][]byte) (any, error) {
+		var r Request
+		decoder := json.NewDecoder(bytes.NewReader(body))
+		decoder.DisallowUnknownFields()
+		if err := decoder.Decode(&r); err != nil {
+			return nil, fmt.Errorf("the request is malformed: %w", err)
+		}
+		for _, a := range arraysIn(&r) {
+			if err := a.attach(arrays); err != nil {
+				return nil, fmt.Errorf("the request is malformed: %w", err)
+			}
+		}
+		reply, err := serve(ctx, c, r)
+		return &reply, err
+	}
+	return handler{run: run, parameters: p}
+}
+
+// parameters gives Python's name for each of the library's settings that a call has.
+// A message leaves out any remedy that needs another.
+type parameters map[diag.Setting]string
+
+// spell is a [diag.Speller].
+func (p parameters) spell(c diag.Choice) string {
+	name := p[c.Setting]
+	if name == "" || c.Value == "" {
+		return name
+	}
+	return name + "=" + c.Value
+}
+
+// A call is what a handler has beside its request.
+type call struct {
+	server *server
+	// notes go to the client with the reply. Those that are warnings become Python's.
+	notes diag.Notes
+	// made is the model that the call has made, which the worker keeps if the client asks.
+	made *model.Model
+}
+
+// progress serves as the Progress of the library's settings.
+func (c *call) progress(done float64) { c.server.pulse.set(done) }
+
+// model returns a model that the worker has kept.
+func (c *call) model(key modelKey) (*model.Model, error) {
+	m, kept := c.server.models[key]
+	if !kept {
+		return nil, fmt.Errorf("this worker has no model %d", key)
+	}
+	return m, nil
+}

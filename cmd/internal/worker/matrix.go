@@ -1,0 +1,37 @@
+package worker
+
+import (
+	"errors"
+
+	"github.com/kernwright/kernwright/data"
+)
+
+// A matrix is dense, or sparse in SciPy's CSR form if it has a Start and an Index.
+type matrix struct {
+	Rows    int            `json:"rows"`
+	Columns int            `json:"columns"`
+	Values  array[float64] `json:"values"`
+	Start   *array[int64]  `json:"start"`
+	Index   *array[int32]  `json:"index"`
+}
+
+// open checks the matrix, and returns it without a copy of its values.
+func (m matrix) open() (*data.Matrix, error) {
+	switch {
+	case m.Start == nil && m.Index == nil:
+		return data.NewDense(m.Rows, m.Columns, m.Values.values)
+	case m.Start == nil || m.Index == nil:
+		return nil, errors.New("a sparse matrix needs both a start and an index")
+	default:
+		return data.NewSparse(m.Columns, converted[int](m.Start.values), m.Index.values, m.Values.values)
+	}
+}
+
+// dataset returns the rows as a dataset with no target.
+func (m matrix) dataset() (*data.Dataset, error) {
+	x, err := m.open()
+	if err != nil {
+		return nil, err
+	}
+	return data.FromMatrix(x), nil
+}
