@@ -96,7 +96,7 @@ func (r *arrayReader) words(name string) []string {
 			return nil
 		}
 		for c := range h.Cells(elements) {
-			if c.IsNumber && c.Text == "" {
+			if c.IsNumber() && c.Text == "" {
 				words = append(words, data.Number(c.Number).String())
 			} else {
 				words = append(words, c.Text)

@@ -46,7 +46,7 @@ func (c *cursor) next(cells []tabular.Cell) (length int, err error) {
 			cells[length] = c.field.convert(v)
 		}
 		c.unread = c.unread[1:]
-		isInRow = c.more() && c.unread[0].RepetitionLevel() > 0
+		isInRow = c.field.isList && c.more() && c.unread[0].RepetitionLevel() > 0
 	}
 	switch {
 	case c.err != nil && !errors.Is(c.err, io.EOF):

@@ -61,7 +61,7 @@ func newTable(fields []*field, to tabular.Consumer) (*table, error) {
 		span := rest[:max(1, f.Length)]
 		rest = rest[len(span):]
 		// A scalar that is no feature may still be copied out, or group the rows.
-		if !isWanted[j] && (f.fault != nil || f.isList()) {
+		if !isWanted[j] && (f.fault != nil || f.isList) {
 			continue
 		}
 		if f.fault != nil {
@@ -99,7 +99,7 @@ func (t *table) readRow(cursors []*cursor) error {
 		if err != nil {
 			return err
 		}
-		if f.isList() && length != f.Length && length != nullList {
+		if f.isList && length != f.Length && length != nullList {
 			unequal := diag.Errorf("a list of %d numbers, where the first has %d", length, f.Length)
 			return f.refuse(unequal.Advise("make the lists equally long"), t.rows)
 		}

@@ -21,11 +21,10 @@ type field struct {
 	leaf *parquet.Column
 	// elementLevel is the definition level from which a list has elements. It is 0 for a scalar.
 	elementLevel int
+	isList       bool
 	// fault says why the field cannot be read, which matters only if it is wanted.
 	fault *diag.Error
 }
-
-func (f *field) isList() bool { return f.leaf.MaxRepetitionLevel() > 0 }
 
 // A schema gathers a file's fields.
 type schema struct {
@@ -97,7 +96,8 @@ func (s *schema) describe(f *field, c *parquet.Column, arrow arrowField) *diag.E
 	if !f.leaf.Leaf() || f.leaf.MaxRepetitionLevel() > 1 {
 		return diag.Errorf("it holds maps, variants, or lists of lists or structs").Advise("spread them over columns")
 	}
-	if f.isList() {
+	f.isList = f.leaf.MaxRepetitionLevel() > 0
+	if f.isList {
 		f.elementLevel = repeated.MaxDefinitionLevel()
 		arrow = arrow.child(0)
 	}
@@ -110,7 +110,7 @@ func (s *schema) describe(f *field, c *parquet.Column, arrow arrowField) *diag.E
 		}
 	}
 	switch {
-	case !f.isList():
+	case !f.isList:
 		return nil
 	case !f.isNumber:
 		return diag.Errorf("it holds lists of other things than numbers").Advise("spread them over columns")

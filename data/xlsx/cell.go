@@ -73,10 +73,10 @@ func (w *workbook) parse(c rawCell, stored string) (value tabular.Cell, ok bool)
 	switch c.Type {
 	case "", "n":
 		number := tabular.Decimal(stored)
-		if number.IsNumber && w.isDate[c.Style] {
+		if number.IsNumber() && w.isDate[c.Style] {
 			return w.date(number.Number), true
 		}
-		return number, number.IsNumber
+		return number, number.IsNumber()
 	case "s":
 		i, err := strconv.Atoi(stored)
 		if err == nil && i >= 0 && i < len(w.texts) {

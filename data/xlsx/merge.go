@@ -17,7 +17,7 @@ func (s *sheet) emit(to tabular.Consumer) error {
 		}
 	}
 	hasNumber := func(row []placedCell) bool {
-		return slices.ContainsFunc(row, func(c placedCell) bool { return c.value.IsNumber })
+		return slices.ContainsFunc(row, func(c placedCell) bool { return c.value.IsNumber() })
 	}
 	headings := max(top+1, slices.IndexFunc(s.rows, hasNumber))
 
@@ -27,7 +27,7 @@ func (s *sheet) emit(to tabular.Consumer) error {
 		for _, c := range row {
 			last := s.lastOf(c.at)
 			// A heading or a footnote is merged sideways only to be centred.
-			if !c.value.IsNumber && (i < headings || len(row) == 1) {
+			if !c.value.IsNumber() && (i < headings || len(row) == 1) {
 				last.column = c.at.column
 			}
 			for j := c.at.column; j <= last.column && !current.has(j); j++ {
@@ -92,7 +92,7 @@ func (s *sheet) checkHeader(upper, lower []placedCell) error {
 		isUnder := func(c placedCell) bool {
 			return c.at.row == last.row+1 && c.at.column > name.at.column && c.at.column <= last.column
 		}
-		if !name.value.IsNumber && last.column > name.at.column && slices.ContainsFunc(lower, isUnder) {
+		if !name.value.IsNumber() && last.column > name.at.column && slices.ContainsFunc(lower, isUnder) {
 			groups = append(groups, name)
 		}
 	}

@@ -123,10 +123,14 @@ func (r *reader) decodeRows(h npy.Header, raw []byte, rowsBefore int) (part, err
 		areClasses := r.isLabelFile && h.IsBoolean() // features are 0 and 1, but classes have names
 		j := 0
 		for typed := range h.Cells(raw) {
-			if areClasses {
-				typed = tabular.Boolean(typed.Number != 0)
+			switch {
+			case areClasses:
+				w.SetValue(j, valueOf(tabular.Boolean(typed.Number != 0)))
+			case isPlainNumber(typed):
+				w.SetNumber(j, typed.Number)
+			default:
+				w.SetValue(j, valueOf(typed))
 			}
-			setCell(w, j, typed)
 			j++
 			if j == width {
 				w.EndRow()

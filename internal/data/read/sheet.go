@@ -54,9 +54,9 @@ func (c *consumer) endSample() error {
 
 // areNumeralsOverNumbers reports whether only the cells' types tell a row of names from the data below.
 func areNumeralsOverNumbers(upper, lower []tabular.Cell) bool {
-	isNumber := func(c tabular.Cell) bool { return c.IsNumber }
-	isOther := func(c tabular.Cell) bool { return c.IsNumber || !cell.Parse(c.Text).IsNumber() }
-	return len(upper) >= len(lower) && !slices.ContainsFunc(upper, isOther) && slices.ContainsFunc(lower, isNumber)
+	isOther := func(c tabular.Cell) bool { return c.IsNumber() || !cell.Parse(c.Text).IsNumber() }
+	return len(upper) >= len(lower) && !slices.ContainsFunc(upper, isOther) &&
+		slices.ContainsFunc(lower, tabular.Cell.IsNumber)
 }
 
 // crop pads the records to one width, and cuts off and counts the empty columns on their left.

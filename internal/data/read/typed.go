@@ -178,10 +178,12 @@ func (c *consumer) writeRow(line int, cells []tabular.Cell) error {
 		switch {
 		case j >= len(cells):
 			c.writer.SetValue(j, cell.Value{})
-		case cells[j].Fault == nil || !c.isUsed(column) || slices.Contains(c.reader.options.Missing, cells[j].Text):
-			c.setCell(j, cells[j])
+		case isPlainNumber(cells[j]):
+			c.writer.SetNumber(j, cells[j].Number)
+		case cells[j].Fault() == nil || !c.isUsed(column) || slices.Contains(c.reader.options.Missing, cells[j].Text):
+			c.setOther(j, cells[j])
 		default:
-			return cells[j].Fault.At(diag.Place{Line: line, Column: column.Title()}).
+			return cells[j].Fault().At(diag.Place{Line: line, Column: column.Title()}).
 				Advise("pass %v", diag.Ignore.To(column.Title()))
 		}
 	}
@@ -195,26 +197,21 @@ func (c *consumer) writeRow(line int, cells []tabular.Cell) error {
 	return nil
 }
 
-func (c *consumer) setCell(j int, typed tabular.Cell) {
+func (c *consumer) setOther(j int, typed tabular.Cell) {
 	point := c.reader.options.Decimal
-	if point != 0 && !typed.IsNumber && !cell.Parse(typed.Text).IsNumber() {
+	if point != 0 && !typed.IsNumber() && !cell.Parse(typed.Text).IsNumber() {
 		// It may be a number that was entered as text.
 		table.SetField(c.writer, j, typed.Text, cell.Notation{Point: point, Grouped: true})
 		return
 	}
-	setCell(c.writer, j, typed)
+	c.writer.SetValue(j, valueOf(typed))
 }
 
-func setCell(w *table.Writer, j int, typed tabular.Cell) {
-	if typed.IsNumber && decimal.IsExact(typed.Number) { // the usual case, which needs no more thought
-		w.SetNumber(j, typed.Number)
-	} else {
-		w.SetValue(j, valueOf(typed))
-	}
-}
+// isPlainNumber is true of the usual cell, which needs no more thought.
+func isPlainNumber(typed tabular.Cell) bool { return typed.IsNumber() && decimal.IsExact(typed.Number) }
 
 func valueOf(typed tabular.Cell) cell.Value {
-	if typed.IsNumber {
+	if typed.IsNumber() {
 		return cell.Numeral(typed.Number, typed.Text)
 	}
 	return cell.Text(typed.Text)

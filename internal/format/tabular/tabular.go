@@ -21,15 +21,30 @@ const SecondsInDay = 24 * 60 * 60
 // a cell is the same from any format.
 type Cell struct {
 	// Text is a text, or the digits of a number that a float64 may not hold.
-	Text     string
-	Number   float64
-	IsNumber bool
-	// Fault says why a cell has no value. It is an error if the cell is used.
-	Fault *diag.Error
+	Text   string
+	Number float64
+	// kind is one word, so that a cell has four and stays in registers. A fifth halves the speed of reading.
+	kind *kind
+}
+
+// A kind is shared by all numbers, and an unreadable cell has its own. Texts and nulls have none.
+type kind struct{ fault *diag.Error }
+
+var number = new(kind)
+
+// IsNumber reports whether the cell's value is its Number.
+func (c Cell) IsNumber() bool { return c.kind == number }
+
+// Fault says why a cell has no value, or is nil. It is an error if the cell is used.
+func (c Cell) Fault() *diag.Error {
+	if c.kind == nil {
+		return nil
+	}
+	return c.kind.fault
 }
 
 // Unreadable returns a cell that shows a text, such as #REF!, in the place of its value.
-func Unreadable(shown string, fault *diag.Error) Cell { return Cell{Text: shown, Fault: fault} }
+func Unreadable(shown string, fault *diag.Error) Cell { return Cell{Text: shown, kind: &kind{fault}} }
 
 // Text returns the cell for a text.
 func Text(s string) Cell { return Cell{Text: s} }
@@ -38,7 +53,7 @@ func Text(s string) Cell { return Cell{Text: s} }
 func Boolean(b bool) Cell { return Text(strconv.FormatBool(b)) }
 
 // Number returns the cell for a float64.
-func Number(x float64) Cell { return Cell{Number: x, IsNumber: true} }
+func Number(x float64) Cell { return Cell{Number: x, kind: number} }
 
 // Float32 returns the cell for a float32's shortest decimal.
 func Float32(x float32) Cell { return Number(decimal.Widen(x)) }
@@ -62,10 +77,14 @@ func Unsigned(n uint64) Cell {
 // Decimal returns the cell for a number in decimal digits. A whole one stays exact.
 func Decimal(digits string) Cell {
 	x, ok := decimal.Parse(digits, '.')
-	if ok && decimal.IsExact(x) {
+	switch {
+	case !ok:
+		return Text(digits)
+	case decimal.IsExact(x):
 		return Number(x)
+	default:
+		return Cell{Text: digits, Number: x, kind: number}
 	}
-	return Cell{Text: digits, Number: x, IsNumber: ok}
 }
 
 // Instant returns the cell for a date or an instant, in ISO 8601 and UTC.

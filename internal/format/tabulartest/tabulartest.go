@@ -64,9 +64,9 @@ func (t *Table) String() string {
 
 func show(c tabular.Cell) string {
 	switch {
-	case c.Fault != nil:
+	case c.Fault() != nil:
 		return "!" + strconv.Quote(c.Text)
-	case c.IsNumber:
+	case c.IsNumber():
 		return cmp.Or(c.Text, strconv.FormatFloat(c.Number, 'f', -1, 64))
 	case c.Text == "":
 		return "_"
