@@ -45,10 +45,10 @@ func (d *descent[T]) round(ctx context.Context, g gap) (int, error) {
 	}
 
 	enough := aimShare * d.tolerance / g.width()
-	steps := sub.solve(max(share, enough), setSteps)
+	steps := sub.solve(max(share, enough), s.allowedSteps(setSteps*sub.stride, 0))
 	if share > polishShare {
 		sub.freezeUnmoved(s)
-		steps += sub.solve(max(polishShare, enough/2), polishSteps)
+		steps += sub.solve(max(polishShare, enough/2), s.allowedSteps(polishSteps*sub.stride, steps))
 	}
 	columns, weights := sub.changes(s)
 	if len(columns) == 0 || s.steps > d.maxSteps {
@@ -68,6 +68,14 @@ func (d *descent[T]) round(ctx context.Context, g gap) (int, error) {
 	s.steps += steps
 	d.idle = 4*len(columns) < len(sub.rows)
 	return len(columns), nil
+}
+
+// allowedSteps returns as many of the wanted steps as MaxSteps leaves, once a round has taken some.
+func (s *state) allowedSteps(wanted, taken int) int {
+	if s.problem.MaxSteps == 0 {
+		return wanted
+	}
+	return min(wanted, s.problem.MaxSteps-s.steps-taken)
 }
 
 // chooseSet returns the working set by side, and the share of the gap to solve it to.

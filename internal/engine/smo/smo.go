@@ -41,6 +41,8 @@ type Problem struct {
 	// Pause, if it is not zero, ends the solve after the round that it falls in.
 	// Unlike a context's deadline, it lets each call make some headway.
 	Pause time.Time
+	// MaxSteps, if it is not zero, is the most pairs to move. The solver stalls there.
+	MaxSteps int
 	// Progress, if it is not nil, gets the gap after each round.
 	Progress func(gap float64)
 }

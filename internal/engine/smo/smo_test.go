@@ -107,6 +107,19 @@ func TestPausesAddUp(t *testing.T) {
 	}
 }
 
+func TestMaxStepsStallsThere(t *testing.T) {
+	p, k := random(13, 500, 1, -1)
+	kernel, _ := storedKernel(k)
+	for _, steps := range []int{1, 7, Solve(t.Context(), p, kernel).Steps / 2} {
+		p.MaxSteps = steps
+		s := Solve(t.Context(), p, kernel)
+		audit(t, p, k, s, 1e-4)
+		if s.Status != Stalled || s.Steps != steps {
+			t.Errorf("status %v after %d steps, of at most %d", s.Status, s.Steps, steps)
+		}
+	}
+}
+
 func TestOneClassForm(t *testing.T) {
 	_, k := random(9, 300, 1, 0)
 	p := emptyProblem(300)

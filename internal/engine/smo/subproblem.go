@@ -108,9 +108,9 @@ func (side *subproblemSide[T]) of(x []T) []T { return x[side.first:][:len(side.u
 func (p *subproblem[T]) row(a int) []T { return p.k[a*p.stride:][:p.stride] }
 
 // solve moves pairs until the gap is the given share of what it was, or it has
-// taken so many steps for each row. It returns their number.
-func (p *subproblem[T]) solve(share float64, stepsEach int) (steps int) {
-	for ; steps < stepsEach*p.stride; steps++ {
+// taken the most steps. It returns their number.
+func (p *subproblem[T]) solve(share float64, mostSteps int) (steps int) {
+	for ; steps < mostSteps; steps++ {
 		side, other := &p.sides[0], &p.sides[1]
 		if other.width() > side.width() {
 			side, other = other, side

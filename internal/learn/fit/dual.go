@@ -82,6 +82,7 @@ func (d dual) minimise(ctx context.Context, k smo.Kernel) Output {
 		p = d.epsilonSVR(f.epsilon)
 	}
 	p.Tolerance = f.tolerance
+	p.MaxSteps = f.maxSteps
 	p.Pause = d.pause
 	p.Progress = d.report
 	if task == model.Novelty && !f.problem.Settings.Plain {

@@ -21,6 +21,7 @@ type formulation struct {
 	held      []bool // nil if no row is
 	nu        float64
 	tolerance float64
+	maxSteps  int
 
 	unitCost float64   // of a row of weight 1
 	costs    []float64 // of each row; 0 if it is held
@@ -38,6 +39,7 @@ func formulate(p *problem.Problem, trial Trial) (*formulation, error) {
 		held:      slices.Clone(trial.Held),
 		nu:        trial.Nu,
 		tolerance: trial.Tolerance,
+		maxSteps:  trial.MaxSteps,
 		unitCost:  p.DefaultCost(),
 		costs:     make([]float64, p.Data.Len()),
 		training:  model.Training{Nu: trial.Nu, Tolerance: trial.Tolerance},

@@ -23,6 +23,8 @@ type Trial struct {
 	Epsilon   *float64 // in the target's own units
 	Nu        float64
 	Tolerance float64
+	// MaxSteps, if it is not zero, stalls each dual after so many steps.
+	MaxSteps int
 
 	// Held marks rows to leave out. The target's scaler and the balanced weights
 	// come from the others, as if the held rows were not there.

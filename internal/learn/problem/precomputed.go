@@ -23,7 +23,7 @@ func (p *Problem) readKernelValues(givenRows int) error {
 	_, width := p.X.Dims()
 	layout, _ := p.Encoding.Layout()
 	switch {
-	case width == givenRows && (serials == nil || p.checkSymmetry(serials) != nil):
+	case width == givenRows && (!layout.Indexed || serials == nil || p.checkSymmetry(serials) != nil):
 		columns := make([]int, p.Data.Len())
 		for row := range columns {
 			columns[row] = p.Origin(row)
