@@ -25,12 +25,23 @@ func NewHost(threads int) (Host, error) {
 
 // Operator returns the kernel matrix of a map and some atoms.
 func (h Host) Operator(m Map, atoms Points) Operator {
-	o := &hostOperator{isa: h.ISA, pool: h.pool(), mapping: m, atoms: atoms}
+	o := &hostOperator{isa: h.ISA, mapping: m, atoms: atoms}
 	o.geometry = measure(h.ISA, m.base(), atoms.X)
-	o.arithmetic = o.geometry.doubleFor(m)
-	o.queries = sync.OnceValue(func() *queries[float64] { return o.arithmetic.loadAll(atoms) })
+	o.sweep = newSweep(h.pool(), o.geometry.doubleFor(m), atoms)
+	o.rough = sync.OnceValue(o.newRoughSweep)
 	o.panels = sync.OnceValue(func() []panel[float64] { return o.arithmetic.packAll(o.pool, atoms) })
 	return o
+}
+
+func (o *hostOperator) newRoughSweep() *sweep[float32] {
+	if !o.mapping.isKernel() {
+		return nil
+	}
+	single := o.geometry.single()
+	if single == nil {
+		return nil
+	}
+	return newSweep(o.pool, single, o.atoms)
 }
 
 func (h Host) pool() *par.Pool {
@@ -44,15 +55,13 @@ func (h Host) pool() *par.Pool {
 // of points, or as panels for a few points at a time.
 type hostOperator struct {
 	isa     simd.ISA
-	pool    *par.Pool
 	mapping Map
 	atoms   Points
 
-	geometry   *geometry
-	arithmetic *arithmetic[float64]
-	queries    func() *queries[float64]
-	panels     func() []panel[float64]
+	geometry *geometry
+	*sweep[float64]
+	rough  func() *sweep[float32] // nil where float32 does not suit the map
+	panels func() []panel[float64]
 
-	tiles par.FreeList[tile]
 	bands par.FreeList[rowBand]
 }

@@ -28,7 +28,7 @@ func (o *hostOperator) QuadraticForms(
 	}
 
 	parts := zeros(chunks{total: n, size: size}.count(), len(vectors))
-	err := o.eachTile(ctx, o.atoms, size, func(t *tile, from, to int) {
+	err := o.eachTile(ctx, o.atoms, size, func(t *tile[float64], from, to int) {
 		lanes := t.panel.lanes()
 		sums := make([]float64, len(vectors)*lanes)
 		multiply(ctx, sums, t, to, n)
@@ -51,10 +51,10 @@ func (o *hostOperator) QuadraticForms(
 
 // A multiplier adds sum_j z_j K(lane, atom j) to sums, by vector z and then by
 // lane of the tile, for the atoms from up to to.
-type multiplier func(ctx context.Context, sums []float64, t *tile, from, to int)
+type multiplier func(ctx context.Context, sums []float64, t *tile[float64], from, to int)
 
 func (o *hostOperator) byVector(vectors [][]float64) multiplier {
-	return func(ctx context.Context, sums []float64, t *tile, from, to int) {
+	return func(ctx context.Context, sums []float64, t *tile[float64], from, to int) {
 		lanes := t.panel.lanes()
 		o.eachBlock(ctx, t, from, to, func(first int) {
 			for v, z := range vectors {
@@ -75,7 +75,7 @@ func (o *hostOperator) byProduct(vectors [][]float64) multiplier {
 			factors[square] = append(factors[square], z[from:to]...)
 		}
 	}
-	return func(ctx context.Context, sums []float64, t *tile, from, to int) {
+	return func(ctx context.Context, sums []float64, t *tile[float64], from, to int) {
 		for start := from; start < to && ctx.Err() == nil; start += productSide {
 			depth := min(productSide, to-start)
 			o.fillSquare(ctx, t, start, depth)
@@ -85,7 +85,7 @@ func (o *hostOperator) byProduct(vectors [][]float64) multiplier {
 }
 
 // fillSquare makes t.square a panel whose columns are the values of depth atoms from start.
-func (o *hostOperator) fillSquare(ctx context.Context, t *tile, start, depth int) {
+func (o *hostOperator) fillSquare(ctx context.Context, t *tile[float64], start, depth int) {
 	t.square = resize(t.square, t.panel.lanes()*productSide)
 	o.eachBlock(ctx, t, start, start+depth, func(first int) {
 		for j, line := range t.lines {

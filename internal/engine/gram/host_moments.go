@@ -38,12 +38,10 @@ const (
 
 // Moments takes one pass over the sample. Its memory does not grow with the rows.
 func (o *hostOperator) Moments(ctx context.Context, s Sample) (Symmetric, error) {
-	if s.Rough && o.mapping.isKernel() {
-		if single := o.geometry.single(); single != nil {
-			return sumMoments(ctx, o.pool, single, single.loadAll(o.atoms), s)
-		}
+	if s.Rough && o.rough() != nil {
+		return sumMoments(ctx, o.rough(), s)
 	}
-	return sumMoments(ctx, o.pool, o.arithmetic, o.queries(), s)
+	return sumMoments(ctx, o.sweep, s)
 }
 
 // A momentPass sums the products of the lines: in T within a round, and in float64 across rounds.
@@ -60,10 +58,9 @@ type momentPass[T simd.Float] struct {
 
 type momentBuffers[T simd.Float] struct{ panel, sums []T }
 
-func sumMoments[T simd.Float](
-	ctx context.Context, pool *par.Pool, a *arithmetic[T], atoms *queries[T], s Sample,
-) (Symmetric, error) {
-	p := &momentPass[T]{arithmetic: a, atoms: atoms, sample: s, lines: atoms.len() + s.Outputs + 1}
+func sumMoments[T simd.Float](ctx context.Context, by *sweep[T], s Sample) (Symmetric, error) {
+	pool, atoms := by.pool, by.queries()
+	p := &momentPass[T]{arithmetic: by.arithmetic, atoms: atoms, sample: s, lines: atoms.len() + s.Outputs + 1}
 	m := newTriangle(p.lines)
 	for round := range slices.Chunk(s.Rows, momentBlocks*momentRows) {
 		blocks := chunks{total: len(round), size: momentRows}

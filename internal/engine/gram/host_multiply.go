@@ -2,32 +2,46 @@ package gram
 
 import (
 	"context"
+	"sync"
 
+	"github.com/kernwright/kernwright/internal/engine/par"
 	"github.com/kernwright/kernwright/internal/engine/simd"
 )
 
+// A sweep streams the atoms past panels of points, at one precision.
+type sweep[T simd.Float] struct {
+	pool       *par.Pool
+	arithmetic *arithmetic[T]
+	queries    func() *queries[T] // the atoms
+	tiles      par.FreeList[tile[T]]
+}
+
+func newSweep[T simd.Float](pool *par.Pool, a *arithmetic[T], atoms Points) *sweep[T] {
+	return &sweep[T]{pool: pool, arithmetic: a, queries: sync.OnceValue(func() *queries[T] { return a.loadAll(atoms) })}
+}
+
 // A tile is one thread's panel of points, and the values of a few atoms against it.
-type tile struct {
-	panel  panel[float64]
-	block  []float64
-	lines  [][]float64 // the block, by atom
-	square []float64   // several blocks, laid out for a matrix product
+type tile[T simd.Float] struct {
+	panel  panel[T]
+	block  []T
+	lines  [][]T // the block, by atom
+	square []T   // several blocks, laid out for a matrix product
 }
 
 // panelSize leaves work for every thread even if the points are few.
-func (o *hostOperator) panelSize(points int) int {
+func (s *sweep[T]) panelSize(points int) int {
 	const fewestPanels = 16
-	return min(o.arithmetic.panelRows(), simd.Pad(1+points/fewestPanels))
+	return min(s.arithmetic.panelRows(), simd.Pad(1+points/fewestPanels))
 }
 
 // eachTile calls visit with a tile that holds the points from up to to, size at a time.
-func (o *hostOperator) eachTile(ctx context.Context, at Points, size int, visit func(t *tile, from, to int)) error {
+func (s *sweep[T]) eachTile(ctx context.Context, at Points, size int, visit func(t *tile[T], from, to int)) error {
 	cut := chunks{total: at.Len(), size: size}
-	err := o.pool.For(ctx, cut.count(), func(chunk int) {
-		t := o.tiles.Get()
-		defer o.tiles.Put(t)
+	err := s.pool.For(ctx, cut.count(), func(chunk int) {
+		t := s.tiles.Get()
+		defer s.tiles.Put(t)
 		from, to := cut.bounds(chunk)
-		o.arithmetic.packRange(&t.panel, at, from, to)
+		s.arithmetic.packRange(&t.panel, at, from, to)
 		visit(t, from, to)
 	})
 	if err != nil {
@@ -38,13 +52,13 @@ func (o *hostOperator) eachTile(ctx context.Context, at Points, size int, visit 
 
 // eachBlock fills the tile with the atoms from up to to, a batch at a time, and
 // calls visit with the first atom of each batch.
-func (o *hostOperator) eachBlock(ctx context.Context, t *tile, from, to int, visit func(first int)) {
+func (s *sweep[T]) eachBlock(ctx context.Context, t *tile[T], from, to int, visit func(first int)) {
 	lanes := t.panel.lanes()
-	batch := o.arithmetic.batch()
+	batch := s.arithmetic.batch()
 	for first := from; first < to && ctx.Err() == nil; first += batch {
 		n := min(batch, to-first)
 		t.block = resize(t.block, n*lanes)
-		o.arithmetic.block(t.block, &t.panel, o.queries(), first, first+n)
+		s.arithmetic.block(t.block, &t.panel, s.queries(), first, first+n)
 		t.lines = t.lines[:0]
 		for j := range n {
 			t.lines = append(t.lines, t.block[j*lanes:][:lanes])
@@ -53,31 +67,37 @@ func (o *hostOperator) eachBlock(ctx context.Context, t *tile, from, to int, vis
 	}
 }
 
-// squaring is the polynomial x^2.
-var squaring = []float64{0, 0, 1}
-
 func (o *hostOperator) Multiply(ctx context.Context, p Product) ([][]float64, error) {
+	if p.Rough && o.rough() != nil {
+		return o.rough().multiply(ctx, p)
+	}
+	return o.multiply(ctx, p)
+}
+
+func (s *sweep[T]) multiply(ctx context.Context, p Product) ([][]float64, error) {
+	squaring := []T{0, 0, 1} // the polynomial x^2
+	atoms := s.queries().len()
 	results := len(p.Vectors)
 	if len(p.Squares) > 0 {
 		results++
 	}
 	sums := zeros(results, simd.Pad(p.At.Len()))
-	err := o.eachTile(ctx, p.At, o.panelSize(p.At.Len()), func(t *tile, from, to int) {
+	err := s.eachTile(ctx, p.At, s.panelSize(p.At.Len()), func(t *tile[T], from, to int) {
 		end := from + t.panel.lanes()
-		o.eachBlock(ctx, t, 0, o.atoms.Len(), func(first int) {
+		s.eachBlock(ctx, t, 0, atoms, func(first int) {
 			for v, vector := range p.Vectors {
-				o.arithmetic.accumulate(sums[v][from:end], t.lines, vector[first:])
+				s.arithmetic.accumulate(sums[v][from:end], t.lines, vector[first:])
 			}
 			if len(p.Squares) > 0 {
-				o.isa.Double.Polynomial(t.block, squaring)
-				o.arithmetic.accumulate(sums[results-1][from:end], t.lines, p.Squares[first:])
+				s.arithmetic.ops.Polynomial(t.block, squaring)
+				s.arithmetic.accumulate(sums[results-1][from:end], t.lines, p.Squares[first:])
 			}
 		})
 		for _, sum := range sums {
 			clear(sum[to:end])
 		}
 		if p.Count != nil {
-			p.Count((to - from) * o.atoms.Len())
+			p.Count((to - from) * atoms)
 		}
 	})
 	return sums, err

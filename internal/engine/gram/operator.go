@@ -46,6 +46,8 @@ type Product struct {
 	// Squares, if it is not nil, is one more vector, which multiplies the squares
 	// of K's values. Its result comes last.
 	Squares []float64
+	// Rough is as in a [Sample]. The sums are still in float64.
+	Rough bool
 	// Count, if it is not nil, is told of further pairs that are done, from any thread.
 	Count func(pairs int)
 }

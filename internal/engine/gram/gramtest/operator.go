@@ -97,6 +97,9 @@ func (c *operatorCase) unitVectors(count int) [][]float64 {
 	return vectors
 }
 
+// roughError is what float32 may cost, as a share of the largest value.
+const roughError = 1e-4
+
 func (c *operatorCase) checkMultiply(op gram.Operator) {
 	var pairs atomic.Int64
 	vectors := c.unitVectors(3)
@@ -109,6 +112,10 @@ func (c *operatorCase) checkMultiply(op gram.Operator) {
 	succeed(c.t, err)
 	c.check("Multiply", sums[0], padded(times(c.k, vectors[0])), exact*c.size)
 	c.check("Multiply", sums[1], padded(times(c.k, vectors[1])), exact*c.size)
+
+	rough, err := op.Multiply(c.t.Context(), gram.Product{At: c.at, Vectors: vectors[:1], Rough: true})
+	succeed(c.t, err)
+	c.check("Multiply roughly", rough[0], padded(times(c.k, vectors[0])), roughError*c.size)
 
 	squares := make([][]float64, len(c.k))
 	for i, row := range c.k {
@@ -147,7 +154,7 @@ func (c *operatorCase) checkStream(op gram.Operator) {
 
 // checkMoments checks an unweighted sample in float64, or a weighted one that may be rough.
 func (c *operatorCase) checkMoments(op gram.Operator, rough bool) {
-	const outputs, roughError = 2, 1e-4
+	const outputs = 2
 	n := c.at.Len()
 	s := gram.Sample{X: c.at.X, Rows: c.rng.Perm(n)[1:], Targets: normal(c.rng, n*outputs), Outputs: outputs}
 	weights := slices.Repeat([]float64{1}, n)
