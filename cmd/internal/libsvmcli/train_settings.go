@@ -3,7 +3,6 @@ package libsvmcli
 import (
 	"fmt"
 	"maps"
-	"math"
 	"slices"
 	"strconv"
 
@@ -96,19 +95,10 @@ func (f *trainFlags) trial() fit.Trial {
 	return trial
 }
 
-// budget gives -m to the kernel values. As in LIBSVM, the solver's arrays and the rows come on top.
+// budget gives -m to the kernel values.
 func (f *trainFlags) budget(p *problem.Problem) fit.Budget {
-	const (
-		megabyte     = 1 << 20
-		maxMegabytes = 1 << 30 // keeps the bytes within int64
-		// packedBytes allows each stored value or index its packed copy of 4 bytes, and half of another.
-		packedBytes = 6
-	)
-	memory := int64(math.Ceil(min(f.megabytes, maxMegabytes) * megabyte))
-	for i := range p.Data.Len() {
-		row := p.X.Row(i)
-		memory += packedBytes * int64(len(row.Values)+len(row.Index))
-	}
-	once := !f.crossValidate && f.probability == 0
-	return fit.Budget{Threads: f.threads, Memory: memory, CacheOnly: true, Once: once}
+	b := fit.CacheBudget(p, f.megabytes)
+	b.Threads = f.threads
+	b.Once = !f.crossValidate && f.probability == 0
+	return b
 }

@@ -55,8 +55,8 @@ type call struct {
 	server *server
 	// notes go to the client with the reply. Those that are warnings become Python's.
 	notes diag.Notes
-	// made is the model that the call has made, which the worker keeps if the client asks.
-	made *model.Model
+	// A call that makes a model sets made, and the worker keeps it if the client asks.
+	keptModel
 }
 
 // progress serves as the Progress of the library's settings.
@@ -64,9 +64,9 @@ func (c *call) progress(done float64) { c.server.pulse.set(done) }
 
 // model returns a model that the worker has kept.
 func (c *call) model(key modelKey) (*model.Model, error) {
-	m, kept := c.server.models[key]
-	if !kept {
+	kept, found := c.server.kept[key]
+	if !found {
 		return nil, fmt.Errorf("this worker has no model %d", key)
 	}
-	return m, nil
+	return kept.made, nil
 }

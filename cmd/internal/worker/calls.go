@@ -2,5 +2,14 @@ package worker
 
 // calls lists the handlers, by the names that Python calls them.
 var calls = map[string]handler{
-	"model.load": handle(loadModel, nil),
+	"model.load":   handle(loadModel, nil),
+	"model.decide": handle(decide, nil),
+
+	"svm.fit":         handle(fitSVM, svmParameters),
+	"svm.make":        handle(makeSVM, svmParameters),
+	"svm.hyperplanes": handle(findHyperplanes, nil),
+
+	"ridge.fit":     handle(fitRidge, ridgeParameters),
+	"ridge.make":    handle(makeRidge, ridgeParameters),
+	"ridge.predict": handle(predictTargets, nil),
 }

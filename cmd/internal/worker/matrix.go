@@ -4,6 +4,7 @@ import (
 	"errors"
 
 	"github.com/kernwright/kernwright/data"
+	"github.com/kernwright/kernwright/internal/data/dataops"
 )
 
 // A matrix is dense, or sparse in SciPy's CSR form if it has a Start and an Index.
@@ -27,11 +28,22 @@ func (m matrix) open() (*data.Matrix, error) {
 	}
 }
 
+// openIfGiven is open for a matrix that may be None.
+func (m *matrix) openIfGiven() (*data.Matrix, error) {
+	if m == nil {
+		return nil, nil
+	}
+	return m.open()
+}
+
 // dataset returns the rows as a dataset with no target.
 func (m matrix) dataset() (*data.Dataset, error) {
 	x, err := m.open()
 	if err != nil {
 		return nil, err
 	}
-	return data.FromMatrix(x), nil
+	return datasetOf(x), nil
 }
+
+// datasetOf gives x the name that it has in Python.
+func datasetOf(x *data.Matrix) *data.Dataset { return dataops.WithName(data.FromMatrix(x), "X") }

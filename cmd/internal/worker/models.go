@@ -10,22 +10,33 @@ import (
 // A modelKey is the client's name for a model. Zero names none.
 type modelKey int64
 
-// footprint estimates the bytes that a model takes once it has predicted. It is above 0.
-func footprint(m *model.Model) int64 {
+// A keptModel is what a worker holds under a key.
+type keptModel struct {
+	made *model.Model
+	// targets has a kernel ridge's coefficients for each of its targets, as a model has only one.
+	targets [][]float64
+}
+
+// footprint estimates the bytes that the model takes once it has predicted. It is above 0.
+func (k keptModel) footprint() int64 {
 	const (
 		fixedBytes  = 4 << 10
 		weightBytes = 8 + 4 // with its atom's index
 		copies      = 2     // the model's, and its evaluator's
 	)
 	var bytes int64
-	parts := m.Parts()
+	parts := k.made.Parts()
 	for _, e := range parts.Expansions() {
 		bytes += rows.Bytes(e.Atoms)
 		for _, output := range e.Outputs {
 			bytes += weightBytes * int64(len(output.Weights))
 		}
 	}
-	return fixedBytes + copies*bytes
+	bytes *= copies
+	for _, coefficients := range k.targets {
+		bytes += 8 * int64(len(coefficients))
+	}
+	return fixedBytes + bytes
 }
 
 type loadRequest struct {

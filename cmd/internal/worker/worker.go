@@ -23,7 +23,6 @@ import (
 	"runtime"
 
 	"github.com/kernwright/kernwright/diag"
-	"github.com/kernwright/kernwright/model"
 )
 
 // A request asks for one call.
@@ -60,7 +59,7 @@ type note struct {
 
 // A server holds what lasts from one call to the next.
 type server struct {
-	models  map[modelKey]*model.Model
+	kept    map[modelKey]keptModel
 	pulse   *pulse
 	threads int
 }
@@ -71,7 +70,7 @@ func Serve(ctx context.Context, in io.Reader, out io.Writer) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	reader, writer := bufio.NewReaderSize(in, bufferBytes), bufio.NewWriterSize(out, bufferBytes)
-	s := &server{models: map[modelKey]*model.Model{}, pulse: startPulse(ctx, writer, cancel)}
+	s := &server{kept: map[modelKey]keptModel{}, pulse: startPulse(ctx, writer, cancel)}
 	for {
 		var r request
 		arrays, err := readMessage(reader, &r)
@@ -92,7 +91,7 @@ func Serve(ctx context.Context, in io.Reader, out io.Writer) error {
 
 func (s *server) answer(ctx context.Context, r request, arrays [][]byte) answer {
 	for _, key := range r.Drop {
-		delete(s.models, key)
+		delete(s.kept, key)
 	}
 	s.limitThreads(r.Threads)
 	h, known := calls[r.Call]
@@ -111,8 +110,8 @@ func (s *server) answer(ctx context.Context, r request, arrays [][]byte) answer 
 		a.Notes = append(a.Notes, note{Text: n.Spell(h.parameters.spell), Warning: n.Warning})
 	}
 	if c.made != nil && r.Keep != 0 {
-		s.models[r.Keep] = c.made
-		a.Kept = footprint(c.made)
+		s.kept[r.Keep] = c.keptModel
+		a.Kept = c.footprint()
 	}
 	return a
 }

@@ -20,6 +20,13 @@ func public(d *dataset.Dataset) *data.Dataset { return (*data.Dataset)(dataset.S
 // Place says where row i of d came from.
 func Place(d *data.Dataset, i int) diag.Place { return inner(d).Place(i) }
 
+// WithName returns d under another name, for messages.
+func WithName(d *data.Dataset, name string) *data.Dataset {
+	named := *inner(d)
+	named.Source = name
+	return public(&named)
+}
+
 // Join returns the features of the datasets' rows, one dataset after another, so
 // that one encoding can be fitted to them all. Weights and any target that was
 // asked for are left out, and so are the largest table's identifiers. Every other

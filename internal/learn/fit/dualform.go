@@ -11,6 +11,9 @@ import (
 // SupportRows returns the problem's rows that are support vectors of any output, class by class.
 func (s *Solution) SupportRows() []int { return s.atomRows }
 
+// Training returns what the solution's model records of its training.
+func (s *Solution) Training() model.Training { return s.training() }
+
 // Calibration is nil for a solution that has none.
 func (s *Solution) Calibration() *model.Calibration { return s.calibration }
 

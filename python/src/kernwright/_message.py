@@ -17,7 +17,7 @@ Value: TypeAlias = (
 )
 Request: TypeAlias = Mapping[str, Value]
 Reply: TypeAlias = dict[str, Any]
-Matrix: TypeAlias = "NDArray[Any] | scipy.sparse.csr_array | scipy.sparse.csr_matrix"
+Matrix: TypeAlias = NDArray[Any] | scipy.sparse.csr_array | scipy.sparse.csr_matrix
 
 _WORD_BYTES = 8
 _JOINED_BYTES = 1 << 16  # up to which a copy costs less than another write

@@ -1,0 +1,69 @@
+"""What the SVMs and kernel ridge share: a kernel's parameters, and a model in a worker."""
+
+from numbers import Integral, Real
+from typing import Any, ClassVar, Literal, TypeAlias
+
+from sklearn.base import BaseEstimator
+from sklearn.utils import Tags
+from sklearn.utils._param_validation import Interval
+
+from ._checks import Floats
+from ._message import Matrix, Model, Request, matrix
+from ._worker import call
+
+Constraints: TypeAlias = dict[str, list[Any]]
+Outcome: TypeAlias = Literal["class", "value", "ovo", "ovr", "probabilities"]
+
+MOST_DEPTH = 4
+NOT_NEGATIVE = Interval(Real, 0, None, closed="left")
+
+
+class KernelEstimator(BaseEstimator):  # type: ignore[misc]
+    """An estimator whose fitted attributes are enough for any worker to make its model."""
+
+    _parameter_constraints: ClassVar[Constraints] = {
+        "coef0": [Interval(Real, None, None, closed="neither")],
+        "depth": [Interval(Integral, 0, MOST_DEPTH, closed="both")],
+        "n_jobs": [Integral, None],
+    }
+
+    kernel: Any
+    degree: float
+    coef0: float
+    depth: int
+    n_jobs: int | None
+    _model: Model
+    _kernel_spec: str  # the fitted kernel, as the command line writes it
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return "_model" in vars(self)
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.pairwise = self.kernel == "precomputed"
+        tags.input_tags.sparse = self.kernel != "precomputed"
+        return tags
+
+    def _forget_model(self) -> None:
+        """Start a fit, so that one which fails leaves no mixture of old and new."""
+        vars(self).pop("_model", None)
+
+    def _kernel_choice(self, name: str, gamma: str | float) -> Request:
+        """Return the parameters of the kernel that the worker knows by this name."""
+        return {
+            "name": name,
+            "rule": gamma if isinstance(gamma, str) else "",
+            "gamma": 0 if isinstance(gamma, str) else float(gamma),
+            "degree": int(self.degree),
+            "coef0": float(self.coef0),
+            "depth": int(self.depth),
+        }
+
+    def _decide(self, rows: Matrix, want: Outcome) -> Floats:
+        """Return a row of values for each of some checked rows."""
+        request: Request = {"model": self._model, "x": matrix(rows), "want": want}
+        values: Floats = call("model.decide", request, n_jobs=self.n_jobs)["values"]
+        return values
+
+    def _check_saveable(self) -> None:
+        """Raise ValueError if the model alone would not give the estimator's answers."""
