@@ -9,8 +9,8 @@ from pathlib import Path
 from sklearn.datasets import load_svmlight_file
 from sklearn.neural_network import MLPClassifier
 
-sys.path.append(str(Path(__file__).parents[1] / "scripts"))
-from to_npz import save
+sys.path.append(str(Path(__file__).parents[1] / "python" / "src"))
+from kernwright.to_npz import save
 
 UNITS = 2048
 

@@ -57,7 +57,7 @@ func Load(file []byte) (*Model, error) {
 		return loadZip(file)
 	default:
 		return nil, diag.Errorf("not a Kernwright model, a LIBSVM model or an .npz file").
-			Advise("scripts/to_npz.py converts a pickle of scikit-learn")
+			Advise("python -m kernwright.to_npz converts a pickle of scikit-learn")
 	}
 }
 
@@ -78,7 +78,7 @@ func loadZip(file []byte) (*Model, error) {
 	if err != nil {
 		return nil, diag.Errorf("the arrays do not make a model: %w", err).
 			Advise("see docs/interchange.md").
-			Advise("write them with scripts/to_npz.py")
+			Advise("write them with python -m kernwright.to_npz")
 	}
 	return m, nil
 }

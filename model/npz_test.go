@@ -136,10 +136,8 @@ func TestModelsOfScikitLearn(t *testing.T) {
 		t.Skip("Python takes seconds to start")
 	}
 	f := newFolder(t)
-	python := func(script string, args ...string) {
-		path := testkit.Must(filepath.Abs(script))
-		testkit.RunPeer(t, f.name, "python", append([]string{"-B", path}, args...)...)
-	}
+	t.Setenv("PYTHONPATH", testkit.Must(filepath.Abs("../python/src")))
+	python := func(args ...string) { testkit.RunPeer(t, f.name, "python", append([]string{"-B"}, args...)...) }
 	rows := func(name string) *data.Dataset {
 		return testkit.Must(data.ReadFile(f.path(name+".npy"), data.ReadOptions{}))
 	}
@@ -148,7 +146,7 @@ func TestModelsOfScikitLearn(t *testing.T) {
 		"binary": 5e-3, "svc": 1e-4, "relu": 1e-6, "tanh": 1e-6, "logistic": 1e-6, "calibrated": 1e-4, "intel": 1e-4,
 	}
 
-	python("testdata/sklearn_models.py")
+	python(testkit.Must(filepath.Abs("testdata/sklearn_models.py")))
 	const names = "svc binary nu sparse search svr nusvr novelty " +
 		"calibrated intel intel-four relu tanh logistic regressor"
 	for name := range strings.FieldsSeq(names) {
@@ -172,7 +170,7 @@ func TestModelsOfScikitLearn(t *testing.T) {
 		})
 	}
 
-	python("../scripts/to_npz.py", "bare.joblib", "named.npz", "--scaler", "scaler.joblib")
+	python("-m", "kernwright.to_npz", "bare.joblib", "named.npz", "--scaler", "scaler.joblib")
 	m := testkit.Must(model.LoadFile(f.path("named.npz")))
 	agree(t, m, rows("svc"), strings.Fields(f.get("svc.answers")), 0)
 	if inputs := m.Parts().Encoding.Inputs(); len(inputs) != 3 || inputs[2].Name != "c" {

@@ -1,9 +1,6 @@
 """Fit scikit-learn's models, and write each with its rows and answers into the current folder."""
 
-import sys
 import warnings
-from contextlib import redirect_stderr
-from io import StringIO
 from pathlib import Path
 
 import joblib
@@ -20,8 +17,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MaxAbsScaler, MinMaxScaler, RobustScaler, StandardScaler
 from sklearn.svm import SVC, SVR, NuSVC, NuSVR, OneClassSVM
 
-sys.path.append(str(Path(__file__).parents[2] / "scripts"))
-from to_npz import save
+from kernwright.to_npz import save
 
 warnings.simplefilter("ignore")
 z = np.random.default_rng(1).normal(size=(160, 3))
@@ -76,9 +72,10 @@ for name, (model, rows, target) in cases.items():
         np.savetxt(f"{name}.probabilities", model.predict_proba(rows[100:]))
 
 isotonic = CalibratedClassifierCV(SVC(), method="isotonic", ensemble=False).fit(z, two)
-with redirect_stderr(StringIO()) as notes:
+with warnings.catch_warnings(record=True) as notes:
+    warnings.simplefilter("always")
     save(isotonic, "isotonic.npz")
-assert "probabilities are left out" in notes.getvalue()
+assert "probabilities are left out" in str(notes[-1].message)
 assert "prob_a" not in np.load("isotonic.npz")
 
 joblib.dump(cases["svc"][0][-1], "bare.joblib")

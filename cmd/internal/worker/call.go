@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"strings"
 
 	"github.com/kernwright/kernwright/diag"
 	"github.com/kernwright/kernwright/model"
@@ -38,16 +39,21 @@ func handle[Request, Reply any](serve func(context.Context, *call, Request) (Rep
 }
 
 // parameters gives Python's name for each of the library's settings that a call has.
-// A message leaves out any remedy that needs another.
+// A message leaves out any remedy that needs another. A name may go on to show how
+// a value is written, as in keep=[%q].
 type parameters map[diag.Setting]string
 
 // spell is a [diag.Speller].
 func (p parameters) spell(c diag.Choice) string {
-	name := p[c.Setting]
-	if name == "" || c.Value == "" {
+	name, form, hasForm := strings.Cut(p[c.Setting], "=")
+	switch {
+	case name == "" || c.Value == "":
 		return name
+	case hasForm:
+		return name + "=" + fmt.Sprintf(form, c.Value)
+	default:
+		return name + "=" + c.Value
 	}
-	return name + "=" + c.Value
 }
 
 // A call is what a handler has beside its request.

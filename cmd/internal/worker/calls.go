@@ -2,8 +2,12 @@ package worker
 
 // calls lists the handlers, by the names that Python calls them.
 var calls = map[string]handler{
-	"model.load":   handle(loadModel, nil),
-	"model.decide": handle(decide, nil),
+	"model.load":         handle(loadModel, nil),
+	"model.decide":       handle(decide, nil),
+	"model.decide_table": handle(decideTable, nil),
+	"model.describe":     handle(describeModel, nil),
+	"model.write":        handle(writeModel, nil),
+	"model.save":         handle(saveModel, nil),
 
 	"svm.fit":         handle(fitSVM, svmParameters),
 	"svm.make":        handle(makeSVM, svmParameters),
@@ -12,4 +16,9 @@ var calls = map[string]handler{
 	"ridge.fit":     handle(fitRidge, ridgeParameters),
 	"ridge.make":    handle(makeRidge, ridgeParameters),
 	"ridge.predict": handle(predictTargets, nil),
+
+	"auto.fit": handle(fitAuto, autoParameters),
+	"compress": handle(compress, compressParameters),
+	"thin":     handle(thin, spaceParameters),
+	"mmd":      handle(mmd, spaceParameters),
 }

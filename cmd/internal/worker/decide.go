@@ -85,12 +85,35 @@ func decide(ctx context.Context, c *call, r decideRequest) (decideReply, error) 
 	if err != nil {
 		return decideReply{}, err
 	}
+	return decideDataset(ctx, c, m, d, r.Want)
+}
+
+type decideTableRequest struct {
+	Model modelKey `json:"model"`
+	X     table    `json:"x"`
+	Want  string   `json:"want"`
+}
+
+// decideTable is [decide] for raw rows.
+func decideTable(ctx context.Context, c *call, r decideTableRequest) (decideReply, error) {
+	m, err := c.model(r.Model)
+	if err != nil {
+		return decideReply{}, err
+	}
+	d, err := r.X.datasetFor(m)
+	if err != nil {
+		return decideReply{}, err
+	}
+	return decideDataset(ctx, c, m, d, r.Want)
+}
+
+func decideDataset(ctx context.Context, c *call, m *model.Model, d *data.Dataset, want string) (decideReply, error) {
 	x, notes, err := m.Parts().Encoding.Apply(d)
 	if err != nil {
 		return decideReply{}, err
 	}
 	c.notes = notes
-	return decideEncoded(ctx, m, x, r.Want)
+	return decideEncoded(ctx, m, x, want)
 }
 
 func decideEncoded(ctx context.Context, m *model.Model, x *data.Matrix, want string) (reply decideReply, err error) {

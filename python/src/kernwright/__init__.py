@@ -1,7 +1,34 @@
 """Kernel machines with scikit-learn's interface."""
 
+from contextlib import suppress as _suppress
+from importlib import metadata as _metadata
+
 from . import svm
+from ._auto import AutoClassifier, AutoRegressor
+from ._compress import compress
+from ._fitted import FittedClassifier, FittedDetector, FittedModel, FittedRegressor, load
+from ._thin import Comparison, Coreset, mmd, thin
 from ._worker import KernwrightWarning, WorkerError
 from .kernel_ridge import KernelRidge
 
-__all__ = ["KernelRidge", "KernwrightWarning", "WorkerError", "svm"]
+with _suppress(_metadata.PackageNotFoundError):  # to_npz also runs straight from a checkout
+    __version__ = _metadata.version(__name__)
+
+__all__ = [
+    "AutoClassifier",
+    "AutoRegressor",
+    "Comparison",
+    "Coreset",
+    "FittedClassifier",
+    "FittedDetector",
+    "FittedModel",
+    "FittedRegressor",
+    "KernelRidge",
+    "KernwrightWarning",
+    "WorkerError",
+    "compress",
+    "load",
+    "mmd",
+    "svm",
+    "thin",
+]

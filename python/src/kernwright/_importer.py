@@ -1,59 +1,45 @@
-"""Write a fitted scikit-learn model as an .npz file that Kernwright reads.
+"""The .npz file of a fitted scikit-learn model, whose arrays docs/interchange.md describes."""
 
-    python to_npz.py model.joblib model.npz
-
-or, from Python, save(model, "model.npz"). The arrays are described in docs/interchange.md.
-"""
-
-import argparse
-import sys
+import io
 from itertools import combinations
-from pathlib import Path
 from typing import Any
 
-import joblib
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 from scipy import sparse
 from sklearn import preprocessing, svm
-from sklearn.base import BaseEstimator
+from sklearn.base import BaseEstimator, is_outlier_detector
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.compose import TransformedTargetRegressor
+from sklearn.frozen import FrozenEstimator
+from sklearn.kernel_ridge import KernelRidge
 from sklearn.neural_network import MLPClassifier, MLPRegressor
 from sklearn.pipeline import Pipeline
 from sklearn.utils.validation import check_is_fitted
 
+from . import kernel_ridge
+from ._checks import Floats
+from ._estimator import KernelEstimator
+from ._svm import BaseSVM
+from ._worker import KernwrightWarning, warn
+
 Arrays = dict[str, ArrayLike]
-Floats = NDArray[np.float64]
+MACHINES = (BaseSVM, svm.SVC, svm.NuSVC, svm.SVR, svm.NuSVR, svm.OneClassSVM)
 
 
-def save(
-    model: BaseEstimator,
-    path: str | Path,
-    scaler: BaseEstimator | None = None,
-    first_index: int = 1,
-) -> None:
-    """Write an SVM, or a network with one hidden layer, and the scaler of its features.
-
-    The model may be in a Pipeline of scalers, a TransformedTargetRegressor, a search
-    or a CalibratedClassifierCV.
-    first_index is the index of the first feature in LIBSVM text: 1, or 0.
-    """
+def archive(
+    model: BaseEstimator, scaler: BaseEstimator | None = None, first_index: int = 1
+) -> bytes:
+    """Return the file of a model, with the scalers around it."""
     scalers = steps(scaler)
     target_scalers: list[BaseEstimator] = []
     calibrated = None
     while True:
-        check_is_fitted(model)
-        if type(model).__name__ == "FrozenEstimator":  # which older versions lack
-            model = model.estimator
-        elif isinstance(model, CalibratedClassifierCV) and calibrated is None:
+        model = chosen(model)
+        if isinstance(model, CalibratedClassifierCV) and calibrated is None:
             if len(model.calibrated_classifiers_) > 1:
                 raise ValueError("the model averages several SVMs; fit it with ensemble=False")
             calibrated, model = model, model.calibrated_classifiers_[0].estimator
-        elif hasattr(model, "cv_results_"):
-            if not model.refit:
-                raise ValueError("the search kept no model; fit it with refit=True")
-            model = model.best_estimator_
         elif isinstance(model, Pipeline):
             scalers, model = scalers + steps(model[:-1]), model[-1]
         elif isinstance(model, TransformedTargetRegressor):
@@ -63,6 +49,8 @@ def save(
 
     if isinstance(model, MLPClassifier | MLPRegressor) and calibrated is None:
         arrays = network(model)
+    elif isinstance(model, KernelRidge | kernel_ridge.KernelRidge):
+        arrays = ridge(model)
     else:
         arrays = machine(model) | probabilities(model, calibrated)
     if hasattr(model, "classes_"):
@@ -72,7 +60,7 @@ def save(
             "labels": labels.astype(float if labels.dtype.kind == "f" else str),
         }
     else:
-        arrays["task"] = "novelty" if isinstance(model, svm.OneClassSVM) else "regress"
+        arrays["task"] = "novelty" if is_outlier_detector(model) else "regress"
     arrays["first_index"] = first_index
     if scalers:
         arrays["center"], arrays["spread"] = scaling(scalers, model.n_features_in_)
@@ -81,8 +69,21 @@ def save(
     if hasattr(first := [*scalers, model][0], "feature_names_in_"):
         arrays["columns"] = first.feature_names_in_.astype(str)
     plain: dict[str, Any] = {name: np.asarray(value) for name, value in arrays.items()}
-    with Path(path).open("wb") as file:
-        np.savez(file, **plain)
+    file = io.BytesIO()
+    np.savez(file, **plain)
+    return file.getvalue()
+
+
+def chosen(model: BaseEstimator) -> BaseEstimator:
+    """Return the fitted estimator that answers for a search or a frozen one."""
+    check_is_fitted(model)
+    if isinstance(model, FrozenEstimator):
+        return chosen(model.estimator)
+    if not hasattr(model, "cv_results_"):
+        return model
+    if not model.refit:
+        raise ValueError("the search kept no model; fit it with refit=True")
+    return chosen(model.best_estimator_)
 
 
 def steps(step: BaseEstimator | None) -> list[BaseEstimator]:
@@ -128,18 +129,45 @@ def network(model: MLPClassifier | MLPRegressor) -> Arrays:
     }
 
 
-def machine(model: BaseEstimator) -> Arrays:
-    if not isinstance(model, svm.SVC | svm.NuSVC | svm.SVR | svm.NuSVR | svm.OneClassSVM):
-        raise ValueError(f"{type(model).__name__} is neither a kernel SVM nor an uncalibrated MLP")
-    rate, offset = float(model._gamma), float(model.coef0)
+def kernel_of(model: BaseEstimator) -> str:
+    """Return the fitted kernel, as the command line writes it."""
+    if isinstance(model, KernelEstimator):
+        if model._kernel_spec.startswith("precomputed"):
+            raise ValueError("the kernel must be a function of the rows, and have a name")
+        return model._kernel_spec
+    gamma = getattr(model, "_gamma", model.gamma)  # an SVM's, once it is a number
+    rate = 1 / model.n_features_in_ if gamma is None else float(gamma)
+    offset = float(model.coef0)
     kernels = {
         "linear": "linear,rate=1",
         "rbf": f"gaussian,rate={rate!r}",
-        "poly": f"poly,rate={rate!r},offset={offset!r},degree={model.degree}",
+        "laplacian": f"l1,rate={rate!r}",
+        "poly": f"poly,rate={rate!r},offset={offset!r},degree={model.degree:g}",
         "sigmoid": f"sigmoid,rate={rate!r},offset={offset!r}",
     }
+    kernels["polynomial"] = kernels["poly"]
     if model.kernel not in kernels:
         raise ValueError(f"the kernel must be one of {', '.join(kernels)}")
+    return kernels[model.kernel]
+
+
+def ridge(model: BaseEstimator) -> Arrays:
+    if model.dual_coef_.ndim > 1:
+        raise ValueError("the kernel ridge must predict one number")
+    arrays: Arrays = {
+        "kernel": kernel_of(model),
+        "weights": [model.dual_coef_],
+        "bias": [0],
+        "features": model.n_features_in_,
+    }
+    return arrays | matrix("atoms", model.X_fit_)
+
+
+def machine(model: BaseEstimator) -> Arrays:
+    if not isinstance(model, MACHINES):
+        name = type(model).__name__
+        raise ValueError(f"{name} is no kernel SVM, kernel ridge or uncalibrated MLP")
+    kernel = kernel_of(model)
     weights, bias = sparse.csr_matrix(model.dual_coef_), model.intercept_
     classes = len(getattr(model, "classes_", []))
     if classes and len(model.n_support_) != classes:  # scikit-learn itself then mixes labels up
@@ -158,7 +186,7 @@ def machine(model: BaseEstimator) -> Arrays:
             ]
         )
     arrays: Arrays = {
-        "kernel": kernels[model.kernel],
+        "kernel": kernel,
         "bias": bias,
         "features": model.n_features_in_,
     }
@@ -190,10 +218,8 @@ def sigmoid(calibrated: CalibratedClassifierCV) -> Arrays:
 
 
 def no_probabilities(reason: str) -> Arrays:
-    print(
-        f"note: the probabilities are left out, as {reason}; the labels are the SVM's own votes",
-        file=sys.stderr,
-    )
+    text = f"the probabilities are left out, as {reason}; the labels are the SVM's own votes"
+    warn(text, KernwrightWarning)
     return {}
 
 
@@ -202,17 +228,3 @@ def matrix(name: str, rows: Floats | sparse.spmatrix) -> Arrays:
         return {name: rows}
     csr = sparse.csr_matrix(rows).sorted_indices()
     return {f"{name}_data": csr.data, f"{name}_indices": csr.indices, f"{name}_indptr": csr.indptr}
-
-
-if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description="Write a scikit-learn model for Kernwright.")
-    parser.add_argument("model", help="a file that joblib or pickle wrote, which you trust")
-    parser.add_argument("output", help="the .npz file to write")
-    parser.add_argument("--scaler", help="a file with the scaler, if the model has no pipeline")
-    parser.add_argument("--first-index", type=int, default=1, help="0 if LIBSVM text counts from 0")
-    args = parser.parse_args()
-    try:
-        scaler = joblib.load(args.scaler) if args.scaler else None
-        save(joblib.load(args.model), args.output, scaler, args.first_index)
-    except (OSError, ValueError) as error:
-        parser.exit(1, f"{parser.prog}: {error}\n")
