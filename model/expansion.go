@@ -31,6 +31,8 @@ type Expansion struct {
 	// Offsets has one for each atom of a neuron, and is empty for other features.
 	Offsets []float64 `json:"-"`
 	Outputs []Output  `json:"-"`
+	// Packed can take the place of Outputs, for [New]. It is nil in the parts that a model returns.
+	Packed *PackedOutputs `json:"-"`
 }
 
 // A Projection is a learned layer. It maps an encoded row x to the point [x, ramps, waves] Map, and has:
@@ -70,10 +72,13 @@ func (e *Expansion) check(outputs, features int) error {
 		}
 		features = e.Projection.Coordinates()
 	}
+	if e.Packed != nil && (e.Outputs != nil || !e.Packed.fits()) {
+		return diag.Errorf("packed outputs need arrays that fit together, and no other outputs beside them")
+	}
 	atoms, columns := e.Atoms.Dims()
-	if columns != features || len(e.Outputs) != outputs {
+	if columns != features || e.outputCount() != outputs {
 		const format = "%d outputs on %d features, where %d on %d are needed"
-		return diag.Errorf(format, len(e.Outputs), columns, outputs, features)
+		return diag.Errorf(format, e.outputCount(), columns, outputs, features)
 	}
 	offsets := 0
 	if e.Feature.IsNeuron() {
@@ -82,8 +87,8 @@ func (e *Expansion) check(outputs, features int) error {
 	if len(e.Offsets) != offsets || !number.AllFinite(e.Offsets...) {
 		return diag.Errorf("neurons need a finite offset each, and other features none")
 	}
-	for o, output := range e.Outputs {
-		if !output.fits(e.Feature, atoms) || !output.isFinite() {
+	for o := range outputs {
+		if output := e.output(o); !output.fits(e.Feature, atoms) || !output.isFinite() {
 			return diag.Errorf("output %d needs a finite bias, and finite weights on atoms in rising order", o)
 		}
 	}
@@ -112,13 +117,13 @@ func (o Output) isFinite() bool {
 
 // sizeOf returns the size of some expansions in all.
 func sizeOf(expansions []Expansion) predict.Size {
-	size := predict.Size{Outputs: len(expansions[0].Outputs)}
+	size := predict.Size{Outputs: expansions[0].outputCount()}
 	for _, e := range expansions {
 		atoms, _ := e.Atoms.Dims()
 		size.Atoms += atoms
 		size.Numbers += rows.Entries(e.Atoms)
-		for _, output := range e.Outputs {
-			size.Numbers += len(output.Weights)
+		for o := range size.Outputs {
+			size.Numbers += len(e.output(o).Weights)
 		}
 	}
 	return size
@@ -129,8 +134,9 @@ func (e *Expansion) toGram(tolerance float64) gram.Expansion {
 	if e.Feature == Fourier {
 		e = e.cosines()
 	}
-	outputs := make([]gram.Output, len(e.Outputs))
-	for o, output := range e.Outputs {
+	outputs := make([]gram.Output, e.outputCount())
+	for o := range outputs {
+		output := e.output(o)
 		outputs[o] = gram.Output{Bias: output.Bias, Atoms: output.Atoms, Weights: output.Weights}
 	}
 	return gram.Expansion{
@@ -153,7 +159,8 @@ func (e *Expansion) cosines() *Expansion {
 		Atoms:   e.Atoms.Select(eachTwice),
 		Offsets: slices.Repeat([]float64{0, -math.Pi / 2}, atoms),
 	}
-	for _, output := range e.Outputs {
+	for o := range e.outputCount() {
+		output := e.output(o)
 		both := Output{Bias: output.Bias}
 		for j, atom := range output.Atoms {
 			both.Atoms = append(both.Atoms, 2*atom, 2*atom+1)

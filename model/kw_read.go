@@ -8,7 +8,6 @@ import (
 
 	"github.com/kernwright/kernwright/data"
 	"github.com/kernwright/kernwright/diag"
-	"github.com/kernwright/kernwright/internal/engine/rows"
 	"github.com/kernwright/kernwright/internal/format/npy"
 )
 
@@ -93,7 +92,7 @@ func readExpansion(
 	if e.Feature.IsNeuron() {
 		e.Offsets = r.vector(prefix+"offsets", atoms)
 	}
-	e.Outputs = readOutputs(r, prefix, atoms, e.Feature == Fourier)
+	e.Packed = readOutputs(r, prefix, atoms, e.Feature == Fourier)
 }
 
 func readUnits(r *arrayReader, name string) []Unit {
@@ -109,28 +108,18 @@ func readUnits(r *arrayReader, name string) []Unit {
 	return units
 }
 
-func readOutputs(r *arrayReader, prefix string, atoms int, withSines bool) []Output {
-	weights := r.sparse(prefix+"weights", atoms)
-	if r.err != nil {
+func readOutputs(r *arrayReader, prefix string, atoms int, withSines bool) *PackedOutputs {
+	weights, err := r.arrays.CSR(prefix + "weights_")
+	if err != nil {
+		r.keep(err)
 		return nil
 	}
-	var outputs []Output
-	count, _ := weights.Dims()
-	for o, bias := range r.vector(prefix+"bias", count) {
-		row := weights.Row(o)
-		outputs = append(outputs, Output{Bias: bias, Atoms: row.Index, Weights: row.Values})
+	_, err = data.NewSparse(atoms, weights.Start, weights.Index, weights.Values)
+	r.blame(prefix+"weights", err)
+	p := &PackedOutputs{Start: weights.Start, Atoms: weights.Index, Weights: weights.Values}
+	p.Biases = r.vector(prefix+"bias", len(p.Start)-1)
+	if withSines {
+		p.Sines = r.vector(prefix+"sines_data", len(p.Weights))
 	}
-	if !withSines {
-		return outputs
-	}
-	sines := r.vector(prefix+"sines_data", rows.Entries(weights))
-	if r.err != nil {
-		return nil
-	}
-	for o := range outputs {
-		n := len(outputs[o].Weights)
-		outputs[o].Sines = sines[:n:n]
-		sines = sines[n:]
-	}
-	return outputs
+	return p
 }

@@ -55,12 +55,16 @@ func (m *Model) Write(w io.Writer) error {
 		a.addExpansion(arrayPrefix(i), e)
 	}
 
-	atomRows := make([]int64, len(m.parts.Training.AtomRows))
-	for atom, row := range m.parts.Training.AtomRows {
-		atomRows[atom] = int64(row)
-	}
-	addVector(a, "atom_rows", atomRows)
+	addVector(a, "atom_rows", int64s(m.parts.Training.AtomRows))
 	return a.close()
+}
+
+func int64s(values []int) []int64 {
+	converted := make([]int64, len(values))
+	for i, v := range values {
+		converted[i] = int64(v)
+	}
+	return converted
 }
 
 // arrayPrefix starts the names of an expansion's arrays.
@@ -80,22 +84,17 @@ func (a *archiveWriter) addExpansion(prefix string, e Expansion) {
 	}
 	a.addMatrix(prefix+"atoms", e.Atoms)
 
-	weights := make([]data.Row, len(e.Outputs))
-	biases := make([]float64, len(e.Outputs))
-	var sines []float64
-	for o, output := range e.Outputs {
-		weights[o] = data.Row{Index: output.Atoms, Values: output.Weights}
-		biases[o] = output.Bias
-		sines = append(sines, output.Sines...)
-	}
-	a.addSparse(prefix+"weights", len(weights), func(o int) data.Row { return weights[o] })
+	outputs := e.packed()
+	addVector(a, prefix+"weights_data", outputs.Weights)
+	addVector(a, prefix+"weights_indices", outputs.Atoms)
+	addVector(a, prefix+"weights_indptr", int64s(outputs.Start))
 	if e.Feature.IsNeuron() {
 		addVector(a, prefix+"offsets", e.Offsets)
 	}
 	if e.Feature == Fourier {
-		addVector(a, prefix+"sines_data", sines)
+		addVector(a, prefix+"sines_data", outputs.Sines)
 	}
-	addVector(a, prefix+"bias", biases)
+	addVector(a, prefix+"bias", outputs.Biases)
 }
 
 // unitFields is the width of a unit in a file: its feature, slope and offset.
@@ -149,7 +148,7 @@ func addVector[T npy.Element](a *archiveWriter, name string, values []T) {
 func (a *archiveWriter) addMatrix(name string, m *data.Matrix) {
 	n, columns := m.Dims()
 	if m.Sparse() {
-		a.addSparse(name, n, m.Row)
+		a.addSparse(name, m)
 		return
 	}
 	values := make([][]float64, n)
@@ -159,13 +158,14 @@ func (a *archiveWriter) addMatrix(name string, m *data.Matrix) {
 	addArray(a, name, []int{n, columns}, values)
 }
 
-// addSparse writes n rows as the three arrays of SciPy's CSR form.
-func (a *archiveWriter) addSparse(name string, n int, row func(i int) data.Row) {
+// addSparse writes the three arrays of SciPy's CSR form.
+func (a *archiveWriter) addSparse(name string, m *data.Matrix) {
+	n, _ := m.Dims()
 	index := make([][]int32, n)
 	values := make([][]float64, n)
 	start := make([]int64, n+1)
 	for i := range n {
-		r := row(i)
+		r := m.Row(i)
 		index[i] = r.Index
 		values[i] = r.Values
 		start[i+1] = start[i] + int64(len(r.Values))

@@ -111,7 +111,7 @@ func exportLIBSVM(p *Parts) (*LIBSVMExport, error) {
 // libsvmOutputs returns an output for each pair of classes, or the only one,
 // with the factors that LIBSVM has no place for folded into the weights.
 func libsvmOutputs(p *Parts) []Output {
-	outputs := slices.Clone(p.Expansion.Outputs)
+	outputs := p.Expansion.unpacked().Outputs
 	if p.PerClass {
 		outputs = pairOutputs(outputs)
 	}

@@ -5,6 +5,8 @@
 package model
 
 import (
+	"sync"
+
 	"github.com/kernwright/kernwright/diag"
 	"github.com/kernwright/kernwright/internal/data/dataops"
 	"github.com/kernwright/kernwright/internal/engine/simd"
@@ -13,7 +15,9 @@ import (
 
 // A Model is immutable, and safe for concurrent use.
 type Model struct {
-	parts Parts
+	parts Parts // as they were given
+	// listed returns the expansions with their Outputs.
+	listed func() []Expansion
 	machineHolder
 }
 
@@ -42,18 +46,37 @@ func New(parts Parts) (*Model, error) {
 		return terms
 	}
 	machine := predict.NewMachine(isa, terms, sizeOf(expansions), parts.rule())
-	return &Model{parts: parts, machineHolder: predict.Hold(machine)}, nil
+	listed := sync.OnceValue(func() []Expansion {
+		all := make([]Expansion, len(expansions))
+		for i, e := range expansions {
+			all[i] = e.unpacked()
+		}
+		return all
+	})
+	return &Model{parts: parts, listed: listed, machineHolder: predict.Hold(machine)}, nil
 }
 
 // Parts returns what the model is made of. Its slices must not be changed.
-func (m *Model) Parts() Parts { return m.parts }
+func (m *Model) Parts() Parts { return m.parts.withExpansions(m.listed()) }
+
+// Outline is Parts without the expansions' outputs, which for a thousand classes take 40 MB to list.
+func (m *Model) Outline() Parts {
+	expansions := m.parts.Expansions()
+	for i := range expansions {
+		expansions[i].Outputs = nil
+		expansions[i].Packed = nil
+	}
+	return m.parts.withExpansions(expansions)
+}
 
 // withRule returns a copy of m that shares its expansion, with a change to its rule.
 func (m *Model) withRule(change func(*predict.Rule)) *Model {
 	machine := predict.Of(m)
 	rule := machine.Rule()
 	change(&rule)
-	return &Model{parts: m.parts, machineHolder: predict.Hold(machine.WithRule(rule))}
+	changed := *m
+	changed.machineHolder = predict.Hold(machine.WithRule(rule))
+	return &changed
 }
 
 // WithPositive returns m with another of its labels as the positive class.

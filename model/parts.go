@@ -103,6 +103,15 @@ type ColumnScale struct {
 // Expansions returns the expansion, and then those of the blend.
 func (p *Parts) Expansions() []Expansion { return append([]Expansion{p.Expansion}, p.Blend...) }
 
+// withExpansions returns p with others in the place of its [Parts.Expansions].
+func (p Parts) withExpansions(expansions []Expansion) Parts {
+	p.Expansion = expansions[0]
+	if len(p.Blend) > 0 {
+		p.Blend = expansions[1:]
+	}
+	return p
+}
+
 // Learned reports whether the model has a projection, a blend or a bend, and so is
 // no single sum over its encoded rows.
 func (p *Parts) Learned() bool {

@@ -49,7 +49,7 @@ func (p Parts) WithVotesAligned() Parts {
 		return p
 	}
 	weights := p.DecisionRule.ClassWeights
-	outputs := slices.Clone(p.Expansion.Outputs)
+	p.Expansion = p.Expansion.unpacked()
 	sigmoids := slices.Clone(p.Calibration.Sigmoids)
 	for first, second := range pairs.All(len(weights)) {
 		pair := pairs.Index(first, second, len(weights))
@@ -57,11 +57,10 @@ func (p Parts) WithVotesAligned() Parts {
 		level := math.Log(weights[first] / weights[second])
 		threshold := (level - sigmoids[pair].B) / sigmoids[pair].A
 		if number.Finite(threshold) {
-			outputs[pair].Bias -= threshold
+			p.Expansion.Outputs[pair].Bias -= threshold
 			sigmoids[pair].B = level
 		}
 	}
-	p.Expansion.Outputs = outputs
 	p.Calibration = &Calibration{Sigmoids: sigmoids}
 	return p
 }

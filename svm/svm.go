@@ -132,7 +132,7 @@ func solve(ctx context.Context, p *problem.Problem, s Settings, meter *progress.
 	trial.Progress = meter.Part(1 - calibrating)
 	solution, err := session.Solve(limited, trial)
 	if err == nil && s.Probability {
-		err = session.Calibrate(limited, solution, nil, meter.Part(calibrating))
+		err = session.Calibrate(limited, solution, fit.Calibrating{Progress: meter.Part(calibrating)})
 		solution.DecideByProbabilities()
 	}
 	return solution, cmp.Or(err, ctx.Err())

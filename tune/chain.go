@@ -156,7 +156,7 @@ func (r *chainRun) fitAndScore(
 	trial.From = from
 	solution, err := session.Solve(ctx, trial)
 	if err == nil && r.calibrated != nil && *r.calibrated == p {
-		err = session.Calibrate(ctx, solution, nil, nil)
+		err = session.Calibrate(ctx, solution, fit.Calibrating{})
 		solution.DecideByProbabilities()
 	}
 	if err != nil {

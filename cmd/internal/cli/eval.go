@@ -40,7 +40,7 @@ func (a *app) runEval(ctx context.Context, modelPath, dataPath string, f applyFl
 		return err
 	}
 
-	r := report.NewEval(m.Parts().Task, scores)
+	r := report.NewEval(m.Outline().Task, scores)
 	r.Seconds = report.Seconds{Read: readSeconds, Predict: predictSeconds}
 	r.Notes = a.tell(scores.Notes...)
 	return a.show(r)

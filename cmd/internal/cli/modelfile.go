@@ -51,7 +51,7 @@ func (f *modelFlags) load(path string) (*model.Model, error) {
 // checkNoRangeBeside refuses a model that has a range file of its name. Nothing
 // tells whether the rows have been through svm-scale, and a wrong guess is silent.
 func checkNoRangeBeside(m *model.Model, path string) error {
-	layout, _ := m.Parts().Encoding.Layout()
+	layout, _ := m.Outline().Encoding.Layout()
 	takesRange := layout.Indexed && len(layout.Scalers) == 0
 	rangePath := path + ".range"
 	if _, err := os.Stat(rangePath); err == nil && takesRange {
@@ -86,8 +86,8 @@ func (f *applyFlags) load(path string) (*model.Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	f.read = f.read.For(m.Parts().Encoding)
-	for _, label := range m.Parts().Labels {
+	f.read = f.read.For(m.Outline().Encoding)
+	for _, label := range m.Outline().Labels {
 		if data.Parse(label) == (data.Value{}) && !slices.Contains(f.read.Missing, label) { // as a class NA is
 			f.read.NotMissing = append(f.read.NotMissing, label)
 		}

@@ -67,10 +67,10 @@ func (a *app) runPredict(ctx context.Context, modelPath, dataPath string, f pred
 	if err != nil {
 		return err
 	}
-	target := dataops.TargetName(m.Parts().Encoding)
+	target := dataops.TargetName(m.Outline().Encoding)
 	f.apply.read.Needed = slices.DeleteFunc(f.apply.read.Needed, func(name string) bool { return name == target })
 	columns := &report.Columns{
-		Model:       m.Parts(),
+		Model:       m.Outline(),
 		Keep:        f.apply.read.Keep,
 		Decision:    f.decision,
 		Probability: f.apply.probability,
@@ -90,10 +90,10 @@ func (a *app) runPredict(ctx context.Context, modelPath, dataPath string, f pred
 	}
 
 	r := p.result
-	if f.apply.probability && m.Parts().Task == model.Classify {
+	if f.apply.probability && m.Outline().Task == model.Classify {
 		r.VoteDiffers = &p.voteDiffers
 	}
-	if r.VoteDiffers != nil && m.Parts().DecisionRule == nil {
+	if r.VoteDiffers != nil && m.Outline().DecisionRule == nil {
 		note := diag.Notef("the vote differs from the most probable class on %d of %d rows", p.voteDiffers, r.Rows)
 		r.Notes = append(r.Notes, a.tell(note)...)
 	}

@@ -95,7 +95,7 @@ func (p *predictor) loadModel() (err error) {
 	if err != nil {
 		return cannot("open model file", p.flags.model, err)
 	}
-	for _, label := range p.model.Parts().Labels {
+	for _, label := range p.model.Outline().Labels {
 		if _, err := parseNumber(label); err != nil {
 			return failuref("%s: the label %w; use kernwright predict", p.flags.model, err)
 		}
@@ -105,7 +105,7 @@ func (p *predictor) loadModel() (err error) {
 
 // setUpProbabilities follows -b, with LIBSVM's lines.
 func (p *predictor) setUpProbabilities() (err error) {
-	parts := p.model.Parts()
+	parts := p.model.Outline()
 	calibrated := parts.Calibration != nil
 	switch {
 	case p.flags.probability == 0:
@@ -148,7 +148,7 @@ func (p *predictor) writePredictions(ctx context.Context, w io.Writer) error {
 
 // header returns the line that names the columns of probabilities, if there are any.
 func (p *predictor) header() []byte {
-	parts := p.model.Parts()
+	parts := p.model.Outline()
 	if p.flags.probability == 0 || parts.Task == model.Regress {
 		return nil
 	}
@@ -164,7 +164,7 @@ func (p *predictor) header() []byte {
 
 func (p *predictor) printScore() {
 	s := &p.score
-	if p.model.Parts().Task == model.Regress {
+	if p.model.Outline().Task == model.Regress {
 		p.console.info("Mean squared error = %s (regression)\n", s.meanSquaredError())
 		p.console.info("Squared correlation coefficient = %s (regression)\n", s.squaredCorrelation())
 		return

@@ -95,14 +95,21 @@ func checkClassLabels(d *data.Dataset, y []float64) error {
 // solve solves a trial, calibrates it on the inner folds if there are any, and prints LIBSVM's lines.
 func (t *trainer) solve(ctx context.Context, trial fit.Trial, inner fit.FoldAssigner) (*fit.Solution, error) {
 	solution, err := t.session.Solve(ctx, trial)
-	if err == nil && inner != nil {
-		err = t.session.Calibrate(ctx, solution, inner, nil)
-	}
 	if err != nil {
 		return nil, failure(err)
 	}
+	lines := &printer{trainer: t, solution: solution, second: 1}
+	if inner != nil {
+		options := fit.Calibrating{Assign: inner}
+		if !t.console.quiet {
+			options.Observe = lines.printNext
+		}
+		if err := t.session.Calibrate(ctx, solution, options); err != nil {
+			return nil, failure(err)
+		}
+	}
 	t.console.warn(solution.Notes...)
-	t.printSolution(solution)
+	lines.printRest()
 	return solution, t.console.stdout.Flush()
 }
 
@@ -135,7 +142,7 @@ func (t *trainer) solveAndSave(ctx context.Context) error {
 	if err != nil {
 		return failure(err)
 	}
-	if parts := m.Parts(); parts.Task == model.Regress && parts.Calibration != nil {
+	if parts := m.Outline(); parts.Task == model.Regress && parts.Calibration != nil {
 		t.console.info("%s %s\n", laplaceLines, short(parts.Calibration.Laplace))
 	}
 	if err := t.console.write(ctx, t.flags.output, m.WriteLIBSVM, t.flags.input); err != nil {

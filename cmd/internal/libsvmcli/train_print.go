@@ -2,7 +2,6 @@ package libsvmcli
 
 import (
 	"github.com/kernwright/kernwright/internal/learn/fit"
-	"github.com/kernwright/kernwright/internal/pairs"
 	"github.com/kernwright/kernwright/model"
 )
 
@@ -10,34 +9,48 @@ import (
 const laplaceLines = "Prob. model for test data: target value = predicted value + z,\n" +
 	"z: Laplace distribution e^(-|z|/sigma)/(2sigma),sigma="
 
-// printSolution prints the lines of each dual, in the order in which LIBSVM solves them.
-func (t *trainer) printSolution(solution *fit.Solution) {
-	if t.problem.Task == model.Classify {
-		t.printPairs(solution.Outputs)
-		t.console.info("Total nSV = %d\n", solution.Atoms)
+// A printer prints the lines of each dual of a solution, in the order in which LIBSVM solves them.
+type printer struct {
+	*trainer
+	solution      *fit.Solution
+	next          int // output
+	first, second int // its classes
+}
+
+// printNext prints the next output, with those of any inner folds that calibrated it.
+func (p *printer) printNext(inner []fit.Output) {
+	output := p.solution.Output(p.next)
+	p.next++
+	if p.problem.Task != model.Classify {
+		for _, o := range append([]fit.Output{output}, inner...) {
+			p.printOutput(o, p.flags.svmType == epsilonSVR)
+		}
 		return
 	}
-	withNu := t.flags.svmType == epsilonSVR
-	output := solution.Outputs[0]
-	t.printOutput(output, withNu)
-	for _, inner := range output.Inner {
-		t.printOutput(inner, withNu)
+
+	weight := func(class int) float64 { return p.flags.weight(int(labelValue(p.problem.Labels[class]))) }
+	withNu := p.flags.svmType == cSVC && weight(p.first) == weight(p.second)
+	for _, o := range inner {
+		if !o.Trivial {
+			p.printOutput(o, withNu)
+			p.console.info("Total nSV = %d\n", o.Atoms)
+		}
+	}
+	p.printOutput(output, withNu)
+	p.second++
+	if p.second == len(p.problem.Labels) {
+		p.first++
+		p.second = p.first + 1
 	}
 }
 
-func (t *trainer) printPairs(outputs []fit.Output) {
-	weight := func(class int) float64 { return t.flags.weight(int(labelValue(t.problem.Labels[class]))) }
-	pair := 0
-	for first, second := range pairs.All(len(t.problem.Labels)) {
-		withNu := t.flags.svmType == cSVC && weight(first) == weight(second)
-		for _, inner := range outputs[pair].Inner {
-			if !inner.Trivial {
-				t.printOutput(inner, withNu)
-				t.console.info("Total nSV = %d\n", inner.Atoms)
-			}
-		}
-		t.printOutput(outputs[pair], withNu)
-		pair++
+// printRest prints the outputs that are left, and a classifier's total.
+func (p *printer) printRest() {
+	for p.next < p.solution.Outputs() && !p.console.quiet {
+		p.printNext(nil)
+	}
+	if p.problem.Task == model.Classify {
+		p.console.info("Total nSV = %d\n", p.solution.Atoms)
 	}
 }
 

@@ -103,7 +103,7 @@ func (c *Columns) decisions(p model.Prediction) []float64 {
 	switch {
 	case !c.Decision:
 		return nil
-	case len(c.Model.Expansion.Outputs) == 1:
+	case c.Model.Task != model.Classify || len(c.Model.Labels) == 2:
 		return []float64{p.Value}
 	}
 	return p.Decisions

@@ -35,7 +35,7 @@ type Summary struct {
 
 // Summarise returns a model's summary.
 func Summarise(m *model.Model) Summary {
-	p := m.Parts()
+	p := m.Outline()
 	s := Summary{
 		Task:        p.Task,
 		Labels:      p.Labels,

@@ -67,7 +67,7 @@ func dualFormOf(p *problem.Problem, s *fit.Solution) (d dualForm, steps []int64)
 	coefficients := make([]float64, height*len(support))
 	var biases, probA, probB []float64
 	for o, blocks := range blocksOf(len(counts)) {
-		output := s.Outputs[o]
+		output := s.Output(o)
 		for row, weight := range output.Coefficients() {
 			b := blocks[0]
 			if class[row] != b.class {

@@ -151,7 +151,7 @@ func (r svmRequest) solve(ctx context.Context, p *problem.Problem, meter *progre
 		Progress:  meter.Part(1 - calibrating),
 	})
 	if err == nil && r.Probability {
-		err = session.Calibrate(ctx, solution, nil, meter.Part(calibrating))
+		err = session.Calibrate(ctx, solution, fit.Calibrating{Progress: meter.Part(calibrating)})
 	}
 	return solution, err
 }

@@ -2,7 +2,7 @@ package smo
 
 import "math"
 
-// solution describes the point, apart from how it was reached.
+// solution describes the point, apart from how it was reached. It uses up the residual.
 func (s *state) solution() Solution {
 	g := s.gap(s.all)
 	sides := s.problem.sides(s.all)
@@ -13,7 +13,8 @@ func (s *state) solution() Solution {
 		bias = (first + second) / 2
 		tube = (first - second) / 2
 	}
-	product := make([]float64, len(s.r))
+	objective := s.objective()
+	product := s.r
 	for i, r := range s.r {
 		product[i] = s.problem.Y[i] - r
 	}
@@ -22,7 +23,7 @@ func (s *state) solution() Solution {
 		Product:   product,
 		Bias:      bias,
 		Tube:      tube,
-		Objective: s.objective(),
+		Objective: objective,
 		Gap:       max(g.width(), 0),
 		Spread:    meanDeviation(product),
 		Steps:     s.steps,

@@ -48,19 +48,28 @@ func (limits bounds) offsetsAt(b, epsilon float64) offsets {
 
 // newState returns the point b = 0.
 func newState(p *Problem) *state {
+	s := new(state)
+	s.reset(p)
+	return s
+}
+
+// reset makes s the point b = 0 of another problem, in the same memory if that is enough.
+func (s *state) reset(p *Problem) {
 	n := len(p.Y)
-	s := &state{
-		problem: p,
-		b:       make([]float64, n),
-		r:       slices.Clone(p.Y),
-		offsets: make([]offsets, n),
-		all:     seq.Range(0, n),
-		start:   p.Start,
+	if n > cap(s.all) {
+		s.all = seq.Range(0, n)
+		s.offsets = make([]offsets, n)
 	}
+	s.problem = p
+	s.b = resize(s.b, n)
+	s.r = append(s.r[:0], p.Y...)
+	s.offsets = s.offsets[:n]
+	s.all = s.all[:n]
+	s.steps = 0
+	s.start = p.Start
 	for i := range n {
 		s.set(i, 0)
 	}
-	return s
 }
 
 // set changes a variable, and leaves the residual to the caller.

@@ -5,11 +5,12 @@ import (
 	"errors"
 	"math"
 	"slices"
+	"sync/atomic"
 
 	"github.com/kernwright/kernwright/diag"
 	"github.com/kernwright/kernwright/internal/engine/smo"
-	"github.com/kernwright/kernwright/internal/learn/problem"
 	"github.com/kernwright/kernwright/internal/learn/split"
+	"github.com/kernwright/kernwright/internal/pairs"
 	"github.com/kernwright/kernwright/internal/progress"
 	"github.com/kernwright/kernwright/model"
 )
@@ -18,103 +19,186 @@ import (
 const InnerFolds = 5
 
 // A FoldAssigner returns the inner fold of each of an output's training rows.
-// It is called once for each output, in order.
+// It is called once for each output, in order, and must not keep the rows.
 type FoldAssigner func(rows []int) []uint8
 
-// stratifiedFolds spreads each class evenly over the inner folds, by the problem's seed,
-// and keeps together the rows that must be.
-func stratifiedFolds(p *problem.Problem) FoldAssigner {
-	class := make([]int, p.Data.Len()) // all 0 for a regression
-	copy(class, p.Class)
-	foldOf := split.Folds(class, p.Together(), InnerFolds, p.Settings.Seed)
-	return func(rows []int) []uint8 {
-		folds := make([]uint8, len(rows))
-		for i, row := range rows {
-			folds[i] = uint8(foldOf[row])
-		}
-		return folds
-	}
+// Calibrating has the options of [Session.Calibrate], any of which may be nil.
+type Calibrating struct {
+	// Assign takes the place of folds that spread each class evenly, by the problem's
+	// seed, and keep together the rows that must be.
+	Assign FoldAssigner
+	// Observe gets the inner folds' outputs for each output, in order.
+	Observe  func(inner []Output)
+	Progress *progress.Meter
 }
 
-// Calibrate gives a solution of the session its probabilities, from the decision
-// values of rows that inner fits have not seen. If assign is nil, the inner folds are
-// stratified. If the rows or ctx's deadline do not suffice, it leaves a note instead.
-func (s *Session) Calibrate(ctx context.Context, solution *Solution, assign FoldAssigner, meter *progress.Meter) error {
-	p, f := s.problem, solution.formulation
+// Calibrate gives a solution of the session its probabilities, from the decision values of rows
+// that inner fits have not seen. If the rows or ctx's deadline do not suffice, it leaves a note instead.
+func (s *Session) Calibrate(ctx context.Context, solution *Solution, options Calibrating) error {
+	p := s.problem
 	if p.Task == model.Novelty {
 		solution.calibrateNovelty()
 		return nil
 	}
-	if assign == nil {
-		assign = stratifiedFolds(p)
-	}
-	groups := outputGroups(p)
-	folds := make([][]uint8, len(groups))
-	for o := range groups {
-		folds[o] = assign(f.dual(groups[o]).trainingRows())
-	}
-
-	calibration := new(model.Calibration)
+	c := &calibrator{Calibrating: options, session: s, solution: solution, result: new(model.Calibration)}
 	if p.Task == model.Classify {
-		calibration.Sigmoids = make([]model.PairSigmoid, len(groups))
+		c.result.Sigmoids = make([]model.PairSigmoid, solution.Outputs())
 	}
-	finished := make([]bool, len(groups))
-	_ = s.pool.For(ctx, len(groups), func(o int) { // its error is ctx's
-		k, release := s.source.Open(groups[o]...)
-		defer release()
-		d := f.dual(groups[o])
-		d.from = solution.Outputs[o]
-		decisions, inner := d.crossValidate(ctx, k, folds[o], meter.Part(1/float64(len(groups))))
-		solution.Outputs[o].Inner = inner
-		finished[o] = len(inner) == InnerFolds
-		switch {
-		case !finished[o]:
-		case p.Task == model.Classify:
-			calibration.Sigmoids[o] = plattSigmoid(p, groups[o][0], d.trainingRows(), decisions)
-		default:
-			calibration.Laplace = f.laplaceScale(d.trainingRows(), decisions)
-		}
-	})
+	finished := c.calibrateAll(ctx)
 	if errors.Is(ctx.Err(), context.Canceled) {
 		return ctx.Err()
 	}
-	if slices.Contains(finished, false) {
+	if !finished {
 		solution.Notes.Add(diag.Warnf(
 			"the time limit came before calibration ended, so the model gives no probabilities"))
 		return nil
 	}
 
-	solution.calibration = calibration
-	reversed := slices.IndexFunc(calibration.Sigmoids, func(s model.PairSigmoid) bool { return s.A > 0 })
-	if reversed >= 0 && p.Settings.Plain { // which keeps the sigmoid, as LIBSVM does
-		pair := groups[reversed]
-		solution.Notes.Add(diag.Warnf("the probabilities of %q against %q contradict the votes, "+
-			"as the model did worse than chance on inner folds", p.Labels[pair[0]], p.Labels[pair[1]]).
-			Advise("use more rows, or other settings"))
+	solution.calibration = c.result
+	if p.Settings.Plain { // which keeps the sigmoids, as LIBSVM does
+		solution.warnOfReversedSigmoid()
 	}
 	return nil
 }
 
-// crossValidate solves d without each inner fold. It returns the held-out decision
-// value of each training row, and each fold's output. If ctx ends, some are missing.
+func (s *Solution) warnOfReversedSigmoid() {
+	labels := s.formulation.problem.Labels
+	for first, second := range pairs.All(len(labels)) {
+		if s.calibration.Sigmoids[pairs.Index(first, second, len(labels))].A > 0 {
+			s.Notes.Add(diag.Warnf("the probabilities of %q against %q contradict the votes, "+
+				"as the model did worse than chance on inner folds", labels[first], labels[second]).
+				Advise("use more rows, or other settings"))
+			return
+		}
+	}
+}
+
+// A calibrator is one call of [Session.Calibrate].
+type calibrator struct {
+	Calibrating
+	session  *Session
+	solution *Solution
+	result   *model.Calibration
+
+	foldOf []int // of each of the problem's rows, unless Assign is set
+
+	// These are for the outputs of the current batch, from the first.
+	first    int
+	assigned [][]uint8
+	inner    [][]Output
+}
+
+// calibrateAll reports whether it has calibrated every output before ctx ended.
+func (c *calibrator) calibrateAll(ctx context.Context) (finished bool) {
+	p := c.session.problem
+	if c.Assign == nil {
+		class := make([]int, p.Data.Len()) // all 0 for a regression
+		copy(class, p.Class)
+		c.foldOf = split.Folds(class, p.Together(), InnerFolds, p.Settings.Seed)
+	}
+	var done atomic.Int64
+	for b := range c.session.batches() {
+		c.begin(b)
+		_ = c.session.pool.For(ctx, len(b.tiles), func(t int) { // its error shows in the count
+			done.Add(int64(c.calibrateTile(ctx, b.tiles[t])))
+		})
+		if int(done.Load()) < b.to {
+			return false
+		}
+		for _, inner := range c.inner {
+			c.Observe(inner)
+		}
+	}
+	return true
+}
+
+// begin gets ready for a batch.
+func (c *calibrator) begin(b batch) {
+	c.first = b.from
+	if c.Observe != nil {
+		c.inner = make([][]Output, b.to-b.from)
+	}
+	if c.Assign == nil {
+		return
+	}
+	memory := new(workspace)
+	c.assigned = c.assigned[:0]
+	for p := range b.pairs {
+		memory.reset()
+		c.assigned = append(c.assigned, c.Assign(c.solution.formulation.dual(p, memory).trainingRows()))
+	}
+}
+
+// calibrateTile returns the number of the tile's outputs that it has calibrated.
+func (c *calibrator) calibrateTile(ctx context.Context, t tile) (done int) {
+	f := c.solution.formulation
+	share := 1 / float64(f.outputs())
+	var meter *progress.Meter
+	if t.isSingle() {
+		meter = c.Progress.Part(share)
+	}
+	c.session.eachDual(ctx, f, t, func(d dual, k smo.Kernel) {
+		o := d.pair.output
+		d.from = c.solution.Output(o)
+		rows := d.trainingRows()
+		var inner [InnerFolds]Output
+		decisions := d.crossValidate(ctx, k, c.foldsOf(d, rows), &inner, meter)
+		if decisions == nil {
+			return
+		}
+		if f.problem.Task == model.Classify {
+			c.result.Sigmoids[o] = d.plattSigmoid(rows, decisions)
+		} else {
+			c.result.Laplace = f.laplaceScale(rows, decisions)
+		}
+		if c.Observe != nil {
+			c.inner[o-c.first] = slices.Clone(inner[:])
+		}
+		done++
+	})
+	if !t.isSingle() {
+		c.Progress.Add(share * float64(done))
+	}
+	return done
+}
+
+// foldsOf returns the inner fold of each of a dual's training rows.
+func (c *calibrator) foldsOf(d dual, rows []int) []int {
+	folds := d.memory.ints(len(rows))
+	for i, row := range rows {
+		if c.Assign == nil {
+			folds[i] = c.foldOf[row]
+		} else {
+			folds[i] = int(c.assigned[d.pair.output-c.first][i])
+		}
+	}
+	return folds
+}
+
+// crossValidate solves d without each inner fold, and sets the folds' outputs. It returns
+// the held-out decision value of each training row, or nil if ctx ends first.
 func (d dual) crossValidate(
-	ctx context.Context, k smo.Kernel, folds []uint8, meter *progress.Meter,
-) (decisions []float64, outputs []Output) {
+	ctx context.Context, k smo.Kernel, folds []int, outputs *[InnerFolds]Output, meter *progress.Meter,
+) (decisions []float64) {
 	// index has each row's index among the training rows, or -1 if it is held.
-	index := slices.Repeat([]int{-1}, len(d.rows))
+	index := d.memory.ints(len(d.rows))
 	next := 0
 	for i, cost := range d.costs {
+		index[i] = -1
 		if cost > 0 {
 			index[i] = next
 			next++
 		}
 	}
 
-	decisions = make([]float64, len(folds))
-	for fold := range uint8(InnerFolds) {
-		inner := d
-		inner.report = new(gapProgress).reporter(meter, InnerFolds, d.formulation.tolerance)
-		inner.costs = slices.Clone(d.costs)
+	decisions = d.memory.floats(len(folds))
+	inner := d
+	inner.costs = d.memory.floats(len(d.costs))
+	for fold := range InnerFolds {
+		if meter != nil {
+			inner.report = new(gapProgress).reporter(meter, InnerFolds, d.formulation.tolerance)
+		}
+		copy(inner.costs, d.costs)
 		for i, at := range index {
 			if at >= 0 && folds[at] == fold {
 				inner.costs[i] = 0
@@ -122,9 +206,9 @@ func (d dual) crossValidate(
 		}
 		o := inner.solve(ctx, k)
 		if o.status == smo.Stopped {
-			break
+			return nil
 		}
-		outputs = append(outputs, o.summary())
+		outputs[fold] = o.summary()
 
 		held := o.heldDecisions // of the fold's rows, among those that the trial holds
 		for i, at := range index {
@@ -137,12 +221,13 @@ func (d dual) crossValidate(
 			held = held[1:]
 		}
 	}
-	return decisions, outputs
+	return decisions
 }
 
 // plattSigmoid fits the sigmoid of a pair of classes to their rows. Its targets stay short
 // of 0 and 1 by Laplace's rule of succession, so that it is finite where the classes separate.
-func plattSigmoid(p *problem.Problem, firstClass int, rows []int, decisions []float64) model.PairSigmoid {
+func (d dual) plattSigmoid(rows []int, decisions []float64) model.PairSigmoid {
+	p, firstClass := d.formulation.problem, d.pair.first
 	var inFirst float64
 	for _, row := range rows {
 		if p.Class[row] == firstClass {
@@ -151,8 +236,8 @@ func plattSigmoid(p *problem.Problem, firstClass int, rows []int, decisions []fl
 	}
 	inSecond := float64(len(rows)) - inFirst
 
-	targets := make([]float64, len(rows))
-	weights := make([]float64, len(rows))
+	targets := d.memory.floats(len(rows))
+	weights := d.memory.floats(len(rows))
 	for i, row := range rows {
 		weights[i] = p.Weight(row)
 		if p.Class[row] == firstClass {

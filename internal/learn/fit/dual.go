@@ -7,7 +7,6 @@ import (
 
 	"github.com/kernwright/kernwright/internal/engine/smo"
 	"github.com/kernwright/kernwright/internal/number"
-	"github.com/kernwright/kernwright/internal/seq"
 	"github.com/kernwright/kernwright/model"
 )
 
@@ -16,6 +15,8 @@ import (
 // session has the same kernel matrix.
 type dual struct {
 	formulation *formulation
+	pair        pair
+	memory      *workspace
 	rows        []int     // of its first group, and then of any second
 	inFirst     int       // the number of rows in the first group
 	costs       []float64 // of each of the rows
@@ -28,19 +29,26 @@ type dual struct {
 	report func(gap float64) // may be nil
 }
 
-// dual returns the dual on one or two of the problem's groups.
-func (f *formulation) dual(groups []int) dual {
-	first := f.problem.Groups[groups[0]]
+// dual returns the dual of an output, which takes its memory from a workspace.
+func (f *formulation) dual(p pair, memory *workspace) dual {
+	first := f.problem.Groups[p.first]
 	rows := first
-	if len(groups) == 2 {
-		rows = slices.Concat(first, f.problem.Groups[groups[1]])
+	if p.second != noGroup {
+		second := f.problem.Groups[p.second]
+		rows = memory.ints(len(first) + len(second))
+		copy(rows, first)
+		copy(rows[len(first):], second)
 	}
-	return dual{formulation: f, rows: rows, inFirst: len(first), costs: seq.Pick(f.costs, rows), growth: 1}
+	costs := memory.floats(len(rows))
+	for i, row := range rows {
+		costs[i] = f.costs[row]
+	}
+	return dual{formulation: f, pair: p, memory: memory, rows: rows, inFirst: len(first), costs: costs, growth: 1}
 }
 
 // trainingRows returns the rows that have a cost.
 func (d dual) trainingRows() []int {
-	var rows []int
+	rows := d.memory.ints(len(d.rows))[:0]
 	for i, row := range d.rows {
 		if d.costs[i] > 0 {
 			rows = append(rows, row)
@@ -88,7 +96,7 @@ func (d dual) minimise(ctx context.Context, k smo.Kernel) Output {
 	if task == model.Novelty && !f.problem.Settings.Plain {
 		return d.output(solveInclusively(ctx, p, k))
 	}
-	return d.output(smo.Solve(ctx, &p, k))
+	return d.output(d.memory.solve(ctx, p, k))
 }
 
 // cSVC has y = 1 and 0 <= b <= cost in the first class, and the negatives in the second.
@@ -130,7 +138,7 @@ func (d dual) oneClass(nu float64) smo.Problem {
 func (d dual) nuSVC(nu float64) smo.Problem {
 	p := d.signedBounds()
 	p.Split = d.inFirst
-	p.Start = d.from.weightsOver(d.rows)
+	p.Start = d.earlierVariables()
 	clip(p.Start, p.Lower, p.Upper, 1)
 	lighterSide := min(number.Sum(d.costs[:d.inFirst]), number.Sum(d.costs[d.inFirst:]))
 	repairSides(p, min(nu*number.Sum(d.costs)/2, lighterSide))
@@ -160,11 +168,11 @@ func (d dual) nuSVR(nu float64) smo.Problem {
 		lack -= both
 	}
 
-	zeros := make([]float64, n)
+	none := make([]float64, n)
 	p := smo.Problem{
 		Y:     slices.Concat(whole.Y, whole.Y),
-		Lower: slices.Concat(zeros, whole.Lower),
-		Upper: slices.Concat(whole.Upper, zeros),
+		Lower: slices.Concat(none, whole.Lower),
+		Upper: slices.Concat(whole.Upper, none),
 		Split: n,
 		Start: start,
 	}
@@ -175,7 +183,7 @@ func (d dual) nuSVR(nu float64) smo.Problem {
 // signedBounds has y = 0, and keeps the first group's variables positive and the second's negative.
 func (d dual) signedBounds() smo.Problem {
 	n := len(d.rows)
-	p := smo.Problem{Y: make([]float64, n), Lower: make([]float64, n), Upper: make([]float64, n)}
+	p := smo.Problem{Y: d.memory.floats(n), Lower: d.memory.floats(n), Upper: d.memory.floats(n)}
 	for i, cost := range d.costs {
 		if i < d.inFirst {
 			p.Upper[i] = cost
@@ -189,7 +197,10 @@ func (d dual) signedBounds() smo.Problem {
 // feasibleStart returns a point near d.from, within p's bounds and with the given
 // sum. It returns nil for zero, which the solver starts from at no cost.
 func (d dual) feasibleStart(p smo.Problem, total float64) []float64 {
-	b := d.from.weightsOver(d.rows)
+	if len(d.from.rows) == 0 && total == 0 {
+		return nil
+	}
+	b := d.earlierVariables()
 	clip(b, p.Lower, p.Upper, d.growth)
 	repair(b, p.Lower, p.Upper, total)
 	if !slices.ContainsFunc(b, func(v float64) bool { return v != 0 }) {

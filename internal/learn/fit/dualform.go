@@ -21,7 +21,7 @@ func (s *Solution) Calibration() *model.Calibration { return s.calibration }
 func (o Output) Coefficients() iter.Seq2[int, float64] {
 	return func(yield func(int, float64) bool) {
 		for i, row := range o.rows {
-			if !yield(row, o.weights[i]*o.Cost) {
+			if !yield(int(row), o.weights[i]) {
 				return
 			}
 		}

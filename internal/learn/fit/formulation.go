@@ -138,15 +138,10 @@ func (f *formulation) checkNu() error {
 	return nil
 }
 
-// outputGroups returns, for each output, the problem's groups that it trains on:
-// a pair of classes, or else the one group of all the rows.
-func outputGroups(p *problem.Problem) [][]int {
-	if p.Task != model.Classify {
-		return [][]int{{0}}
+// outputs counts the problem's duals: one for each pair of classes, or else one for all the rows.
+func (f *formulation) outputs() int {
+	if f.problem.Task != model.Classify {
+		return 1
 	}
-	groups := make([][]int, 0, pairs.Count(len(p.Labels)))
-	for first, second := range pairs.All(len(p.Labels)) {
-		groups = append(groups, []int{first, second})
-	}
-	return groups
+	return pairs.Count(len(f.problem.Labels))
 }

@@ -31,8 +31,8 @@ func solveInclusively(ctx context.Context, p smo.Problem, k smo.Kernel) smo.Solu
 // flags is above nu. A training row would be flagged, had it been left out, if it is on or beyond the boundary.
 func (s *Solution) ExcessFlagged() float64 {
 	f := s.formulation
-	decisions := s.Outputs[0].trainingDecisions
-	rows := f.dual([]int{0}).trainingRows()
+	decisions := s.only.trainingDecisions
+	rows := f.dual(onlyPair, nil).trainingRows()
 	total := number.Sum(f.costs)
 	var share float64
 	for i, decision := range decisions {
@@ -47,7 +47,7 @@ const marksOnASide = 5
 
 // calibrateNovelty needs no inner folds: it ranks a row among the training rows.
 func (s *Solution) calibrateNovelty() {
-	sorted := slices.Sorted(slices.Values(s.Outputs[0].trainingDecisions))
+	sorted := slices.Sorted(slices.Values(s.only.trainingDecisions))
 	split, _ := slices.BinarySearch(sorted, 0)
 	novel, ordinary := sorted[:split], sorted[split:]
 	if len(novel) < marksOnASide && !s.formulation.problem.Settings.Plain {

@@ -22,8 +22,6 @@ type Output struct {
 	Cost float64
 	// Epsilon is the tube that a nu-SVR has found, around the scaled target.
 	Epsilon float64
-	// Inner has the outputs of the inner folds that calibrated this one.
-	Inner []Output
 
 	status    smo.Status
 	gap       float64
@@ -31,8 +29,8 @@ type Output struct {
 	spread    float64 // of the decision values
 	refined   bool    // float32 was not enough
 
-	rows    []int     // the support vectors, in the dual's order
-	weights []float64 // as the solver has them: times Cost, they are the model's
+	rows    []int32   // the support vectors, in the dual's order
+	weights []float64 // as the model has them: the solver's times Cost
 
 	// These are the decision values of the rows of cost 0, and of a novelty
 	// detector's other rows. They are nil if there was no time to find them.
@@ -48,10 +46,9 @@ func (d dual) constantOutput(hasFirst, hasSecond bool) Output {
 	case hasSecond:
 		o.Bias = -1
 	}
-	for _, cost := range d.costs {
-		if cost == 0 {
-			o.heldDecisions = append(o.heldDecisions, o.Bias)
-		}
+	o.heldDecisions = d.memory.floats(zeros(d.costs))
+	for i := range o.heldDecisions {
+		o.heldDecisions[i] = o.Bias
 	}
 	return o
 }
@@ -71,29 +68,32 @@ func (d dual) output(s smo.Solution) Output {
 		spread:    s.Spread * scale,
 		refined:   s.Refined,
 	}
-	n := len(d.rows)
+	variables := s.B[:len(d.rows)]
+	for i, negative := range s.B[len(d.rows):] { // only nu-SVR has these parts
+		variables[i] += negative
+	}
+	o.Atoms = len(variables) - zeros(variables)
+	o.rows = d.memory.rows(o.Atoms)[:0]
+	o.weights = d.memory.floats(o.Atoms)[:0]
 	var used float64 // of the costs
 	for i, cost := range d.costs {
-		b := s.B[i]
-		if len(s.B) > n { // nu-SVR's negative part
-			b += s.B[n+i]
-		}
+		b := variables[i]
 		if b == 0 {
 			continue
 		}
-		o.rows = append(o.rows, d.rows[i])
-		o.weights = append(o.weights, b)
+		o.rows = append(o.rows, int32(d.rows[i]))
+		o.weights = append(o.weights, b*scale)
 		used += math.Abs(b)
 		if math.Abs(b) >= cost {
 			o.Bounded++
 		}
 	}
-	o.Atoms = len(o.rows)
 	o.Nu = used / number.Sum(d.costs)
 
 	if s.Product == nil {
 		return o
 	}
+	o.heldDecisions = d.memory.floats(zeros(d.costs))[:0]
 	for i, cost := range d.costs {
 		decision := (s.Product[i] + s.Bias) * scale
 		if cost == 0 {
@@ -119,17 +119,29 @@ func (d dual) marginScale(s smo.Solution) float64 {
 	return 1 / f.tolerance
 }
 
-// weightsOver returns the weight of each of its dual's rows, zeros included.
-func (o Output) weightsOver(rows []int) []float64 {
-	b := make([]float64, len(rows))
+// earlierVariables returns the variable of each of d's rows in d.from, zeros included.
+func (d dual) earlierVariables() []float64 {
+	o := &d.from
+	b := d.memory.floats(len(d.rows))
 	next := 0
-	for i, row := range rows {
-		if next < len(o.rows) && o.rows[next] == row {
-			b[i] = o.weights[next]
+	for i, row := range d.rows {
+		if next < len(o.rows) && int(o.rows[next]) == row {
+			b[i] = o.weights[next] / o.Cost
 			next++
 		}
 	}
 	return b
+}
+
+// zeros counts those among the values.
+func zeros(values []float64) int {
+	n := 0
+	for _, v := range values {
+		if v == 0 {
+			n++
+		}
+	}
+	return n
 }
 
 // summary returns o without its lists.

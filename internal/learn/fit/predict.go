@@ -4,6 +4,8 @@ import (
 	"context"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/kernwright/kernwright/diag"
 	"github.com/kernwright/kernwright/internal/engine/gram"
 	"github.com/kernwright/kernwright/internal/predict"
@@ -19,7 +21,7 @@ func (s *Solution) PredictHeld(ctx context.Context) ([]model.Prediction, error) 
 	if len(held) == 0 {
 		return nil, nil
 	}
-	solverHasThem := len(s.Outputs) == 1 && len(s.Outputs[0].heldDecisions) == len(held)
+	solverHasThem := s.Outputs() == 1 && len(s.only.heldDecisions) == len(held)
 	if !solverHasThem || f.problem.Task == model.Novelty || s.calibration != nil {
 		return s.predictByModel(ctx, held)
 	}
@@ -28,7 +30,7 @@ func (s *Solution) PredictHeld(ctx context.Context) ([]model.Prediction, error) 
 	next := 0
 	for _, row := range slices.Concat(f.problem.Groups...) {
 		if at, found := slices.BinarySearch(held, row); found {
-			decisions[at] = s.Outputs[0].heldDecisions[next]
+			decisions[at] = s.only.heldDecisions[next]
 			next++
 		}
 	}
@@ -56,7 +58,7 @@ func (s *Solution) predictByModel(ctx context.Context, rows []int) ([]model.Pred
 // held rows, which must rise. Unlike [Solution.PredictHeld], it draws on the shared
 // distances, and breaks a tied vote as a model of the other rows alone would.
 func (s *Session) Predict(ctx context.Context, solution *Solution, rows []int) ([]model.Prediction, error) {
-	if len(solution.Outputs) > 1 && s.canPredict(solution) {
+	if solution.Outputs() > 1 && s.canPredict(solution) {
 		return s.predictBySource(ctx, solution, rows)
 	}
 	all, err := solution.PredictHeld(ctx)
@@ -69,7 +71,7 @@ func (s *Session) Predict(ctx context.Context, solution *Solution, rows []int) (
 			predictions = append(predictions, all[i])
 		}
 	}
-	if len(solution.Outputs) > 1 && solution.rule == nil {
+	if solution.Outputs() > 1 && solution.rule == nil {
 		voter := solution.newVoter()
 		for i := range predictions {
 			predictions[i].Label = s.problem.Labels[voter.Vote(predictions[i].Decisions)]
@@ -84,7 +86,7 @@ func (s *Session) PredictValidation(ctx context.Context, solution *Solution) ([]
 	if !s.canPredict(solution) || s.shared.validation == nil {
 		return nil, nil
 	}
-	if len(solution.Outputs) == 0 || s.problem.Task == model.Novelty {
+	if solution.Outputs() == 0 || s.problem.Task == model.Novelty {
 		return nil, nil
 	}
 	return s.predictBySource(ctx, solution, s.shared.validation)
@@ -93,25 +95,25 @@ func (s *Session) PredictValidation(ctx context.Context, solution *Solution) ([]
 // canPredict reports whether there are shared distances, in a precision that suits
 // the solution, and whether it answers by its vote.
 func (s *Session) canPredict(solution *Solution) bool {
-	neededDouble := slices.ContainsFunc(solution.Outputs, func(o Output) bool { return o.refined })
-	return s.shared != nil && s.source.HasSingle() && !neededDouble && solution.rule == nil
+	return s.shared != nil && s.source.HasSingle() && !solution.refined && solution.rule == nil
 }
 
 // predictBySource predicts rows from the session's kernel values.
 func (s *Session) predictBySource(ctx context.Context, solution *Solution, rows []int) ([]model.Prediction, error) {
-	outputs := solution.Outputs
-	vectors := make([]gram.Vector, len(outputs))
-	for o := range outputs {
-		vectors[o] = gram.Vector{Rows: outputs[o].rows, Weights: outputs[o].weights}
+	vectors := make([]gram.Vector, solution.Outputs())
+	for o := range vectors {
+		output := solution.Output(o)
+		vectors[o].Weights = output.weights
+		for _, row := range output.rows {
+			vectors[o].Rows = append(vectors[o].Rows, int(row))
+		}
 	}
 	values, err := s.source.Multiply(ctx, rows, vectors)
 	if err != nil {
 		return nil, err
 	}
-	for products := range slices.Chunk(values, len(outputs)) {
-		for o, product := range products {
-			products[o] = product*outputs[o].Cost + outputs[o].Bias
-		}
+	for products := range slices.Chunk(values, len(vectors)) {
+		floats.Add(products, solution.table.biases)
 	}
 	return solution.decide(values)
 }
@@ -119,8 +121,8 @@ func (s *Session) predictBySource(ctx context.Context, solution *Solution, rows 
 // decide turns the values of the outputs, row after row, into predictions.
 func (s *Solution) decide(values []float64) ([]model.Prediction, error) {
 	voter := s.newVoter()
-	predictions := make([]model.Prediction, 0, len(values)/len(s.Outputs))
-	for outputs := range slices.Chunk(values, len(s.Outputs)) {
+	predictions := make([]model.Prediction, 0, len(values)/s.Outputs())
+	for outputs := range slices.Chunk(values, s.Outputs()) {
 		prediction, _, err := voter.Decide(outputs)
 		if err != nil {
 			return nil, err
@@ -134,7 +136,7 @@ func (s *Solution) decide(values []float64) ([]model.Prediction, error) {
 func (s *Solution) newVoter() *predict.Voter {
 	f := s.formulation
 	rule := predict.Rule{Labels: f.problem.Labels, Positive: f.problem.Positive, Target: f.scaler}
-	if len(s.Outputs) > 1 {
+	if s.Outputs() > 1 {
 		rule.Candidates = f.trainedClasses()
 	}
 	return predict.NewVoter(rule, true)

@@ -21,17 +21,19 @@ func (s *Solution) DecideByProbabilities() {
 	copy(s.rule.ClassWeights, f.training.ClassWeights)
 
 	sizes := f.classSizes()
-	var reversed [][2]string
+	var reversed []string // the labels of the first such pair
 	for first, second := range pairs.All(len(labels)) {
 		sigmoid := &s.calibration.Sigmoids[pairs.Index(first, second, len(labels))]
 		if sigmoid.A > 0 {
 			*sigmoid = priorSigmoid(sizes[first], sizes[second])
-			reversed = append(reversed, [2]string{labels[first], labels[second]})
+			if reversed == nil {
+				reversed = []string{labels[first], labels[second]}
+			}
 		}
 	}
-	if len(reversed) > 0 {
+	if reversed != nil {
 		s.Notes.Add(diag.Warnf("on inner folds the model told %q from %q no better than chance, "+
-			"so their probabilities stay near their shares of the rows", reversed[0][0], reversed[0][1]).
+			"so their probabilities stay near their shares of the rows", reversed[0], reversed[1]).
 			Advise("use more rows, or other settings"))
 	}
 }

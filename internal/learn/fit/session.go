@@ -22,6 +22,8 @@ type Session struct {
 	isa     simd.ISA
 	pool    *par.Pool
 	threads int
+
+	workspaces par.FreeList[workspace]
 }
 
 // Open starts a session on p under k, which must have its rate.

@@ -1,7 +1,6 @@
 package fit
 
 import (
-	"context"
 	"slices"
 
 	"github.com/kernwright/kernwright/diag"
@@ -14,9 +13,6 @@ import (
 
 // A Solution is what a trial has reached. It outlives its session.
 type Solution struct {
-	// Outputs has one for each pair of classes, in the model's order, or else just one.
-	Outputs []Output
-
 	Status    smo.Status // the worst of the outputs
 	Objective float64    // summed over the outputs
 	Gap       float64    // the largest
@@ -24,6 +20,12 @@ type Solution struct {
 	Atoms     int
 	ISA       string
 	Notes     diag.Notes
+
+	table *table
+	only  Output // in full, if there is just one
+	// These are the largest of any output, and whether any needed float64.
+	spread, scale float64
+	refined       bool
 
 	formulation *formulation
 	kernel      kernel.Kernel
@@ -33,39 +35,50 @@ type Solution struct {
 	rule        *model.DecisionRule
 }
 
-func (s *Session) newSolution(f *formulation, outputs []Output) (*Solution, error) {
-	if err := checkStarted(outputs); err != nil {
-		return nil, err
-	}
-	solution := &Solution{Outputs: outputs, ISA: s.isa.Name, formulation: f, kernel: s.kernel, threads: s.threads}
-	isAtom := make([]bool, s.problem.Data.Len())
-	for _, o := range outputs {
-		for _, row := range o.rows {
-			isAtom[row] = true
-		}
-		solution.Status = max(solution.Status, o.status)
-		solution.Objective += o.Objective
-		solution.Gap = max(solution.Gap, o.gap)
-		solution.Steps += o.Steps
-	}
-	if !number.Finite(solution.Objective + solution.Gap) {
-		return nil, diag.Errorf("the objective overflows").Advise("lower the cost").Advise("scale the target")
-	}
-	byGroup := slices.Concat(s.problem.Groups...)
-	solution.atomRows = slices.DeleteFunc(byGroup, func(row int) bool { return !isAtom[row] })
-	solution.Atoms = len(solution.atomRows)
-	solution.Notes = solution.warnings()
-	return solution, nil
+// newSolution returns a solution that has no outputs yet.
+func (s *Session) newSolution(f *formulation) *Solution {
+	return &Solution{ISA: s.isa.Name, table: newTable(f.outputs()), formulation: f, kernel: s.kernel, threads: s.threads}
 }
 
-// checkStarted refuses outputs of which some had no time for a first step, as their model would be of no use.
-func checkStarted(outputs []Output) error {
-	for _, o := range outputs {
-		if o.status == smo.Stopped && o.Steps == 0 {
-			return diag.Errorf("the time limit came before there was a model to keep: %w", context.DeadlineExceeded).
-				Advise("raise %v", diag.TimeLimit)
-		}
+// Outputs counts the outputs: one for each pair of classes, or else just one.
+func (s *Solution) Outputs() int { return s.table.len() }
+
+// Output returns one of them, in the model's order.
+func (s *Solution) Output(o int) Output {
+	if s.Outputs() == 1 {
+		return s.only
 	}
+	return s.table.at(o)
+}
+
+// count adds an output that will not change any more to the totals.
+func (s *Solution) count(o *Output) {
+	s.Status = max(s.Status, o.status)
+	s.Objective += o.Objective
+	s.Gap = max(s.Gap, o.gap)
+	s.Steps += o.Steps
+	s.spread = max(s.spread, o.spread)
+	s.scale = max(s.scale, o.Cost)
+	s.refined = s.refined || o.refined
+	if s.formulation.outputs() == 1 {
+		s.only = *o
+	}
+}
+
+// finish finds the atoms and the warnings, once every output is counted.
+func (s *Solution) finish() error {
+	if !number.Finite(s.Objective + s.Gap) {
+		return diag.Errorf("the objective overflows").Advise("lower the cost").Advise("scale the target")
+	}
+	p := s.formulation.problem
+	isAtom := make([]bool, p.Data.Len())
+	for _, row := range s.table.rows {
+		isAtom[row] = true
+	}
+	byGroup := slices.Concat(p.Groups...)
+	s.atomRows = slices.DeleteFunc(byGroup, func(row int) bool { return !isAtom[row] })
+	s.Atoms = len(s.atomRows)
+	s.Notes = s.warnings()
 	return nil
 }
 
@@ -76,12 +89,6 @@ func (s *Solution) warnings() diag.Notes {
 		coarsestTolerance = 0.1
 		leastSpread       = 0.01
 	)
-	var spread, scale float64 // the largest of any output
-	for _, o := range s.Outputs {
-		spread = max(spread, o.spread)
-		scale = max(scale, o.Cost)
-	}
-
 	f := s.formulation
 	var notes diag.Notes
 	switch {
@@ -91,12 +98,12 @@ func (s *Solution) warnings() diag.Notes {
 	case s.Status == smo.Stopped:
 		notes.Add(diag.Warnf(
 			"not converged: the time limit came with the KKT gap at %.3g, and the model may be poor", s.Gap))
-	case scale > 1 && scale*f.tolerance > coarsestTolerance:
+	case s.scale > 1 && s.scale*f.tolerance > coarsestTolerance:
 		notes.Add(diag.Warnf(
-			"the margin, %.2g, is too narrow for the tolerance to resolve, so the model may be poor", 1/scale).
+			"the margin, %.2g, is too narrow for the tolerance to resolve, so the model may be poor", 1/s.scale).
 			Advise("raise nu").
 			Advise("lower the tolerance"))
-	case len(f.problem.Labels) > 1 && spread < leastSpread:
+	case len(f.problem.Labels) > 1 && s.spread < leastSpread:
 		notes.Add(diag.Warnf("the model is nearly a constant, as the kernel barely tells the classes apart").
 			Advise("raise the cost").
 			Advise("change the %v or %v", diag.Rate, diag.Depth))
@@ -131,16 +138,12 @@ func (s *Solution) expansion() model.Expansion {
 	for atom, row := range s.atomRows {
 		atomOf[row] = int32(atom)
 	}
-	e := model.Expansion{Kernel: s.kernel, Atoms: p.Atoms(s.atomRows)}
-	for _, o := range s.Outputs {
-		output := model.Output{Bias: o.Bias, Atoms: make([]int32, len(o.rows)), Weights: make([]float64, len(o.rows))}
-		for i, row := range o.rows {
-			output.Atoms[i] = atomOf[row]
-			output.Weights[i] = o.weights[i] * o.Cost
-		}
-		e.Outputs = append(e.Outputs, output)
+	t := s.table
+	packed := &model.PackedOutputs{Biases: t.biases, Start: t.start, Atoms: make([]int32, len(t.rows)), Weights: t.weights}
+	for i, row := range t.rows {
+		packed.Atoms[i] = atomOf[row]
 	}
-	return e
+	return model.Expansion{Kernel: s.kernel, Atoms: p.Atoms(s.atomRows), Packed: packed}
 }
 
 func (s *Solution) training() model.Training {
@@ -150,7 +153,7 @@ func (s *Solution) training() model.Training {
 	t.KKTGap = s.Gap
 	t.Objective = s.Objective
 	if f.problem.Task == model.Regress && f.nu > 0 {
-		t.Epsilon = max(s.Outputs[0].Epsilon, 0) * f.scaler.Spread
+		t.Epsilon = max(s.only.Epsilon, 0) * f.scaler.Spread
 	}
 	for _, row := range s.atomRows {
 		t.AtomRows = append(t.AtomRows, f.problem.Origin(row))

@@ -5,11 +5,12 @@ import (
 	"errors"
 	"math"
 	"slices"
+	"sync"
 	"time"
 
+	"github.com/kernwright/kernwright/diag"
 	"github.com/kernwright/kernwright/internal/engine/smo"
 	"github.com/kernwright/kernwright/internal/progress"
-	"github.com/kernwright/kernwright/internal/seq"
 )
 
 // Solve solves a trial. At ctx's deadline, it returns what it has reached,
@@ -19,51 +20,149 @@ func (s *Session) Solve(ctx context.Context, trial Trial) (*Solution, error) {
 	if err != nil {
 		return nil, err
 	}
-	outputs := s.solveDuals(ctx, f, trial)
+	run := &trialRun{session: s, trial: trial, solution: s.newSolution(f)}
+	err = run.startAll(ctx)
+	if err == nil {
+		run.finishPaused(ctx)
+	}
 	if errors.Is(ctx.Err(), context.Canceled) {
 		return nil, ctx.Err()
 	}
-	return s.newSolution(f, outputs)
+	if err != nil {
+		return nil, err
+	}
+	if err := run.solution.finish(); err != nil {
+		return nil, err
+	}
+	return run.solution, nil
 }
 
-// solveDuals solves the duals on the pool's threads. Under a deadline it shares the
-// time out, and goes round again on those that are not done: rough answers from
+// A trialRun solves a trial's duals on the pool's threads. Under a deadline it shares
+// the time out, and goes round again on those that are not done: rough answers from
 // all the pairs of classes vote far better than exact ones from some.
-func (s *Session) solveDuals(ctx context.Context, f *formulation, trial Trial) []Output {
-	groups := outputGroups(s.problem)
-	outputs := slices.Repeat([]Output{{status: smo.Stopped}}, len(groups))
-	gaps := make([]gapProgress, len(groups))
-	unfinished := seq.Range(0, len(groups))
+type trialRun struct {
+	session  *Session
+	trial    Trial
+	solution *Solution
 
-	for round := 0; len(unfinished) > 0 && ctx.Err() == nil; round++ {
-		s.pool.Each(len(unfinished), func(at int) {
-			if ctx.Err() != nil {
-				return
-			}
-			o := unfinished[at]
-			d := f.dual(groups[o])
-			d.from = outputs[o]
-			if round == 0 && trial.From != nil {
-				d.from = trial.From.Outputs[o]
-				d.growth = f.unitCost / trial.From.formulation.unitCost
-			}
-			d.pause = s.endOfTurn(ctx, len(unfinished)-at)
-			d.report = gaps[o].reporter(trial.Progress, len(groups), f.tolerance)
+	mu     sync.Mutex
+	paused []*attempt
+}
 
-			k, release := s.source.Open(groups[o]...)
-			defer release()
-			next := d.solve(ctx, k)
-			next.Steps += outputs[o].Steps
-			if len(groups) > 1 {
-				next.heldDecisions = nil // of no use without the other classes' rows
-			}
-			if round == 0 || next.status != smo.Stopped || next.minimised <= outputs[o].minimised {
-				outputs[o] = next
-			}
+// An attempt is what a dual has reached so far.
+type attempt struct {
+	pair     pair
+	output   Output
+	progress gapProgress
+}
+
+// startAll gives each dual its first turn. It fails if some had no time for a
+// step, as their model would be of no use.
+func (r *trialRun) startAll(ctx context.Context) error {
+	var outputs []Output
+	for b := range r.session.batches() {
+		outputs = slices.Grow(outputs[:0], b.to-b.from)[:b.to-b.from]
+		for i := range outputs {
+			outputs[i] = Output{status: smo.Stopped}
+		}
+		_ = r.session.pool.For(ctx, len(b.tiles), func(t int) { // its error shows in the outputs
+			r.startTile(ctx, b.tiles[t], func(o int) *Output { return &outputs[o-b.from] })
 		})
-		unfinished = slices.DeleteFunc(unfinished, func(o int) bool { return outputs[o].status != smo.Stopped })
+		for i := range outputs {
+			switch o := &outputs[i]; {
+			case o.status != smo.Stopped:
+				r.solution.count(o)
+			case o.Steps == 0:
+				return diag.Errorf("the time limit came before there was a model to keep: %w",
+					context.DeadlineExceeded).Advise("raise %v", diag.TimeLimit)
+			}
+		}
+		r.solution.table.addBatch(outputs, b.done)
 	}
-	return outputs
+	return nil
+}
+
+// startTile solves a tile's duals, and puts each output in its place.
+func (r *trialRun) startTile(ctx context.Context, t tile, placeOf func(output int) *Output) {
+	f := r.solution.formulation
+	var (
+		keptRows    arena[int32]
+		keptWeights arena[float64]
+		small       int
+	)
+	r.session.eachDual(ctx, f, t, func(d dual, k smo.Kernel) {
+		if from := r.trial.From; from != nil {
+			d.from = from.Output(d.pair.output)
+			d.growth = f.unitCost / from.formulation.unitCost
+		}
+		place := placeOf(d.pair.output)
+		if t.isSingle() {
+			a := &attempt{pair: d.pair}
+			a.output = r.takeTurn(ctx, d, k, a, f.outputs()-d.pair.output)
+			*place = a.output
+			r.keepIfPaused(a)
+			return
+		}
+		o := d.minimise(ctx, k)
+		if o.status == smo.Stopped {
+			return // as if it had not started
+		}
+		o.rows = keptRows.clone(o.rows)
+		o.weights = keptWeights.clone(o.weights)
+		*place = o
+		small++
+	})
+	if small > 0 {
+		r.trial.Progress.Add(float64(small) / float64(f.outputs()))
+	}
+}
+
+// takeTurn solves d for its share of the time that is left to so many waiting duals.
+func (r *trialRun) takeTurn(ctx context.Context, d dual, k smo.Kernel, a *attempt, waiting int) Output {
+	f := d.formulation
+	d.pause = r.session.endOfTurn(ctx, waiting)
+	d.report = a.progress.reporter(r.trial.Progress, f.outputs(), f.tolerance)
+	o := d.solve(ctx, k)
+	o.Steps += a.output.Steps
+	if f.outputs() > 1 {
+		o.heldDecisions = nil // of no use without the other classes' rows
+	}
+	return o
+}
+
+func (r *trialRun) keepIfPaused(a *attempt) {
+	if a.output.status != smo.Stopped {
+		return
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.paused = append(r.paused, a)
+}
+
+// finishPaused gives the paused duals further turns, until they are done or ctx ends.
+func (r *trialRun) finishPaused(ctx context.Context) {
+	if len(r.paused) == 0 {
+		return
+	}
+	slices.SortFunc(r.paused, func(a, b *attempt) int { return a.pair.output - b.pair.output })
+	waiting := slices.Clone(r.paused)
+	for len(waiting) > 0 && ctx.Err() == nil {
+		_ = r.session.pool.For(ctx, len(waiting), func(at int) { // its error ends the loop
+			a := waiting[at]
+			r.session.eachDual(ctx, r.solution.formulation, tile{single: a.pair}, func(d dual, k smo.Kernel) {
+				d.from = a.output
+				next := r.takeTurn(ctx, d, k, a, len(waiting)-at)
+				if next.status != smo.Stopped || next.minimised <= a.output.minimised {
+					a.output = next
+				}
+			})
+		})
+		waiting = slices.DeleteFunc(waiting, func(a *attempt) bool { return a.output.status != smo.Stopped })
+	}
+	for _, a := range r.paused {
+		r.solution.count(&a.output)
+	}
+	r.solution.table = r.solution.table.with(r.paused)
 }
 
 // endOfTurn returns when a dual that starts now must pause, so that all those that

@@ -1,0 +1,127 @@
+package smo
+
+import (
+	"context"
+	"slices"
+)
+
+// A SmallSolver solves one small problem after another in the same memory. It takes all
+// the rows as its working set, in float64. The zero value is ready.
+type SmallSolver struct {
+	problem    Problem
+	state      state
+	subproblem subproblem[float64]
+	product    []float64
+}
+
+// Solve is [Solve] for up to a few hundred rows. The solution's slices are valid until the next call.
+func (w *SmallSolver) Solve(ctx context.Context, p Problem, k Kernel) Solution {
+	w.problem = p
+	s := &w.state
+	s.reset(&w.problem)
+	converged := w.descend(ctx, k)
+	if !converged || !s.resolved(k.Largest) {
+		return Solve(ctx, &w.problem, k) // which knows when to give up
+	}
+	s.snap(k.Largest)
+	return s.solution()
+}
+
+// descend reports whether a few rounds bring the gap below the tolerance.
+func (w *SmallSolver) descend(ctx context.Context, k Kernel) (converged bool) {
+	const mostRounds = 16
+	p, s, sub := &w.problem, &w.state, &w.subproblem
+	sub.ops = k.ISA.Double
+	if p.Start != nil {
+		for i, b := range p.Start {
+			s.set(i, b)
+		}
+		if err := w.subtractColumns(ctx, k.Double, s.all, p.Start); err != nil {
+			return false
+		}
+	}
+	for range mostRounds {
+		g := s.gap(s.all)
+		if g.width() < p.Tolerance {
+			return true
+		}
+		if err := sub.load(ctx, s, k.Double, p.sides(s.all), g); err != nil {
+			return false
+		}
+		s.steps += sub.solve(aimShare*p.Tolerance/g.width(), s.allowedSteps(setSteps*sub.stride, 0))
+		columns, weights := sub.changes(s)
+		if err := w.subtractColumns(ctx, k.Double, columns, weights); err != nil {
+			return false
+		}
+		for i, b := range sub.b {
+			s.set(i, b)
+		}
+	}
+	return false
+}
+
+// subtractColumns updates the residual for a change in some variables.
+func (w *SmallSolver) subtractColumns(ctx context.Context, k Matrix[float64], columns []int, weights []float64) error {
+	r := w.state.r
+	w.product = resize(w.product, len(r))
+	if err := k.Multiply(ctx, w.product, columns, weights); err != nil {
+		return err
+	}
+	for i, v := range w.product {
+		r[i] -= v
+	}
+	return nil
+}
+
+// resolved reports whether the residual's own rounding is far below the tolerance.
+func (s *state) resolved(largestValue float64) bool {
+	size := max(largest(s.problem.Y), largestValue*float64(len(s.b))*largest(s.b))
+	return sumRounding*size <= s.problem.Tolerance/10
+}
+
+// A Stored is the [Matrix] of some rows whose values are all at hand.
+type Stored struct {
+	// Values has K[i][j] at Rows[i]*Stride + Rows[j].
+	Values []float64
+	Stride int
+	Rows   []int
+
+	restricted []int // of Rows; nil for all
+}
+
+// Square is that of a [Matrix].
+func (m *Stored) Square(_ context.Context, dst []float64, stride int, set []int) error {
+	for a, i := range set {
+		values := m.Values[m.Rows[i]*m.Stride:]
+		row := dst[a*stride:][:len(set)]
+		for b, j := range set {
+			row[b] = values[m.Rows[j]]
+		}
+	}
+	return nil
+}
+
+// Multiply is that of a [Matrix].
+func (m *Stored) Multiply(ctx context.Context, dst []float64, columns []int, weights []float64) error {
+	rows := m.Rows
+	if m.restricted != nil {
+		rows = m.restricted
+	}
+	clear(dst)
+	for c, column := range columns {
+		values := m.Values[m.Rows[column]*m.Stride:]
+		weight := weights[c]
+		for at, row := range rows {
+			dst[at] += weight * values[row]
+		}
+	}
+	return ctx.Err()
+}
+
+// Restrict is that of a [Matrix].
+func (m *Stored) Restrict(rows []int) {
+	m.restricted = slices.Clone(rows)
+	for at, i := range rows {
+		m.restricted[at] = m.Rows[i]
+	}
+}
