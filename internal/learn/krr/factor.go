@@ -3,8 +3,10 @@ package krr
 import (
 	"context"
 	"errors"
+	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/kernwright/kernwright/internal/engine/gram"
@@ -109,26 +111,44 @@ func (solution *Solution) LeaveOut(ctx context.Context, sizes []int) ([][]float6
 	}
 	predictions := make([][]float64, len(system.Targets))
 	for _, size := range sizes {
-		block := mat.NewSymDense(size, nil)
-		for i := range size {
-			for j := range i + 1 {
-				block.SetSym(i, j, inverse(first+i, first+j))
-			}
+		residuals, err := groupResiduals(inverse, solution.Coefficients, first, size)
+		if err != nil {
+			return nil, err
 		}
-		var small mat.Cholesky
-		if !small.Factorize(block) {
-			return nil, linalg.ErrNotDefinite
-		}
-		for o, a := range solution.Coefficients {
-			var residuals mat.VecDense
-			if err := small.SolveVecTo(&residuals, mat.NewVecDense(size, a[first:first+size])); err != nil {
-				return nil, err
-			}
+		for o, y := range system.Targets {
 			for i := range size {
-				predictions[o] = append(predictions[o], system.Targets[o][first+i]-residuals.AtVec(i))
+				predictions[o] = append(predictions[o], y[first+i]-residuals.At(i, o))
 			}
 		}
 		first += size
 	}
 	return predictions, nil
+}
+
+// groupResiduals returns inverse(Z_GG) a_G, with a column for each output. It scales
+// Z_GG to a unit diagonal, as the rows' weights may differ by many orders of magnitude.
+func groupResiduals(z func(i, j int) float64, a [][]float64, first, size int) (*mat.Dense, error) {
+	scales := make([]float64, size)
+	block := mat.NewSymDense(size, nil)
+	residuals := mat.NewDense(size, len(a), nil)
+	for i := range size {
+		scales[i] = 1 / math.Sqrt(z(first+i, first+i))
+		for j := range i + 1 {
+			block.SetSym(i, j, scales[i]*scales[j]*z(first+i, first+j))
+		}
+		for o := range a {
+			residuals.Set(i, o, scales[i]*a[o][first+i])
+		}
+	}
+	var small mat.Cholesky
+	if !small.Factorize(block) {
+		return nil, linalg.ErrNotDefinite
+	}
+	if err := small.SolveTo(residuals, residuals); err != nil {
+		return nil, err
+	}
+	for i, scale := range scales {
+		floats.Scale(scale, residuals.RawRowView(i))
+	}
+	return residuals, nil
 }

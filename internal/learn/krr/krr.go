@@ -34,7 +34,7 @@ type System struct {
 	// Targets has a value for each row, for each output.
 	Targets [][]float64
 	Ridge   float64
-	// Weights are above 0. Nil means 1.
+	// Weights are raised to [LeastWeight]. Nil means 1.
 	Weights []float64
 }
 
@@ -54,15 +54,19 @@ func (s System) weight(row int) float64 {
 	return s.Weights[row]
 }
 
-// withLeastWeight raises the weights whose ridge / weight could overflow a float32.
-// Such a row still moves the fit by less than a float64's rounding.
+// LeastWeight returns the floor on the weights that keeps ridge / weight within a float32, for a kernel
+// whose values are at most 1. A row at the floor moves the fit by less than a float64's rounding.
+func LeastWeight(ridge float64) float64 {
+	const mostRidge = 0x1p60
+	return ridge / mostRidge
+}
+
 func (s System) withLeastWeight() System {
-	const mostRidge = 0x1p60 // in units of the kernel's largest value
 	if s.Weights == nil {
 		return s
 	}
 	largest := max(slices.Max(gram.Diagonal(s.Kernel, s.X)), 1)
-	least := s.Ridge / (mostRidge * largest)
+	least := LeastWeight(s.Ridge / largest)
 	raised := make([]float64, len(s.Weights))
 	for row, weight := range s.Weights {
 		raised[row] = max(weight, least)

@@ -85,13 +85,16 @@ func TestEveryMethodAgreesWithLU(t *testing.T) {
 func TestLeaveOutAgreesWithRefitting(t *testing.T) {
 	const n = 120
 	s := randomSystem("l2,rate=0.5", n, 1, 0.1)
+	s.Weights[n-10], s.Weights[n-1] = 1e-300, 1e-50 // one within a group, and one alone
 	settings := Settings{Host: testkit.Must(gram.NewHost(2)), Memory: 1 << 30, Tolerance: 1e-9}
 	sizes := []int{1, 20, 3, 1}
 	got := testkit.Must(testkit.Must(Solve(t.Context(), s, settings)).LeaveOut(t.Context(), sizes))
 	at := 0
 	for _, size := range sizes {
 		from := n - 25 + at
-		for o, want := range fitByLU(s, slices.Delete(seq.Range(0, n), from, from+size)) {
+		fitted := slices.Delete(seq.Range(0, n), from, from+size)
+		fitted = slices.DeleteFunc(fitted, func(row int) bool { return s.Weights[row] < 1e-20 })
+		for o, want := range fitByLU(s, fitted) {
 			if !floats.EqualApprox(got[o][at:at+size], want[from:from+size], 1e-4) {
 				t.Errorf("group at %d, output %d: got %v, want %v", from, o, got[o][at:at+size], want[from:from+size])
 			}

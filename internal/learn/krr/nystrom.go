@@ -35,6 +35,7 @@ func MostAtoms(memory int64) int {
 
 // NewNystrom picks so many atoms at random, and takes one pass over the rows.
 func NewNystrom(ctx context.Context, host gram.Host, system System, atoms int, seed uint64) (*Nystrom, error) {
+	system = system.withLeastWeight()
 	n := system.len()
 	chosen := rand.New(rand.NewPCG(seed, 0)).Perm(n)[:min(atoms, n)]
 	slices.Sort(chosen)
