@@ -38,7 +38,7 @@ def test_a_frame_gives_the_model_of_its_csv_file(regressor, tmp_path):
     assert regressor.score_ == pytest.approx(result["score"])
     assert regressor.standard_error_ == pytest.approx(result["standard_error"])
     assert (regressor.metric_, regressor.n_atoms_) == ("rmse", result["atoms"])
-    assert set(regressor.scales_) == set(X.columns)
+    assert regressor.scales_ == pytest.approx({s["name"]: s["scale"] for s in result["scales"]})
 
     regressor.save(tmp_path / "ours.kw")  # which knows its target by name
     scores = command_json("eval", tmp_path / "ours.kw", tmp_path / "new.csv")

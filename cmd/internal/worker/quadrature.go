@@ -1,6 +1,7 @@
 package worker
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/kernwright/kernwright/data"
@@ -67,9 +68,15 @@ func compress(ctx context.Context, c *call, r compressRequest) (modelFile, error
 
 // A space says how the rows of tables are compared.
 type space struct {
-	Kernel  kernel.Kernel `json:"kernel"`
-	Scale   data.Scale    `json:"scale"`
-	Choices choices       `json:"choices"`
+	Kernel  string  `json:"kernel"`
+	Scale   string  `json:"scale"`
+	Choices choices `json:"choices"`
+}
+
+func (s space) parse() (k kernel.Kernel, scale data.Scale, err error) {
+	kernelErr := k.UnmarshalText([]byte(s.Kernel))
+	scaleErr := scale.UnmarshalText([]byte(s.Scale))
+	return k, scale, cmp.Or(kernelErr, scaleErr)
 }
 
 var spaceParameters = withChoices(parameters{
@@ -98,6 +105,10 @@ type thinReply struct {
 
 // thin picks weighted rows that stand for a table.
 func thin(ctx context.Context, c *call, r thinRequest) (thinReply, error) {
+	k, scale, err := r.Space.parse()
+	if err != nil {
+		return thinReply{}, err
+	}
 	d, err := r.X.dataset(r.Space.Choices.options())
 	if err != nil {
 		return thinReply{}, err
@@ -105,8 +116,8 @@ func thin(ctx context.Context, c *call, r thinRequest) (thinReply, error) {
 	coreset, err := quadrature.Thin(ctx, d, quadrature.ThinSettings{
 		Points:       r.Points,
 		EqualWeights: r.EqualWeights,
-		Kernel:       r.Space.Kernel,
-		Scale:        r.Space.Scale,
+		Kernel:       k,
+		Scale:        scale,
 		Memory:       r.Limits.Memory,
 		Seed:         r.Limits.Seed,
 		Progress:     c.progress,
@@ -139,6 +150,10 @@ type mmdReply struct {
 
 // mmd measures how far two tables are apart.
 func mmd(ctx context.Context, c *call, r mmdRequest) (mmdReply, error) {
+	k, scale, err := r.Space.parse()
+	if err != nil {
+		return mmdReply{}, err
+	}
 	x, err := r.X.dataset(data.ReadOptions{NoTarget: true})
 	if err != nil {
 		return mmdReply{}, err
@@ -152,8 +167,8 @@ func mmd(ctx context.Context, c *call, r mmdRequest) (mmdReply, error) {
 		return mmdReply{}, err
 	}
 	compared, err := quadrature.Compare(ctx, pair[0], pair[1], quadrature.CompareSettings{
-		Kernel:       r.Space.Kernel,
-		Scale:        r.Space.Scale,
+		Kernel:       k,
+		Scale:        scale,
 		Permutations: r.Permutations,
 		Sample:       r.Sample,
 		Memory:       r.Limits.Memory,

@@ -19,8 +19,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"runtime"
+	"syscall"
 
 	"github.com/kernwright/kernwright/diag"
 )
@@ -102,7 +102,7 @@ func (s *server) answer(ctx context.Context, r request, arrays [][]byte) answer 
 	c := &call{server: s}
 	body, err := h.run(ctx, c, r.Body, arrays)
 	if err != nil {
-		_, isFile := errors.AsType[*fs.PathError](err)
+		_, isFile := errors.AsType[syscall.Errno](err)
 		return answer{Error: &failure{Text: diag.Spell(err, h.parameters.spell), File: isFile}}
 	}
 	a := answer{Body: body}

@@ -8,7 +8,8 @@ from sklearn.utils import Tags
 from sklearn.utils._param_validation import Interval
 
 from ._checks import Floats
-from ._message import Matrix, Model, Request, matrix
+from ._files import FilesMixin
+from ._message import Matrix, Request, matrix
 from ._worker import call
 
 Constraints: TypeAlias = dict[str, list[Any]]
@@ -18,7 +19,7 @@ MOST_DEPTH = 4
 NOT_NEGATIVE = Interval(Real, 0, None, closed="left")
 
 
-class KernelEstimator(BaseEstimator):  # type: ignore[misc]
+class KernelEstimator(FilesMixin, BaseEstimator):  # type: ignore[misc]
     """An estimator whose fitted attributes are enough for any worker to make its model."""
 
     _parameter_constraints: ClassVar[Constraints] = {
@@ -32,7 +33,6 @@ class KernelEstimator(BaseEstimator):  # type: ignore[misc]
     coef0: float
     depth: int
     n_jobs: int | None
-    _model: Model
     _kernel_spec: str  # the fitted kernel, as the command line writes it
 
     def __sklearn_is_fitted__(self) -> bool:
@@ -64,6 +64,3 @@ class KernelEstimator(BaseEstimator):  # type: ignore[misc]
         request: Request = {"model": self._model, "x": matrix(rows), "want": want}
         values: Floats = call("model.decide", request, n_jobs=self.n_jobs)["values"]
         return values
-
-    def _check_saveable(self) -> None:
-        """Raise ValueError if the model alone would not give the estimator's answers."""
