@@ -48,16 +48,23 @@ func (n *Network[T]) backward(g int, blocks []*networkBlock[T]) {
 		if !n.spec.FixedWeights {
 			n.ops.AddProduct(sums.weights, b.slopesByOutput, values, simd.Pad(outputs), lanes)
 		}
-		// slope = (phi(t + h) - phi(t)) sum_o weight_o dloss/df_o
-		clear(sums.slopes)
-		n.ops.AddProduct(sums.slopes, b.slopesByRow, n.Parameters.Weights[from*outputs:], lanes, outputs)
-		n.ops.MultiplyDifference(sums.slopes, b.stepped[from*lanes:], values)
+		n.setSlopes(sums.slopes, g, b)
 		if n.metric == simd.Absolute {
 			n.addSigns(g, b)
 		} else {
 			n.ops.AddProduct(sums.rows, b.columnPanel, sums.slopes, n.rowWidth(), lanes)
 		}
 	}
+}
+
+// setSlopes sets a line of dst, for each unit of group g, to (phi(t + h) - phi(t)) sum_o weight_o dloss/df_o.
+func (n *Network[T]) setSlopes(dst []T, g int, b *networkBlock[T]) {
+	const lanes = networkRows
+	from, _ := n.unitsOf(g)
+	outputs := n.spec.Outputs
+	clear(dst)
+	n.ops.AddProduct(dst, b.slopesByRow, n.Parameters.Weights[from*outputs:], lanes, outputs)
+	n.ops.MultiplyDifference(dst, b.stepped[from*lanes:], b.values[from*lanes:])
 }
 
 // addSigns serves t = |a - x|_1. In place of the rows it sums slope_i sign(a - x_i),

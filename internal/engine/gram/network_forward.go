@@ -25,6 +25,8 @@ type networkBlock[T simd.Float] struct {
 	outputs        []T
 	slopesByRow    []T // a panel of those, with the rows in the lanes
 	slopesByOutput []T // and one with the outputs in the lanes
+
+	slopes, unitSums []T // for [Network.RowGradient]
 }
 
 // rowWidth is the padded length of a block's row.
