@@ -12,7 +12,7 @@ import (
 
 // Compress returns a model of few atoms that answers as full does on rows like
 // those of d, which need no labels. It keeps the kernel's family, the labels, the
-// scaling and any probabilities.
+// scaling and any probabilities. A model with learned layers gets one new layer, under Gaussians.
 //
 // The model carries a certificate, from Settings.Certify or else from a part of d
 // that is held out. It carries an estimate instead if those rows trained the full

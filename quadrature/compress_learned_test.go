@@ -13,6 +13,9 @@ import (
 )
 
 func TestASmallModelFollowsABlendOverLearnedLayers(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it learns a dozen layers")
+	}
 	for _, classes := range []int{0, 3} {
 		draw := func(seed uint64) *data.Dataset {
 			rng := testkit.Rand(seed)
@@ -56,6 +59,10 @@ func TestASmallModelFollowsABlendOverLearnedLayers(t *testing.T) {
 			t.Errorf("%d classes: %d atoms are %v from the full model on average", classes, atoms, gap/240)
 		}
 
+		keepRate := quadrature.Settings{Atoms: 24, KeepRate: true}
+		if _, _, err := quadrature.Compress(t.Context(), full, draw(1), keepRate); err == nil {
+			t.Errorf("%d classes: a learned layer's rate was kept", classes)
+		}
 		onTraining := quadrature.Settings{Atoms: 8, Certify: draw(1)}
 		if estimated, _ := compressed(t, full, draw(2), onTraining); estimated.Parts().Certificate != nil {
 			t.Errorf("%d classes: the training rows gave a certificate", classes)

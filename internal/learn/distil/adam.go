@@ -9,8 +9,10 @@ import (
 
 const (
 	// The sizes of a step at full pace.
-	atomStep      = 0.07  // of the root mean square of the atoms' coordinates
-	weightStep    = 0.005 // in logits, for each unit
+	atomStep      = 0.07   // of the root mean square of the atoms' coordinates
+	layerStep     = 0.04   // of the same, for the points
+	logitStep     = 0.005  // of a weight
+	outputStep    = 0.0015 // likewise, under a squared error on targets of spread 1
 	sharpnessStep = 0.003
 
 	momentumDecay = 0.9
@@ -29,9 +31,10 @@ type adam struct {
 	sharpnessSquare meanSquare
 	weightSquare    meanSquare
 
-	atomStep  float64
-	mobility  []float32 // the factor on an atom's step in each coordinate
-	whitening whitening
+	atomStep, weightStep float64
+	mobility             []float32 // the factor on an atom's step in each coordinate
+	whitening            whitening
+	layer                *movingLayer // may be nil
 }
 
 func (f *fitter) newAdam(n Net) *adam {
@@ -40,15 +43,37 @@ func (f *fitter) newAdam(n Net) *adam {
 	atoms := moving.network.Parameters.Atoms
 	mobility := make([]float32, len(spec.Centre))
 	convert(mobility, f.rotated.mobility())
-	return &adam{
+	spread := math.Sqrt(float64(dot(atoms, atoms)) / float64(len(atoms)))
+	a := &adam{
 		host:        f.host,
 		moving:      moving,
 		momentum:    gram.NewParameters[float32](spec),
 		atomSquares: make([]meanSquare, spec.Units),
-		atomStep:    atomStep * math.Sqrt(float64(dot(atoms, atoms))/float64(len(atoms))),
+		atomStep:    atomStep * spread,
+		weightStep:  outputStep,
 		mobility:    mobility,
 		whitening:   newWhitening(f.host, spec.Units, spec.Outputs),
 	}
+	if spec.Softmax {
+		a.weightStep = logitStep
+	}
+	if start := f.rotated.layer; start != nil {
+		a.layer = newMovingLayer(start, f.problem.Train, layerStep*spread/spec.Scale)
+	}
+	return a
+}
+
+// points returns a sample as the units see it.
+func (a *adam) points(s Sample) Sample {
+	if a.layer == nil {
+		return s
+	}
+	return a.layer.sample(a.host, s)
+}
+
+// loss returns the net's on a sample.
+func (a *adam) loss(ctx context.Context, s Sample) float64 {
+	return a.moving.network.Loss(ctx, a.points(s).forEngine())
 }
 
 // A meanSquare is the running mean square of a block of the gradient.
@@ -69,12 +94,18 @@ func withGradient(momentum, gradient float32) float32 {
 // step moves the net down the gradient on a batch, at a share of the full pace.
 func (a *adam) step(ctx context.Context, batch Sample, pace float64) {
 	network := a.moving.network
-	network.LossAndGradient(ctx, batch.forEngine())
+	network.LossAndGradient(ctx, a.points(batch).forEngine())
 
 	// Both running means start at zero, which this corrects for.
 	a.steps++
 	pace *= math.Sqrt(1-math.Pow(squareDecay, float64(a.steps))) / (1 - math.Pow(momentumDecay, float64(a.steps)))
 
+	if a.layer != nil {
+		byPoint := make([]float64, len(batch.Rows)*len(a.layer.Shift))
+		network.RowGradient(ctx, byPoint)
+		a.layer.setGradient(batch, byPoint)
+		a.layer.step(pace)
+	}
 	a.stepSharpness(pace)
 	a.stepWeights(ctx, pace)
 	network.MoveUnits(ctx, func(unit int) { a.stepUnit(unit, pace) })

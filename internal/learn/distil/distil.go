@@ -3,8 +3,8 @@
 //
 // It picks a width, chooses atoms from a pool by forward selection, solves for
 // their weights by ridge regression, and then moves the atoms and their shared
-// width. Held-out rows make every choice. Work is budgeted in arithmetic and
-// not in time, so a result depends on neither the machine's speed nor the threads.
+// width, with any layer under them. Held-out rows make every choice. Work is budgeted in
+// arithmetic and not in time, so a result depends on neither the machine's speed nor the threads.
 package distil
 
 import (
@@ -13,6 +13,7 @@ import (
 	"math/rand/v2"
 	"time"
 
+	"github.com/kernwright/kernwright/data"
 	"github.com/kernwright/kernwright/diag"
 	"github.com/kernwright/kernwright/internal/engine/gram"
 	"github.com/kernwright/kernwright/internal/number"
@@ -47,6 +48,10 @@ type Problem struct {
 	Classes bool
 	// Pool holds the candidates. A fit takes the first [PoolSize] of them.
 	Pool Units
+	// Layer, unless it is nil, starts a linear map under the units, which is learned together with them.
+	// It has a row for each column of the samples and the candidates, which must then be sparse. The
+	// units must be functions of the squared distance, and the rows unweighted. Refit does not apply.
+	Layer *data.Matrix
 	// KeepWidth leaves the width of the candidates as it is.
 	KeepWidth bool
 	// Candidates is the size of the pool, and Ridge the price of squared
@@ -77,6 +82,8 @@ func PoolSize(atoms, given int) int {
 // A Result is a fitted net.
 type Result struct {
 	Net Net
+	// Layer takes the rows to the space of the net's atoms. It is nil unless the problem has one.
+	Layer *Layer
 	// Path holds the root mean square error on the training rows after each
 	// atom was selected, before any moved.
 	Path []float64
@@ -159,10 +166,11 @@ func (p *Problem) newFitter(ctx context.Context, stream uint64) (*fitter, error)
 		return nil, err
 	}
 	if p.rotated == nil {
-		p.rotated, err = rotate(ctx, host, p)
+		rotated, err := rotate(ctx, host, p)
 		if err != nil {
 			return nil, err
 		}
+		p.rotated = rotated
 	}
 	return &fitter{problem: p, rotated: p.rotated, host: host, rng: rand.New(rand.NewPCG(p.Seed, stream))}, nil
 }
@@ -185,6 +193,10 @@ func (f *fitter) fit(ctx context.Context, atoms int) *Result {
 	switch movable := len(chosen) > 0 && units.movable(); {
 	case movable && f.problem.Classes:
 		r = f.descend(ctx, units)
+	case movable && f.problem.Layer != nil:
+		moved := f.descend(ctx, units)
+		f.rotated = underLayer(f.host, f.problem, moved.Layer)
+		r = f.solveWeights(ctx, moved.rotated.Units)
 	case movable:
 		r = f.solveWeights(ctx, f.project(ctx, units))
 	default:
@@ -199,5 +211,6 @@ func (f *fitter) solveWeights(ctx context.Context, u Units) *Result {
 	train := newMoments(ctx, f.host, u, f.rotated.train)
 	ridge, loss := f.chooseRidge(train, newMoments(ctx, f.host, u, f.rotated.heldOut.first(heldOutRows)))
 	weights, bias := train.solve(ridge)
-	return &Result{Loss: loss, ridge: ridge, rotated: Net{Units: u, Weights: weights, Bias: bias}}
+	net := Net{Units: u, Weights: weights, Bias: bias}
+	return &Result{Loss: loss, Layer: f.rotated.layer, ridge: ridge, rotated: net}
 }

@@ -1,5 +1,7 @@
 package distil
 
+import "github.com/kernwright/kernwright/internal/engine/simd"
+
 // A Shape is the size of a problem, from which its memory follows.
 type Shape struct {
 	Rows, Columns, Outputs int
@@ -50,4 +52,16 @@ func (s Shape) MomentsBytes(units int) float64 {
 	variables := float64(units + s.Outputs + 1)
 	round := float64(min(s.Rows, roundRows))
 	return numberBytes*variables*(1.5*variables+round) + round*s.RowBytes()
+}
+
+// LayerBytes returns what a layer over the rows adds to the footprint of a fit to its points,
+// if the map that it starts from has so many columns.
+func (s Shape) LayerBytes(start int) float64 {
+	const (
+		startCopies = 3 // of the map, and of the points from which its axes are found
+		mapCopies   = 6 // the first, the moving and the best one, a gradient, a momentum and the model's
+	)
+	starting := startCopies * (s.Columns + min(s.Rows, axesRows)) * simd.Pad(start)
+	moving := mapCopies*s.Columns*simd.Pad(LayerCoordinates) + s.Rows*LayerCoordinates
+	return numberBytes * float64(starting+moving)
 }

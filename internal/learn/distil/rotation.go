@@ -8,15 +8,19 @@ import (
 	"github.com/kernwright/kernwright/internal/number"
 )
 
-// A rotation is a problem's rows and candidates along their principal axes, or as
-// they are where those would not serve.
+// A rotation is a problem's rows and candidates along their principal axes, or under its
+// layer, or as they are where neither serves.
 type rotation struct {
-	axes           *axes // may be nil
+	axes           *axes  // may be nil
+	layer          *Layer // likewise
 	train, heldOut Sample
 	pool           Units
 }
 
 func rotate(ctx context.Context, host gram.Host, p *Problem) (*rotation, error) {
+	if p.Layer != nil {
+		return underLayer(host, p, startingLayer(ctx, host, p)), ctx.Err()
+	}
 	r := &rotation{axes: findAxes(ctx, host, p.Train, p.Pool, p.Seed), train: p.Train, heldOut: p.HeldOut, pool: p.Pool}
 	if err := ctx.Err(); err != nil {
 		return nil, err
@@ -34,6 +38,15 @@ func rotate(ctx context.Context, host gram.Host, p *Problem) (*rotation, error) 
 		return nil, err
 	}
 	return r, nil
+}
+
+// underLayer returns the points of a problem's rows and candidates.
+func underLayer(host gram.Host, p *Problem, l *Layer) *rotation {
+	r := &rotation{layer: l, train: p.Train, heldOut: p.HeldOut, pool: p.Pool}
+	r.train.X = l.points(host, p.Train.X)
+	r.heldOut.X = r.train.X
+	r.pool.Atoms = l.points(host, p.Pool.Atoms)
+	return r
 }
 
 // restore returns a net in the problem's own coordinates.

@@ -33,7 +33,7 @@ func (a *adam) whiten(ctx context.Context, s Sample) {
 	if !finite {
 		return
 	}
-	m := newMoments(ctx, a.host, n.Units, s.first(max(fewestRows, rowsPerUnit*n.Units.count())))
+	m := newMoments(ctx, a.host, n.Units, a.points(s.first(max(fewestRows, rowsPerUnit*n.Units.count()))))
 	m.factorise(relativeRidge*m.unitVariance()).Invert(m.units, func(j int, row []float64) {
 		for i, v := range row {
 			a.whitening.inverse.Set(i, j, float32(v))
@@ -63,7 +63,7 @@ func (a *adam) stepWeights(ctx context.Context, pace float64) {
 			momentum.Weights[j*outputs+o] = withGradient(momentum.Weights[j*outputs+o], direction)
 		}
 	}
-	rate := a.weightSquare.update(max(squaredLength, 0)/float32((units+1)*outputs), pace*weightStep)
+	rate := a.weightSquare.update(max(squaredLength, 0)/float32((units+1)*outputs), pace*a.weightStep)
 
 	for o := range outputs {
 		momentum.Bias[o] = withGradient(momentum.Bias[o], gradient.Bias[o])

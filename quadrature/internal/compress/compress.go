@@ -2,7 +2,8 @@
 // certifies how far the two differ.
 //
 // It first holds out the certificate's rows (holdout.go). The full model then gives
-// the targets (teacher.go) on the other rows and on new ones between them (synthetic.go).
+// the targets (teacher.go) on the other rows and on new ones between them (synthetic.go,
+// or projected.go for a model with a learned layer).
 // Package distil fits atoms to those, at one size or at each that a search tries
 // (search.go), and the held-out rows bound the difference (certificate.go),
 // or only estimate it if they may have trained the full model (origin.go).
@@ -76,6 +77,9 @@ func (s Settings) check(full *model.Model, d *data.Dataset) error {
 	case s.MaxLoss > 0 && s.Certify == nil && (d == nil || d.Len() < fewestRows):
 		return diag.Errorf("the largest loss needs a certificate, and support vectors are no sample of the data").
 			Advise("pass ten rows or more with %v", diag.Data)
+	case s.KeepRate && full.Parts().Expansion.Projection != nil:
+		return diag.Errorf("the small model learns this one's layer anew, so there is no rate to keep").
+			Advise("leave out %v", diag.KeepRate)
 	case s.Atoms > distil.MaxAtoms && s.Atoms < trial.Size(full):
 		return diag.Errorf("a compressed model has at most %d atoms", distil.MaxAtoms).Advise("lower %v", diag.Atoms)
 	}
@@ -93,7 +97,8 @@ type compressor struct {
 
 	split   *holdOut
 	teacher *teacher
-	encoded *data.Matrix // the problem's rows, before any projection
+	basis   *basis       // nil unless the small model learns a layer
+	encoded *data.Matrix // the problem's rows, as the full model takes them
 	problem *distil.Problem
 	fringe  *fringe      // nil unless a regressor of dense rows has a largest loss
 	shape   distil.Shape // of the problem
@@ -189,9 +194,13 @@ func (c *compressor) fit(
 	if err != nil {
 		return nil, err
 	}
+	e := fitted.Net.Expansion(1 / c.teacher.gain)
+	if c.basis != nil {
+		e = c.basis.over(fitted.Layer, e)
+	}
 	train := c.problem.Train
 	train.X = c.encoded
-	parts, err := c.teacher.student(ctx, fitted.Net, train)
+	parts, err := c.teacher.student(ctx, e, train)
 	if err != nil {
 		return nil, err
 	}

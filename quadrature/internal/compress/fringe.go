@@ -12,6 +12,8 @@ import (
 const (
 	// fringeRows is the most rows that a fringe has.
 	fringeRows = 20_000
+	// One in so many synthetic rows lies beyond the data, so that the small model follows into the fringe.
+	oneInFringe = 8
 	// The mean reach of a row beyond the data, in distances to a neighbour. A small model
 	// is at its worst just outside what it was fitted to, so it is tested further out.
 	fittedReach, testedReach = 1, 2

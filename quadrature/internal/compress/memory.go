@@ -36,15 +36,19 @@ func (c *compressor) reserveProblem(given, entries int, dense bool) error {
 		Entries: float64(entries) / float64(given),
 		Pool:    min(given, distil.MaxCandidates),
 	}
-	if dense {
+	switch {
+	case c.basis != nil:
+		shape.Rows += c.crossedCount(given, dense)
+	case dense:
 		shape.Rows += c.syntheticCount(given, shape.Columns)
 	}
-	if p := full.Expansion.Projection; p != nil {
-		c.budget.Hold(numberBytes * float64(shape.Rows*p.Coordinates()))
-	} else if !atomsAreRows(full.Expansion) {
-		shape.Pool = 2 * trial.Size(c.full) // as a wave is two
-	}
 	c.shape = shape
+	switch {
+	case c.basis != nil:
+		c.reserveLayer(given)
+	case !atomsAreRows(full.Expansion):
+		c.shape.Pool = 2 * trial.Size(c.full) // as a wave is two
+	}
 	rows := float64(shape.Rows) * shape.RowBytes()
 	c.budget.Hold(2*rows + numberBytes*float64(shape.Rows*(2*shape.Outputs+lists))) // stacking copies them
 	if dense && c.boundsRMS() {
@@ -52,6 +56,18 @@ func (c *compressor) reserveProblem(given, entries int, dense bool) error {
 		c.budget.Hold(float64(min(shape.Rows-given, fringeRows)) * (shape.RowBytes() + answerBytes))
 	}
 	return c.allowFit(max(c.settings.Atoms, 1))
+}
+
+// reserveLayer counts a layer and its inputs, and so many given rows under the full model's.
+// The fit is then to the layer's points.
+func (c *compressor) reserveLayer(given int) {
+	inputs := distil.Shape{Rows: c.shape.Rows + c.shape.Pool, Columns: c.basis.inputs(), Sparse: true}
+	inputs.Entries = float64(c.basis.entries())
+	start := c.full.Parts().Expansion.Projection.Coordinates()
+	c.budget.Hold(float64(inputs.Rows)*inputs.RowBytes() + inputs.LayerBytes(start))
+	c.budget.Hold(numberBytes * float64(given*start))
+	c.shape.Columns = distil.LayerCoordinates
+	c.shape.Sparse = false
 }
 
 // allowFit refuses a size that would take too much memory.

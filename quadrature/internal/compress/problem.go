@@ -19,6 +19,11 @@ import (
 // between them, and the full model's outputs on them all.
 func (c *compressor) prepareProblem(ctx context.Context) error {
 	full := c.full.Parts()
+	prepare := c.plainProblem
+	if full.Expansion.Projection != nil {
+		c.basis = newBasis(full, c.split.fitted)
+		prepare = c.layeredProblem
+	}
 	given, err := c.givenRows()
 	if err != nil {
 		return err
@@ -27,45 +32,51 @@ func (c *compressor) prepareProblem(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	givenCount, columns := given.Dims()
+	givenCount, _ := given.Dims()
 	order := c.rng.Perm(givenCount)
-	targets, classes, err := c.teacher.appendTargets(ctx, nil, given)
+	targets, classes, err := c.teacher.appendTargets(ctx, nil, given, 0)
+	if err != nil {
+		return err
+	}
+	p, err := prepare(ctx, given, order, classes)
+	if err != nil {
+		return err
+	}
+	targets, _, err = c.teacher.appendTargets(ctx, targets, c.encoded, givenCount)
 	if err != nil {
 		return err
 	}
 
-	x := given
+	n, _ := c.encoded.Dims()
+	train, heldOut := holdOutLast(slices.Concat(order, seq.Range(givenCount, n)))
+	sample := distil.Sample{X: p.Train.X, Y: targets, Outputs: targetCount(full)}
+	p.Train, p.HeldOut = sample.WithRows(train), sample.WithRows(heldOut)
+	p.Classes = c.teacher.softmax
+	p.Seed = c.settings.Seed
+	p.Threads = c.settings.Threads
+	p.Deadline = c.settings.Deadline
+	c.problem = p
+	return nil
+}
+
+// plainProblem returns a problem without its targets: the given rows, and then synthetic ones if those are dense.
+func (c *compressor) plainProblem(
+	ctx context.Context, given *data.Matrix, order, classes []int,
+) (*distil.Problem, error) {
+	c.encoded = given
 	if !given.Sparse() {
 		synthetic, err := c.syntheticRows(ctx, given, order, classes)
 		if err != nil {
-			return err
+			return nil, err
 		}
-		targets, _, err = c.teacher.appendTargets(ctx, targets, synthetic)
-		if err != nil {
-			return err
-		}
-		x = rows.Stack(columns, false, given, synthetic)
+		_, columns := given.Dims()
+		c.encoded = rows.Stack(columns, false, given, synthetic)
 	}
-	n, _ := x.Dims()
-	train, heldOut := holdOutLast(slices.Concat(order, seq.Range(givenCount, n)))
-	c.encoded = x
-	points := c.points(x)
-	pool, err := c.candidates(given, points, order)
-	if err != nil {
-		return err
-	}
-	sample := distil.Sample{X: points, Y: targets, Outputs: targetCount(full)}
-	c.problem = &distil.Problem{
-		Train:     sample.WithRows(train),
-		HeldOut:   sample.WithRows(heldOut),
-		Classes:   c.teacher.softmax,
-		Pool:      pool,
-		KeepWidth: c.settings.KeepRate || full.Expansion.Feature != model.Section,
-		Seed:      c.settings.Seed,
-		Threads:   c.settings.Threads,
-		Deadline:  c.settings.Deadline,
-	}
-	return nil
+	return &distil.Problem{
+		Train:     distil.Sample{X: c.encoded},
+		Pool:      c.candidates(given, order),
+		KeepWidth: c.settings.KeepRate || c.full.Parts().Expansion.Feature != model.Section,
+	}, nil
 }
 
 // givenRows returns the rows and then the atoms that may be fitted, stored densely if that is worth it.
@@ -119,15 +130,12 @@ func holdOutLast(all []int) (train, heldOut []int) {
 
 // candidates returns the given rows in the given order, if atoms are rows. Otherwise it
 // returns the full model's own atoms from the heaviest, stored as those rows are.
-func (c *compressor) candidates(given, points *data.Matrix, order []int) (distil.Units, error) {
+func (c *compressor) candidates(given *data.Matrix, order []int) distil.Units {
 	e := c.full.Parts().Expansion
-	if e.Projection != nil {
-		return c.projectedCandidates(points, order)
-	}
 	u := distil.Units{Feature: e.Feature, Kernel: e.Kernel}
 	if atomsAreRows(e) {
 		u.Atoms = given.Select(order[:min(len(order), distil.MaxCandidates)])
-		return u, nil
+		return u
 	}
 	var picked []int
 	for _, j := range heaviestFirst(e) {
@@ -142,7 +150,7 @@ func (c *compressor) candidates(given, points *data.Matrix, order []int) (distil
 	}
 	_, columns := e.Atoms.Dims()
 	u.Atoms = rows.Reshape(e.Atoms.Select(picked), columns, 0, given.Sparse())
-	return u, nil
+	return u
 }
 
 // heaviestFirst orders an expansion's atoms by the total size of their weights.

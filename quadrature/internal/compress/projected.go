@@ -1,7 +1,10 @@
 package compress
 
 import (
+	"context"
+
 	"github.com/kernwright/kernwright/data"
+	"github.com/kernwright/kernwright/internal/engine/rows"
 	"github.com/kernwright/kernwright/internal/learn/distil"
 	"github.com/kernwright/kernwright/internal/learn/problem"
 	"github.com/kernwright/kernwright/internal/seq"
@@ -9,37 +12,40 @@ import (
 	"github.com/kernwright/kernwright/model"
 )
 
-// A small model keeps the projection of the full model's first expansion, which is the
-// heaviest of a blend. Its atoms lie among the projected rows, and follow the whole blend.
+// If the full model has a projection, the small one learns a layer of its own together with its atoms. It
+// starts from the first expansion's, which is the heaviest of a blend, and follows the whole blend.
 
-// points returns encoded rows in the space of the small model's atoms.
-func (c *compressor) points(x *data.Matrix) *data.Matrix {
-	return projected(c.full.Parts().Expansion.Projection, x)
+// layeredProblem returns a problem without its targets: the given rows and then crossed ones, as a layer's inputs.
+func (c *compressor) layeredProblem(
+	ctx context.Context, given *data.Matrix, order, classes []int,
+) (*distil.Problem, error) {
+	start := c.full.Parts().Expansion.Projection
+	points := projected(start, given)
+	crossed, err := c.crossedRows(ctx, given, points, order, classes)
+	if err != nil {
+		return nil, err
+	}
+	// Under a learned layer, plain Gaussians follow a model as closely as deeper kernels, and are quicker.
+	k, err := kernel.Parse("gaussian")
+	if err != nil {
+		return nil, err
+	}
+	k, err = k.WithRate(problem.DefaultRate(k, points, c.settings.Seed))
+	if err != nil {
+		return nil, err
+	}
+	_, features := given.Dims()
+	c.encoded = rows.Stack(features, given.Sparse(), given, crossed)
+	inputs := c.basis.apply(c.encoded)
+	return &distil.Problem{
+		Train: distil.Sample{X: inputs},
+		Layer: c.basis.mapOf(start),
+		Pool:  distil.Units{Kernel: k, Atoms: inputs.Select(order[:min(len(order), distil.MaxCandidates)])},
+	}, nil
 }
 
-// projected returns x under a projection, which may be nil.
+// projected returns x under a projection.
 func projected(p *model.Projection, x *data.Matrix) *data.Matrix {
-	if p == nil {
-		return x
-	}
 	n, _ := x.Dims()
 	return p.Select(x, seq.Range(0, n))
-}
-
-// projectedCandidates returns some of the points, in the given order. Few atoms
-// follow a function best where they are smooth, so a kernel with a kink gives way.
-func (c *compressor) projectedCandidates(points *data.Matrix, order []int) (distil.Units, error) {
-	u := distil.Units{
-		Kernel: c.full.Parts().Expansion.Kernel,
-		Atoms:  points.Select(order[:min(len(order), distil.MaxCandidates)]),
-	}
-	if u.Kernel.Base() == kernel.Gaussian || c.settings.KeepRate {
-		return u, nil
-	}
-	smooth, err := kernel.Parse("gaussian,depth=2")
-	if err != nil {
-		return u, err
-	}
-	u.Kernel, err = smooth.WithRate(problem.DefaultRate(smooth, u.Atoms, c.settings.Seed))
-	return u, err
 }

@@ -18,7 +18,7 @@ func TestNeighboursMatchSortingByDistance(t *testing.T) {
 	for _, n := range []int{2, 300} {
 		rng := testkit.Rand(1)
 		x := testkit.Matrix(rng, n, 5, 1)
-		neighbours := testkit.Must(findNeighbours(t.Context(), x, rng.Perm(n), 2))
+		neighbours := testkit.Must(findNeighbours(t.Context(), x, rng.Perm(n), nearNeighbours, 2))
 		for row, got := range neighbours {
 			distance := func(other int) float64 { return floats.Distance(x.Row(row).Values, x.Row(other).Values, 2) }
 			byDistance := rng.Perm(n)

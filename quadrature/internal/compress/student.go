@@ -12,9 +12,9 @@ import (
 	"github.com/kernwright/kernwright/quadrature/internal/trial"
 )
 
-// student returns the parts of the small model, from a net that was fitted to the teacher's
-// targets on a sample. Its decision values are on the full model's scale.
-func (t *teacher) student(ctx context.Context, net distil.Net, sample distil.Sample) (model.Parts, error) {
+// student returns the parts of the small model, from an expansion that was fitted to the teacher's targets on
+// a sample. Its decision values are on the full model's scale, or log odds if it learned probabilities.
+func (t *teacher) student(ctx context.Context, e model.Expansion, sample distil.Sample) (model.Parts, error) {
 	const calibrationRows = 20_000
 	parts := t.parts
 	parts.Certificate, parts.Estimate = nil, nil
@@ -25,12 +25,10 @@ func (t *teacher) student(ctx context.Context, net distil.Net, sample distil.Sam
 		Scales:      t.parts.Training.Scales,
 		AtomsBefore: trial.Size(t.model),
 	}
+	parts.Expansion = e
 	if t.softmax {
-		parts = trial.WithScores(parts, net.Expansion(1/t.gain))
-	} else {
-		parts.Expansion = net.Expansion(1)
+		parts = trial.WithScores(parts, e)
 	}
-	parts.Expansion.Projection = t.parts.Expansion.Projection
 	parts.Blend = nil
 	if parts.Bend != 0 { // the targets were bent already
 		parts.Bend = 0
@@ -38,6 +36,10 @@ func (t *teacher) student(ctx context.Context, net distil.Net, sample distil.Sam
 	}
 	if parts.Task == model.Regress && parts.Limits == nil && !extrapolates(parts.Expansion) {
 		parts.Limits = trial.Limits(parts.Expansion, sample.Y)
+	}
+	if learnsProbabilities(t.parts) {
+		parts.Calibration = trial.Softmax(len(parts.Labels))
+		return parts, nil
 	}
 	if parts.Task != model.Classify || parts.Calibration == nil || hasLink(parts) {
 		return parts, nil

@@ -15,12 +15,19 @@ import (
 	"github.com/kernwright/kernwright/quadrature/internal/trial"
 )
 
+const (
+	// nearNeighbours is the number among which a new row lies.
+	nearNeighbours = 8
+	// syntheticNumbers is the most that the new rows and their targets hold.
+	syntheticNumbers = 40_000_000
+)
+
 // syntheticRows draws new rows among the dense rows x, which order lists at random. The full
 // model's answers cost only time, and a few atoms fitted to x alone would learn it by heart.
 func (c *compressor) syntheticRows(ctx context.Context, x *data.Matrix, order, classes []int) (*data.Matrix, error) {
 	n, columns := x.Dims()
 	origins := drawOrigins(c.rng, c.syntheticCount(n, columns), order, classes)
-	neighbours, err := findNeighbours(ctx, x, order, c.settings.Threads)
+	neighbours, err := findNeighbours(ctx, x, order, nearNeighbours, c.settings.Threads)
 	if err != nil {
 		return nil, err
 	}
@@ -34,8 +41,7 @@ func (c *compressor) syntheticRows(ctx context.Context, x *data.Matrix, order, c
 		}
 	}
 	if c.boundsRMS() {
-		const oneIn = 8 // of the fitted rows, so that the small model follows into the fringe
-		for i := 0; i < len(origins); i += oneIn {
+		for i := 0; i < len(origins); i += oneInFringe {
 			drawBeyond(c.rng, values[i*columns:][:columns], x, origins[i], neighbours[origins[i]], fittedReach)
 		}
 		c.fringe, err = c.newFringe(ctx, x, neighbours, min(len(origins), fringeRows))
@@ -50,20 +56,23 @@ func (c *compressor) syntheticRows(ctx context.Context, x *data.Matrix, order, c
 func (c *compressor) syntheticCount(n, columns int) int {
 	const (
 		work        = 5e11 // multiplications, for the full model's answers
-		numbers     = 4e7  // in the rows and their targets
 		perGivenRow = 25
-
-		mapCost, classCost = 40, 4 // for each of the full model's atoms
 	)
 	full := c.full.Parts()
-	rowCost := trial.Size(c.full) * (columns + classCost*max(len(full.Labels), 1) + mapCost)
-	affordable := min(work/float64(rowCost), numbers/float64(columns+targetCount(full)))
+	rowCost := trial.Size(c.full) * atomCost(full, columns)
+	affordable := min(work/float64(rowCost), syntheticNumbers/float64(columns+targetCount(full)))
 	count := min(int(affordable), perGivenRow*n, max(mostFittedRows-n, 0))
 	if learnsScores(full) {
 		return count
 	}
 	// Least squares moves its atoms on fewer rows than a descent.
 	return min(count, max(distil.ProjectedRows-n, n/4)+mostHeldOutByFit)
+}
+
+// atomCost estimates the multiplications that one of a model's atoms takes for a row.
+func atomCost(p model.Parts, columns int) int {
+	const mapCost, classCost = 40, 4
+	return columns + classCost*max(len(p.Labels), 1) + mapCost
 }
 
 // drawOrigins draws so many of the rows. A class's chance goes with the root of its
@@ -90,7 +99,7 @@ func drawOrigins(rng *rand.Rand, count int, rows, classes []int) []int {
 // findNeighbours returns a few neighbours for each row of x, which order lists at random.
 // They are the nearest within a group of others. That is linear in the rows, and new rows
 // between the very nearest would cover less of what lies around.
-func findNeighbours(ctx context.Context, x *data.Matrix, order []int, threads int) ([][]int, error) {
+func findNeighbours(ctx context.Context, x *data.Matrix, order []int, few, threads int) ([][]int, error) {
 	const groupRows = 2500
 	host, err := gram.NewHost(threads)
 	if err != nil {
@@ -104,7 +113,7 @@ func findNeighbours(ctx context.Context, x *data.Matrix, order []int, threads in
 		err := host.Operator(gram.SquaredDistance, points).Stream(ctx, points, func(from, to int, block []float64) {
 			for i := from; i < to; i++ {
 				distances := block[(i-from)*len(group):][:len(group)]
-				neighbours[group[i]] = seq.Pick(group, nearest(distances, i))
+				neighbours[group[i]] = seq.Pick(group, nearest(distances, i, few))
 			}
 		})
 		if err != nil {
@@ -116,8 +125,7 @@ func findNeighbours(ctx context.Context, x *data.Matrix, order []int, threads in
 
 // nearest returns the places of the few least distances, other than that of the row
 // itself, and overwrites them. A lone row is its own neighbour.
-func nearest(distances []float64, self int) []int {
-	const few = 8
+func nearest(distances []float64, self, few int) []int {
 	distances[self] = math.Inf(1)
 	places := make([]int, max(min(few, len(distances)-1), 1))
 	for i := range places {

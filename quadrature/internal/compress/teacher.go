@@ -20,14 +20,15 @@ import (
 // the boundaries. It also spares each atom a weight for all k(k-1)/2 pairs, with
 // which a small model of narrow rows would be almost as slow as the full one. Atoms
 // of wide rows have so many coordinates that they learn such targets by heart. There
-// the targets are the pairs' outputs, which are smooth and say more about each row.
+// the targets are the pairs' outputs, which are smooth and say more about each row. A model
+// with a learned layer has few coordinates, and its own probabilities are the targets.
 type teacher struct {
 	parts   model.Parts
-	model   *model.Model // gives no probabilities
+	model   *model.Model // gives probabilities only if they are the targets
 	threads int
 
 	softmax bool    // whether the targets are a softmax of class scores
-	gain    float64 // turns those scores into its logits
+	gain    float64 // turns those scores into its logits; 1 unless they are decision values
 }
 
 // newTeacher measures the model's margins on the encoded rows x.
@@ -45,7 +46,11 @@ func newTeacher(ctx context.Context, parts model.Parts, x *data.Matrix, threads 
 	if err != nil {
 		return nil, err
 	}
-	t := &teacher{parts: parts, model: m, threads: threads, softmax: byScores}
+	t := &teacher{parts: parts, model: m, threads: threads, softmax: byScores, gain: 1}
+	if learnsProbabilities(parts) {
+		t.model, err = m.WithProbabilities()
+		return t, err
+	}
 	if !t.softmax {
 		return t, nil
 	}
@@ -65,7 +70,12 @@ func newTeacher(ctx context.Context, parts model.Parts, x *data.Matrix, threads 
 
 // learnsScores reports whether a model's targets are a softmax of class scores.
 func learnsScores(p model.Parts) bool {
-	return p.Task == model.Classify && !hasLink(p) && !keepsPairs(p)
+	return learnsProbabilities(p) || p.Task == model.Classify && !hasLink(p) && !keepsPairs(p)
+}
+
+// learnsProbabilities reports whether those scores are the logarithms of the model's probabilities.
+func learnsProbabilities(p model.Parts) bool {
+	return p.Task == model.Classify && p.Calibration != nil && p.Expansion.Projection != nil
 }
 
 // hasLink reports whether a classifier's outputs estimate its probabilities. They are then smooth,
@@ -96,16 +106,20 @@ func targetCount(p model.Parts) int {
 	return len(p.Expansion.Outputs)
 }
 
-// appendTargets appends the targets of the rows x. It also returns each row's class,
-// which is 0 unless the model is a classifier.
-func (t *teacher) appendTargets(ctx context.Context, y []float64, x *data.Matrix) ([]float64, []int, error) {
+// appendTargets appends the targets of the rows of x, from the first given. It also returns
+// each one's class, which is 0 unless the model is a classifier.
+func (t *teacher) appendTargets(
+	ctx context.Context, y []float64, x *data.Matrix, first int,
+) ([]float64, []int, error) {
 	n, _ := x.Dims()
-	y = slices.Grow(y, n*targetCount(t.parts))
-	classes := make([]int, n)
+	y = slices.Grow(y, (n-first)*targetCount(t.parts))
+	classes := make([]int, n-first)
 	scores := make([]float64, len(t.parts.Labels))
-	err := t.eachPrediction(ctx, t.model, x, seq.Range(0, n), func(i, class int, p model.Prediction) {
+	err := t.eachPrediction(ctx, t.model, x, seq.Range(first, n), func(i, class int, p model.Prediction) {
 		classes[i] = class
 		switch {
+		case learnsProbabilities(t.parts):
+			y = append(y, p.Probabilities...)
 		case t.softmax:
 			classScores(scores, p.Decisions, class)
 			softmax(scores, t.gain)

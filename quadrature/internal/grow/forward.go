@@ -8,7 +8,6 @@ import (
 	"github.com/kernwright/kernwright/diag"
 	"github.com/kernwright/kernwright/internal/engine/rows"
 	"github.com/kernwright/kernwright/internal/learn/distil"
-	"github.com/kernwright/kernwright/internal/pairs"
 	"github.com/kernwright/kernwright/model"
 	"github.com/kernwright/kernwright/quadrature/internal/trial"
 )
@@ -155,11 +154,11 @@ func (g *grower) finishForward(ctx context.Context, p *distil.Problem, atoms int
 	return g.result(ctx, m, r.Path)
 }
 
-// calibration returns the sigmoids that give the softmax of r's logits, pair by pair.
+// calibration returns the softmax of r's logits.
 // It returns nil if there are no logits, or if class weights have skewed them.
 func (g *grower) calibration(r *distil.Result) *model.Calibration {
 	if s := g.settings.Problem; !r.Logits || s.Balanced || len(s.ClassWeights) > 0 {
 		return nil
 	}
-	return &model.Calibration{Sigmoids: slices.Repeat([]model.PairSigmoid{{A: -1}}, pairs.Count(g.outputs))}
+	return trial.Softmax(g.outputs)
 }

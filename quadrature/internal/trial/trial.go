@@ -66,3 +66,8 @@ func WithScores(classifier model.Parts, e model.Expansion) model.Parts {
 	classifier.Expansion = e
 	return classifier
 }
+
+// Softmax returns the sigmoids that give the softmax of so many classes' scores, pair by pair.
+func Softmax(classes int) *model.Calibration {
+	return &model.Calibration{Sigmoids: slices.Repeat([]model.PairSigmoid{{A: -1}}, pairs.Count(classes))}
+}
