@@ -22,22 +22,27 @@ const (
 	trainingRows        // some or all of them did
 )
 
-// originOf looks for the full model's atoms in a sample. Training rows are atoms in the model's
-// own proportion, in whatever order or subset they come. New rows are so only by chance.
+// originOf looks for the full model's atoms in a sample.
 func originOf(s *sample, full model.Parts) origin {
+	switch e := full.Expansion; {
+	case e.Projection != nil:
+		return originUnderLayer(s, full)
+	case atomsAreRows(e):
+		return originAmong(s, rows.Views(e.Atoms), full)
+	default:
+		return unknownRows
+	}
+}
+
+// originAmong takes a sample in the space of the atoms. Training rows are atoms in the model's
+// own proportion, in whatever order or subset they come. New rows are so only by chance.
+func originAmong(s *sample, atoms []data.Row, full model.Parts) origin {
 	const (
 		coincidences = 5    // matches that prove nothing in a large sample
 		rareAtoms    = 20   // new rows that have so many atoms only once also lack some
 		negligible   = 0.01 // share of training rows
 		tolerable    = 0.05 // share of training rows, if chance can explain them
 	)
-	switch e := full.Expansion; {
-	case e.Projection != nil:
-		s = &sample{rows: rows.Views(projected(e.Projection, s.x)), groups: s.groups}
-	case !atomsAreRows(e):
-		return unknownRows
-	}
-	atoms := rows.Views(full.Expansion.Atoms)
 	// A common row equals an atom wherever it is from, so only the others are evidence.
 	witnesses := unrepeated(s.representatives(s.groups))
 	found := float64(newRowIndex(atoms).count(witnesses))
