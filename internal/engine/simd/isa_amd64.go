@@ -11,6 +11,7 @@ func assembly() []ISA {
 		single := opsAVX512Single()
 		if !cpu.X86.HasAVX512VNNI {
 			single.grouped[Paired], single.single[Paired] = nil, nil
+			single.dots.grouped[Paired], single.dots.single[Paired] = nil, nil
 		}
 		found = append(found, ISA{"avx512", single, opsAVX512Double()})
 	}

@@ -28,6 +28,9 @@ func checkAssembly[T Float](t *testing.T, o *Ops[T]) {
 	for m := range Paired { // which NEON lacks, as it would gain nothing
 		routines = append(routines, o.grouped[m], o.single[m])
 	}
+	if roundoff[T]() == roundoff[float32]() {
+		routines = append(routines, o.dots.grouped[Dot], o.dots.single[Dot])
+	}
 	for _, f := range routines {
 		if name := runtime.FuncForPC(reflect.ValueOf(f).Pointer()).Name(); !strings.Contains(name, "NEON") {
 			t.Errorf("neon runs %s", name)

@@ -1,6 +1,6 @@
 package simd
 
-import "math"
+import "unsafe"
 
 // A Metric is a sum over coordinates.
 type Metric int
@@ -10,7 +10,7 @@ const (
 	Dot      Metric = iota // sum of x*y
 	Squared                // sum of (x-y)^2
 	Absolute               // sum of |x-y|
-	// Paired is the sum of -2*x*y over integers, two to an element, as [Pair] packs
+	// Paired is the sum of -2*x*y over integers, two to an element, as [Integers] shows
 	// them. It exists only where it is faster than Dot: see [Ops.Has].
 	Paired
 	metrics
@@ -19,8 +19,12 @@ const (
 // MaxPaired bounds the size of the integers, so that the sum over a block of columns fits an int32.
 const MaxPaired = 2047
 
-// Pair packs two integers in one element, which is not a number and may only be copied.
-func Pair(a, b int16) float32 { return math.Float32frombits(uint32(uint16(a)) | uint32(uint16(b))<<16) }
+// Integers returns the memory of some elements as the integers of [Paired]. Such
+// elements are not numbers, and may only be copied.
+func Integers[T Float](elements []T) []int16 {
+	each := int(unsafe.Sizeof(elements[0]) / unsafe.Sizeof(int16(0)))
+	return unsafe.Slice((*int16)(unsafe.Pointer(unsafe.SliceData(elements))), each*len(elements))
+}
 
 // Has reports whether the routines include a metric. All but [Paired] are always there.
 func (o *Ops[T]) Has(m Metric) bool { return o.grouped[m] != nil }

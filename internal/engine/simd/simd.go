@@ -61,4 +61,6 @@ type Ops[T Float] struct {
 	group           int
 	grouped, single [metrics]tileFunc[T]
 	zeros           [maxGroup]T
+
+	dots dotRoutines[T]
 }

@@ -1395,6 +1395,540 @@ laneDone:
 	VZEROUPPER
 	RET
 
+// func dotDotsGroupAVX2Single(dst *float32, lanes int, rows *[]float32, ahead *[]float32, sources *[]float32, groups int, from int, to int, factor float32)
+// Requires: AVX, FMA3, MMX+
+TEXT ·dotDotsGroupAVX2Single(SB), NOSPLIT, $24-68
+	// Each pointer is to the end of its vector, and the index rises to 0.
+	MOVQ rows+16(FP), AX
+	MOVQ to+56(FP), CX
+	SHLQ $0x02, CX
+	ADDQ (AX), CX
+	MOVQ to+56(FP), DX
+	SHLQ $0x02, DX
+	ADDQ 24(AX), DX
+	MOVQ to+56(FP), BX
+	SHLQ $0x02, BX
+	ADDQ 48(AX), BX
+	MOVQ to+56(FP), SI
+	SHLQ $0x02, SI
+	ADDQ 72(AX), SI
+	MOVQ dst+0(FP), AX
+	MOVQ AX, (SP)
+	MOVQ sources+32(FP), AX
+	MOVQ AX, 8(SP)
+	MOVQ groups+40(FP), AX
+	MOVQ AX, 16(SP)
+
+group:
+	MOVQ   16(SP), AX
+	ANDQ   $0x03, AX
+	IMUL3Q $0x18, AX, AX
+	MOVQ   ahead+24(FP), DI
+	MOVQ   to+56(FP), R8
+	SHLQ   $0x02, R8
+	ADDQ   (DI)(AX*1), R8
+	MOVQ   8(SP), AX
+	MOVQ   to+56(FP), DI
+	SHLQ   $0x02, DI
+	ADDQ   (AX), DI
+	MOVQ   to+56(FP), R9
+	SHLQ   $0x02, R9
+	ADDQ   24(AX), R9
+	MOVQ   to+56(FP), R10
+	SHLQ   $0x02, R10
+	ADDQ   48(AX), R10
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	VXORPS Y8, Y8, Y8
+	VXORPS Y9, Y9, Y9
+	VXORPS Y10, Y10, Y10
+	VXORPS Y11, Y11, Y11
+	MOVQ   from+48(FP), AX
+	SUBQ   to+56(FP), AX
+
+step:
+	PREFETCHT1   (R8)(AX*4)
+	VMOVUPS      (DI)(AX*4), Y12
+	VMOVUPS      (R9)(AX*4), Y13
+	VMOVUPS      (R10)(AX*4), Y14
+	VMOVUPS      (CX)(AX*4), Y15
+	VFMADD231PS  Y12, Y15, Y0
+	VFMADD231PS  Y13, Y15, Y4
+	VFMADD231PS  Y14, Y15, Y8
+	VMOVUPS      (DX)(AX*4), Y15
+	VFMADD231PS  Y12, Y15, Y1
+	VFMADD231PS  Y13, Y15, Y5
+	VFMADD231PS  Y14, Y15, Y9
+	VMOVUPS      (BX)(AX*4), Y15
+	VFMADD231PS  Y12, Y15, Y2
+	VFMADD231PS  Y13, Y15, Y6
+	VFMADD231PS  Y14, Y15, Y10
+	VMOVUPS      (SI)(AX*4), Y15
+	VFMADD231PS  Y12, Y15, Y3
+	VFMADD231PS  Y13, Y15, Y7
+	VFMADD231PS  Y14, Y15, Y11
+	VMOVUPS      32(DI)(AX*4), Y12
+	VMOVUPS      32(R9)(AX*4), Y13
+	VMOVUPS      32(R10)(AX*4), Y14
+	VMOVUPS      32(CX)(AX*4), Y15
+	VFMADD231PS  Y12, Y15, Y0
+	VFMADD231PS  Y13, Y15, Y4
+	VFMADD231PS  Y14, Y15, Y8
+	VMOVUPS      32(DX)(AX*4), Y15
+	VFMADD231PS  Y12, Y15, Y1
+	VFMADD231PS  Y13, Y15, Y5
+	VFMADD231PS  Y14, Y15, Y9
+	VMOVUPS      32(BX)(AX*4), Y15
+	VFMADD231PS  Y12, Y15, Y2
+	VFMADD231PS  Y13, Y15, Y6
+	VFMADD231PS  Y14, Y15, Y10
+	VMOVUPS      32(SI)(AX*4), Y15
+	VFMADD231PS  Y12, Y15, Y3
+	VFMADD231PS  Y13, Y15, Y7
+	VFMADD231PS  Y14, Y15, Y11
+	ADDQ         $0x10, AX
+	JL           step
+	MOVQ         (SP), AX
+	MOVQ         lanes+8(FP), DI
+	SHLQ         $0x02, DI
+	VUNPCKLPS    Y1, Y0, Y12
+	VUNPCKHPS    Y1, Y0, Y0
+	VADDPS       Y0, Y12, Y12
+	VUNPCKLPS    Y3, Y2, Y0
+	VUNPCKHPS    Y3, Y2, Y2
+	VADDPS       Y2, Y0, Y0
+	VUNPCKLPD    Y0, Y12, Y1
+	VUNPCKHPD    Y0, Y12, Y12
+	VADDPS       Y12, Y1, Y1
+	VEXTRACTF128 $0x01, Y1, X0
+	VADDPS       X0, X1, X1
+	VBROADCASTSS factor+64(FP), Y0
+	VFMADD213PS  (AX), X0, X1
+	VMOVUPS      X1, (AX)
+	ADDQ         DI, AX
+	VUNPCKLPS    Y5, Y4, Y0
+	VUNPCKHPS    Y5, Y4, Y4
+	VADDPS       Y4, Y0, Y0
+	VUNPCKLPS    Y7, Y6, Y1
+	VUNPCKHPS    Y7, Y6, Y6
+	VADDPS       Y6, Y1, Y1
+	VUNPCKLPD    Y1, Y0, Y2
+	VUNPCKHPD    Y1, Y0, Y0
+	VADDPS       Y0, Y2, Y2
+	VEXTRACTF128 $0x01, Y2, X0
+	VADDPS       X0, X2, X2
+	VBROADCASTSS factor+64(FP), Y0
+	VFMADD213PS  (AX), X0, X2
+	VMOVUPS      X2, (AX)
+	ADDQ         DI, AX
+	VUNPCKLPS    Y9, Y8, Y0
+	VUNPCKHPS    Y9, Y8, Y8
+	VADDPS       Y8, Y0, Y0
+	VUNPCKLPS    Y11, Y10, Y1
+	VUNPCKHPS    Y11, Y10, Y10
+	VADDPS       Y10, Y1, Y1
+	VUNPCKLPD    Y1, Y0, Y2
+	VUNPCKHPD    Y1, Y0, Y0
+	VADDPS       Y0, Y2, Y2
+	VEXTRACTF128 $0x01, Y2, X0
+	VADDPS       X0, X2, X2
+	VBROADCASTSS factor+64(FP), Y0
+	VFMADD213PS  (AX), X0, X2
+	VMOVUPS      X2, (AX)
+	ADDQ         DI, AX
+	MOVQ         AX, (SP)
+	ADDQ         $0x48, 8(SP)
+	DECQ         16(SP)
+	JG           group
+	VZEROUPPER
+	RET
+
+// func dotDotsRowAVX2Single(dst *float32, lanes int, rows *[]float32, ahead *[]float32, sources *[]float32, groups int, from int, to int, factor float32)
+// Requires: AVX, FMA3, MMX+
+TEXT ·dotDotsRowAVX2Single(SB), NOSPLIT, $24-68
+	// Each pointer is to the end of its vector, and the index rises to 0.
+	MOVQ rows+16(FP), AX
+	MOVQ to+56(FP), CX
+	SHLQ $0x02, CX
+	ADDQ (AX), CX
+	MOVQ to+56(FP), DX
+	SHLQ $0x02, DX
+	ADDQ 24(AX), DX
+	MOVQ to+56(FP), BX
+	SHLQ $0x02, BX
+	ADDQ 48(AX), BX
+	MOVQ to+56(FP), SI
+	SHLQ $0x02, SI
+	ADDQ 72(AX), SI
+	MOVQ dst+0(FP), AX
+	MOVQ AX, (SP)
+	MOVQ sources+32(FP), AX
+	MOVQ AX, 8(SP)
+	MOVQ groups+40(FP), AX
+	MOVQ AX, 16(SP)
+
+group:
+	MOVQ   16(SP), AX
+	ANDQ   $0x03, AX
+	IMUL3Q $0x18, AX, AX
+	MOVQ   ahead+24(FP), DI
+	MOVQ   to+56(FP), R8
+	SHLQ   $0x02, R8
+	ADDQ   (DI)(AX*1), R8
+	MOVQ   8(SP), AX
+	MOVQ   to+56(FP), DI
+	SHLQ   $0x02, DI
+	ADDQ   (AX), DI
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	MOVQ   from+48(FP), AX
+	SUBQ   to+56(FP), AX
+
+step:
+	PREFETCHT1   (R8)(AX*4)
+	VMOVUPS      (DI)(AX*4), Y4
+	VMOVUPS      (CX)(AX*4), Y5
+	VFMADD231PS  Y4, Y5, Y0
+	VMOVUPS      (DX)(AX*4), Y5
+	VFMADD231PS  Y4, Y5, Y1
+	VMOVUPS      (BX)(AX*4), Y5
+	VFMADD231PS  Y4, Y5, Y2
+	VMOVUPS      (SI)(AX*4), Y5
+	VFMADD231PS  Y4, Y5, Y3
+	VMOVUPS      32(DI)(AX*4), Y4
+	VMOVUPS      32(CX)(AX*4), Y5
+	VFMADD231PS  Y4, Y5, Y0
+	VMOVUPS      32(DX)(AX*4), Y5
+	VFMADD231PS  Y4, Y5, Y1
+	VMOVUPS      32(BX)(AX*4), Y5
+	VFMADD231PS  Y4, Y5, Y2
+	VMOVUPS      32(SI)(AX*4), Y5
+	VFMADD231PS  Y4, Y5, Y3
+	ADDQ         $0x10, AX
+	JL           step
+	MOVQ         (SP), AX
+	MOVQ         lanes+8(FP), DI
+	SHLQ         $0x02, DI
+	VUNPCKLPS    Y1, Y0, Y4
+	VUNPCKHPS    Y1, Y0, Y0
+	VADDPS       Y0, Y4, Y4
+	VUNPCKLPS    Y3, Y2, Y0
+	VUNPCKHPS    Y3, Y2, Y2
+	VADDPS       Y2, Y0, Y0
+	VUNPCKLPD    Y0, Y4, Y1
+	VUNPCKHPD    Y0, Y4, Y4
+	VADDPS       Y4, Y1, Y1
+	VEXTRACTF128 $0x01, Y1, X0
+	VADDPS       X0, X1, X1
+	VBROADCASTSS factor+64(FP), Y0
+	VFMADD213PS  (AX), X0, X1
+	VMOVUPS      X1, (AX)
+	ADDQ         DI, AX
+	MOVQ         AX, (SP)
+	ADDQ         $0x18, 8(SP)
+	DECQ         16(SP)
+	JG           group
+	VZEROUPPER
+	RET
+
+// func pairedDotsGroupAVX2Single(dst *float32, lanes int, rows *[]float32, ahead *[]float32, sources *[]float32, groups int, from int, to int, factor float32)
+// Requires: AVX, AVX2, FMA3, MMX+
+TEXT ·pairedDotsGroupAVX2Single(SB), NOSPLIT, $24-68
+	// Each pointer is to the end of its vector, and the index rises to 0.
+	MOVQ rows+16(FP), AX
+	MOVQ to+56(FP), CX
+	SHLQ $0x02, CX
+	ADDQ (AX), CX
+	MOVQ to+56(FP), DX
+	SHLQ $0x02, DX
+	ADDQ 24(AX), DX
+	MOVQ to+56(FP), BX
+	SHLQ $0x02, BX
+	ADDQ 48(AX), BX
+	MOVQ to+56(FP), SI
+	SHLQ $0x02, SI
+	ADDQ 72(AX), SI
+	MOVQ dst+0(FP), AX
+	MOVQ AX, (SP)
+	MOVQ sources+32(FP), AX
+	MOVQ AX, 8(SP)
+	MOVQ groups+40(FP), AX
+	MOVQ AX, 16(SP)
+
+group:
+	MOVQ   16(SP), AX
+	ANDQ   $0x03, AX
+	IMUL3Q $0x18, AX, AX
+	MOVQ   ahead+24(FP), DI
+	MOVQ   to+56(FP), R8
+	SHLQ   $0x02, R8
+	ADDQ   (DI)(AX*1), R8
+	MOVQ   8(SP), AX
+	MOVQ   to+56(FP), DI
+	SHLQ   $0x02, DI
+	ADDQ   (AX), DI
+	MOVQ   to+56(FP), R9
+	SHLQ   $0x02, R9
+	ADDQ   24(AX), R9
+	MOVQ   to+56(FP), R10
+	SHLQ   $0x02, R10
+	ADDQ   48(AX), R10
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	VXORPS Y8, Y8, Y8
+	VXORPS Y9, Y9, Y9
+	VXORPS Y10, Y10, Y10
+	VXORPS Y11, Y11, Y11
+	MOVQ   from+48(FP), AX
+	SUBQ   to+56(FP), AX
+
+step:
+	PREFETCHT1   (R8)(AX*4)
+	VMOVUPS      (DI)(AX*4), Y12
+	VMOVUPS      (R9)(AX*4), Y13
+	VMOVUPS      (CX)(AX*4), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y0, Y0
+	VPMADDWD     Y13, Y14, Y15
+	VPADDD       Y15, Y4, Y4
+	VPMADDWD     (R10)(AX*4), Y14, Y14
+	VPADDD       Y14, Y8, Y8
+	VMOVUPS      (DX)(AX*4), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y1, Y1
+	VPMADDWD     Y13, Y14, Y15
+	VPADDD       Y15, Y5, Y5
+	VPMADDWD     (R10)(AX*4), Y14, Y14
+	VPADDD       Y14, Y9, Y9
+	VMOVUPS      (BX)(AX*4), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y2, Y2
+	VPMADDWD     Y13, Y14, Y15
+	VPADDD       Y15, Y6, Y6
+	VPMADDWD     (R10)(AX*4), Y14, Y14
+	VPADDD       Y14, Y10, Y10
+	VMOVUPS      (SI)(AX*4), Y14
+	VPMADDWD     Y12, Y14, Y12
+	VPADDD       Y12, Y3, Y3
+	VPMADDWD     Y13, Y14, Y12
+	VPADDD       Y12, Y7, Y7
+	VPMADDWD     (R10)(AX*4), Y14, Y12
+	VPADDD       Y12, Y11, Y11
+	VMOVUPS      32(DI)(AX*4), Y12
+	VMOVUPS      32(R9)(AX*4), Y13
+	VMOVUPS      32(CX)(AX*4), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y0, Y0
+	VPMADDWD     Y13, Y14, Y15
+	VPADDD       Y15, Y4, Y4
+	VPMADDWD     32(R10)(AX*4), Y14, Y14
+	VPADDD       Y14, Y8, Y8
+	VMOVUPS      32(DX)(AX*4), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y1, Y1
+	VPMADDWD     Y13, Y14, Y15
+	VPADDD       Y15, Y5, Y5
+	VPMADDWD     32(R10)(AX*4), Y14, Y14
+	VPADDD       Y14, Y9, Y9
+	VMOVUPS      32(BX)(AX*4), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y2, Y2
+	VPMADDWD     Y13, Y14, Y15
+	VPADDD       Y15, Y6, Y6
+	VPMADDWD     32(R10)(AX*4), Y14, Y14
+	VPADDD       Y14, Y10, Y10
+	VMOVUPS      32(SI)(AX*4), Y14
+	VPMADDWD     Y12, Y14, Y12
+	VPADDD       Y12, Y3, Y3
+	VPMADDWD     Y13, Y14, Y12
+	VPADDD       Y12, Y7, Y7
+	VPMADDWD     32(R10)(AX*4), Y14, Y12
+	VPADDD       Y12, Y11, Y11
+	ADDQ         $0x10, AX
+	JL           step
+	MOVQ         (SP), AX
+	MOVQ         lanes+8(FP), DI
+	SHLQ         $0x02, DI
+	VCVTDQ2PS    Y0, Y0
+	VCVTDQ2PS    Y1, Y1
+	VCVTDQ2PS    Y2, Y2
+	VCVTDQ2PS    Y3, Y3
+	VUNPCKLPS    Y1, Y0, Y12
+	VUNPCKHPS    Y1, Y0, Y0
+	VADDPS       Y0, Y12, Y12
+	VUNPCKLPS    Y3, Y2, Y0
+	VUNPCKHPS    Y3, Y2, Y2
+	VADDPS       Y2, Y0, Y0
+	VUNPCKLPD    Y0, Y12, Y1
+	VUNPCKHPD    Y0, Y12, Y12
+	VADDPS       Y12, Y1, Y1
+	VEXTRACTF128 $0x01, Y1, X0
+	VADDPS       X0, X1, X1
+	VBROADCASTSS factor+64(FP), Y0
+	VFMADD213PS  (AX), X0, X1
+	VMOVUPS      X1, (AX)
+	ADDQ         DI, AX
+	VCVTDQ2PS    Y4, Y4
+	VCVTDQ2PS    Y5, Y5
+	VCVTDQ2PS    Y6, Y6
+	VCVTDQ2PS    Y7, Y7
+	VUNPCKLPS    Y5, Y4, Y0
+	VUNPCKHPS    Y5, Y4, Y4
+	VADDPS       Y4, Y0, Y0
+	VUNPCKLPS    Y7, Y6, Y1
+	VUNPCKHPS    Y7, Y6, Y6
+	VADDPS       Y6, Y1, Y1
+	VUNPCKLPD    Y1, Y0, Y2
+	VUNPCKHPD    Y1, Y0, Y0
+	VADDPS       Y0, Y2, Y2
+	VEXTRACTF128 $0x01, Y2, X0
+	VADDPS       X0, X2, X2
+	VBROADCASTSS factor+64(FP), Y0
+	VFMADD213PS  (AX), X0, X2
+	VMOVUPS      X2, (AX)
+	ADDQ         DI, AX
+	VCVTDQ2PS    Y8, Y8
+	VCVTDQ2PS    Y9, Y9
+	VCVTDQ2PS    Y10, Y10
+	VCVTDQ2PS    Y11, Y11
+	VUNPCKLPS    Y9, Y8, Y0
+	VUNPCKHPS    Y9, Y8, Y8
+	VADDPS       Y8, Y0, Y0
+	VUNPCKLPS    Y11, Y10, Y1
+	VUNPCKHPS    Y11, Y10, Y10
+	VADDPS       Y10, Y1, Y1
+	VUNPCKLPD    Y1, Y0, Y2
+	VUNPCKHPD    Y1, Y0, Y0
+	VADDPS       Y0, Y2, Y2
+	VEXTRACTF128 $0x01, Y2, X0
+	VADDPS       X0, X2, X2
+	VBROADCASTSS factor+64(FP), Y0
+	VFMADD213PS  (AX), X0, X2
+	VMOVUPS      X2, (AX)
+	ADDQ         DI, AX
+	MOVQ         AX, (SP)
+	ADDQ         $0x48, 8(SP)
+	DECQ         16(SP)
+	JG           group
+	VZEROUPPER
+	RET
+
+// func pairedDotsRowAVX2Single(dst *float32, lanes int, rows *[]float32, ahead *[]float32, sources *[]float32, groups int, from int, to int, factor float32)
+// Requires: AVX, AVX2, FMA3, MMX+
+TEXT ·pairedDotsRowAVX2Single(SB), NOSPLIT, $24-68
+	// Each pointer is to the end of its vector, and the index rises to 0.
+	MOVQ rows+16(FP), AX
+	MOVQ to+56(FP), CX
+	SHLQ $0x02, CX
+	ADDQ (AX), CX
+	MOVQ to+56(FP), DX
+	SHLQ $0x02, DX
+	ADDQ 24(AX), DX
+	MOVQ to+56(FP), BX
+	SHLQ $0x02, BX
+	ADDQ 48(AX), BX
+	MOVQ to+56(FP), SI
+	SHLQ $0x02, SI
+	ADDQ 72(AX), SI
+	MOVQ dst+0(FP), AX
+	MOVQ AX, (SP)
+	MOVQ sources+32(FP), AX
+	MOVQ AX, 8(SP)
+	MOVQ groups+40(FP), AX
+	MOVQ AX, 16(SP)
+
+group:
+	MOVQ   16(SP), AX
+	ANDQ   $0x03, AX
+	IMUL3Q $0x18, AX, AX
+	MOVQ   ahead+24(FP), DI
+	MOVQ   to+56(FP), R8
+	SHLQ   $0x02, R8
+	ADDQ   (DI)(AX*1), R8
+	MOVQ   8(SP), AX
+	MOVQ   to+56(FP), DI
+	SHLQ   $0x02, DI
+	ADDQ   (AX), DI
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	MOVQ   from+48(FP), AX
+	SUBQ   to+56(FP), AX
+
+step:
+	PREFETCHT1   (R8)(AX*4)
+	VMOVUPS      (DI)(AX*4), Y4
+	VMOVUPS      (CX)(AX*4), Y5
+	VPMADDWD     Y4, Y5, Y5
+	VPADDD       Y5, Y0, Y0
+	VMOVUPS      (DX)(AX*4), Y5
+	VPMADDWD     Y4, Y5, Y5
+	VPADDD       Y5, Y1, Y1
+	VMOVUPS      (BX)(AX*4), Y5
+	VPMADDWD     Y4, Y5, Y5
+	VPADDD       Y5, Y2, Y2
+	VMOVUPS      (SI)(AX*4), Y5
+	VPMADDWD     Y4, Y5, Y4
+	VPADDD       Y4, Y3, Y3
+	VMOVUPS      32(DI)(AX*4), Y4
+	VMOVUPS      32(CX)(AX*4), Y5
+	VPMADDWD     Y4, Y5, Y5
+	VPADDD       Y5, Y0, Y0
+	VMOVUPS      32(DX)(AX*4), Y5
+	VPMADDWD     Y4, Y5, Y5
+	VPADDD       Y5, Y1, Y1
+	VMOVUPS      32(BX)(AX*4), Y5
+	VPMADDWD     Y4, Y5, Y5
+	VPADDD       Y5, Y2, Y2
+	VMOVUPS      32(SI)(AX*4), Y5
+	VPMADDWD     Y4, Y5, Y4
+	VPADDD       Y4, Y3, Y3
+	ADDQ         $0x10, AX
+	JL           step
+	MOVQ         (SP), AX
+	MOVQ         lanes+8(FP), DI
+	SHLQ         $0x02, DI
+	VCVTDQ2PS    Y0, Y0
+	VCVTDQ2PS    Y1, Y1
+	VCVTDQ2PS    Y2, Y2
+	VCVTDQ2PS    Y3, Y3
+	VUNPCKLPS    Y1, Y0, Y4
+	VUNPCKHPS    Y1, Y0, Y0
+	VADDPS       Y0, Y4, Y4
+	VUNPCKLPS    Y3, Y2, Y0
+	VUNPCKHPS    Y3, Y2, Y2
+	VADDPS       Y2, Y0, Y0
+	VUNPCKLPD    Y0, Y4, Y1
+	VUNPCKHPD    Y0, Y4, Y4
+	VADDPS       Y4, Y1, Y1
+	VEXTRACTF128 $0x01, Y1, X0
+	VADDPS       X0, X1, X1
+	VBROADCASTSS factor+64(FP), Y0
+	VFMADD213PS  (AX), X0, X1
+	VMOVUPS      X1, (AX)
+	ADDQ         DI, AX
+	MOVQ         AX, (SP)
+	ADDQ         $0x18, 8(SP)
+	DECQ         16(SP)
+	JG           group
+	VZEROUPPER
+	RET
+
 // func exp2AVX2Single(x []float32, scale float32)
 // Requires: AVX, AVX2, FMA3
 TEXT ·exp2AVX2Single(SB), NOSPLIT, $0-28
@@ -5739,6 +6273,742 @@ sameStrip:
 	JL   lane
 
 laneDone:
+	VZEROUPPER
+	RET
+
+// func dotDotsGroupAVX512Single(dst *float32, lanes int, rows *[]float32, ahead *[]float32, sources *[]float32, groups int, from int, to int, factor float32)
+// Requires: AVX, AVX512DQ, AVX512F, AVX512VL, FMA3, MMX+
+TEXT ·dotDotsGroupAVX512Single(SB), NOSPLIT, $24-68
+	// Each pointer is to the end of its vector, and the index rises to 0.
+	MOVQ rows+16(FP), AX
+	MOVQ to+56(FP), CX
+	SHLQ $0x02, CX
+	ADDQ (AX), CX
+	MOVQ to+56(FP), DX
+	SHLQ $0x02, DX
+	ADDQ 24(AX), DX
+	MOVQ to+56(FP), BX
+	SHLQ $0x02, BX
+	ADDQ 48(AX), BX
+	MOVQ to+56(FP), SI
+	SHLQ $0x02, SI
+	ADDQ 72(AX), SI
+	MOVQ to+56(FP), DI
+	SHLQ $0x02, DI
+	ADDQ 96(AX), DI
+	MOVQ to+56(FP), R8
+	SHLQ $0x02, R8
+	ADDQ 120(AX), R8
+	MOVQ to+56(FP), R9
+	SHLQ $0x02, R9
+	ADDQ 144(AX), R9
+	MOVQ to+56(FP), R10
+	SHLQ $0x02, R10
+	ADDQ 168(AX), R10
+	MOVQ dst+0(FP), AX
+	MOVQ AX, (SP)
+	MOVQ sources+32(FP), AX
+	MOVQ AX, 8(SP)
+	MOVQ groups+40(FP), AX
+	MOVQ AX, 16(SP)
+
+group:
+	MOVQ   16(SP), AX
+	ANDQ   $0x07, AX
+	IMUL3Q $0x18, AX, AX
+	MOVQ   ahead+24(FP), R11
+	MOVQ   to+56(FP), R12
+	SHLQ   $0x02, R12
+	ADDQ   (R11)(AX*1), R12
+	MOVQ   8(SP), AX
+	MOVQ   to+56(FP), R11
+	SHLQ   $0x02, R11
+	ADDQ   (AX), R11
+	MOVQ   to+56(FP), R13
+	SHLQ   $0x02, R13
+	ADDQ   24(AX), R13
+	MOVQ   to+56(FP), R14
+	SHLQ   $0x02, R14
+	ADDQ   48(AX), R14
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	VXORPS Z8, Z8, Z8
+	VXORPS Z9, Z9, Z9
+	VXORPS Z10, Z10, Z10
+	VXORPS Z11, Z11, Z11
+	VXORPS Z12, Z12, Z12
+	VXORPS Z13, Z13, Z13
+	VXORPS Z14, Z14, Z14
+	VXORPS Z15, Z15, Z15
+	VXORPS Z16, Z16, Z16
+	VXORPS Z17, Z17, Z17
+	VXORPS Z18, Z18, Z18
+	VXORPS Z19, Z19, Z19
+	VXORPS Z20, Z20, Z20
+	VXORPS Z21, Z21, Z21
+	VXORPS Z22, Z22, Z22
+	VXORPS Z23, Z23, Z23
+	MOVQ   from+48(FP), AX
+	SUBQ   to+56(FP), AX
+
+step:
+	PREFETCHT1    (R12)(AX*4)
+	VMOVUPS       (R11)(AX*4), Z24
+	VMOVUPS       (R13)(AX*4), Z25
+	VMOVUPS       (R14)(AX*4), Z26
+	VMOVUPS       (CX)(AX*4), Z27
+	VFMADD231PS   Z24, Z27, Z0
+	VFMADD231PS   Z25, Z27, Z8
+	VFMADD231PS   Z26, Z27, Z16
+	VMOVUPS       (DX)(AX*4), Z27
+	VFMADD231PS   Z24, Z27, Z1
+	VFMADD231PS   Z25, Z27, Z9
+	VFMADD231PS   Z26, Z27, Z17
+	VMOVUPS       (BX)(AX*4), Z27
+	VFMADD231PS   Z24, Z27, Z2
+	VFMADD231PS   Z25, Z27, Z10
+	VFMADD231PS   Z26, Z27, Z18
+	VMOVUPS       (SI)(AX*4), Z27
+	VFMADD231PS   Z24, Z27, Z3
+	VFMADD231PS   Z25, Z27, Z11
+	VFMADD231PS   Z26, Z27, Z19
+	VMOVUPS       (DI)(AX*4), Z27
+	VFMADD231PS   Z24, Z27, Z4
+	VFMADD231PS   Z25, Z27, Z12
+	VFMADD231PS   Z26, Z27, Z20
+	VMOVUPS       (R8)(AX*4), Z27
+	VFMADD231PS   Z24, Z27, Z5
+	VFMADD231PS   Z25, Z27, Z13
+	VFMADD231PS   Z26, Z27, Z21
+	VMOVUPS       (R9)(AX*4), Z27
+	VFMADD231PS   Z24, Z27, Z6
+	VFMADD231PS   Z25, Z27, Z14
+	VFMADD231PS   Z26, Z27, Z22
+	VMOVUPS       (R10)(AX*4), Z27
+	VFMADD231PS   Z24, Z27, Z7
+	VFMADD231PS   Z25, Z27, Z15
+	VFMADD231PS   Z26, Z27, Z23
+	ADDQ          $0x10, AX
+	JL            step
+	MOVQ          (SP), AX
+	MOVQ          lanes+8(FP), R11
+	SHLQ          $0x02, R11
+	VUNPCKLPS     Z1, Z0, Z24
+	VUNPCKHPS     Z1, Z0, Z0
+	VADDPS        Z0, Z24, Z24
+	VUNPCKLPS     Z3, Z2, Z0
+	VUNPCKHPS     Z3, Z2, Z2
+	VADDPS        Z2, Z0, Z0
+	VUNPCKLPD     Z0, Z24, Z1
+	VUNPCKHPD     Z0, Z24, Z24
+	VADDPS        Z24, Z1, Z1
+	VEXTRACTF64X4 $0x01, Z1, Y0
+	VADDPS        Y0, Y1, Y1
+	VEXTRACTF32X4 $0x01, Y1, X0
+	VADDPS        X0, X1, X1
+	VBROADCASTSS  factor+64(FP), Z0
+	VFMADD213PS   (AX), X0, X1
+	VMOVUPS       X1, (AX)
+	VUNPCKLPS     Z5, Z4, Z0
+	VUNPCKHPS     Z5, Z4, Z4
+	VADDPS        Z4, Z0, Z0
+	VUNPCKLPS     Z7, Z6, Z1
+	VUNPCKHPS     Z7, Z6, Z6
+	VADDPS        Z6, Z1, Z1
+	VUNPCKLPD     Z1, Z0, Z2
+	VUNPCKHPD     Z1, Z0, Z0
+	VADDPS        Z0, Z2, Z2
+	VEXTRACTF64X4 $0x01, Z2, Y0
+	VADDPS        Y0, Y2, Y2
+	VEXTRACTF32X4 $0x01, Y2, X0
+	VADDPS        X0, X2, X2
+	VBROADCASTSS  factor+64(FP), Z0
+	VFMADD213PS   16(AX), X0, X2
+	VMOVUPS       X2, 16(AX)
+	ADDQ          R11, AX
+	VUNPCKLPS     Z9, Z8, Z0
+	VUNPCKHPS     Z9, Z8, Z8
+	VADDPS        Z8, Z0, Z0
+	VUNPCKLPS     Z11, Z10, Z1
+	VUNPCKHPS     Z11, Z10, Z10
+	VADDPS        Z10, Z1, Z1
+	VUNPCKLPD     Z1, Z0, Z2
+	VUNPCKHPD     Z1, Z0, Z0
+	VADDPS        Z0, Z2, Z2
+	VEXTRACTF64X4 $0x01, Z2, Y0
+	VADDPS        Y0, Y2, Y2
+	VEXTRACTF32X4 $0x01, Y2, X0
+	VADDPS        X0, X2, X2
+	VBROADCASTSS  factor+64(FP), Z0
+	VFMADD213PS   (AX), X0, X2
+	VMOVUPS       X2, (AX)
+	VUNPCKLPS     Z13, Z12, Z0
+	VUNPCKHPS     Z13, Z12, Z12
+	VADDPS        Z12, Z0, Z0
+	VUNPCKLPS     Z15, Z14, Z1
+	VUNPCKHPS     Z15, Z14, Z14
+	VADDPS        Z14, Z1, Z1
+	VUNPCKLPD     Z1, Z0, Z2
+	VUNPCKHPD     Z1, Z0, Z0
+	VADDPS        Z0, Z2, Z2
+	VEXTRACTF64X4 $0x01, Z2, Y0
+	VADDPS        Y0, Y2, Y2
+	VEXTRACTF32X4 $0x01, Y2, X0
+	VADDPS        X0, X2, X2
+	VBROADCASTSS  factor+64(FP), Z0
+	VFMADD213PS   16(AX), X0, X2
+	VMOVUPS       X2, 16(AX)
+	ADDQ          R11, AX
+	VUNPCKLPS     Z17, Z16, Z0
+	VUNPCKHPS     Z17, Z16, Z16
+	VADDPS        Z16, Z0, Z0
+	VUNPCKLPS     Z19, Z18, Z1
+	VUNPCKHPS     Z19, Z18, Z18
+	VADDPS        Z18, Z1, Z1
+	VUNPCKLPD     Z1, Z0, Z2
+	VUNPCKHPD     Z1, Z0, Z0
+	VADDPS        Z0, Z2, Z2
+	VEXTRACTF64X4 $0x01, Z2, Y0
+	VADDPS        Y0, Y2, Y2
+	VEXTRACTF32X4 $0x01, Y2, X0
+	VADDPS        X0, X2, X2
+	VBROADCASTSS  factor+64(FP), Z0
+	VFMADD213PS   (AX), X0, X2
+	VMOVUPS       X2, (AX)
+	VUNPCKLPS     Z21, Z20, Z0
+	VUNPCKHPS     Z21, Z20, Z20
+	VADDPS        Z20, Z0, Z0
+	VUNPCKLPS     Z23, Z22, Z1
+	VUNPCKHPS     Z23, Z22, Z22
+	VADDPS        Z22, Z1, Z1
+	VUNPCKLPD     Z1, Z0, Z2
+	VUNPCKHPD     Z1, Z0, Z0
+	VADDPS        Z0, Z2, Z2
+	VEXTRACTF64X4 $0x01, Z2, Y0
+	VADDPS        Y0, Y2, Y2
+	VEXTRACTF32X4 $0x01, Y2, X0
+	VADDPS        X0, X2, X2
+	VBROADCASTSS  factor+64(FP), Z0
+	VFMADD213PS   16(AX), X0, X2
+	VMOVUPS       X2, 16(AX)
+	ADDQ          R11, AX
+	MOVQ          AX, (SP)
+	ADDQ          $0x48, 8(SP)
+	DECQ          16(SP)
+	JG            group
+	VZEROUPPER
+	RET
+
+// func dotDotsRowAVX512Single(dst *float32, lanes int, rows *[]float32, ahead *[]float32, sources *[]float32, groups int, from int, to int, factor float32)
+// Requires: AVX, AVX512DQ, AVX512F, AVX512VL, FMA3, MMX+
+TEXT ·dotDotsRowAVX512Single(SB), NOSPLIT, $24-68
+	// Each pointer is to the end of its vector, and the index rises to 0.
+	MOVQ rows+16(FP), AX
+	MOVQ to+56(FP), CX
+	SHLQ $0x02, CX
+	ADDQ (AX), CX
+	MOVQ to+56(FP), DX
+	SHLQ $0x02, DX
+	ADDQ 24(AX), DX
+	MOVQ to+56(FP), BX
+	SHLQ $0x02, BX
+	ADDQ 48(AX), BX
+	MOVQ to+56(FP), SI
+	SHLQ $0x02, SI
+	ADDQ 72(AX), SI
+	MOVQ to+56(FP), DI
+	SHLQ $0x02, DI
+	ADDQ 96(AX), DI
+	MOVQ to+56(FP), R8
+	SHLQ $0x02, R8
+	ADDQ 120(AX), R8
+	MOVQ to+56(FP), R9
+	SHLQ $0x02, R9
+	ADDQ 144(AX), R9
+	MOVQ to+56(FP), R10
+	SHLQ $0x02, R10
+	ADDQ 168(AX), R10
+	MOVQ dst+0(FP), AX
+	MOVQ AX, (SP)
+	MOVQ sources+32(FP), AX
+	MOVQ AX, 8(SP)
+	MOVQ groups+40(FP), AX
+	MOVQ AX, 16(SP)
+
+group:
+	MOVQ   16(SP), AX
+	ANDQ   $0x07, AX
+	IMUL3Q $0x18, AX, AX
+	MOVQ   ahead+24(FP), R11
+	MOVQ   to+56(FP), R12
+	SHLQ   $0x02, R12
+	ADDQ   (R11)(AX*1), R12
+	MOVQ   8(SP), AX
+	MOVQ   to+56(FP), R11
+	SHLQ   $0x02, R11
+	ADDQ   (AX), R11
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	MOVQ   from+48(FP), AX
+	SUBQ   to+56(FP), AX
+
+step:
+	PREFETCHT1    (R12)(AX*4)
+	VMOVUPS       (R11)(AX*4), Z8
+	VMOVUPS       (CX)(AX*4), Z9
+	VFMADD231PS   Z8, Z9, Z0
+	VMOVUPS       (DX)(AX*4), Z9
+	VFMADD231PS   Z8, Z9, Z1
+	VMOVUPS       (BX)(AX*4), Z9
+	VFMADD231PS   Z8, Z9, Z2
+	VMOVUPS       (SI)(AX*4), Z9
+	VFMADD231PS   Z8, Z9, Z3
+	VMOVUPS       (DI)(AX*4), Z9
+	VFMADD231PS   Z8, Z9, Z4
+	VMOVUPS       (R8)(AX*4), Z9
+	VFMADD231PS   Z8, Z9, Z5
+	VMOVUPS       (R9)(AX*4), Z9
+	VFMADD231PS   Z8, Z9, Z6
+	VMOVUPS       (R10)(AX*4), Z9
+	VFMADD231PS   Z8, Z9, Z7
+	ADDQ          $0x10, AX
+	JL            step
+	MOVQ          (SP), AX
+	MOVQ          lanes+8(FP), R11
+	SHLQ          $0x02, R11
+	VUNPCKLPS     Z1, Z0, Z8
+	VUNPCKHPS     Z1, Z0, Z0
+	VADDPS        Z0, Z8, Z8
+	VUNPCKLPS     Z3, Z2, Z0
+	VUNPCKHPS     Z3, Z2, Z2
+	VADDPS        Z2, Z0, Z0
+	VUNPCKLPD     Z0, Z8, Z1
+	VUNPCKHPD     Z0, Z8, Z8
+	VADDPS        Z8, Z1, Z1
+	VEXTRACTF64X4 $0x01, Z1, Y0
+	VADDPS        Y0, Y1, Y1
+	VEXTRACTF32X4 $0x01, Y1, X0
+	VADDPS        X0, X1, X1
+	VBROADCASTSS  factor+64(FP), Z0
+	VFMADD213PS   (AX), X0, X1
+	VMOVUPS       X1, (AX)
+	VUNPCKLPS     Z5, Z4, Z0
+	VUNPCKHPS     Z5, Z4, Z4
+	VADDPS        Z4, Z0, Z0
+	VUNPCKLPS     Z7, Z6, Z1
+	VUNPCKHPS     Z7, Z6, Z6
+	VADDPS        Z6, Z1, Z1
+	VUNPCKLPD     Z1, Z0, Z2
+	VUNPCKHPD     Z1, Z0, Z0
+	VADDPS        Z0, Z2, Z2
+	VEXTRACTF64X4 $0x01, Z2, Y0
+	VADDPS        Y0, Y2, Y2
+	VEXTRACTF32X4 $0x01, Y2, X0
+	VADDPS        X0, X2, X2
+	VBROADCASTSS  factor+64(FP), Z0
+	VFMADD213PS   16(AX), X0, X2
+	VMOVUPS       X2, 16(AX)
+	ADDQ          R11, AX
+	MOVQ          AX, (SP)
+	ADDQ          $0x18, 8(SP)
+	DECQ          16(SP)
+	JG            group
+	VZEROUPPER
+	RET
+
+// func pairedDotsGroupAVX512Single(dst *float32, lanes int, rows *[]float32, ahead *[]float32, sources *[]float32, groups int, from int, to int, factor float32)
+// Requires: AVX, AVX512DQ, AVX512F, AVX512VL, AVX512VNNI, FMA3, MMX+
+TEXT ·pairedDotsGroupAVX512Single(SB), NOSPLIT, $24-68
+	// Each pointer is to the end of its vector, and the index rises to 0.
+	MOVQ rows+16(FP), AX
+	MOVQ to+56(FP), CX
+	SHLQ $0x02, CX
+	ADDQ (AX), CX
+	MOVQ to+56(FP), DX
+	SHLQ $0x02, DX
+	ADDQ 24(AX), DX
+	MOVQ to+56(FP), BX
+	SHLQ $0x02, BX
+	ADDQ 48(AX), BX
+	MOVQ to+56(FP), SI
+	SHLQ $0x02, SI
+	ADDQ 72(AX), SI
+	MOVQ to+56(FP), DI
+	SHLQ $0x02, DI
+	ADDQ 96(AX), DI
+	MOVQ to+56(FP), R8
+	SHLQ $0x02, R8
+	ADDQ 120(AX), R8
+	MOVQ to+56(FP), R9
+	SHLQ $0x02, R9
+	ADDQ 144(AX), R9
+	MOVQ to+56(FP), R10
+	SHLQ $0x02, R10
+	ADDQ 168(AX), R10
+	MOVQ dst+0(FP), AX
+	MOVQ AX, (SP)
+	MOVQ sources+32(FP), AX
+	MOVQ AX, 8(SP)
+	MOVQ groups+40(FP), AX
+	MOVQ AX, 16(SP)
+
+group:
+	MOVQ   16(SP), AX
+	ANDQ   $0x07, AX
+	IMUL3Q $0x18, AX, AX
+	MOVQ   ahead+24(FP), R11
+	MOVQ   to+56(FP), R12
+	SHLQ   $0x02, R12
+	ADDQ   (R11)(AX*1), R12
+	MOVQ   8(SP), AX
+	MOVQ   to+56(FP), R11
+	SHLQ   $0x02, R11
+	ADDQ   (AX), R11
+	MOVQ   to+56(FP), R13
+	SHLQ   $0x02, R13
+	ADDQ   24(AX), R13
+	MOVQ   to+56(FP), R14
+	SHLQ   $0x02, R14
+	ADDQ   48(AX), R14
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	VXORPS Z8, Z8, Z8
+	VXORPS Z9, Z9, Z9
+	VXORPS Z10, Z10, Z10
+	VXORPS Z11, Z11, Z11
+	VXORPS Z12, Z12, Z12
+	VXORPS Z13, Z13, Z13
+	VXORPS Z14, Z14, Z14
+	VXORPS Z15, Z15, Z15
+	VXORPS Z16, Z16, Z16
+	VXORPS Z17, Z17, Z17
+	VXORPS Z18, Z18, Z18
+	VXORPS Z19, Z19, Z19
+	VXORPS Z20, Z20, Z20
+	VXORPS Z21, Z21, Z21
+	VXORPS Z22, Z22, Z22
+	VXORPS Z23, Z23, Z23
+	MOVQ   from+48(FP), AX
+	SUBQ   to+56(FP), AX
+
+step:
+	PREFETCHT1    (R12)(AX*4)
+	VMOVUPS       (R11)(AX*4), Z24
+	VMOVUPS       (R13)(AX*4), Z25
+	VMOVUPS       (R14)(AX*4), Z26
+	VMOVUPS       (CX)(AX*4), Z27
+	VPDPWSSD      Z24, Z27, Z0
+	VPDPWSSD      Z25, Z27, Z8
+	VPDPWSSD      Z26, Z27, Z16
+	VMOVUPS       (DX)(AX*4), Z27
+	VPDPWSSD      Z24, Z27, Z1
+	VPDPWSSD      Z25, Z27, Z9
+	VPDPWSSD      Z26, Z27, Z17
+	VMOVUPS       (BX)(AX*4), Z27
+	VPDPWSSD      Z24, Z27, Z2
+	VPDPWSSD      Z25, Z27, Z10
+	VPDPWSSD      Z26, Z27, Z18
+	VMOVUPS       (SI)(AX*4), Z27
+	VPDPWSSD      Z24, Z27, Z3
+	VPDPWSSD      Z25, Z27, Z11
+	VPDPWSSD      Z26, Z27, Z19
+	VMOVUPS       (DI)(AX*4), Z27
+	VPDPWSSD      Z24, Z27, Z4
+	VPDPWSSD      Z25, Z27, Z12
+	VPDPWSSD      Z26, Z27, Z20
+	VMOVUPS       (R8)(AX*4), Z27
+	VPDPWSSD      Z24, Z27, Z5
+	VPDPWSSD      Z25, Z27, Z13
+	VPDPWSSD      Z26, Z27, Z21
+	VMOVUPS       (R9)(AX*4), Z27
+	VPDPWSSD      Z24, Z27, Z6
+	VPDPWSSD      Z25, Z27, Z14
+	VPDPWSSD      Z26, Z27, Z22
+	VMOVUPS       (R10)(AX*4), Z27
+	VPDPWSSD      Z24, Z27, Z7
+	VPDPWSSD      Z25, Z27, Z15
+	VPDPWSSD      Z26, Z27, Z23
+	ADDQ          $0x10, AX
+	JL            step
+	MOVQ          (SP), AX
+	MOVQ          lanes+8(FP), R11
+	SHLQ          $0x02, R11
+	VCVTDQ2PS     Z0, Z0
+	VCVTDQ2PS     Z1, Z1
+	VCVTDQ2PS     Z2, Z2
+	VCVTDQ2PS     Z3, Z3
+	VUNPCKLPS     Z1, Z0, Z24
+	VUNPCKHPS     Z1, Z0, Z0
+	VADDPS        Z0, Z24, Z24
+	VUNPCKLPS     Z3, Z2, Z0
+	VUNPCKHPS     Z3, Z2, Z2
+	VADDPS        Z2, Z0, Z0
+	VUNPCKLPD     Z0, Z24, Z1
+	VUNPCKHPD     Z0, Z24, Z24
+	VADDPS        Z24, Z1, Z1
+	VEXTRACTF64X4 $0x01, Z1, Y0
+	VADDPS        Y0, Y1, Y1
+	VEXTRACTF32X4 $0x01, Y1, X0
+	VADDPS        X0, X1, X1
+	VBROADCASTSS  factor+64(FP), Z0
+	VFMADD213PS   (AX), X0, X1
+	VMOVUPS       X1, (AX)
+	VCVTDQ2PS     Z4, Z4
+	VCVTDQ2PS     Z5, Z5
+	VCVTDQ2PS     Z6, Z6
+	VCVTDQ2PS     Z7, Z7
+	VUNPCKLPS     Z5, Z4, Z0
+	VUNPCKHPS     Z5, Z4, Z4
+	VADDPS        Z4, Z0, Z0
+	VUNPCKLPS     Z7, Z6, Z1
+	VUNPCKHPS     Z7, Z6, Z6
+	VADDPS        Z6, Z1, Z1
+	VUNPCKLPD     Z1, Z0, Z2
+	VUNPCKHPD     Z1, Z0, Z0
+	VADDPS        Z0, Z2, Z2
+	VEXTRACTF64X4 $0x01, Z2, Y0
+	VADDPS        Y0, Y2, Y2
+	VEXTRACTF32X4 $0x01, Y2, X0
+	VADDPS        X0, X2, X2
+	VBROADCASTSS  factor+64(FP), Z0
+	VFMADD213PS   16(AX), X0, X2
+	VMOVUPS       X2, 16(AX)
+	ADDQ          R11, AX
+	VCVTDQ2PS     Z8, Z8
+	VCVTDQ2PS     Z9, Z9
+	VCVTDQ2PS     Z10, Z10
+	VCVTDQ2PS     Z11, Z11
+	VUNPCKLPS     Z9, Z8, Z0
+	VUNPCKHPS     Z9, Z8, Z8
+	VADDPS        Z8, Z0, Z0
+	VUNPCKLPS     Z11, Z10, Z1
+	VUNPCKHPS     Z11, Z10, Z10
+	VADDPS        Z10, Z1, Z1
+	VUNPCKLPD     Z1, Z0, Z2
+	VUNPCKHPD     Z1, Z0, Z0
+	VADDPS        Z0, Z2, Z2
+	VEXTRACTF64X4 $0x01, Z2, Y0
+	VADDPS        Y0, Y2, Y2
+	VEXTRACTF32X4 $0x01, Y2, X0
+	VADDPS        X0, X2, X2
+	VBROADCASTSS  factor+64(FP), Z0
+	VFMADD213PS   (AX), X0, X2
+	VMOVUPS       X2, (AX)
+	VCVTDQ2PS     Z12, Z12
+	VCVTDQ2PS     Z13, Z13
+	VCVTDQ2PS     Z14, Z14
+	VCVTDQ2PS     Z15, Z15
+	VUNPCKLPS     Z13, Z12, Z0
+	VUNPCKHPS     Z13, Z12, Z12
+	VADDPS        Z12, Z0, Z0
+	VUNPCKLPS     Z15, Z14, Z1
+	VUNPCKHPS     Z15, Z14, Z14
+	VADDPS        Z14, Z1, Z1
+	VUNPCKLPD     Z1, Z0, Z2
+	VUNPCKHPD     Z1, Z0, Z0
+	VADDPS        Z0, Z2, Z2
+	VEXTRACTF64X4 $0x01, Z2, Y0
+	VADDPS        Y0, Y2, Y2
+	VEXTRACTF32X4 $0x01, Y2, X0
+	VADDPS        X0, X2, X2
+	VBROADCASTSS  factor+64(FP), Z0
+	VFMADD213PS   16(AX), X0, X2
+	VMOVUPS       X2, 16(AX)
+	ADDQ          R11, AX
+	VCVTDQ2PS     Z16, Z16
+	VCVTDQ2PS     Z17, Z17
+	VCVTDQ2PS     Z18, Z18
+	VCVTDQ2PS     Z19, Z19
+	VUNPCKLPS     Z17, Z16, Z0
+	VUNPCKHPS     Z17, Z16, Z16
+	VADDPS        Z16, Z0, Z0
+	VUNPCKLPS     Z19, Z18, Z1
+	VUNPCKHPS     Z19, Z18, Z18
+	VADDPS        Z18, Z1, Z1
+	VUNPCKLPD     Z1, Z0, Z2
+	VUNPCKHPD     Z1, Z0, Z0
+	VADDPS        Z0, Z2, Z2
+	VEXTRACTF64X4 $0x01, Z2, Y0
+	VADDPS        Y0, Y2, Y2
+	VEXTRACTF32X4 $0x01, Y2, X0
+	VADDPS        X0, X2, X2
+	VBROADCASTSS  factor+64(FP), Z0
+	VFMADD213PS   (AX), X0, X2
+	VMOVUPS       X2, (AX)
+	VCVTDQ2PS     Z20, Z20
+	VCVTDQ2PS     Z21, Z21
+	VCVTDQ2PS     Z22, Z22
+	VCVTDQ2PS     Z23, Z23
+	VUNPCKLPS     Z21, Z20, Z0
+	VUNPCKHPS     Z21, Z20, Z20
+	VADDPS        Z20, Z0, Z0
+	VUNPCKLPS     Z23, Z22, Z1
+	VUNPCKHPS     Z23, Z22, Z22
+	VADDPS        Z22, Z1, Z1
+	VUNPCKLPD     Z1, Z0, Z2
+	VUNPCKHPD     Z1, Z0, Z0
+	VADDPS        Z0, Z2, Z2
+	VEXTRACTF64X4 $0x01, Z2, Y0
+	VADDPS        Y0, Y2, Y2
+	VEXTRACTF32X4 $0x01, Y2, X0
+	VADDPS        X0, X2, X2
+	VBROADCASTSS  factor+64(FP), Z0
+	VFMADD213PS   16(AX), X0, X2
+	VMOVUPS       X2, 16(AX)
+	ADDQ          R11, AX
+	MOVQ          AX, (SP)
+	ADDQ          $0x48, 8(SP)
+	DECQ          16(SP)
+	JG            group
+	VZEROUPPER
+	RET
+
+// func pairedDotsRowAVX512Single(dst *float32, lanes int, rows *[]float32, ahead *[]float32, sources *[]float32, groups int, from int, to int, factor float32)
+// Requires: AVX, AVX512DQ, AVX512F, AVX512VL, AVX512VNNI, FMA3, MMX+
+TEXT ·pairedDotsRowAVX512Single(SB), NOSPLIT, $24-68
+	// Each pointer is to the end of its vector, and the index rises to 0.
+	MOVQ rows+16(FP), AX
+	MOVQ to+56(FP), CX
+	SHLQ $0x02, CX
+	ADDQ (AX), CX
+	MOVQ to+56(FP), DX
+	SHLQ $0x02, DX
+	ADDQ 24(AX), DX
+	MOVQ to+56(FP), BX
+	SHLQ $0x02, BX
+	ADDQ 48(AX), BX
+	MOVQ to+56(FP), SI
+	SHLQ $0x02, SI
+	ADDQ 72(AX), SI
+	MOVQ to+56(FP), DI
+	SHLQ $0x02, DI
+	ADDQ 96(AX), DI
+	MOVQ to+56(FP), R8
+	SHLQ $0x02, R8
+	ADDQ 120(AX), R8
+	MOVQ to+56(FP), R9
+	SHLQ $0x02, R9
+	ADDQ 144(AX), R9
+	MOVQ to+56(FP), R10
+	SHLQ $0x02, R10
+	ADDQ 168(AX), R10
+	MOVQ dst+0(FP), AX
+	MOVQ AX, (SP)
+	MOVQ sources+32(FP), AX
+	MOVQ AX, 8(SP)
+	MOVQ groups+40(FP), AX
+	MOVQ AX, 16(SP)
+
+group:
+	MOVQ   16(SP), AX
+	ANDQ   $0x07, AX
+	IMUL3Q $0x18, AX, AX
+	MOVQ   ahead+24(FP), R11
+	MOVQ   to+56(FP), R12
+	SHLQ   $0x02, R12
+	ADDQ   (R11)(AX*1), R12
+	MOVQ   8(SP), AX
+	MOVQ   to+56(FP), R11
+	SHLQ   $0x02, R11
+	ADDQ   (AX), R11
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	MOVQ   from+48(FP), AX
+	SUBQ   to+56(FP), AX
+
+step:
+	PREFETCHT1    (R12)(AX*4)
+	VMOVUPS       (R11)(AX*4), Z8
+	VMOVUPS       (CX)(AX*4), Z9
+	VPDPWSSD      Z8, Z9, Z0
+	VMOVUPS       (DX)(AX*4), Z9
+	VPDPWSSD      Z8, Z9, Z1
+	VMOVUPS       (BX)(AX*4), Z9
+	VPDPWSSD      Z8, Z9, Z2
+	VMOVUPS       (SI)(AX*4), Z9
+	VPDPWSSD      Z8, Z9, Z3
+	VMOVUPS       (DI)(AX*4), Z9
+	VPDPWSSD      Z8, Z9, Z4
+	VMOVUPS       (R8)(AX*4), Z9
+	VPDPWSSD      Z8, Z9, Z5
+	VMOVUPS       (R9)(AX*4), Z9
+	VPDPWSSD      Z8, Z9, Z6
+	VMOVUPS       (R10)(AX*4), Z9
+	VPDPWSSD      Z8, Z9, Z7
+	ADDQ          $0x10, AX
+	JL            step
+	MOVQ          (SP), AX
+	MOVQ          lanes+8(FP), R11
+	SHLQ          $0x02, R11
+	VCVTDQ2PS     Z0, Z0
+	VCVTDQ2PS     Z1, Z1
+	VCVTDQ2PS     Z2, Z2
+	VCVTDQ2PS     Z3, Z3
+	VUNPCKLPS     Z1, Z0, Z8
+	VUNPCKHPS     Z1, Z0, Z0
+	VADDPS        Z0, Z8, Z8
+	VUNPCKLPS     Z3, Z2, Z0
+	VUNPCKHPS     Z3, Z2, Z2
+	VADDPS        Z2, Z0, Z0
+	VUNPCKLPD     Z0, Z8, Z1
+	VUNPCKHPD     Z0, Z8, Z8
+	VADDPS        Z8, Z1, Z1
+	VEXTRACTF64X4 $0x01, Z1, Y0
+	VADDPS        Y0, Y1, Y1
+	VEXTRACTF32X4 $0x01, Y1, X0
+	VADDPS        X0, X1, X1
+	VBROADCASTSS  factor+64(FP), Z0
+	VFMADD213PS   (AX), X0, X1
+	VMOVUPS       X1, (AX)
+	VCVTDQ2PS     Z4, Z4
+	VCVTDQ2PS     Z5, Z5
+	VCVTDQ2PS     Z6, Z6
+	VCVTDQ2PS     Z7, Z7
+	VUNPCKLPS     Z5, Z4, Z0
+	VUNPCKHPS     Z5, Z4, Z4
+	VADDPS        Z4, Z0, Z0
+	VUNPCKLPS     Z7, Z6, Z1
+	VUNPCKHPS     Z7, Z6, Z6
+	VADDPS        Z6, Z1, Z1
+	VUNPCKLPD     Z1, Z0, Z2
+	VUNPCKHPD     Z1, Z0, Z0
+	VADDPS        Z0, Z2, Z2
+	VEXTRACTF64X4 $0x01, Z2, Y0
+	VADDPS        Y0, Y2, Y2
+	VEXTRACTF32X4 $0x01, Y2, X0
+	VADDPS        X0, X2, X2
+	VBROADCASTSS  factor+64(FP), Z0
+	VFMADD213PS   16(AX), X0, X2
+	VMOVUPS       X2, 16(AX)
+	ADDQ          R11, AX
+	MOVQ          AX, (SP)
+	ADDQ          $0x18, 8(SP)
+	DECQ          16(SP)
+	JG            group
 	VZEROUPPER
 	RET
 

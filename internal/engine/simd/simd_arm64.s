@@ -953,6 +953,242 @@ sameStrip:
 laneDone:
 	RET
 
+// func dotDotsGroupNEONSingle(dst *float32, lanes int, rows, ahead, sources *[]float32, groups, from, to int, factor float32)
+TEXT ·dotDotsGroupNEONSingle(SB), NOSPLIT, $0-68
+	MOVD dst+0(FP), R0
+	MOVD lanes+8(FP), R1
+	LSL $2, R1
+	MOVD rows+16(FP), R2
+	MOVD sources+32(FP), R3
+	MOVD from+48(FP), R4
+	LSL $2, R4
+	FMOVS factor+64(FP), F0
+	VDUP V0.S[0], V0.S4
+	MOVD groups+40(FP), R5
+	CBZ R5, groupDone
+
+group:
+	MOVD 0(R2), R6
+	ADD R4, R6
+	MOVD 24(R2), R7
+	ADD R4, R7
+	MOVD 48(R2), R8
+	ADD R4, R8
+	MOVD 72(R2), R9
+	ADD R4, R9
+	MOVD 0(R3), R10
+	ADD R4, R10
+	MOVD 24(R3), R11
+	ADD R4, R11
+	MOVD 48(R3), R12
+	ADD R4, R12
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V7.B16
+	VMOVI $0, V8.B16
+	VMOVI $0, V9.B16
+	VMOVI $0, V10.B16
+	VMOVI $0, V13.B16
+	VMOVI $0, V14.B16
+	VMOVI $0, V15.B16
+	VMOVI $0, V16.B16
+	MOVD to+56(FP), R13
+	MOVD from+48(FP), R14
+	SUB R14, R13
+	CBZ R13, stepDone
+
+step:
+	FLDPQ 0(R10), (F5, F6)
+	FLDPQ 0(R11), (F11, F12)
+	FLDPQ 0(R12), (F17, F18)
+	FLDPQ 0(R6), (F19, F20)
+	WORD $0x4e25ce61 // fmla v1.4s, v19.4s, v5.4s
+	WORD $0x4e2bce67 // fmla v7.4s, v19.4s, v11.4s
+	WORD $0x4e31ce6d // fmla v13.4s, v19.4s, v17.4s
+	WORD $0x4e26ce81 // fmla v1.4s, v20.4s, v6.4s
+	WORD $0x4e2cce87 // fmla v7.4s, v20.4s, v12.4s
+	WORD $0x4e32ce8d // fmla v13.4s, v20.4s, v18.4s
+	FLDPQ 0(R7), (F19, F20)
+	WORD $0x4e25ce62 // fmla v2.4s, v19.4s, v5.4s
+	WORD $0x4e2bce68 // fmla v8.4s, v19.4s, v11.4s
+	WORD $0x4e31ce6e // fmla v14.4s, v19.4s, v17.4s
+	WORD $0x4e26ce82 // fmla v2.4s, v20.4s, v6.4s
+	WORD $0x4e2cce88 // fmla v8.4s, v20.4s, v12.4s
+	WORD $0x4e32ce8e // fmla v14.4s, v20.4s, v18.4s
+	FLDPQ 0(R8), (F19, F20)
+	WORD $0x4e25ce63 // fmla v3.4s, v19.4s, v5.4s
+	WORD $0x4e2bce69 // fmla v9.4s, v19.4s, v11.4s
+	WORD $0x4e31ce6f // fmla v15.4s, v19.4s, v17.4s
+	WORD $0x4e26ce83 // fmla v3.4s, v20.4s, v6.4s
+	WORD $0x4e2cce89 // fmla v9.4s, v20.4s, v12.4s
+	WORD $0x4e32ce8f // fmla v15.4s, v20.4s, v18.4s
+	FLDPQ 0(R9), (F19, F20)
+	WORD $0x4e25ce64 // fmla v4.4s, v19.4s, v5.4s
+	WORD $0x4e2bce6a // fmla v10.4s, v19.4s, v11.4s
+	WORD $0x4e31ce70 // fmla v16.4s, v19.4s, v17.4s
+	WORD $0x4e26ce84 // fmla v4.4s, v20.4s, v6.4s
+	WORD $0x4e2cce8a // fmla v10.4s, v20.4s, v12.4s
+	WORD $0x4e32ce90 // fmla v16.4s, v20.4s, v18.4s
+	FLDPQ 32(R10), (F5, F6)
+	FLDPQ 32(R11), (F11, F12)
+	FLDPQ 32(R12), (F17, F18)
+	FLDPQ 32(R6), (F19, F20)
+	WORD $0x4e25ce61 // fmla v1.4s, v19.4s, v5.4s
+	WORD $0x4e2bce67 // fmla v7.4s, v19.4s, v11.4s
+	WORD $0x4e31ce6d // fmla v13.4s, v19.4s, v17.4s
+	WORD $0x4e26ce81 // fmla v1.4s, v20.4s, v6.4s
+	WORD $0x4e2cce87 // fmla v7.4s, v20.4s, v12.4s
+	WORD $0x4e32ce8d // fmla v13.4s, v20.4s, v18.4s
+	FLDPQ 32(R7), (F19, F20)
+	WORD $0x4e25ce62 // fmla v2.4s, v19.4s, v5.4s
+	WORD $0x4e2bce68 // fmla v8.4s, v19.4s, v11.4s
+	WORD $0x4e31ce6e // fmla v14.4s, v19.4s, v17.4s
+	WORD $0x4e26ce82 // fmla v2.4s, v20.4s, v6.4s
+	WORD $0x4e2cce88 // fmla v8.4s, v20.4s, v12.4s
+	WORD $0x4e32ce8e // fmla v14.4s, v20.4s, v18.4s
+	FLDPQ 32(R8), (F19, F20)
+	WORD $0x4e25ce63 // fmla v3.4s, v19.4s, v5.4s
+	WORD $0x4e2bce69 // fmla v9.4s, v19.4s, v11.4s
+	WORD $0x4e31ce6f // fmla v15.4s, v19.4s, v17.4s
+	WORD $0x4e26ce83 // fmla v3.4s, v20.4s, v6.4s
+	WORD $0x4e2cce89 // fmla v9.4s, v20.4s, v12.4s
+	WORD $0x4e32ce8f // fmla v15.4s, v20.4s, v18.4s
+	FLDPQ 32(R9), (F19, F20)
+	WORD $0x4e25ce64 // fmla v4.4s, v19.4s, v5.4s
+	WORD $0x4e2bce6a // fmla v10.4s, v19.4s, v11.4s
+	WORD $0x4e31ce70 // fmla v16.4s, v19.4s, v17.4s
+	WORD $0x4e26ce84 // fmla v4.4s, v20.4s, v6.4s
+	WORD $0x4e2cce8a // fmla v10.4s, v20.4s, v12.4s
+	WORD $0x4e32ce90 // fmla v16.4s, v20.4s, v18.4s
+	ADD $64, R6
+	ADD $64, R7
+	ADD $64, R8
+	ADD $64, R9
+	ADD $64, R10
+	ADD $64, R11
+	ADD $64, R12
+	SUBS $16, R13
+	BGT step
+
+stepDone:
+
+	// Two rounds of adding neighbours leave each row's total in its lane.
+	WORD $0x6e22d421 // faddp v1.4s, v1.4s, v2.4s
+	WORD $0x6e24d463 // faddp v3.4s, v3.4s, v4.4s
+	WORD $0x6e23d421 // faddp v1.4s, v1.4s, v3.4s
+	FMOVQ (R0), F19
+	WORD $0x4e20cc33 // fmla v19.4s, v1.4s, v0.4s
+	FMOVQ F19, (R0)
+	ADD R1, R0
+	WORD $0x6e28d4e7 // faddp v7.4s, v7.4s, v8.4s
+	WORD $0x6e2ad529 // faddp v9.4s, v9.4s, v10.4s
+	WORD $0x6e29d4e7 // faddp v7.4s, v7.4s, v9.4s
+	FMOVQ (R0), F19
+	WORD $0x4e20ccf3 // fmla v19.4s, v7.4s, v0.4s
+	FMOVQ F19, (R0)
+	ADD R1, R0
+	WORD $0x6e2ed5ad // faddp v13.4s, v13.4s, v14.4s
+	WORD $0x6e30d5ef // faddp v15.4s, v15.4s, v16.4s
+	WORD $0x6e2fd5ad // faddp v13.4s, v13.4s, v15.4s
+	FMOVQ (R0), F19
+	WORD $0x4e20cdb3 // fmla v19.4s, v13.4s, v0.4s
+	FMOVQ F19, (R0)
+	ADD R1, R0
+	ADD $72, R3
+	SUBS $1, R5
+	BGT group
+
+groupDone:
+	RET
+
+// func dotDotsRowNEONSingle(dst *float32, lanes int, rows, ahead, sources *[]float32, groups, from, to int, factor float32)
+TEXT ·dotDotsRowNEONSingle(SB), NOSPLIT, $0-68
+	MOVD dst+0(FP), R0
+	MOVD lanes+8(FP), R1
+	LSL $2, R1
+	MOVD rows+16(FP), R2
+	MOVD sources+32(FP), R3
+	MOVD from+48(FP), R4
+	LSL $2, R4
+	FMOVS factor+64(FP), F0
+	VDUP V0.S[0], V0.S4
+	MOVD groups+40(FP), R5
+	CBZ R5, groupDone
+
+group:
+	MOVD 0(R2), R6
+	ADD R4, R6
+	MOVD 24(R2), R7
+	ADD R4, R7
+	MOVD 48(R2), R8
+	ADD R4, R8
+	MOVD 72(R2), R9
+	ADD R4, R9
+	MOVD 0(R3), R10
+	ADD R4, R10
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	MOVD to+56(FP), R11
+	MOVD from+48(FP), R12
+	SUB R12, R11
+	CBZ R11, stepDone
+
+step:
+	FLDPQ 0(R10), (F5, F6)
+	FLDPQ 0(R6), (F7, F8)
+	WORD $0x4e25cce1 // fmla v1.4s, v7.4s, v5.4s
+	WORD $0x4e26cd01 // fmla v1.4s, v8.4s, v6.4s
+	FLDPQ 0(R7), (F7, F8)
+	WORD $0x4e25cce2 // fmla v2.4s, v7.4s, v5.4s
+	WORD $0x4e26cd02 // fmla v2.4s, v8.4s, v6.4s
+	FLDPQ 0(R8), (F7, F8)
+	WORD $0x4e25cce3 // fmla v3.4s, v7.4s, v5.4s
+	WORD $0x4e26cd03 // fmla v3.4s, v8.4s, v6.4s
+	FLDPQ 0(R9), (F7, F8)
+	WORD $0x4e25cce4 // fmla v4.4s, v7.4s, v5.4s
+	WORD $0x4e26cd04 // fmla v4.4s, v8.4s, v6.4s
+	FLDPQ 32(R10), (F5, F6)
+	FLDPQ 32(R6), (F7, F8)
+	WORD $0x4e25cce1 // fmla v1.4s, v7.4s, v5.4s
+	WORD $0x4e26cd01 // fmla v1.4s, v8.4s, v6.4s
+	FLDPQ 32(R7), (F7, F8)
+	WORD $0x4e25cce2 // fmla v2.4s, v7.4s, v5.4s
+	WORD $0x4e26cd02 // fmla v2.4s, v8.4s, v6.4s
+	FLDPQ 32(R8), (F7, F8)
+	WORD $0x4e25cce3 // fmla v3.4s, v7.4s, v5.4s
+	WORD $0x4e26cd03 // fmla v3.4s, v8.4s, v6.4s
+	FLDPQ 32(R9), (F7, F8)
+	WORD $0x4e25cce4 // fmla v4.4s, v7.4s, v5.4s
+	WORD $0x4e26cd04 // fmla v4.4s, v8.4s, v6.4s
+	ADD $64, R6
+	ADD $64, R7
+	ADD $64, R8
+	ADD $64, R9
+	ADD $64, R10
+	SUBS $16, R11
+	BGT step
+
+stepDone:
+
+	// Two rounds of adding neighbours leave each row's total in its lane.
+	WORD $0x6e22d421 // faddp v1.4s, v1.4s, v2.4s
+	WORD $0x6e24d463 // faddp v3.4s, v3.4s, v4.4s
+	WORD $0x6e23d421 // faddp v1.4s, v1.4s, v3.4s
+	FMOVQ (R0), F7
+	WORD $0x4e20cc27 // fmla v7.4s, v1.4s, v0.4s
+	FMOVQ F7, (R0)
+	ADD R1, R0
+	ADD $24, R3
+	SUBS $1, R5
+	BGT group
+
+groupDone:
+	RET
+
 // func exp2NEONSingle(x []float32, scale float32)
 TEXT ·exp2NEONSingle(SB), NOSPLIT, $0-28
 	FMOVS scale+24(FP), F0

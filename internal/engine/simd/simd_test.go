@@ -310,9 +310,9 @@ func testPaired(t *testing.T, o *Ops[float32], columns, sources int, draw func()
 			a, b := draw(), draw()
 			rows[i] = append(rows[i], a, b)
 			if i < lanes {
-				panel[PanelIndex(i, columns)+k*Strip] = Pair(a, b)
+				copy(Integers(panel[PanelIndex(i, columns)+k*Strip:]), []int16{a, b})
 			} else {
-				src[(i-lanes)*columns+k] = Pair(a, b)
+				copy(Integers(src[(i-lanes)*columns+k:]), []int16{a, b})
 			}
 		}
 	}

@@ -29,6 +29,18 @@ func pairedGroupAVX2Single(dst *float32, start *float32, startStride int, offset
 func pairedRowAVX2Single(dst *float32, start *float32, startStride int, offset *float32, panel *float32, src *float32, lanes int, columns int, depth int)
 
 //go:noescape
+func dotDotsGroupAVX2Single(dst *float32, lanes int, rows *[]float32, ahead *[]float32, sources *[]float32, groups int, from int, to int, factor float32)
+
+//go:noescape
+func dotDotsRowAVX2Single(dst *float32, lanes int, rows *[]float32, ahead *[]float32, sources *[]float32, groups int, from int, to int, factor float32)
+
+//go:noescape
+func pairedDotsGroupAVX2Single(dst *float32, lanes int, rows *[]float32, ahead *[]float32, sources *[]float32, groups int, from int, to int, factor float32)
+
+//go:noescape
+func pairedDotsRowAVX2Single(dst *float32, lanes int, rows *[]float32, ahead *[]float32, sources *[]float32, groups int, from int, to int, factor float32)
+
+//go:noescape
 func exp2AVX2Single(x []float32, scale float32)
 
 //go:noescape
@@ -141,6 +153,18 @@ func pairedGroupAVX512Single(dst *float32, start *float32, startStride int, offs
 
 //go:noescape
 func pairedRowAVX512Single(dst *float32, start *float32, startStride int, offset *float32, panel *float32, src *float32, lanes int, columns int, depth int)
+
+//go:noescape
+func dotDotsGroupAVX512Single(dst *float32, lanes int, rows *[]float32, ahead *[]float32, sources *[]float32, groups int, from int, to int, factor float32)
+
+//go:noescape
+func dotDotsRowAVX512Single(dst *float32, lanes int, rows *[]float32, ahead *[]float32, sources *[]float32, groups int, from int, to int, factor float32)
+
+//go:noescape
+func pairedDotsGroupAVX512Single(dst *float32, lanes int, rows *[]float32, ahead *[]float32, sources *[]float32, groups int, from int, to int, factor float32)
+
+//go:noescape
+func pairedDotsRowAVX512Single(dst *float32, lanes int, rows *[]float32, ahead *[]float32, sources *[]float32, groups int, from int, to int, factor float32)
 
 //go:noescape
 func exp2AVX512Single(x []float32, scale float32)

@@ -32,6 +32,11 @@ func opsAVX2Single() *Ops[float32] {
 			Absolute: absoluteRowAVX2Single,
 			Paired:   pairedRowAVX2Single,
 		},
+		dots: dotRoutines[float32]{
+			rows:    4,
+			grouped: [metrics]dotsFunc[float32]{Dot: dotDotsGroupAVX2Single, Paired: pairedDotsGroupAVX2Single},
+			single:  [metrics]dotsFunc[float32]{Dot: dotDotsRowAVX2Single, Paired: pairedDotsRowAVX2Single},
+		},
 	}
 }
 
@@ -91,6 +96,11 @@ func opsAVX512Single() *Ops[float32] {
 			Squared:  squaredRowAVX512Single,
 			Absolute: absoluteRowAVX512Single,
 			Paired:   pairedRowAVX512Single,
+		},
+		dots: dotRoutines[float32]{
+			rows:    8,
+			grouped: [metrics]dotsFunc[float32]{Dot: dotDotsGroupAVX512Single, Paired: pairedDotsGroupAVX512Single},
+			single:  [metrics]dotsFunc[float32]{Dot: dotDotsRowAVX512Single, Paired: pairedDotsRowAVX512Single},
 		},
 	}
 }

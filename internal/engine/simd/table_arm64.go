@@ -13,6 +13,8 @@ func opsNEONSingle() *Ops[float32] {
 	o.single[Squared] = squaredRowNEONSingle
 	o.grouped[Absolute] = absoluteGroupNEONSingle
 	o.single[Absolute] = absoluteRowNEONSingle
+	o.dots.grouped[Dot] = dotDotsGroupNEONSingle
+	o.dots.single[Dot] = dotDotsRowNEONSingle
 	o.Exp2 = exp2NEONSingle
 	o.Exp2m1 = exp2m1NEONSingle
 	o.Polynomial = polynomialNEONSingle
@@ -44,6 +46,12 @@ func absoluteGroupNEONSingle(dst, start *float32, startStride int, offset, panel
 
 //go:noescape
 func absoluteRowNEONSingle(dst, start *float32, startStride int, offset, panel, src *float32, lanes, columns, depth int)
+
+//go:noescape
+func dotDotsGroupNEONSingle(dst *float32, lanes int, rows, ahead, sources *[]float32, groups, from, to int, factor float32)
+
+//go:noescape
+func dotDotsRowNEONSingle(dst *float32, lanes int, rows, ahead, sources *[]float32, groups, from, to int, factor float32)
 
 //go:noescape
 func exp2NEONSingle(x []float32, scale float32)

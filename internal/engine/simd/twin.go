@@ -30,6 +30,11 @@ func twin[T Float]() *Ops[T] {
 		group:              1,
 		grouped:            tiles,
 		single:             tiles,
+		dots: dotRoutines[T]{
+			rows:    4,
+			grouped: [metrics]dotsFunc[T]{Dot: dotsOf[T](dotGroup)},
+			single:  [metrics]dotsFunc[T]{Dot: dotsOf[T](1)},
+		},
 	}
 }
 
@@ -85,6 +90,37 @@ func absoluteQuad[T Float](panel, y []T) (a, b, c, d T) {
 		d += abs(x[3] - v)
 	}
 	return a, b, c, d
+}
+
+// dotsOf builds a dotsFunc for four rows, and groups of so many sources.
+func dotsOf[T Float](group int) dotsFunc[T] {
+	return func(dst *T, lanes int, rows, _, sources *[]T, groups, from, to int, factor T) {
+		four := (*[4][]T)(unsafe.Slice(rows, 4))
+		out := unsafe.Slice(dst, (group*groups-1)*lanes+len(four))
+		for j, y := range unsafe.Slice(sources, group*groups) {
+			var totals [4]T
+			for k := from; k < to; k += columnBlock { // as short as the sum in a register's lane
+				for i, sum := range fourDots(four, y, k, min(k+columnBlock, to)) {
+					totals[i] += sum
+				}
+			}
+			for i, total := range totals {
+				out[j*lanes+i] += factor * total
+			}
+		}
+	}
+}
+
+func fourDots[T Float](rows *[4][]T, y []T, from, to int) [4]T {
+	var a, b, c, d T
+	x0, x1, x2, x3 := rows[0][from:to], rows[1][from:to], rows[2][from:to], rows[3][from:to]
+	for k, v := range y[from:to] {
+		a += x0[k] * v
+		b += x1[k] * v
+		c += x2[k] * v
+		d += x3[k] * v
+	}
+	return [4]T{a, b, c, d}
 }
 
 func square[T Float](x T) T { return x * x }

@@ -28,6 +28,10 @@ func main() {
 			t.pairwise(m, "Group", t.group, 2)
 			t.pairwise(m, "Row", 1, t.unroll())
 		}
+		for _, m := range pick(t, []metric{dot, paired}, nil) {
+			t.dots(m, "Group", dotGroup)
+			t.dots(m, "Row", 1)
+		}
 		t.exp2("exp2", false)
 		t.exp2("exp2m1", true)
 		t.polynomial()

@@ -8,16 +8,16 @@ import (
 	"github.com/mmcloughlin/avo/reg"
 )
 
-// A metric adds one coordinate's term to sum.
+// A metric adds one coordinate's term to sum. Its x may be in memory.
 type metric struct {
 	name string
-	term func(t target, x, y, sum vec)
+	term func(t target, x Op, y, sum vec)
 	// whole says that the sums are int32, and count -2 times.
 	whole bool
 }
 
 // paired takes each float32 for two int16. In AVX-512 it needs VNNI.
-var paired = metric{name: "paired", whole: true, term: func(t target, x, y, sum vec) {
+var paired = metric{name: "paired", whole: true, term: func(t target, x Op, y, sum vec) {
 	if t.avx512() {
 		VPDPWSSD(x, y, sum)
 		return
@@ -27,14 +27,16 @@ var paired = metric{name: "paired", whole: true, term: func(t target, x, y, sum 
 	VPADDD(products, sum, sum)
 }}
 
+var dot = metric{name: "dot", term: func(t target, x Op, y, sum vec) { t.addProduct(x, y, sum) }}
+
 var metrics = []metric{
-	{name: "dot", term: func(t target, x, y, sum vec) { t.addProduct(x, y, sum) }},
-	{name: "squared", term: func(t target, x, y, sum vec) {
+	dot,
+	{name: "squared", term: func(t target, x Op, y, sum vec) {
 		d := t.vec()
 		t.sub(x, y, d)
 		t.addProduct(d, d, sum)
 	}},
-	{name: "absolute", term: func(t target, x, y, sum vec) {
+	{name: "absolute", term: func(t target, x Op, y, sum vec) {
 		// The mask stays in memory because AVX2 has no register to spare.
 		mask := literal(pick[uint64](t, 0x7fffffff7fffffff, 0x7fffffffffffffff), 8)
 		d := t.vec()

@@ -30,7 +30,6 @@ func fence() {
 // accumulate keeps a strip of float64 sums in registers across all columns.
 func (t target) accumulate() {
 	t.begin("accumulate", "func(dst []float64, columns [][]T, weights []float64)")
-	const sliceHeader = 24
 	wide := target{vector: t.vector, element: 8}
 	dst := base("dst")
 	weights := base("weights")

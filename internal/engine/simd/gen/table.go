@@ -45,6 +45,13 @@ func ops{{.Suffix}}() *Ops[{{.Number}}] {
 			Paired: pairedRow{{.Suffix}},
 			{{- end}}
 		},
+		{{- if .Single}}
+		dots: dotRoutines[float32]{
+			rows: {{.DotRows}},
+			grouped: [metrics]dotsFunc[float32]{Dot: dotDotsGroup{{.Suffix}}, Paired: pairedDotsGroup{{.Suffix}}},
+			single: [metrics]dotsFunc[float32]{Dot: dotDotsRow{{.Suffix}}, Paired: pairedDotsRow{{.Suffix}}},
+		},
+		{{- end}}
 	}
 }
 {{end}}`))
@@ -53,12 +60,12 @@ func ops{{.Suffix}}() *Ops[{{.Number}}] {
 func writeTable(path string, targets []target) error {
 	type entry struct {
 		Suffix, Number string
-		Group          int
+		Group, DotRows int
 		Single         bool
 	}
 	entries := make([]entry, len(targets))
 	for i, t := range targets {
-		entries[i] = entry{t.suffix(), t.number(), t.group, t.single()}
+		entries[i] = entry{t.suffix(), t.number(), t.group, t.dotRows(), t.single()}
 	}
 	var text bytes.Buffer
 	if err := tableTemplate.Execute(&text, entries); err != nil {

@@ -90,12 +90,15 @@ func (t target) broadcast(m Mem) vec {
 }
 
 // parameter fills a new register with the named scalar argument.
-func (t target) parameter(name string) vec {
+func (t target) parameter(name string) vec { return t.broadcast(address(name)) }
+
+// address is where the named scalar argument lies.
+func address(name string) Mem {
 	p, err := Param(name).Resolve()
 	if err != nil {
 		panic(err)
 	}
-	return t.broadcast(p.Addr)
+	return p.Addr
 }
 
 // constant fills a new register with x.

@@ -25,6 +25,10 @@ func routines(p precision) []*routine {
 	for _, m := range metrics {
 		all = append(all, pairwise(p, m, "Group", group, 4), pairwise(p, m, "Row", 1, 8))
 	}
+	if p == single {
+		all = append(all, dots("dots.grouped[Dot]", "DotDotsGroup", dotGroup))
+		all = append(all, dots("dots.single[Dot]", "DotDotsRow", 1))
+	}
 	return append(all,
 		exp2(p, "Exp2", false), exp2(p, "Exp2m1", true), polynomial(p), saturate(p), sqrt(p), clamp(p),
 		multiplyDifference(p), accumulate(p), shift(p), gains(p), find(p))

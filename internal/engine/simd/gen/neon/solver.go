@@ -8,7 +8,6 @@ import (
 // accumulate keeps a strip of float64 sums in registers across all columns.
 func accumulate(p precision) *routine {
 	r := begin(p, "Accumulate", "(dst []float64, columns [][]T, weights []float64)")
-	const sliceHeader = 3 * wordBytes
 	dst, done := r.base("dst"), r.gpr() // done counts bytes of a column
 	sums := r.vecs(strip / double.lanes())
 	x := r.vecs(unroll)

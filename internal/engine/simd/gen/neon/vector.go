@@ -14,6 +14,7 @@ type opcode struct {
 
 var (
 	fadd  = opcode{"fadd", 0x4e20d400}
+	faddp = opcode{"faddp", 0x6e20d400} // the sums of neighbouring lanes, of n and then of m
 	fsub  = opcode{"fsub", 0x4ea0d400}
 	fmul  = opcode{"fmul", 0x6e20dc00}
 	fdiv  = opcode{"fdiv", 0x6e20fc00}
