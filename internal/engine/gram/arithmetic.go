@@ -25,11 +25,15 @@ type arithmetic[T simd.Float] struct {
 	sparse  bool
 	dense   denseColumns
 	columns int // the elements that a row takes in a panel
+	// whole rows stay in one piece, so that a panel or a list of queries need only point to them.
+	whole bool
 
 	// A coordinate is (x - centre) * scale, and no larger than the limit.
 	centre []float64
 	scale  float64
 	limit  float64
+	// verbatim says that the coordinates are the rows' own float64 values.
+	verbatim bool
 
 	// table, if it is not nil, stands in for the coordinates. Only a store can use it.
 	table *distanceTable
@@ -48,6 +52,19 @@ func newArithmetic[T simd.Float](g *geometry, ops *simd.Ops[T]) *arithmetic[T] {
 		centre:  make([]float64, g.dense.count),
 		scale:   1,
 		limit:   math.Inf(1),
+	}
+}
+
+// wholeColumns is the width from which the product of two whole rows is nearly as fast as a panel's.
+const wholeColumns = 256
+
+// setWidth gives a float32 arithmetic's rows so many elements, and chooses their layout.
+func (a *arithmetic[T]) setWidth(elements int) {
+	products := a.expanded || a.metric == simd.Dot || a.metric == simd.Paired
+	a.whole = products && !a.sparse && elements >= wholeColumns
+	a.columns = elements
+	if a.whole {
+		a.columns = roundUp(elements, simd.DotStep)
 	}
 }
 
@@ -79,9 +96,12 @@ func (a *arithmetic[T]) batch() int {
 	return largeBatch
 }
 
+// mostQueries bounds the time between two looks at a context.
+const mostQueries = 85 * smallBatch
+
 // queriesAtOnce bounds the queries that a matrix loads at a time, and so their memory.
 func (a *arithmetic[T]) queriesAtOnce() int {
-	const mostQueries, mostElements = 85 * smallBatch, 1 << 18
+	const mostElements = 1 << 18
 	return max(smallBatch, min(mostQueries, mostElements/(a.columns+1)))
 }
 
@@ -103,6 +123,10 @@ func (a *arithmetic[T]) pairwise(dst []T, p *panel[T], q *queries[T], from, to i
 	if a.expanded {
 		metric = simd.Dot
 	}
+	if a.whole {
+		a.pairwiseWhole(dst, metric, p, q, from, to)
+		return
+	}
 	a.ops.Pairwise(dst, metric, p.values, p.terms, q.values[from*a.columns:], q.terms[from:to], a.columns)
 	if !a.sparse {
 		return
@@ -116,6 +140,16 @@ func (a *arithmetic[T]) pairwise(dst []T, p *panel[T], q *queries[T], from, to i
 	}
 }
 
+// pairwiseWhole starts from the rows' own terms, and adds their products.
+func (a *arithmetic[T]) pairwiseWhole(dst []T, metric simd.Metric, p *panel[T], q *queries[T], from, to int) {
+	factor := T(-2)
+	if a.metric == simd.Dot {
+		factor = 1
+	}
+	a.ops.Pairwise(dst, simd.Dot, nil, p.terms, nil, q.terms[from:to], 0)
+	a.ops.AddDots(dst, p.lanes(), metric, p.vectors, q.vectors[from:to], factor)
+}
+
 // accumulate adds weights[j] * columns[j] to dst, in order of j.
 func (a *arithmetic[T]) accumulate(dst []float64, columns [][]T, weights []float64) {
 	linalg.AddCombination(a.ops, dst, columns, weights)
@@ -125,17 +159,21 @@ func (a *arithmetic[T]) accumulate(dst []float64, columns [][]T, weights []float
 // term of a distance: whatever the pairwise pass over those leaves out.
 func (a *arithmetic[T]) convert(dst []T, row rows.Row) T {
 	if a.lattice != nil {
-		squares, _ := a.lattice.snap(singles(dst), row)
+		integers := simd.Integers(dst)
+		clear(integers[a.dense.count:])
+		squares, _ := a.lattice.snap(integers, row)
 		return T(squares)
 	}
-	var squares, rest float64
+	clear(dst[a.dense.count:])
+	dst = dst[:a.dense.count]
 	plain := !a.sparse && row.Index == nil && len(row.Values) == len(dst)
+	if plain && a.verbatim {
+		copy(doubles(dst), row.Values)
+		return 0
+	}
+	var squares, rest float64
 	if plain {
-		centre, scale := a.centre[:len(dst)], a.scale
-		for k, v := range row.Values {
-			dst[k] = T((v - centre[k]) * scale)
-		}
-		squares = sumOfSquares(dst)
+		squares = centred(dst, row.Values, a.centre, a.scale)
 	}
 	if !plain || squares > a.limit*a.limit {
 		rest = a.convertAny(dst, row)
@@ -149,6 +187,15 @@ func (a *arithmetic[T]) convert(dst []T, row rows.Row) T {
 	default:
 		return T(rest)
 	}
+}
+
+// centred sets dst to (values - centre) * scale, and returns the sum of its squares.
+func centred[T simd.Float](dst []T, values, centre []float64, scale float64) float64 {
+	dst, centre = dst[:len(values)], centre[:len(values)]
+	for k, v := range values {
+		dst[k] = T((v - centre[k]) * scale)
+	}
+	return sumOfSquares(dst)
 }
 
 // convertAny takes a row of any storage, width and size. It returns its length outside the dense columns.

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/kernwright/kernwright/internal/engine/par"
 	"github.com/kernwright/kernwright/internal/engine/rows"
 	"github.com/kernwright/kernwright/internal/engine/simd"
 	"github.com/kernwright/kernwright/internal/testkit"
@@ -22,7 +23,7 @@ func valuesOf[T simd.Float](a *arithmetic[T], x, y *rows.Matrix) [][]float64 {
 	n, _ := x.Dims()
 	var p panel[T]
 	a.packRange(&p, Points{X: x}, 0, n)
-	q := a.loadAll(Points{X: y})
+	q := a.loadAll(par.New(1), Points{X: y})
 	block := make([]T, q.len()*p.lanes())
 	a.block(block, &p, q, 0, q.len())
 

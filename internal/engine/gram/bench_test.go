@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"testing"
 
+	"github.com/kernwright/kernwright/internal/engine/par"
 	"github.com/kernwright/kernwright/internal/engine/simd"
 	"github.com/kernwright/kernwright/internal/testkit"
 	"github.com/kernwright/kernwright/kernel"
@@ -69,7 +70,7 @@ func BenchmarkDepth(b *testing.B) {
 		a := measured(testkit.Must(k.WithRate(0.5/k.Slope())), points.X).single()
 		var p panel[float32]
 		a.packRange(&p, points, 0, points.Len())
-		q := a.loadAll(points)
+		q := a.loadAll(par.New(1), points)
 		block := make([]float32, a.batch()*p.lanes())
 		b.Run(strconv.Itoa(depth), func(b *testing.B) {
 			for b.Loop() {

@@ -3,6 +3,8 @@ package gram
 import (
 	"slices"
 	"sync"
+
+	"github.com/kernwright/kernwright/internal/engine/par"
 )
 
 // An entry is one column of a kernel matrix, over one segment of the rows.
@@ -26,11 +28,17 @@ type cache struct {
 	pageBytes int
 	recycled  *Slabs // may be nil
 
+	// eviction is held for reading by a thread that reads entries without pinning them.
+	eviction sync.RWMutex
+
 	mu      sync.Mutex
 	unspent int64
 	slabs   [][]byte
 	free    []page
-	list    entry // list.newer is the oldest entry, and list.older the newest
+	// Entries have reached the pages below the first of these, and the system has supplied those below the second.
+	reached, touched page
+	others           [][]byte // the memory from allocate
+	list             entry    // list.newer is the oldest entry, and list.older the newest
 }
 
 // newCache returns a cache of the given size for the kernel values of sparse or dense rows.
@@ -46,7 +54,11 @@ func (c *cache) close() {
 	for _, slab := range c.slabs {
 		c.recycled.give(slab)
 	}
+	for _, memory := range c.others {
+		freeSlab(memory)
+	}
 	c.slabs = nil
+	c.others = nil
 	c.free = nil
 }
 
@@ -60,6 +72,37 @@ func (c *cache) reserve(bytes int64) bool {
 	c.unspent -= bytes
 	c.recycled.trim(c.unspent)
 	return true
+}
+
+// allocate is reserve, and returns the memory too, or nil. It lasts until the cache is closed.
+func (c *cache) allocate(bytes int64) []byte {
+	if bytes == 0 || !c.reserve(bytes) {
+		return nil
+	}
+	memory := newSlab(int(bytes))
+	if memory == nil {
+		return nil
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.others = append(c.others, memory)
+	return memory
+}
+
+// touchFresh has the system supply the pages that new entries have reached. A product's
+// threads would all meet each huge page at once, and each would clear a copy of it.
+func (c *cache) touchFresh(pool *par.Pool) {
+	const unitsInPiece = hugePageBytes / pageUnit
+	c.mu.Lock()
+	first, slabs := c.touched, c.slabs
+	c.touched = page(roundUp(int(c.reached), unitsInPiece))
+	pieces := int(c.touched-first) / unitsInPiece
+	c.mu.Unlock()
+
+	pool.Each(pieces, func(piece int) {
+		rest := pageMemory(slabs, first+page(piece*unitsInPiece))
+		populate(rest[:min(hugePageBytes, len(rest))])
+	})
 }
 
 // memory returns the slabs, which hold the pages of all entries so far.
@@ -100,6 +143,7 @@ func (c *cache) create(index *cacheIndex, column, pages int) *entry {
 	e := &entry{index: index, column: column, pins: 1, pages: slices.Clone(c.free[left:])}
 	slices.Sort(e.pages) // for the processor to prefetch
 	c.free = c.free[:left]
+	c.reached = max(c.reached, e.pages[pages-1]+1)
 	if index.entries == nil {
 		index.entries = map[int]*entry{}
 	}
@@ -119,7 +163,9 @@ func (c *cache) makeRoom(pages int) {
 			return
 		}
 		oldest.unlink()
+		c.eviction.Lock()
 		c.discard(oldest)
+		c.eviction.Unlock()
 	}
 }
 
@@ -182,6 +228,12 @@ func (c *cache) empty(index *cacheIndex) {
 func (c *cache) discard(e *entry) {
 	delete(e.index.entries, e.column)
 	c.free = append(c.free, e.pages...)
+	e.pages = nil
+}
+
+// allPresent reports whether all the entries exist, and none has been discarded.
+func allPresent(entries []*entry) bool {
+	return !slices.ContainsFunc(entries, func(e *entry) bool { return e == nil || e.pages == nil })
 }
 
 func (c *cache) linkNewest(e *entry) {

@@ -29,6 +29,9 @@ func pageBytes(sparse bool) int {
 // pageAt returns the page that starts at an offset, in bytes, into a slab.
 func pageAt(slab, offset int) page { return page(slab)*unitsInSlab + page(offset/pageUnit) }
 
+// pageMemory returns the rest of a slab, from one of its pages on.
+func pageMemory(slabs [][]byte, p page) []byte { return slabs[p/unitsInSlab][p%unitsInSlab*pageUnit:] }
+
 // pageValues returns the first n values of a page.
 func pageValues[T simd.Float](slabs [][]byte, p page, n int) []T {
 	start := &slabs[p/unitsInSlab][p%unitsInSlab*pageUnit]

@@ -75,7 +75,7 @@ func (d *Distances) serve(a *arithmetic[float32], factor float64) {
 	a.passes = a.passes.after(factor)
 	a.table = d.tables[a.expanded]
 	if a.table != nil {
-		a.columns = 0
+		a.setWidth(0)
 	}
 }
 

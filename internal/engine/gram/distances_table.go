@@ -2,7 +2,6 @@ package gram
 
 import (
 	"context"
-	"unsafe"
 
 	"github.com/kernwright/kernwright/internal/engine/par"
 	"github.com/kernwright/kernwright/internal/engine/rows"
@@ -27,7 +26,7 @@ func newDistanceTable(order []int) *distanceTable {
 	}
 	t := &distanceTable{
 		slab:      slab,
-		values:    unsafe.Slice((*float32)(unsafe.Pointer(&slab[0])), n*n),
+		values:    viewAs[float32](slab),
 		order:     order,
 		positions: make([]int32, n),
 	}

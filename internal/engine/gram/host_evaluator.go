@@ -44,7 +44,7 @@ func newHostEvaluator[T simd.Float](a *arithmetic[T], atoms Points, outputs []Ou
 		atoms:      atoms,
 		outputs:    outputs,
 		runs:       runsByBatch(outputs, chunks{total: atoms.Len(), size: a.batch()}),
-		queries:    sync.OnceValue(func() *queries[T] { return a.loadAll(atoms) }),
+		queries:    sync.OnceValue(func() *queries[T] { return a.loadAll(par.New(1), atoms) }),
 		panels:     sync.OnceValue(func() []panel[T] { return a.packAll(par.New(1), atoms) }),
 	}
 }

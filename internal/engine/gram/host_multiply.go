@@ -17,7 +17,8 @@ type sweep[T simd.Float] struct {
 }
 
 func newSweep[T simd.Float](pool *par.Pool, a *arithmetic[T], atoms Points) *sweep[T] {
-	return &sweep[T]{pool: pool, arithmetic: a, queries: sync.OnceValue(func() *queries[T] { return a.loadAll(atoms) })}
+	load := func() *queries[T] { return a.loadAll(pool, atoms) }
+	return &sweep[T]{pool: pool, arithmetic: a, queries: sync.OnceValue(load)}
 }
 
 // A tile is one thread's panel of points, and the values of a few atoms against it.

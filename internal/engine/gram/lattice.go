@@ -51,45 +51,65 @@ func guessLattice(sample []rows.Row, centre []float64) *lattice {
 func (l *lattice) width() int { return (len(l.origin) + 1) / 2 }
 
 // snap returns the sum of the squares of a row's integers, and whether the row is
-// on the lattice. It packs the integers in dst, unless that is nil.
-func (l *lattice) snap(dst []float32, row rows.Row) (squares float64, on bool) {
-	const (
-		// Adding rounder rounds to an integer, and leaves that in the low bits.
-		rounder = 0x1.8p52
-		// Sizes are compared as bits, whose order is the same, and in which NaN is largest.
-		withoutSign = 1<<63 - 1
-	)
+// on the lattice. It writes the integers to dst, unless that is nil.
+func (l *lattice) snap(dst []int16, row rows.Row) (squares float64, on bool) {
+	const runColumns = 256
 	var (
-		next                   int // in the row's values
-		inverse                = 1 / l.step
-		largestBits, errorBits uint64
-		sum                    int64
-		low                    int16 // the first integer of a pair
+		values   [runColumns]float64
+		integers [runColumns]int16
+		tally    snapTally
 	)
-	for k, origin := range l.origin {
-		var v float64
-		if rows.ColumnAt(row, next) == k {
-			v = row.Values[next]
-			next++
-		}
-		exact := (v - origin) * inverse
-		rounded := exact + rounder
-		largestBits = max(largestBits, math.Float64bits(exact)&withoutSign)
-		errorBits = max(errorBits, math.Float64bits(rounded-rounder-exact)&withoutSign)
-
-		q := int16(math.Float64bits(rounded))
-		sum += int64(q) * int64(q)
-		high := q
-		if k%2 == 0 {
-			low, high = q, 0
-		}
+	for from := 0; from < len(l.origin); from += runColumns {
+		origin := l.origin[from:min(from+runColumns, len(l.origin))]
+		out := integers[:]
 		if dst != nil {
-			dst[k/2] = simd.Pair(low, high)
+			out = dst[from:]
+		}
+		tally = tally.add(out, denseRun(values[:len(origin)], row, from), origin, 1/l.step)
+	}
+	largest := math.Float64frombits(tally.largest)
+	tooWide := len(row.Values) > 0 && rows.ColumnAt(row, len(row.Values)-1) >= len(l.origin)
+	near := math.Float64frombits(tally.worstError) <= latticeSlack*max(largest, 1)
+	return float64(tally.squares), !tooWide && largest <= simd.MaxPaired && near
+}
+
+// A snapTally describes some coordinates, in steps. Sizes are kept as their bits,
+// whose order is the same, and in which NaN is largest.
+type snapTally struct {
+	squares             int64
+	largest, worstError uint64
+}
+
+// add rounds (values - origin) * inverse to dst, and counts them in.
+func (t snapTally) add(dst []int16, values, origin []float64, inverse float64) snapTally {
+	// Adding rounder rounds to an integer, and leaves that in the low bits.
+	const rounder = 0x1.8p52
+	dst, origin = dst[:len(values)], origin[:len(values)]
+	for k, v := range values {
+		exact := (v - origin[k]) * inverse
+		rounded := exact + rounder
+		q := int16(math.Float64bits(rounded))
+		dst[k] = q
+		t.squares += int64(q) * int64(q)
+		t.largest = max(t.largest, math.Float64bits(math.Abs(exact)))
+		t.worstError = max(t.worstError, math.Float64bits(math.Abs(rounded-rounder-exact)))
+	}
+	return t
+}
+
+// denseRun returns as many of a row's values as the buffer holds, from the given column on.
+func denseRun(buffer []float64, row rows.Row, from int) []float64 {
+	to := from + len(buffer)
+	if row.Index == nil && to <= len(row.Values) {
+		return row.Values[from:to]
+	}
+	clear(buffer)
+	for j, v := range row.All() {
+		if j >= from && j < to {
+			buffer[j-from] = v
 		}
 	}
-	largest := math.Float64frombits(largestBits)
-	fits := next == len(row.Values) && largest <= simd.MaxPaired
-	return float64(sum), fits && math.Float64frombits(errorBits) <= latticeSlack*max(largest, 1)
+	return buffer
 }
 
 // holds reports whether a row is on the lattice.
@@ -136,7 +156,7 @@ func (g *geometry) onLattice() *arithmetic[float32] {
 		return nil
 	}
 	a.lattice = g.lattice
-	a.columns = g.lattice.width()
+	a.setWidth(g.lattice.width())
 	a.metric = simd.Paired
 	a.expanded = false // that metric has its own factor of -2
 	unit := g.lattice.step * g.scale

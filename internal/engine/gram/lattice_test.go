@@ -40,6 +40,7 @@ func TestLatticeMatchesTheKernel(t *testing.T) {
 	farCount := func(column int, v float64) float64 { return 1e9 + float64(column)/8 + math.Round(255*v) }
 	for spec, x := range map[string]*rows.Matrix{
 		"gaussian,rate=0.02":          pixels(301),
+		"gaussian,rate=0.01":          pixels(785),
 		"gaussian,rate=0.002,depth=3": mapped(pixels(64), inFloat32),
 		"gaussian,rate=0.03,depth=1":  mapped(pixels(65), indicator),
 		"gaussian,rate=1e-6":          mapped(pixels(80), farCount),

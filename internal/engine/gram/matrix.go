@@ -22,6 +22,7 @@ type cachedMatrix[T simd.Float] struct {
 
 	products []partProduct[T] // one for each part
 	square   square[T]
+	history  history
 }
 
 // A part is a segment that lies in a matrix.
@@ -70,6 +71,7 @@ func (m *cachedMatrix[T]) close() {
 			m.store.cache.empty(p.foreign)
 		}
 	}
+	m.history = history{}
 	m.store.inUse.Add(-1)
 	m.store.matrices.Put(m)
 }

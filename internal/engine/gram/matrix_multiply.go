@@ -11,6 +11,11 @@ import (
 // Multiply sets dst to the sum of weights[j] times column columns[j], added in
 // that order. It has one element for each row in the current restriction.
 func (m *cachedMatrix[T]) Multiply(ctx context.Context, dst []float64, columns []int, weights []float64) error {
+	if m.willNeedAll() {
+		if err := m.fill(ctx); err != nil {
+			return err
+		}
+	}
 	if m.restriction == nil || m.usesSubset() {
 		return m.multiplyParts(ctx, dst, columns, weights)
 	}
@@ -26,7 +31,7 @@ func (m *cachedMatrix[T]) Multiply(ctx context.Context, dst []float64, columns [
 // and the time between looks at ctx.
 func (m *cachedMatrix[T]) multiplyParts(ctx context.Context, dst []float64, columns []int, weights []float64) error {
 	clear(dst)
-	batches := chunks{total: len(columns), size: m.store.arithmetic.queriesAtOnce()}
+	batches := chunks{total: len(columns), size: m.store.queriesAtOnce()}
 	for b := range batches.count() {
 		from, to := batches.bounds(b)
 		if err := m.addColumns(ctx, dst, columns[from:to], weights[from:to]); err != nil {
@@ -43,6 +48,7 @@ func (m *cachedMatrix[T]) addColumns(ctx context.Context, dst []float64, columns
 		m.products[at].prepare(m, p, columns)
 		tasks += m.products[at].tasks.count()
 	}
+	m.store.cache.touchFresh(m.store.pool)
 	err := m.store.each(ctx, tasks, func(w *scratch[T], task int) {
 		at := 0
 		for task >= m.products[at].tasks.count() {
@@ -51,6 +57,9 @@ func (m *cachedMatrix[T]) addColumns(ctx context.Context, dst []float64, columns
 		}
 		m.products[at].run(w, dst[m.parts[at].first:], task, weights)
 	})
+	if err == nil && m.remembers() {
+		m.remember(columns)
+	}
 	for at := range m.parts {
 		m.store.cache.release(m.products[at].entries, err == nil)
 	}
@@ -59,14 +68,16 @@ func (m *cachedMatrix[T]) addColumns(ctx context.Context, dst []float64, columns
 
 // A partProduct is some columns over one segment: those that are cached, and those to compute.
 type partProduct[T simd.Float] struct {
-	store   *store[T]
-	segment *segment[T]
-	tasks   chunks // of the segment's rows, in whole panels
+	part[T]
+	matrix *cachedMatrix[T]
+	store  *store[T]
+	tasks  chunks // of the segment's rows, in whole panels
 
-	cached  []bool
-	entries []*entry // for each column: its values if cached, else where they go, or nil
-	missing queries[T]
-	slabs   [][]byte
+	cached         []bool
+	entries        []*entry // for each column: its values if cached, else where they go, or nil
+	missing        queries[T]
+	missingColumns []int // the same, as the matrix numbers them
+	slabs          [][]byte
 }
 
 // prepare pins all the columns that are cached before it makes room for the others.
@@ -74,7 +85,8 @@ func (p *partProduct[T]) prepare(m *cachedMatrix[T], over part[T], columns []int
 	s := m.store
 	caching := s.caches(over.segment)
 	p.store = s
-	p.segment = over.segment
+	p.matrix = m
+	p.part = over
 	p.cached = resize(p.cached, len(columns))
 	p.entries = resize(p.entries, len(columns))
 	clear(p.entries)
@@ -87,16 +99,18 @@ func (p *partProduct[T]) prepare(m *cachedMatrix[T], over part[T], columns []int
 
 	pages := p.segment.chunks().count()
 	s.arithmetic.reset(&p.missing, len(columns))
+	p.missingColumns = p.missingColumns[:0]
 	for j, column := range columns {
 		if p.cached[j] {
 			continue
 		}
 		s.addQuery(&p.missing, m.members[column])
+		p.missingColumns = append(p.missingColumns, column)
 		if caching {
 			p.entries[j] = s.cache.create(over.indexFor(column), m.members[column], pages)
 		}
 	}
-	if caching {
+	if s.caching {
 		p.slabs = s.cache.memory()
 	}
 	p.tasks = chunks{total: len(p.segment.members), size: p.panelsInTask() * p.segment.panelRows}
@@ -148,7 +162,11 @@ func (p *partProduct[T]) addCached(w *scratch[T], first int, weights []float64) 
 // added in order, so that the sum does not depend on the cache.
 func (p *partProduct[T]) addMixed(w *scratch[T], chunk int, weights []float64) {
 	a := p.store.arithmetic
-	packed := p.store.panelOf(p.segment, chunk, &w.panel)
+	compute := func(from, to int) { p.mirroredBlock(w, chunk, from, to) }
+	if !p.matrix.mirrors() {
+		packed := p.store.panelOf(p.segment, chunk, &w.panel)
+		compute = func(from, to int) { a.block(w.block, packed, &p.missing, from, to) }
+	}
 	lanes := len(w.sums)
 	w.block = resize(w.block, a.batch()*lanes)
 	w.columns = w.columns[:0]
@@ -168,7 +186,7 @@ func (p *partProduct[T]) addMixed(w *scratch[T], chunk int, weights []float64) {
 		if len(ready) == 0 {
 			flush() // before the block is overwritten
 			n := min(a.batch(), p.missing.len()-computed)
-			a.block(w.block, packed, &p.missing, computed, computed+n)
+			compute(computed, computed+n)
 			ready = w.block[:n*lanes]
 			computed += n
 		}

@@ -10,16 +10,12 @@ import (
 // square is the memory of [cachedMatrix.Square].
 type square[T simd.Float] struct {
 	entries []*entry // for each of the square's rows, its column's entry in each part
-	runs    []pageRun
-	lanes   []int32 // for each row, its place in its page
+	places  places[T]
 
 	cached, missing []int // the square's rows, by whether their columns are cached
 	missingMembers  []int // the latter as the store's rows
 	queries         queries[T]
 }
-
-// A pageRun is a range of the square's rows whose values lie in one page of each column.
-type pageRun struct{ part, page, from, to int }
 
 // Square sets dst[a*stride+b] to the kernel's value for set[a] and set[b]. Where
 // values are costly, it computes only those for which neither row's column is cached.
@@ -27,7 +23,7 @@ func (m *cachedMatrix[T]) Square(ctx context.Context, dst []T, stride int, set [
 	m.pinColumns(set)
 	defer m.store.cache.release(m.square.entries, false)
 	if len(m.square.cached) > 0 {
-		m.findRuns(set)
+		m.findPlaces(&m.square.places, set)
 		if err := m.pickCached(ctx, dst, stride); err != nil {
 			return err
 		}
@@ -59,73 +55,31 @@ func (m *cachedMatrix[T]) pinColumns(set []int) {
 	}
 }
 
-// findRuns works out where the set's values lie in any cached column.
-func (m *cachedMatrix[T]) findRuns(set []int) {
-	q := &m.square
-	q.runs = q.runs[:0]
-	q.lanes = q.lanes[:0]
-	for a, i := range set {
-		inPart, inPage, lane := m.locate(i)
-		q.lanes = append(q.lanes, int32(lane))
-		last := len(q.runs) - 1
-		if last >= 0 && q.runs[last].part == inPart && q.runs[last].page == inPage {
-			q.runs[last].to++
-		} else {
-			q.runs = append(q.runs, pageRun{part: inPart, page: inPage, from: a, to: a + 1})
-		}
-	}
-}
-
-// locate returns where a row's value lies among a column's entries.
-func (m *cachedMatrix[T]) locate(row int) (inPart, inPage, lane int) {
-	if m.usesSubset() {
-		row, _ = slices.BinarySearch(m.restriction, row)
-	}
-	inPart = len(m.parts) - 1
-	for row < m.parts[inPart].first {
-		inPart--
-	}
-	p := m.parts[inPart]
-	row -= p.first
-	return inPart, row / p.segment.panelRows, row % p.segment.panelRows
-}
-
 // pickCached fills the square's cached rows, and their mirror images in the other rows.
 func (m *cachedMatrix[T]) pickCached(ctx context.Context, dst []T, stride int) error {
 	const rowsInTask = 64
 	s, q := m.store, &m.square
 	slabs := s.cache.memory()
-	panelRows := s.arithmetic.panelRows()
 	tasks := chunks{total: len(q.cached), size: rowsInTask}
 	return s.pool.For(ctx, tasks.count(), func(task int) {
 		from, to := tasks.bounds(task)
-		for _, a := range q.cached[from:to] {
-			entries := q.entries[a*len(m.parts):]
-			row := dst[a*stride:]
-			for _, r := range q.runs {
-				values := pageValues[T](slabs, entries[r.part].pages[r.page], panelRows)
-				pickLanes(row[r.from:r.to], values, q.lanes[r.from:r.to])
-			}
-			for _, b := range q.missing {
-				dst[b*stride+a] = row[b]
+		cached := q.cached[from:to]
+		q.places.pick(slabs, len(cached), func(at int) ([]*entry, []T) {
+			return q.entries[cached[at]*len(m.parts):], dst[cached[at]*stride:]
+		})
+		for _, b := range q.missing {
+			for _, a := range cached {
+				dst[b*stride+a] = dst[a*stride+b]
 			}
 		}
 	})
-}
-
-// pickLanes is kept tight, so that the processor sees far enough ahead to overlap its misses.
-func pickLanes[T simd.Float](dst, values []T, lanes []int32) {
-	dst = dst[:len(lanes)]
-	for i, lane := range lanes {
-		dst[i] = values[lane]
-	}
 }
 
 // computeMissing fills in the values among the rows that are not cached.
 func (m *cachedMatrix[T]) computeMissing(ctx context.Context, dst []T, stride int) error {
 	s, q := m.store, &m.square
 	a := s.arithmetic
-	bands := chunks{total: len(q.missing), size: a.queriesAtOnce()}
+	bands := chunks{total: len(q.missing), size: s.queriesAtOnce()}
 	// Narrow panels give each thread a share of even a small square.
 	panels := chunks{total: len(q.missing), size: a.panelRows() / 2}
 	for band := range bands.count() {

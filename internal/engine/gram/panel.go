@@ -13,6 +13,8 @@ type panel[T simd.Float] struct {
 	values []T // as simd.PanelIndex lays them out
 	terms  []T // each row's own term of a distance; one for each lane
 
+	vectors [][]T // in place of that layout, if rows stay whole
+
 	rows     []rows.Row // if they are sparse
 	postings postings[T]
 
@@ -30,6 +32,10 @@ const packedTogether = 4
 func (a *arithmetic[T]) pack(p *panel[T], x *rows.Matrix, converted *convertedRows[T], members []int) {
 	lanes := simd.Pad(len(members))
 	p.terms = resize(p.terms, lanes)
+	if a.whole {
+		a.list(p, x, converted, members)
+		return
+	}
 	p.values = resize(p.values, lanes*a.columns)
 	if a.table != nil {
 		p.positions = appendPicked(p.positions[:0], a.table.positions, members)
@@ -68,6 +74,26 @@ func (a *arithmetic[T]) pack(p *panel[T], x *rows.Matrix, converted *convertedRo
 		}
 		_, columns := x.Dims()
 		p.postings.build(a, p.rows, columns)
+	}
+}
+
+// list is pack for whole rows. It copies none that is converted already.
+func (a *arithmetic[T]) list(p *panel[T], x *rows.Matrix, converted *convertedRows[T], members []int) {
+	clear(p.terms[len(members):])
+	p.vectors = resize(p.vectors, roundUp(len(members), simd.DotRows))
+	if converted == nil {
+		p.values = resize(p.values, len(members)*a.columns)
+	}
+	for lane, row := range members {
+		if converted != nil {
+			p.vectors[lane], p.terms[lane] = converted.row(row)
+			continue
+		}
+		p.vectors[lane] = p.values[lane*a.columns:][:a.columns]
+		p.terms[lane] = a.convert(p.vectors[lane], x.Row(row))
+	}
+	for lane := len(members); lane < len(p.vectors); lane++ {
+		p.vectors[lane] = p.vectors[0] // any row serves as padding
 	}
 }
 
@@ -113,13 +139,11 @@ type convertedRows[T simd.Float] struct {
 	values, terms []T
 }
 
-func (a *arithmetic[T]) convertAll(pool *par.Pool, x *rows.Matrix) *convertedRows[T] {
-	const rowsInTask = 1024
+// convertAll converts x into the given memory, which has room for each row's coordinates and term.
+func (a *arithmetic[T]) convertAll(pool *par.Pool, x *rows.Matrix, memory []T) *convertedRows[T] {
 	n, _ := x.Dims()
-	c := &convertedRows[T]{columns: a.columns, values: make([]T, n*a.columns), terms: make([]T, n)}
-	tasks := chunks{total: n, size: rowsInTask}
-	pool.Each(tasks.count(), func(task int) {
-		from, to := tasks.bounds(task)
+	c := &convertedRows[T]{columns: a.columns, values: memory[:n*a.columns], terms: memory[n*a.columns:]}
+	eachRange(pool, n, a.columns, func(from, to int) {
 		for i := from; i < to; i++ {
 			c.terms[i] = a.convert(c.values[i*c.columns:][:c.columns], x.Row(i))
 		}

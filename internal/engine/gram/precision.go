@@ -21,6 +21,7 @@ const (
 // double returns the kernel's float64 arithmetic, which works on the rows as they are.
 func (g *geometry) double() *arithmetic[float64] {
 	a := newArithmetic(g, g.isa.Double)
+	a.verbatim = true
 	a.repair = g.kernel.Base().ShiftInvariant()
 	a.passes = exactPasses(a.ops, g.kernel, g.kernel.Rate())
 	return a
@@ -50,6 +51,7 @@ func (g *geometry) single() *arithmetic[float32] {
 	a.scale = g.scale
 	a.limit = maxCoordinate
 	a.passes = fastPasses(a.ops, g.kernel)
+	a.setWidth(g.dense.count)
 	if g.shared != nil {
 		g.shared.serve(a, g.radius)
 	}

@@ -15,6 +15,11 @@ func newSlab(bytes int) []byte {
 	return slab
 }
 
+// populate has the system supply part of a slab now. It changes no contents.
+func populate(memory []byte) {
+	_ = unix.Madvise(memory, unix.MADV_POPULATE_WRITE) // an older system waits for the first write
+}
+
 func freeSlab(slab []byte) {
 	_ = unix.Munmap(slab) // fails only for memory that Mmap did not return
 }

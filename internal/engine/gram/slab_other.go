@@ -12,4 +12,5 @@ func newSlab(bytes int) []byte {
 	return slab[padding:][:bytes]
 }
 
+func populate([]byte) {}
 func freeSlab([]byte) {}

@@ -3,6 +3,9 @@ package gram
 // slabBytes is the memory that a cache takes from the system at a time.
 const slabBytes = 16 << 20
 
+// hugePageBytes is the memory that the system clears at a time, at best.
+const hugePageBytes = 2 << 20
+
 // Slabs pass the memory of one source on to the next, as the system takes longer to
 // hand out a page than a narrow kernel takes to fill it. The zero value is empty. Only
 // one source may use it at a time, and Close releases it. A nil *Slabs keeps nothing.

@@ -3,6 +3,7 @@ package gram
 import (
 	"unsafe"
 
+	"github.com/kernwright/kernwright/internal/engine/par"
 	"github.com/kernwright/kernwright/internal/engine/simd"
 )
 
@@ -14,6 +15,15 @@ func (c chunks) count() int { return (c.total + c.size - 1) / c.size }
 func (c chunks) bounds(chunk int) (from, to int) {
 	return chunk * c.size, min((chunk+1)*c.size, c.total)
 }
+
+// eachRange shares out one pass over n rows of so many columns.
+func eachRange(pool *par.Pool, n, columns int, visit func(from, to int)) {
+	const elementsInTask = 1 << 19 // enough for threads seldom to meet in a fresh huge page
+	tasks := chunks{total: n, size: 1 + elementsInTask/(columns+1)}
+	pool.Each(tasks.count(), func(task int) { visit(tasks.bounds(task)) })
+}
+
+func roundUp(n, multiple int) int { return (n + multiple - 1) / multiple * multiple }
 
 // resize returns a slice of n elements, in x's memory if that is enough.
 func resize[E any](x []E, n int) []E {
@@ -42,7 +52,11 @@ func zeros(n, length int) [][]float64 {
 
 func sizeOf[T simd.Float]() int { return int(unsafe.Sizeof(T(0))) }
 
-// singles is for generic code that only the float32 arithmetic reaches.
-func singles[T simd.Float](x []T) []float32 {
-	return unsafe.Slice((*float32)(unsafe.Pointer(unsafe.SliceData(x))), len(x))
+// singles is for generic code that only the float32 arithmetic reaches, and doubles likewise.
+func singles[T simd.Float](x []T) []float32 { return viewAs[float32](x) }
+func doubles[T simd.Float](x []T) []float64 { return viewAs[float64](x) }
+
+// viewAs returns x's memory as numbers.
+func viewAs[T simd.Float, E byte | simd.Float](x []E) []T {
+	return unsafe.Slice((*T)(unsafe.Pointer(unsafe.SliceData(x))), len(x)*int(unsafe.Sizeof(E(0)))/sizeOf[T]())
 }

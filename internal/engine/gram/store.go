@@ -56,23 +56,40 @@ func newStore[T simd.Float](g *geometry, a *arithmetic[T], groups [][]int, c *ca
 	return s
 }
 
-// reserve sets memory aside for every group's panels, before kernel values take it.
-// It converts dense rows once and for all, if they take only a small part of the budget.
+// reserve sets memory aside for the rows, before kernel values take it. Whole rows are converted once
+// and for all, if they fit. Other dense rows need panels first, and then only a small part of the budget.
 func (s *store[T]) reserve() {
 	const smallPart = 8
-	for _, group := range s.groups {
-		group.keepsPanels()
-	}
 	a := s.arithmetic
 	n, _ := s.x.Dims()
 	bytes := int64(n) * s.rowBytes()
-	if a.sparse || a.table != nil || bytes > s.cache.size/smallPart {
-		return
+	if a.whole {
+		s.convert(bytes)
 	}
-	reserved := s.cache.reserve(bytes)
-	if reserved {
-		s.converted = a.convertAll(s.pool, s.x)
+	for _, group := range s.groups {
+		group.keepsPanels()
 	}
+	if !a.whole && !a.sparse && a.table == nil && bytes <= s.cache.size/smallPart {
+		s.convert(bytes)
+	}
+}
+
+// convert converts all the rows, if the budget has so many bytes for them.
+func (s *store[T]) convert(bytes int64) {
+	if memory := s.cache.allocate(bytes); memory != nil {
+		s.converted = s.arithmetic.convertAll(s.pool, s.x, viewAs[T](memory))
+	}
+}
+
+// listsRows reports whether panels and queries only point to rows that are converted.
+func (s *store[T]) listsRows() bool { return s.arithmetic.whole && s.converted != nil }
+
+// queriesAtOnce bounds the queries that a matrix loads at a time.
+func (s *store[T]) queriesAtOnce() int {
+	if s.listsRows() {
+		return mostQueries
+	}
+	return s.arithmetic.queriesAtOnce()
 }
 
 // expectReuse prepares s for many solves: if the cache has room for half of all values,
@@ -98,6 +115,10 @@ func (s *store[T]) rowBytes() int64 { return int64((s.arithmetic.columns + 1) * 
 // panelBytes bounds the memory that some rows take in panels.
 func (s *store[T]) panelBytes(members []int) int64 {
 	a := s.arithmetic
+	if s.listsRows() {
+		const bytesPerRow = 32 // a slice and a term
+		return int64(simd.Pad(len(members))) * bytesPerRow
+	}
 	bytes := int64(simd.Pad(len(members))) * s.rowBytes()
 	if !a.sparse || a.table != nil {
 		return bytes
@@ -117,6 +138,7 @@ type scratch[T simd.Float] struct {
 	block   []T
 	columns [][]T
 	sums    []float64
+	mirror  mirror[T]
 }
 
 // scratchBytes bounds the memory that one thread needs beside the cache: a panel,
