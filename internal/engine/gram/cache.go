@@ -31,10 +31,11 @@ type cache struct {
 	// eviction is held for reading by a thread that reads entries without pinning them.
 	eviction sync.RWMutex
 
-	mu      sync.Mutex
-	unspent int64
-	slabs   [][]byte
-	free    []page
+	mu       sync.Mutex
+	unspent  int64
+	reserved int64
+	slabs    [][]byte
+	free     []page
 	// Entries have reached the pages below the first of these, and the system has supplied those below the second.
 	reached, touched page
 	others           [][]byte // the memory from allocate
@@ -70,8 +71,16 @@ func (c *cache) reserve(bytes int64) bool {
 		return false
 	}
 	c.unspent -= bytes
+	c.reserved += bytes
 	c.recycled.trim(c.unspent)
 	return true
+}
+
+// room returns the bytes that are not reserved, which kernel values may take.
+func (c *cache) room() int64 {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.size - c.reserved
 }
 
 // allocate is reserve, and returns the memory too, or nil. It lasts until the cache is closed.

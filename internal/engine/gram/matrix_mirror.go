@@ -64,7 +64,7 @@ func (m *cachedMatrix[T]) willNeedAll() bool {
 	h, n := &m.history, len(m.members)
 	bytes := float64(n) * float64(n) * float64(sizeOf[T]()) * float64(m.store.inUse.Load())
 	spreading := h.products >= leastProducts && 4*h.missed >= n && float64(h.missed) >= leastMissed*float64(h.columns)
-	return spreading && !h.filled && m.restriction == nil && bytes <= float64(m.store.cache.size)/2
+	return spreading && !h.filled && m.restriction == nil && bytes <= float64(m.store.cache.room())/2
 }
 
 // fill caches all the columns. It takes them in order, so that half of the values are mirrored.

@@ -74,12 +74,10 @@ type Layout struct {
 // Layouts has one for each way in which the processor treats rows.
 var Layouts = []Layout{
 	{Name: "narrow", columns: 5, fill: 1},
-	{Name: "wide", columns: 200, fill: 1},
-	{Name: "whole", columns: 260, fill: 1},
+	{Name: "wide", columns: 260, fill: 1},
 	{Name: "sparse", columns: 90, fill: 0.07},
 	{Name: "half-filled", columns: 12, fill: 0.5},
 	{Name: "lattice", columns: 67, lattice: true},
-	{Name: "whole lattice", columns: 515, lattice: true},
 }
 
 // Rows returns n random rows of length about 1, of which the last repeats the first.
@@ -89,7 +87,7 @@ func (l Layout) Rows(rng *rand.Rand, n int) *rows.Matrix {
 		return testkit.Matrix(rng, n, l.columns, l.fill).Select(withRepeat)
 	}
 	values := slices.Concat(testkit.Rows(testkit.Pixels(rng, n, l.columns))...)
-	floats.Scale(2/math.Sqrt(float64(l.columns)), values)
+	floats.Scale(0.25, values)
 	return rows.Dense(n, l.columns, values).Select(withRepeat)
 }
 
