@@ -44,10 +44,15 @@ def add_slow_option(parser: ArgumentParser) -> None:
 
 
 def chosen_cases(args: Namespace) -> list[Case]:
-    """The cases of --cases, cut to --rows. It ends the benchmark if they cannot be run."""
-    cases = [CASES[name] for chosen in args.cases for name in GROUPS.get(chosen, [chosen])]
+    """The named cases, for a race with the peers. It ends the benchmark if those are missing."""
     if not peer("svm-train").exists() or not importlib.util.find_spec("sklearnex"):
         sys.exit("run this with the python of an environment made from bench/environment.yml")
+    return named_cases(args)
+
+
+def named_cases(args: Namespace) -> list[Case]:
+    """The cases of --cases, cut to --rows. It ends the benchmark if their data is missing."""
+    cases = [CASES[name] for chosen in args.cases for name in GROUPS.get(chosen, [chosen])]
     if any(case.images or case.embedded for case in cases) and not args.fashion.is_dir():
         sys.exit(f"{args.fashion} is not there: install dataset-fashion-mnist, or pass --fashion")
     has_data = args.data and (args.data / "bench").is_dir()

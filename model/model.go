@@ -41,7 +41,8 @@ func New(parts Parts) (*Model, error) {
 	terms := func() []predict.Term {
 		var terms []predict.Term
 		for _, e := range expansions {
-			terms = append(terms, predict.Term{Projection: e.Projection, Expansion: e.toGram(parts.Training.Tolerance)})
+			expansion := e.toGram(parts.Training.outputTolerance())
+			terms = append(terms, predict.Term{Projection: e.Projection, Expansion: expansion})
 		}
 		return terms
 	}

@@ -2,6 +2,7 @@ package model
 
 import (
 	"io/fs"
+	"math"
 	"slices"
 
 	"github.com/kernwright/kernwright/data"
@@ -74,6 +75,8 @@ type Training struct {
 	// Epsilon is in the target's own units.
 	Epsilon   float64 `json:"epsilon,omitempty"`
 	Tolerance float64 `json:"tolerance"`
+	// Float64 says that the model was solved in float64 alone, and has it evaluated so too.
+	Float64 bool `json:"float64,omitempty"`
 
 	// Converged says that KKTGap, the largest over the outputs, is below Tolerance.
 	Converged bool    `json:"converged"`
@@ -92,6 +95,14 @@ type Training struct {
 
 	// AtomRows gives the training row, from 0, that each atom is.
 	AtomRows []int `json:"-"`
+}
+
+// outputTolerance is the tolerance within which outputs are evaluated. Zero means any.
+func (t *Training) outputTolerance() float64 {
+	if t.Float64 {
+		return math.SmallestNonzeroFloat64
+	}
+	return t.Tolerance
 }
 
 // A ColumnScale says how far a column sets rows apart, as a share of the column that does so most.

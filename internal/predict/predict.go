@@ -48,6 +48,9 @@ func NewMachine(isa simd.ISA, terms func() []Term, size Size, rule Rule) *Machin
 // Rule returns how the machine's outputs become predictions.
 func (m *Machine) Rule() Rule { return m.rule }
 
+// Size returns that of the machine's expansions in all.
+func (m *Machine) Size() Size { return m.size }
+
 // WithRule returns a machine with another rule, which shares m's evaluator.
 func (m *Machine) WithRule(rule Rule) *Machine {
 	changed := *m

@@ -108,7 +108,7 @@ func decideTable(ctx context.Context, c *call, r decideTableRequest) (decideRepl
 }
 
 func decideDataset(ctx context.Context, c *call, m *model.Model, d *data.Dataset, want string) (decideReply, error) {
-	x, notes, err := m.Parts().Encoding.Apply(d)
+	x, notes, err := m.Outline().Encoding.Apply(d)
 	if err != nil {
 		return decideReply{}, err
 	}

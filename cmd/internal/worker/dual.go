@@ -3,6 +3,7 @@ package worker
 import (
 	"context"
 	"errors"
+	"iter"
 	"slices"
 
 	"github.com/kernwright/kernwright/data"
@@ -37,16 +38,21 @@ type dualForm struct {
 // A block is the part of an output that weighs one class: a row of the coefficients, at that class's columns.
 type block struct{ row, class int }
 
-// blocksOf returns the blocks of each output. Without classes there is one, which has every column.
-func blocksOf(classes int) [][]block {
-	if classes < 2 {
-		return [][]block{{{}}}
+// blocksOf yields the index and the blocks of each output. Without classes there is one block, with every column.
+func blocksOf(classes int) iter.Seq2[int, []block] {
+	return func(yield func(int, []block) bool) {
+		if classes < 2 {
+			yield(0, []block{{}})
+		}
+		blocks := make([]block, 2)
+		for first, second := range pairs.All(classes) {
+			blocks[0] = block{row: second - 1, class: first}
+			blocks[1] = block{row: first, class: second}
+			if !yield(pairs.Index(first, second, classes), blocks) {
+				return
+			}
+		}
 	}
-	var outputs [][]block
-	for first, second := range pairs.All(classes) {
-		outputs = append(outputs, []block{{row: second - 1, class: first}, {row: first, class: second}})
-	}
-	return outputs
 }
 
 // dualFormOf returns a solution's dual form, and the steps that each output took.
@@ -102,31 +108,35 @@ func dualFormOf(p *problem.Problem, s *fit.Solution) (d dualForm, steps []int64)
 var errAltered = errors.New("the estimator's fitted attributes do not fit together")
 
 // outputs returns the weights of each decision function.
-func (d dualForm) outputs() ([]model.Output, error) {
+func (d dualForm) outputs() (*model.PackedOutputs, error) {
 	atoms := len(d.Support.values)
 	starts := []int{0} // of each class's columns
 	for class, count := range d.Counts.values {
 		starts = append(starts, starts[class]+int(count))
 	}
 	classes := len(d.Counts.values)
-	blocks := blocksOf(classes)
 	countsFit := classes > 0 && slices.IsSorted(starts) && starts[classes] == atoms
-	if !countsFit || len(d.Biases.values) != len(blocks) || len(d.Coefficients.values) != max(classes-1, 1)*atoms {
+	biasesFit := len(d.Biases.values) == max(pairs.Count(classes), 1)
+	if !countsFit || !biasesFit || len(d.Coefficients.values) != max(classes-1, 1)*atoms {
 		return nil, errAltered
 	}
 
-	outputs := make([]model.Output, len(blocks))
-	for o := range outputs {
-		output := &outputs[o]
-		output.Bias = d.Biases.values[o]
-		for _, b := range blocks[o] {
+	outputs := &model.PackedOutputs{
+		Biases:  d.Biases.values,
+		Start:   make([]int, len(d.Biases.values)+1),
+		Atoms:   make([]int32, 0, len(d.Coefficients.values)),
+		Weights: make([]float64, 0, len(d.Coefficients.values)),
+	}
+	for o, blocks := range blocksOf(classes) {
+		for _, b := range blocks {
 			for atom := starts[b.class]; atom < starts[b.class+1]; atom++ {
 				if weight := d.Coefficients.values[b.row*atoms+atom]; weight != 0 {
-					output.Atoms = append(output.Atoms, int32(atom))
-					output.Weights = append(output.Weights, weight)
+					outputs.Atoms = append(outputs.Atoms, int32(atom))
+					outputs.Weights = append(outputs.Weights, weight)
 				}
 			}
 		}
+		outputs.Start[o+1] = len(outputs.Atoms)
 	}
 	return outputs, nil
 }
@@ -148,7 +158,7 @@ func (d dualForm) model(vectors *data.Matrix) (*model.Model, error) {
 	parts := model.Parts{
 		Task:      d.Task,
 		Encoding:  encoding,
-		Expansion: model.Expansion{Kernel: d.Kernel, Atoms: atoms, Outputs: outputs},
+		Expansion: model.Expansion{Kernel: d.Kernel, Atoms: atoms, Packed: outputs},
 		Labels:    d.Labels,
 		Training:  d.Training,
 	}

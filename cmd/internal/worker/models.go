@@ -3,7 +3,7 @@ package worker
 import (
 	"context"
 
-	"github.com/kernwright/kernwright/internal/engine/rows"
+	"github.com/kernwright/kernwright/internal/predict"
 	"github.com/kernwright/kernwright/model"
 )
 
@@ -21,22 +21,13 @@ type keptModel struct {
 func (k keptModel) footprint() int64 {
 	const (
 		fixedBytes  = 4 << 10
-		weightBytes = 8 + 4 // with its atom's index
-		copies      = 2     // the model's, and its evaluator's
+		numberBytes = 16 // in the model, and again in its evaluator
 	)
-	var bytes int64
-	parts := k.made.Parts()
-	for _, e := range parts.Expansions() {
-		bytes += rows.Bytes(e.Atoms)
-		for _, output := range e.Outputs {
-			bytes += weightBytes * int64(len(output.Weights))
-		}
-	}
-	bytes *= copies
+	numbers := predict.Of(k.made).Size().Numbers
 	for _, coefficients := range k.targets {
-		bytes += 8 * int64(len(coefficients))
+		numbers += len(coefficients)
 	}
-	return fixedBytes + bytes
+	return fixedBytes + numberBytes*int64(numbers)
 }
 
 type loadRequest struct {

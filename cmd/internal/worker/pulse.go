@@ -3,11 +3,15 @@ package worker
 import (
 	"bufio"
 	"context"
+	"runtime/debug"
 	"sync"
 	"time"
 )
 
-const pulseInterval = 100 * time.Millisecond
+const (
+	pulseInterval = 100 * time.Millisecond
+	restTime      = time.Second
+)
 
 // A pulse sends the progress of a call at regular times. That has two more uses: the worker
 // learns that its client has died, and Python on Windows leaves its read and sees a Ctrl-C.
@@ -29,18 +33,27 @@ func startPulse(ctx context.Context, out *bufio.Writer, lost func()) *pulse {
 	p := &pulse{out: out, wake: make(chan struct{}, 1)}
 	go func() {
 		defer lost()
-		for {
-			select {
-			case <-ctx.Done():
-				return
-			case <-p.wake:
-			}
+		p.run(ctx)
+	}()
+	return p
+}
+
+// run also gives the garbage of the last calls back to the system, once the worker has been idle for a while.
+func (p *pulse) run(ctx context.Context) {
+	var rested <-chan time.Time
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-rested:
+			debug.FreeOSMemory()
+		case <-p.wake:
 			if err := p.beatWhileBusy(); err != nil {
 				return
 			}
+			rested = time.After(restTime)
 		}
-	}()
-	return p
+	}
 }
 
 func (p *pulse) beatWhileBusy() error {

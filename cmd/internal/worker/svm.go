@@ -55,6 +55,13 @@ type svmReply struct {
 	Steps array[int64] `json:"steps"` // of each output
 }
 
+// inFloat64 reports whether p has so few rows that float32 would save no time that counts.
+// Its rounding would show in a textbook example.
+func inFloat64(p *problem.Problem) bool {
+	const fewRows = 256
+	return p.Data.Len() <= fewRows
+}
+
 // fitSVM trains as LIBSVM does: it guesses nothing, and scales nothing.
 func fitSVM(ctx context.Context, c *call, r svmRequest) (svmReply, error) {
 	p, err := r.problem()
@@ -69,6 +76,7 @@ func fitSVM(ctx context.Context, c *call, r svmRequest) (svmReply, error) {
 		c.notes = solution.Notes
 	}
 	dual, steps := dualFormOf(p, solution)
+	dual.Training.Float64 = inFloat64(p)
 	var vectors *data.Matrix
 	if p.Precomputed == nil {
 		vectors = p.Atoms(solution.SupportRows())
@@ -137,6 +145,9 @@ func (r svmRequest) solve(ctx context.Context, p *problem.Problem, meter *progre
 		return nil, err
 	}
 	defer session.Close()
+	if inFloat64(p) {
+		session.UseFloat64()
+	}
 
 	calibrating := 0.0
 	if r.Probability {

@@ -19,7 +19,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"runtime"
 	"syscall"
 
 	"github.com/kernwright/kernwright/diag"
@@ -59,9 +58,8 @@ type note struct {
 
 // A server holds what lasts from one call to the next.
 type server struct {
-	kept    map[modelKey]keptModel
-	pulse   *pulse
-	threads int
+	kept  map[modelKey]keptModel
+	pulse *pulse
 }
 
 // Serve answers requests until in ends.
@@ -83,7 +81,11 @@ func Serve(ctx context.Context, in io.Reader, out io.Writer) error {
 		s.pulse.begin()
 		a := s.answer(ctx, r, arrays)
 		s.pulse.end()
-		if err := writeMessage(writer, &a); err != nil {
+		err = writeMessage(writer, &a)
+		if _, notFinite := errors.AsType[*json.UnsupportedValueError](err); notFinite { // and nothing was written
+			err = writeMessage(writer, &answer{Error: &failure{Text: "a number in the result is not finite"}})
+		}
+		if err != nil {
 			return err
 		}
 	}
@@ -93,7 +95,7 @@ func (s *server) answer(ctx context.Context, r request, arrays [][]byte) answer 
 	for _, key := range r.Drop {
 		delete(s.kept, key)
 	}
-	s.limitThreads(r.Threads)
+	limitThreads(r.Threads)
 	h, known := calls[r.Call]
 	if !known {
 		return answer{Error: &failure{Text: fmt.Sprintf("this worker has no call %q", r.Call)}}
@@ -114,16 +116,4 @@ func (s *server) answer(ctx context.Context, r request, arrays [][]byte) answer 
 		a.Kept = c.footprint()
 	}
 	return a
-}
-
-// limitThreads limits the whole process, which is what the library takes for every core.
-func (s *server) limitThreads(threads int) {
-	switch {
-	case threads == s.threads: // a change stops the world
-	case threads > 0:
-		runtime.GOMAXPROCS(threads)
-	default:
-		runtime.SetDefaultGOMAXPROCS()
-	}
-	s.threads = threads
 }

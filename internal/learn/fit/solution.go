@@ -68,7 +68,7 @@ func (s *Solution) count(o *Output) {
 // finish finds the atoms and the warnings, once every output is counted.
 func (s *Solution) finish() error {
 	if !number.Finite(s.Objective + s.Gap) {
-		return diag.Errorf("the objective overflows").Advise("lower the cost").Advise("scale the target")
+		return diag.Errorf("the objective overflows").Advise("lower %v", diag.Cost).Advise("scale the target")
 	}
 	p := s.formulation.problem
 	isAtom := make([]bool, p.Data.Len())
@@ -101,11 +101,11 @@ func (s *Solution) warnings() diag.Notes {
 	case s.scale > 1 && s.scale*f.tolerance > coarsestTolerance:
 		notes.Add(diag.Warnf(
 			"the margin, %.2g, is too narrow for the tolerance to resolve, so the model may be poor", 1/s.scale).
-			Advise("raise nu").
-			Advise("lower the tolerance"))
+			Advise("raise %v", diag.Nu).
+			Advise("lower %v", diag.Tolerance))
 	case len(f.problem.Labels) > 1 && s.spread < leastSpread:
 		notes.Add(diag.Warnf("the model is nearly a constant, as the kernel barely tells the classes apart").
-			Advise("raise the cost").
+			Advise("raise %v", diag.Cost).
 			Advise("change the %v or %v", diag.Rate, diag.Depth))
 	case f.problem.Task == model.Regress && s.Atoms == 0:
 		notes.Add(diag.Warnf("every target lies within epsilon of one value, so the model is a constant"))

@@ -46,7 +46,8 @@ class KernelEstimator(FilesMixin, BaseEstimator):  # type: ignore[misc]
 
     def _forget_model(self) -> None:
         """Start a fit, so that one which fails leaves no mixture of old and new."""
-        vars(self).pop("_model", None)
+        if self.__sklearn_is_fitted__():
+            del self._model
 
     def _kernel_choice(self, name: str, gamma: str | float) -> Request:
         """Return the parameters of the kernel that the worker knows by this name."""

@@ -1,5 +1,6 @@
 """The messages between Python and a worker. Go's side, in cmd/internal/worker, describes them."""
 
+import errno
 import io
 import itertools
 import json
@@ -54,15 +55,15 @@ def matrix(X: Matrix) -> Request:
     rows, columns = X.shape
     if isinstance(X, np.ndarray):
         return {"rows": rows, "columns": columns, "values": X}
-    if not X.has_canonical_format:
+    if not X.has_canonical_format or len(X.data) > X.nnz:
         X = X.copy()
         X.sum_duplicates()
     return {
         "rows": rows,
         "columns": columns,
-        "values": X.data[: X.nnz],
+        "values": X.data,
         "start": X.indptr.astype(np.int64, copy=False),
-        "index": X.indices[: X.nnz].astype(np.int32, copy=False),
+        "index": X.indices.astype(np.int32, copy=False),
     }
 
 
@@ -90,15 +91,20 @@ class Body:
 
 
 def write(pipe: IO[bytes], text: str, arrays: Sequence[NDArray[np.uint8]]) -> None:
-    """Write a message to an unbuffered pipe."""
+    """Write a message to an unbuffered pipe, or raise EOFError if that has no reader."""
     parts = [memoryview(text.encode()), *(array.data for array in arrays)]
     lengths = [len(part) for part in parts]
     parts.insert(0, memoryview(struct.pack(f"={1 + len(lengths)}Q", len(lengths), *lengths)))
     if sum(lengths) <= _JOINED_BYTES:
         parts = [memoryview(b"".join(parts))]
-    for part in parts:
-        while part:
-            part = part[pipe.write(part[:_LONGEST_WRITE]) :]
+    try:
+        for part in parts:
+            while part:
+                part = part[pipe.write(part[:_LONGEST_WRITE]) :]
+    except OSError as error:
+        if error.errno in (errno.EPIPE, errno.EINVAL):  # the second on Windows
+            raise EOFError from error
+        raise
 
 
 def read(pipe: io.BufferedIOBase) -> Reply:

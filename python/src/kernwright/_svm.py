@@ -143,10 +143,10 @@ class BaseSVM(KernelEstimator):
         self.support_vectors_: Matrix = np.empty((0, 0))
         vectors = None
         if rows is not None:
-            self.support_vectors_ = rows[self.support_].astype(np.float64, copy=False)
+            chosen = rows[self.support_].astype(np.float64, copy=False)
+            self.support_vectors_ = _sparse(chosen) if self._sparse else chosen
             vectors = matrix(self.support_vectors_)
         if self._sparse:
-            self.support_vectors_ = _sparse(self.support_vectors_)
             self.dual_coef_ = _sparse(self.dual_coef_)
         self._model = Model("svm.make", {"dual": dual, "vectors": vectors}, key)
 
@@ -190,8 +190,8 @@ class BaseSVM(KernelEstimator):
         shape = (planes["rows"], planes["columns"])
         coef = scipy.sparse.csr_array((values, planes["index"], planes["start"]), shape=shape)
         coef = _sparse(coef) if self._sparse else coef.toarray()
-        # A change would not reach the model.
-        (coef.data if self._sparse else coef).flags.writeable = False
+        numbers: Any = coef.data if self._sparse else coef
+        numbers.flags.writeable = False  # as a change would not reach the model
         return coef
 
     def _check_saveable(self) -> None:

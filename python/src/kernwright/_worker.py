@@ -82,8 +82,7 @@ class _Worker:
             f'{{"call":{json.dumps(name)},"threads":{threads},"drop":{drop},'
             f'"keep":{keep.number if keep else 0},"body":{body.text}}}'
         )
-        with contextlib.suppress(OSError):  # the worker has died, which the read will show
-            _message.write(self._requests, text, body.arrays)
+        _message.write(self._requests, text, body.arrays)
         answer = _message.read(self._answers)
         while "done" in answer:
             pulse(answer["done"])
@@ -130,6 +129,7 @@ def _start() -> "subprocess.Popen[bytes]":
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             bufsize=0,
+            cwd=program().parent,  # so that it keeps no folder of the user's in use
             start_new_session=True,
             creationflags=flags,
         )
