@@ -51,7 +51,7 @@ type Map struct {
 
 // The kernels that stand for a dot product and a squared distance. Neither spec can fail to parse.
 var (
-	linear, _   = kernel.Parse("linear,rate=1")
+	product, _  = kernel.Parse("linear,rate=1")
 	gaussian, _ = kernel.Parse("gaussian,rate=1")
 )
 
@@ -63,11 +63,14 @@ func (m Map) base() kernel.Kernel {
 	if m.Feature == Section {
 		return m.Kernel
 	}
-	return linear
+	return product
 }
 
 // isKernel reports whether the map's values are those of its kernel.
 func (m Map) isKernel() bool { return m.Feature == Section && !m.Raw }
+
+// isDotProduct reports whether k is rate x.y, with no layers on it.
+func isDotProduct(k kernel.Kernel) bool { return k.Base() == kernel.Linear && k.Depth() == 0 }
 
 // Points are the rows on one side of a kernel matrix.
 type Points struct {

@@ -2,6 +2,7 @@ package gram
 
 import (
 	"context"
+	"slices"
 
 	"github.com/kernwright/kernwright/internal/engine/smo"
 )
@@ -25,4 +26,18 @@ type Source interface {
 type Vector struct {
 	Rows    []int
 	Weights []float64
+}
+
+// LargestPair returns the number of rows in the two largest groups.
+func LargestPair(groups [][]int) int {
+	sizes := make([]int, len(groups))
+	for g, rows := range groups {
+		sizes[g] = len(rows)
+	}
+	slices.Sort(sizes)
+	total := 0
+	for _, size := range sizes[max(len(sizes)-2, 0):] {
+		total += size
+	}
+	return total
 }

@@ -3,6 +3,7 @@ package gram
 import (
 	"math"
 
+	"github.com/kernwright/kernwright/internal/engine/linear"
 	"github.com/kernwright/kernwright/internal/engine/par"
 	"github.com/kernwright/kernwright/internal/engine/rows"
 	"github.com/kernwright/kernwright/internal/engine/simd"
@@ -74,6 +75,10 @@ func NewPlan(isa simd.ISA, t Training) *Plan {
 	p.Largest = p.geometry.largest()
 	p.Row = p.geometry.farthest
 	p.ThreadBytes = scratchBytes(p.geometry)
+	if hasWeights(p.geometry) {
+		_, columns := p.geometry.x.Dims()
+		p.ThreadBytes += linear.Footprint(columns)
+	}
 	return p
 }
 
@@ -82,6 +87,9 @@ func (p *Plan) Source(r Resources) Source {
 	bounds := smo.Kernel{ISA: p.isa, Largest: p.Largest}
 	if p.training.Precomputed != nil {
 		return &precomputedSource{bounds: bounds, training: p.training}
+	}
+	if hasWeights(p.geometry) {
+		return newLinearSource(bounds, p.geometry, p.training.Groups, r)
 	}
 	return newCachedSource(bounds, p.geometry, p.training.Groups, r)
 }

@@ -67,6 +67,8 @@ type Kernel struct {
 	Rounding float64
 	// Largest bounds the size of the values.
 	Largest float64
+	// Approach may be nil.
+	Approach *Approach
 }
 
 // A Status is the reason for which the solver stopped.
@@ -100,6 +102,13 @@ type Solution struct {
 // Solve solves p. If ctx ends, it returns the point that it has reached. If that
 // is a start whose residual is not yet known, its gap and objective are +Inf.
 func Solve(ctx context.Context, p *Problem, k Kernel) Solution {
+	if k.Approach != nil {
+		return solveWithApproach(ctx, *p, k)
+	}
+	return solve(ctx, p, k)
+}
+
+func solve(ctx context.Context, p *Problem, k Kernel) Solution {
 	s := newState(p)
 	var (
 		status  Status

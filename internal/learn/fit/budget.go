@@ -3,7 +3,6 @@ package fit
 import (
 	"cmp"
 	"runtime"
-	"slices"
 
 	"github.com/kernwright/kernwright/internal/engine/gram"
 	"github.com/kernwright/kernwright/internal/engine/par"
@@ -52,7 +51,7 @@ func (b Budget) divide(perThread int64, groups [][]int) (threads int, cache int6
 	if b.CacheOnly {
 		return b.Threads, b.Memory
 	}
-	perDual := smo.Footprint(largestDual(groups))
+	perDual := smo.Footprint(gram.LargestPair(groups))
 	duals := max(len(groups)*(len(groups)-1)/2, 1)
 	buffers := func(threads int) int64 { return int64(threads)*perThread + int64(min(threads, duals))*perDual }
 
@@ -61,18 +60,4 @@ func (b Budget) divide(perThread int64, groups [][]int) (threads int, cache int6
 		threads--
 	}
 	return threads, b.Memory - processBytes - b.Memory/garbageDivisor - buffers(threads)
-}
-
-// largestDual returns the number of rows in the two largest groups.
-func largestDual(groups [][]int) int {
-	sizes := make([]int, len(groups))
-	for g, rows := range groups {
-		sizes[g] = len(rows)
-	}
-	slices.Sort(sizes)
-	total := 0
-	for _, size := range sizes[max(len(sizes)-2, 0):] {
-		total += size
-	}
-	return total
 }

@@ -202,7 +202,7 @@ func (d dual) feasibleStart(p smo.Problem, total float64) []float64 {
 	}
 	b := d.earlierVariables()
 	clip(b, p.Lower, p.Upper, d.growth)
-	repair(b, p.Lower, p.Upper, total)
+	smo.Repair(b, p.Lower, p.Upper, total)
 	if !slices.ContainsFunc(b, func(v float64) bool { return v != 0 }) {
 		return nil
 	}
@@ -212,8 +212,8 @@ func (d dual) feasibleStart(p smo.Problem, total float64) []float64 {
 // repairSides brings the sum of p's start to half before its split, and to -half after it.
 func repairSides(p smo.Problem, half float64) {
 	at := p.Split
-	repair(p.Start[:at], p.Lower[:at], p.Upper[:at], half)
-	repair(p.Start[at:], p.Lower[at:], p.Upper[at:], -half)
+	smo.Repair(p.Start[:at], p.Lower[:at], p.Upper[:at], half)
+	smo.Repair(p.Start[at:], p.Lower[at:], p.Upper[at:], -half)
 }
 
 func negated(x []float64) []float64 {

@@ -2,6 +2,7 @@ package fit
 
 import (
 	"github.com/kernwright/kernwright/diag"
+	"github.com/kernwright/kernwright/internal/engine/gram"
 	"github.com/kernwright/kernwright/internal/engine/smo"
 	"github.com/kernwright/kernwright/internal/learn/problem"
 )
@@ -18,7 +19,7 @@ func (b Budget) Check(p *problem.Problem) error {
 		for row, class := range p.Class {
 			groups[class] = append(groups[class], row)
 		}
-		rows = largestDual(groups)
+		rows = gram.LargestPair(groups)
 	}
 	need := processBytes + smo.Footprint(rows)
 	have := b.WithDefaults().Memory

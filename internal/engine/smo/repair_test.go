@@ -1,4 +1,4 @@
-package fit
+package smo
 
 import (
 	"fmt"
@@ -24,7 +24,7 @@ func TestRepairIsFeasible(t *testing.T) {
 			b[i] = feasible[rng.IntN(len(feasible))]
 			target += feasible[rng.IntN(len(feasible))]
 		}
-		repair(b, lower, upper, target)
+		Repair(b, lower, upper, target)
 		for i, v := range b {
 			if v < lower[i] || v > upper[i] {
 				t.Fatalf("seed %d: %v is outside [%v, %v]", seed, v, lower[i], upper[i])
