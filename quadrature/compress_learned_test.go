@@ -78,3 +78,26 @@ func TestASmallModelFollowsABlendOverLearnedLayers(t *testing.T) {
 		}
 	}
 }
+
+func TestASmallModelOfASkewedTargetIsNeverNegative(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it learns several layers")
+	}
+	rng := testkit.Rand(1)
+	x := testkit.Matrix(rng, 100, 2, 1)
+	var y []float64
+	for _, row := range testkit.Rows(x) {
+		y = append(y, math.Exp(2*row[0]+row[1]))
+	}
+	d := testkit.Must(data.FromMatrix(x).WithTarget(y))
+	full, _, err := auto.Fit(t.Context(), d, auto.Settings{})
+	if err != nil || full.Parts().Bend == 0 {
+		t.Fatalf("the full model has no bend, or the error %v", err)
+	}
+	small, _ := compressed(t, full, d, quadrature.Settings{Atoms: 2})
+	for _, p := range answers(t, small, scattered(rng, 500, 2)) {
+		if p.Value < -1e-9 {
+			t.Fatalf("the small model answers %v", p.Value)
+		}
+	}
+}

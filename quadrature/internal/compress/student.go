@@ -31,8 +31,8 @@ func (t *teacher) student(ctx context.Context, e model.Expansion, sample distil.
 	}
 	parts.Blend = nil
 	if parts.Bend != 0 { // the targets were bent already
+		parts.Limits = bent(parts.Limits, parts.Bend)
 		parts.Bend = 0
-		parts.Limits = nil
 	}
 	if parts.Task == model.Regress && parts.Limits == nil && !extrapolates(parts.Expansion) {
 		parts.Limits = trial.Limits(parts.Expansion, sample.Y)
@@ -50,6 +50,16 @@ func (t *teacher) student(ctx context.Context, e model.Expansion, sample distil.
 	}
 	parts.Calibration, err = t.recalibrate(ctx, small, sample.X, sample.Rows[:min(len(sample.Rows), calibrationRows)])
 	return parts, err
+}
+
+// bent returns the range of u + bend u^2 for u within some limits, which may be nil.
+func bent(l *model.Limits, bend float64) *model.Limits {
+	if l == nil {
+		return nil
+	}
+	vertex := min(max(-1/(2*bend), l.Low), l.High)
+	at := func(u float64) float64 { return u + bend*u*u }
+	return &model.Limits{Low: min(at(l.Low), at(vertex), at(l.High)), High: max(at(l.Low), at(vertex), at(l.High))}
 }
 
 // extrapolates reports whether an expansion grows away from the data, where a small one should follow it.
