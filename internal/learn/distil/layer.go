@@ -43,17 +43,16 @@ func (l *Layer) clone() *Layer {
 	return c
 }
 
-// points returns those of the rows of a sparse matrix.
-func (l *Layer) points(host gram.Host, x *data.Matrix) *data.Matrix {
+// points returns those of some rows of a sparse matrix.
+func (l *Layer) points(host gram.Host, x *data.Matrix, chosen []int) *data.Matrix {
 	const batchRows = 64
-	n, _ := x.Dims()
-	d := len(l.Shift)
+	n, d := len(chosen), len(l.Shift)
 	values := make([]float64, n*d)
 	host.Pool.Each((n+batchRows-1)/batchRows, func(batch int) {
 		sum := make([]float64, simd.Pad(d))
 		var terms [][]float64
 		for i := batch * batchRows; i < min((batch+1)*batchRows, n); i++ {
-			row := x.Row(i)
+			row := x.Row(chosen[i])
 			terms = terms[:0]
 			for _, input := range row.Index {
 				terms = append(terms, l.Map[input])
@@ -72,7 +71,7 @@ func (l *Layer) sample(host gram.Host, s Sample) Sample {
 	for _, row := range s.Rows {
 		y = append(y, s.Y[row*s.Outputs:][:s.Outputs]...)
 	}
-	points := l.points(host, s.X.Select(s.Rows))
+	points := l.points(host, s.X, s.Rows)
 	return Sample{X: points, Y: y, Outputs: s.Outputs, Rows: seq.Range(0, len(s.Rows))}
 }
 
@@ -161,8 +160,9 @@ func (l *movingLayer) setGradient(batch Sample, byPoint []float64) {
 		floats.ScaleTo(gradient[:d], -l.means[input], total)
 	}
 	for i, row := range batch.Rows {
-		for input, v := range batch.X.Row(row).All() {
-			floats.AddScaled(l.gradient[input][:d], v, byPoint[i*d:][:d])
+		x, gradient := batch.X.Row(row), byPoint[i*d:][:d]
+		for at, input := range x.Index {
+			floats.AddScaled(l.gradient[input][:d], x.Values[at], gradient)
 		}
 	}
 }

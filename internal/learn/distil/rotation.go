@@ -6,6 +6,7 @@ import (
 
 	"github.com/kernwright/kernwright/internal/engine/gram"
 	"github.com/kernwright/kernwright/internal/number"
+	"github.com/kernwright/kernwright/internal/seq"
 )
 
 // A rotation is a problem's rows and candidates along their principal axes, or under its
@@ -43,9 +44,10 @@ func rotate(ctx context.Context, host gram.Host, p *Problem) (*rotation, error) 
 // underLayer returns the points of a problem's rows and candidates.
 func underLayer(host gram.Host, p *Problem, l *Layer) *rotation {
 	r := &rotation{layer: l, train: p.Train, heldOut: p.HeldOut, pool: p.Pool}
-	r.train.X = l.points(host, p.Train.X)
+	n, _ := p.Train.X.Dims()
+	r.train.X = l.points(host, p.Train.X, seq.Range(0, n))
 	r.heldOut.X = r.train.X
-	r.pool.Atoms = l.points(host, p.Pool.Atoms)
+	r.pool.Atoms = l.points(host, p.Pool.Atoms, seq.Range(0, p.Pool.count()))
 	return r
 }
 

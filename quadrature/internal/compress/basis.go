@@ -69,21 +69,24 @@ func newBasis(full model.Parts, fitted []data.Row) *basis {
 	return b
 }
 
-// knotsOf returns where each of some ramps starts, and where the last ends.
+// knotsOf returns where some ramps start and end, in order.
 func knotsOf(ramps []model.Unit) []float64 {
 	const rounding = 1e-12
 	var knots []float64
-	end := math.Inf(-1)
 	for _, u := range ramps {
-		if u.Slope != 0 {
-			foot, top := -u.Offset/u.Slope, (1-u.Offset)/u.Slope
-			knots = append(knots, min(foot, top))
-			end = max(end, foot, top)
+		foot, top := -u.Offset/u.Slope, (1-u.Offset)/u.Slope
+		tolerance := rounding * (math.Abs(foot) + math.Abs(top))
+		if !(tolerance < math.Inf(1)) { // the ramp is flat
+			continue
+		}
+		for _, end := range []float64{foot, top} {
+			if !slices.ContainsFunc(knots, func(knot float64) bool { return math.Abs(knot-end) <= tolerance }) {
+				knots = append(knots, end)
+			}
 		}
 	}
-	knots = append(knots, end)
 	slices.Sort(knots)
-	return slices.CompactFunc(knots, func(a, b float64) bool { return math.Abs(a-b) <= rounding*math.Abs(a) })
+	return knots
 }
 
 // refined adds a knot to each step, at the median of the rows within it. A kernel

@@ -10,6 +10,7 @@ import (
 	"github.com/kernwright/kernwright/internal/engine/rows"
 	"github.com/kernwright/kernwright/internal/learn/distil"
 	"github.com/kernwright/kernwright/internal/testkit"
+	"github.com/kernwright/kernwright/model"
 )
 
 // encodedShops returns the training rows of shopsModel, and as many new ones.
@@ -85,5 +86,17 @@ func TestCrossedRowsAreMadeOfWholeCells(t *testing.T) {
 		if novel < draws/2 {
 			t.Errorf("only %d of %d rows are new", novel, draws)
 		}
+	}
+}
+
+func TestKnotsAreBothEndsOfEveryRampOnce(t *testing.T) {
+	ramp := func(foot, top float64) model.Unit {
+		return model.Unit{Slope: 1 / (top - foot), Offset: -foot / (top - foot)}
+	}
+	flat := model.Unit{Offset: 0.5}
+	ramps := []model.Unit{ramp(-0.7, 0), ramp(-0.7, -0.3), ramp(-0.3, 0), ramp(-0.5, -0.499999), ramp(-0.1, -0.2), flat}
+	want := []float64{-0.7, -0.5, -0.499999, -0.3, -0.2, -0.1, 0}
+	if got := knotsOf(ramps); !floats.EqualApprox(got, want, 1e-12) {
+		t.Errorf("the knots are %v, want %v", got, want)
 	}
 }
