@@ -13,10 +13,22 @@ from kernwright import KernelRidge, KernwrightWarning
 
 pytestmark = pytest.mark.filterwarnings("ignore:Singular matrix", "ignore:.*not positive definite")
 
-random = np.random.default_rng(0)
-X, FRESH = random.random((80, 4)), random.random((20, 4))
-Y = 10 + np.sin(X @ random.normal(size=(4, 3))) + 0.1 * random.normal(size=(80, 3))
-WEIGHTS = random.uniform(0.1, 5, 80) * (np.arange(80) % 5 > 0)
+FRESH = np.random.default_rng(1).random((20, 4))
+
+
+@pytest.fixture(params=[60, 340], ids=["dense", "iterated"])
+def X(request):
+    return np.random.default_rng(0).random((request.param, 4))
+
+
+@pytest.fixture
+def Y(X):
+    random = np.random.default_rng(2)
+    return 10 + np.sin(X @ random.normal(size=(4, 3))) + 0.1 * random.normal(size=(len(X), 3))
+
+
+def uneven(X):
+    return np.random.default_rng(3).uniform(0.1, 5, len(X)) * (np.arange(len(X)) % 5 > 0)
 
 
 def assert_same(X, y, fresh, sample_weight=None, **parameters):
@@ -30,45 +42,47 @@ def assert_same(X, y, fresh, sample_weight=None, **parameters):
 
 @pytest.mark.parametrize("parameters", [{}, {"gamma": 0.7, "coef0": 0.5, "degree": 2}], ids=str)
 @pytest.mark.parametrize("kernel", kernel_metrics())
-def test_each_kernel(kernel, parameters):
+def test_each_kernel(X, Y, kernel, parameters):
     if kernel == "chi2":  # scikit-learn's has no default
         parameters = {"gamma": 1, **parameters}
     assert_same(X, Y[:, 0], FRESH, kernel=kernel, alpha=0.01, **parameters)
 
 
-@pytest.mark.parametrize("weights", [None, 2.5, WEIGHTS], ids=["none", "one", "each"])
+@pytest.mark.parametrize(
+    "weights", [lambda X: None, lambda X: 2.5, uneven], ids=["none", "one", "each"]
+)
 @pytest.mark.parametrize(
     ("kernel", "alpha"), [("rbf", 0.1), ("rbf", [0.1, 3, 0.1]), ("additive_chi2", 0.1)], ids=str
 )
-def test_several_targets(kernel, alpha, weights):
-    assert_same(X, Y, FRESH, weights, kernel=kernel, alpha=alpha)
+def test_several_targets(X, Y, kernel, alpha, weights):
+    assert_same(X, Y, FRESH, weights(X), kernel=kernel, alpha=alpha)
 
 
-def test_a_column_of_targets_stays_a_column():
+def test_a_column_of_targets_stays_a_column(X, Y):
     assert_same(X, Y[:, :1], FRESH)
 
 
 @pytest.mark.parametrize("form", [scipy.sparse.csr_array, scipy.sparse.csc_matrix])
-def test_sparse_rows(form):
-    wide = scipy.sparse.random(100, 200, density=0.05, format="csr", random_state=0)
-    assert_same(form(wide[:80]), Y, form(wide[80:]), kernel="rbf", gamma=0.2)
+def test_sparse_rows(X, Y, form):
+    wide = scipy.sparse.random(len(X) + 20, 200, density=0.05, format="csr", random_state=0)
+    assert_same(form(wide[20:]), Y, form(wide[:20]), kernel="rbf", gamma=0.2)
 
 
-@pytest.mark.parametrize("y", [Y, Y[:, 0]], ids=["several", "one"])
-def test_a_precomputed_kernel(y):
-    assert_same(rbf_kernel(X), y, rbf_kernel(FRESH, X), WEIGHTS, kernel="precomputed")
+@pytest.mark.parametrize("targets", [slice(3), 0], ids=["several", "one"])
+def test_a_precomputed_kernel(X, Y, targets):
+    assert_same(rbf_kernel(X), Y[:, targets], rbf_kernel(FRESH, X), uneven(X), kernel="precomputed")
 
 
 def overlap(a, b, power):
     return np.minimum(a, b).sum() ** power
 
 
-def test_kernels_that_python_computes():
-    assert_same(X, Y, FRESH, kernel=overlap, kernel_params={"power": 2})
+def test_kernels_that_python_computes(X, Y):
+    assert_same(X[:30], Y[:30], FRESH, kernel=overlap, kernel_params={"power": 2})
     assert_same(X, Y, FRESH, kernel="poly", degree=2.5)
 
 
-def test_no_ridge():
+def test_no_ridge(X, Y):
     assert_same(X, Y, FRESH, kernel="laplacian", alpha=0)
     with pytest.warns(KernwrightWarning, match="not positive definite.*raise alpha"):
         ours = KernelRidge(alpha=0).fit(X, Y)
@@ -76,14 +90,14 @@ def test_no_ridge():
 
 
 @pytest.mark.parametrize("alpha", [1e-6, 1e-9, 1e-12])
-def test_a_tiny_ridge(alpha):
+def test_a_tiny_ridge(X, alpha):
     smooth = np.sin(X.sum(axis=1))
     theirs = sklearn.kernel_ridge.KernelRidge(alpha, kernel="rbf").fit(X, smooth)
     found = KernelRidge(alpha, kernel="rbf").fit(X, smooth).predict(FRESH)
     assert_allclose(found, theirs.predict(FRESH), atol=1e-6)
 
 
-def test_layers():
+def test_layers(X, Y):
     def layered(a):
         return np.exp(rbf_kernel(a, X, gamma=2) - 1)
 
@@ -93,6 +107,6 @@ def test_layers():
 
 
 @pytest.mark.parametrize("alpha", [[1, 2], [1, -1, 1], [1, np.nan, 1]], ids=str)
-def test_bad_alpha(alpha):
+def test_bad_alpha(X, Y, alpha):
     with pytest.raises(ValueError, match="alpha"):
         KernelRidge(alpha).fit(X, Y)

@@ -2,6 +2,8 @@ package cli
 
 import (
 	"context"
+	"os"
+	"os/signal"
 
 	"github.com/spf13/cobra"
 
@@ -14,6 +16,9 @@ func (a *app) worker() *cobra.Command {
 		Short:  "Serve the Python package, through standard input and output",
 		Hidden: true,
 		Args:   arguments(),
-		RunE:   work(func(ctx context.Context, _ []string) error { return worker.Serve(ctx, a.stdin, a.stdout) }),
+		RunE: work(func(ctx context.Context, _ []string) error {
+			signal.Ignore(os.Interrupt) // a terminal's Ctrl-C is for Python to act on
+			return worker.Serve(ctx, a.stdin, a.stdout)
+		}),
 	}
 }

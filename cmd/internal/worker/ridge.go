@@ -124,32 +124,46 @@ func (r ridgeRequest) system(k kernel.Kernel, x *data.Matrix) (s krr.System, wei
 	return s, weighted, err
 }
 
-// solveRidge solves a system, by least squares if its matrix is not positive definite.
+// solveRidge solves a system. The dense method serves a few rows, and a matrix that is not positive definite.
 func solveRidge(
 	ctx context.Context, c *call, system krr.System, meter *progress.Meter,
 ) (coefficients [][]float64, residual float64, err error) {
-	host, err := gram.NewHost(0)
+	host, err := gram.NewHost(threadsFor(system.X))
 	if err != nil {
 		return nil, 0, err
 	}
-	settings := krr.Settings{Host: host, Memory: memoryShare(), Tolerance: ridgeTolerance / 2, Seed: 1, Progress: meter}
-	solution, err := krr.Solve(ctx, system, settings)
-	if err == nil {
-		residual, err = solution.TrueResidual(ctx, host)
+	s := krr.Settings{Host: host, Memory: memoryShare(), Tolerance: ridgeTolerance / 2, Seed: 1, Progress: meter}
+	if len(system.Targets[0]) > fewRows {
+		coefficients, residual, err = iterateRidge(ctx, c, system, s)
+		if !errors.Is(err, linalg.ErrNotDefinite) {
+			return coefficients, residual, err
+		}
 	}
-	singular := err == nil && system.Ridge == 0 && residual > fairResidual
-	if singular || errors.Is(err, linalg.ErrNotDefinite) {
-		c.notes.Add(diag.Warnf("the kernel matrix plus %v is not positive definite, so a slower method solved it",
+	solution, err := krr.SolveDense(ctx, system, s)
+	if solution.Degenerate {
+		c.notes.Add(diag.Warnf("the kernel matrix plus %v is not positive definite, so it was solved by least squares",
 			diag.Ridge).Advise("raise %v", diag.Ridge).Advise("choose another kernel"))
-		return krr.LeastSquares(ctx, system, settings)
 	}
+	return solution.Coefficients, solution.Residual, err
+}
+
+// iterateRidge takes a system without a ridge for singular if it does not converge.
+func iterateRidge(
+	ctx context.Context, c *call, system krr.System, s krr.Settings,
+) (coefficients [][]float64, residual float64, err error) {
+	solution, err := krr.Solve(ctx, system, s)
 	if err != nil {
 		return nil, 0, err
 	}
-	if residual > fairResidual {
+	residual, err = solution.TrueResidual(ctx, s.Host)
+	switch {
+	case err != nil, residual <= fairResidual:
+	case system.Ridge == 0:
+		err = linalg.ErrNotDefinite
+	default:
 		c.notes.Add(diag.Warnf("not converged: the residual stalled at %.3g", residual).Advise("raise %v", diag.Ridge))
 	}
-	return solution.Coefficients, residual, nil
+	return solution.Coefficients, residual, err
 }
 
 // keep makes the model of the first target, and keeps the coefficients of all. The

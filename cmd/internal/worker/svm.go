@@ -55,12 +55,11 @@ type svmReply struct {
 	Steps array[int64] `json:"steps"` // of each output
 }
 
-// inFloat64 reports whether p has so few rows that float32 would save no time that counts.
-// Its rounding would show in a textbook example.
-func inFloat64(p *problem.Problem) bool {
-	const fewRows = 256
-	return p.Data.Len() <= fewRows
-}
+// Up to fewRows, a fit is in float64 alone. Float32 would save no time that counts,
+// and its rounding would show in a textbook example.
+const fewRows = 256
+
+func inFloat64(p *problem.Problem) bool { return p.Data.Len() <= fewRows }
 
 // fitSVM trains as LIBSVM does: it guesses nothing, and scales nothing.
 func fitSVM(ctx context.Context, c *call, r svmRequest) (svmReply, error) {
@@ -139,6 +138,7 @@ func (r svmRequest) solve(ctx context.Context, p *problem.Problem, meter *progre
 	if r.Megabytes > 0 {
 		budget = fit.CacheBudget(p, r.Megabytes)
 	}
+	budget.Threads = threadsFor(p.X)
 	budget.Once = !r.Probability
 	session, err := fit.Open(p, p.Settings.Kernel, budget)
 	if err != nil {

@@ -1,11 +1,12 @@
 """What the SVMs and kernel ridge share: a kernel's parameters, and a model in a worker."""
 
+from functools import lru_cache
 from numbers import Integral, Real
 from typing import Any, ClassVar, Literal, TypeAlias
 
 from sklearn.base import BaseEstimator
 from sklearn.utils import Tags
-from sklearn.utils._param_validation import Interval
+from sklearn.utils._param_validation import Interval, validate_parameter_constraints
 
 from ._checks import Floats
 from ._files import FilesMixin
@@ -17,6 +18,17 @@ Outcome: TypeAlias = Literal["class", "value", "ovo", "ovr", "probabilities"]
 
 MOST_DEPTH = 4
 NOT_NEGATIVE = Interval(Real, 0, None, closed="left")
+
+_PLAIN = {bool, int, float, str, type(None)}
+
+
+def _check(kind: type["KernelEstimator"], name: str, value: object) -> None:
+    constraints = {name: kind._parameter_constraints[name]}
+    validate_parameter_constraints(constraints, {name: value}, kind.__name__)
+
+
+# Checking every parameter again would take a third of the time of a small fit.
+_check_plain = lru_cache(maxsize=1024, typed=True)(_check)
 
 
 class KernelEstimator(FilesMixin, BaseEstimator):  # type: ignore[misc]
@@ -44,8 +56,12 @@ class KernelEstimator(FilesMixin, BaseEstimator):  # type: ignore[misc]
         tags.input_tags.sparse = self.kernel != "precomputed"
         return tags
 
-    def _forget_model(self) -> None:
-        """Start a fit, so that one which fails leaves no mixture of old and new."""
+    def _start_fit(self) -> None:
+        """Check the parameters, and forget any model, so that a failed fit leaves none."""
+        for name in self._parameter_constraints:
+            value = getattr(self, name)
+            check = _check_plain if type(value) in _PLAIN else _check
+            check(type(self), name, value)
         if self.__sklearn_is_fitted__():
             del self._model
 

@@ -70,8 +70,7 @@ class BaseSVM(KernelEstimator):
 
     def _fit(self, X: Rows, y: ArrayLike | None, sample_weight: ArrayLike | None) -> Reply:
         """Fit, set the attributes that every machine has, and return the worker's reply."""
-        self._validate_params()
-        self._forget_model()
+        self._start_fit()
         rows, target = self._training_rows(X, y)
         weights = _checked_weights(sample_weight, len(target))
         name = "precomputed" if callable(self.kernel) else self.kernel

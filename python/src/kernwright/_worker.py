@@ -119,7 +119,7 @@ class _Worker:
 
 
 def _start() -> "subprocess.Popen[bytes]":
-    """Start a worker that the terminal's Ctrl-C does not reach, and that opens no window."""
+    """Start a worker. It stays in our process group, so that Ctrl-Z suspends it too."""
     flags = 0
     if sys.platform == "win32":
         flags = subprocess.CREATE_NO_WINDOW
@@ -130,7 +130,6 @@ def _start() -> "subprocess.Popen[bytes]":
             stdout=subprocess.PIPE,
             bufsize=0,
             cwd=program().parent,  # so that it keeps no folder of the user's in use
-            start_new_session=True,
             creationflags=flags,
         )
     except OSError as error:

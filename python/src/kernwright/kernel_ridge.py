@@ -128,8 +128,7 @@ class KernelRidge(MultiOutputMixin, RegressorMixin, KernelEstimator):  # type: i
         -------
         self
         """
-        self._validate_params()
-        self._forget_model()
+        self._start_fit()
         self.X_fit_, y = checked_training(self, X, y, multi_output=True)
         rows, columns = self.X_fit_.shape
         if self.kernel == "precomputed" and rows != columns:
