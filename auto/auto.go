@@ -20,6 +20,7 @@ import (
 	"github.com/kernwright/kernwright/internal/learn/squares"
 	"github.com/kernwright/kernwright/internal/machine"
 	"github.com/kernwright/kernwright/internal/progress"
+	"github.com/kernwright/kernwright/internal/seq"
 	"github.com/kernwright/kernwright/kernel"
 	"github.com/kernwright/kernwright/model"
 )
@@ -116,8 +117,10 @@ type fitter struct {
 
 	targets squares.Targets
 	weights []float64 // of the rows, with a mean of 1; nil if all are equal
-	holdout squares.Holdout
-	basis   *basis // nil if the rows are too wide for a layer
+	basis   *basis    // nil if the rows are too wide for a layer
+
+	holdout     squares.Holdout
+	heldWeights []float64 // of the held rows, with a mean of 1
 }
 
 // Fit returns a model of d, with probabilities or intervals. If ctx ends first, there is no model.
@@ -177,18 +180,26 @@ func newFitter(d *data.Dataset, s Settings) (*fitter, error) {
 	if err != nil {
 		return nil, err
 	}
-	f.targets = f.targets.WithRoot(f.weights)
+	f.targets = f.targets.WithRoot(f.weights).WithBounds()
 	if f.targets.Root() {
 		f.notes.Add(diag.Notef("the target is skewed, so the kernels fit its square root; answers keep its units"))
 	}
-	f.holdout, err = squares.HoldOut(p)
+	holdout, err := squares.HoldOut(p)
 	if err != nil {
 		return nil, err
 	}
+	f.hold(holdout)
 	if !isWide(p) {
+		const tableShare = 10 // one part in so many of the memory
 		f.basis = newBasis(p, f.targets, f.holdout)
+		f.basis.tabulate(f.memory / tableShare)
 	}
 	return f, nil
+}
+
+func (f *fitter) hold(h squares.Holdout) {
+	f.holdout = h
+	f.heldWeights = squares.RelativeWeights(seq.Pick(f.problem.OwnWeights(), h.Held))
 }
 
 // fitMembers fits every kernel to a sample, which is all of a small table, and then the best of them to all rows.

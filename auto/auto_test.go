@@ -134,6 +134,39 @@ func TestManyLevelsArePlacedByTheirTargets(t *testing.T) {
 	wantRMSE(t, m, r, shops.table(2, 2000, 1), 0.4) // the shops alone have a spread of 1
 }
 
+func TestThresholdsAreSharp(t *testing.T) {
+	tariff := law{header: "a,b,junk,y", draw: func(rng *rand.Rand) string {
+		a, b := rng.Float64(), rng.Float64()
+		y := noise * rng.NormFloat64()
+		if a > 0.37 && b < 0.71 {
+			y += 2
+		}
+		return fmt.Sprintf("%v,%v,%v,%v", a, b, rng.Float64(), y)
+	}}
+	m, _ := fit(t, tariff.table(1, 450, 1), auto.Settings{})
+	for a, want := range map[float64]float64{0.355: 0, 0.385: 2} { // both within one twelfth of the range
+		p := testkit.Must(m.NewPredictor().Predict([]float64{a, 0.3, 0.5}))
+		testkit.Near(t, fmt.Sprint("the answer at ", a), p.Value, want, 2*noise)
+	}
+}
+
+func TestAnswersStayWithinTheEndsWhereTargetsPileUp(t *testing.T) {
+	shares := law{header: "a,b,y", draw: func(rng *rand.Rand) string {
+		a, b := rng.NormFloat64(), rng.NormFloat64()
+		return fmt.Sprintf("%v,%v,%v", a, b, min(max(0.5+a+b+noise*rng.NormFloat64(), 0), 1))
+	}}
+	m, r := fit(t, shares.table(1, 300, 1), auto.Settings{})
+	fresh := shares.table(2, 1000, 1)
+	wantRMSE(t, m, r, fresh, noise)
+	predictions, _, err := m.Predict(t.Context(), fresh, model.PredictOptions{})
+	testkit.Must(0, err)
+	for _, p := range predictions {
+		if p.Value < -1e-12 || p.Value > 1+1e-12 {
+			t.Fatalf("a share is predicted as %v", p.Value)
+		}
+	}
+}
+
 func TestASkewedTargetGetsItsMean(t *testing.T) {
 	// Claims are mostly 0, so the square of the mean root would be far too low.
 	chance := func(x float64) float64 { return 0.05 + 0.4*x }

@@ -73,6 +73,7 @@ type basis struct {
 	sample  []int // the rows that stand for all
 	inputs  []input
 	columns []column
+	table   []float64 // every row's inputs, if [basis.tabulate] had room
 }
 
 // An input is a feature as it is, a ramp or a wave on one, or a statistic of a category's level.
@@ -81,6 +82,8 @@ type input struct {
 	// unit has the feature, which for a statistic is that of the first level.
 	unit      projection.Unit
 	statistic *statistic
+	// gain is the share of the target's variance that a tree's splits on it explain.
+	gain float64
 }
 
 type inputKind int
@@ -145,6 +148,7 @@ func newBasis(p *problem.Problem, targets squares.Targets, h squares.Holdout) *b
 		}
 		first += len(features)
 	}
+	b.addThresholds(targets, p.OwnWeights(), h.Learning)
 	return b
 }
 
@@ -194,8 +198,27 @@ func (b *basis) values(feature int) []float64 {
 	return values
 }
 
+// tabulate computes all the rows' inputs once, if the table is short and fits in so many
+// bytes. Learning the layers then reads each row some dozens of times.
+func (b *basis) tabulate(memory int64) {
+	const bytesAnInput = 8
+	n, _ := b.x.Dims()
+	width := len(b.inputs)
+	if n > sampleRows || int64(n*width*bytesAnInput) > memory {
+		return
+	}
+	fill := b.filler()
+	b.table = make([]float64, n*width)
+	for row := range n {
+		fill(b.table[row*width:][:width], row)
+	}
+}
+
 // filler returns a function for one goroutine, which sets dst to a training row's inputs.
 func (b *basis) filler() func(dst []float64, row int) {
+	if b.table != nil {
+		return func(dst []float64, row int) { copy(dst, b.table[row*len(b.inputs):]) }
+	}
 	_, width := b.x.Dims()
 	scattered := make([]float64, width)
 	return func(dst []float64, row int) {

@@ -54,10 +54,10 @@ func (f *fitter) blend(members []*member) blend {
 func (f *fitter) errorProducts(members []*member, places []int) [][]float64 {
 	errs := make([][]float64, len(members))
 	for m, member := range members {
-		for o, y := range f.targets.Values {
+		for o, predictions := range member.held {
 			for _, i := range places {
-				row := f.holdout.Held[i]
-				errs[m] = append(errs[m], math.Sqrt(f.weight(row))*(member.held[o][i]-y[row]))
+				miss := f.targets.Miss(o, f.holdout.Held[i], predictions[i])
+				errs[m] = append(errs[m], math.Sqrt(f.heldWeights[i])*miss)
 			}
 		}
 	}

@@ -21,7 +21,7 @@ func BenchmarkDepth(b *testing.B) {
 			for depth := range 4 {
 				r := recipe{spec: fmt.Sprint("gaussian,rate=1,depth=", depth), layer: scalesLayer}
 				learned := testkit.Must(f.learn(b.Context(), r, f.meter))
-				m := testkit.Must(f.fitExactly(b.Context(), learned[0], sample))
+				m := testkit.Must(f.fitExactly(b.Context(), learned, sample))
 				b.ReportMetric(f.heldError(m.held), fmt.Sprint("rmse-depth-", depth))
 			}
 		})

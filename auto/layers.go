@@ -3,7 +3,6 @@ package auto
 import (
 	"context"
 	"math"
-	"slices"
 
 	"github.com/kernwright/kernwright/data"
 	"github.com/kernwright/kernwright/internal/engine/gram"
@@ -34,10 +33,10 @@ var recipes = []recipe{
 	{spec: "gaussian,rate=1,depth=2", layer: shapesLayer},
 }
 
-// ascent is how every layer is learned. A batch is five tiles of the Cholesky factorisation.
+// ascent is how every layer is first learned. A batch is four tiles of the Cholesky factorisation.
 var ascent = evidence.Settings{
-	Steps:      50,
-	Batch:      480,
+	Steps:      30,
+	Batch:      384,
 	Rate:       0.15,
 	MixRate:    0.03,
 	ScalePrior: 1.5,
@@ -66,7 +65,7 @@ func (f *fitter) learnKernels(ctx context.Context, meter *progress.Meter) ([]can
 	if f.basis == nil || len(f.basis.columns) == 0 {
 		return f.chooseRate(ctx, limited, meter)
 	}
-	learned := make([][]candidate, len(recipes))
+	learned := make([]candidate, len(recipes))
 	errs := make([]error, len(recipes))
 	f.host.Pool.Each(len(recipes), func(i int) {
 		learned[i], errs[i] = f.learn(limited, recipes[i], meter.Part(1/float64(len(recipes))))
@@ -78,15 +77,15 @@ func (f *fitter) learnKernels(ctx context.Context, meter *progress.Meter) ([]can
 			return nil, err
 		}
 	}
-	return slices.Concat(learned...), nil
+	return learned, nil
 }
 
-// learn follows a recipe. A dense layer starts from learned scales, which are a
-// candidate too. If ctx ends, it returns what it has reached along with the error.
-func (f *fitter) learn(ctx context.Context, r recipe, meter *progress.Meter) ([]candidate, error) {
+// learn follows a recipe, in which a dense layer starts from learned scales.
+// If ctx ends, it returns what it has reached along with the error.
+func (f *fitter) learn(ctx context.Context, r recipe, meter *progress.Meter) (candidate, error) {
 	k, err := kernel.Parse(r.spec)
 	if err != nil {
-		return nil, err
+		return candidate{}, err
 	}
 	d := evidence.Data{
 		Rows:    f.holdout.Learning,
@@ -98,32 +97,48 @@ func (f *fitter) learn(ctx context.Context, r recipe, meter *progress.Meter) ([]
 	f.normalise(&start, k)
 	mixes := r.layer == denseLayer && start.Coordinates <= mostMixed && start.Coordinates > 1
 
+	const scalesShare = 0.2 // of a dense layer's time
 	s := ascent
 	s.Kernel = k
 	s.Seed = f.seed
 	s.Progress = meter
 	if mixes {
-		s.Progress = meter.Part(0.5)
+		s.Progress = meter.Part(scalesShare)
 	}
 	fit, err := evidence.Learn(ctx, f.host, d, evidence.Fit{Layer: start, LogRidge: firstLogRidge}, s)
-	diagonal := candidate{kernel: k, layerName: r.layer, layer: &fit.Layer, ridge: fit.Ridge()}
-	if r.layer == denseLayer {
-		diagonal.layerName = scalesLayer
+	name := r.layer
+	if mixes && err == nil {
+		s.Progress = meter.PartOfRest(1)
+		fit.Layer = fit.Layer.WithMix()
+		fit, err = evidence.Learn(ctx, f.host, d, fit, f.mixing(s))
+	} else if name == denseLayer {
+		name = scalesLayer
 	}
-	if err != nil || !mixes {
-		return []candidate{diagonal}, err
-	}
-
-	const refining = 1.0 / 3 // of the first rate, as the scales are nearly right
-	s.Rate *= refining
-	s.Progress = meter.PartOfRest(1)
-	mixed, err := evidence.Learn(ctx, f.host, d, evidence.Fit{Layer: fit.Layer.WithMix(), LogRidge: fit.LogRidge}, s)
-	dense := candidate{kernel: k, layerName: denseLayer, layer: &mixed.Layer, ridge: mixed.Ridge()}
-	return []candidate{diagonal, dense}, err
+	return candidate{kernel: k, layerName: name, layer: &fit.Layer, ridge: fit.Ridge()}, err
 }
 
-// layer returns a layer that gives every column about the same spread. With shapes, each of a
-// number's steps has its own factor. Without, a skewed number is a mix of its value and its rank.
+// mixing returns the settings for a dense stage, whose many parameters need more rows than the scales did.
+func (f *fitter) mixing(s evidence.Settings) evidence.Settings {
+	const (
+		refining        = 1.0 / 3 // of the first rate, as the scales are nearly right
+		steps, batch    = 50, 480
+		leastBoundShare = 0.5 // from which the noise is too far from normal for the likelihood
+	)
+	s.Rate *= refining
+	s.Steps = steps
+	s.Batch = batch
+	if min(f.problem.Data.Len(), f.mostExactRows()) > sampleRows {
+		s.Batch *= 2 // which is cheap beside such a table's fits, in time and in memory
+	}
+	if f.targets.BoundShare() >= leastBoundShare {
+		s.Criterion = evidence.LeaveOneOut
+	}
+	return s
+}
+
+// layer returns a layer to start from. Without shapes, every column has about the same spread, and a
+// skewed number is a mix of its value and its rank. With shapes, each of a number's ramps and of a
+// category's levels has its own factor, and the inputs that the tree splits on start wider.
 func (b *basis) layer(shapes bool) evidence.Layer {
 	l := evidence.Layer{Inputs: len(b.inputs)}
 	newShape := func() int {
@@ -140,8 +155,12 @@ func (b *basis) layer(shapes bool) evidence.Layer {
 		if n := c.number; n != nil {
 			switch {
 			case shapes:
+				prominence := b.inputs[n.whole.input].prominence()
 				for _, s := range n.steps {
-					add(s.input, math.Sqrt(s.byValue*s.byRank), newShape())
+					add(s.input, prominence*math.Sqrt(s.byValue*s.byRank), newShape())
+				}
+				for _, t := range n.thresholds {
+					add(t.input, prominence*t.weight, newShape())
 				}
 			case n.skewed:
 				add(n.whole.input, n.whole.weight/2, newShape())
@@ -157,7 +176,14 @@ func (b *basis) layer(shapes bool) evidence.Layer {
 		}
 		for _, block := range c.blocks {
 			for _, in := range block {
-				add(in.input, in.weight, evidence.NoShape)
+				weight, shape := in.weight, evidence.NoShape
+				if shapes {
+					weight *= b.inputs[in.input].prominence()
+				}
+				if shapes && len(block) > 1 {
+					shape = newShape()
+				}
+				add(in.input, weight, shape)
 				l.Coordinates++
 			}
 			l.Scales = append(l.Scales, 0)

@@ -155,19 +155,12 @@ func (f *fitter) fitChosenAtoms(ctx context.Context, c candidate, atoms int) (*m
 // heldError returns the root mean square error of predictions for the held rows, over all outputs.
 func (f *fitter) heldError(predictions [][]float64) float64 {
 	var sum, total float64
-	for o, y := range f.targets.Values {
+	for o := range predictions {
 		for i, row := range f.holdout.Held {
-			miss := predictions[o][i] - y[row]
-			sum += f.weight(row) * miss * miss
-			total += f.weight(row)
+			miss := f.targets.Miss(o, row, predictions[o][i])
+			sum += f.heldWeights[i] * miss * miss
+			total += f.heldWeights[i]
 		}
 	}
 	return math.Sqrt(sum / total)
-}
-
-func (f *fitter) weight(row int) float64 {
-	if f.weights == nil {
-		return 1
-	}
-	return f.weights[row]
 }

@@ -18,6 +18,8 @@ type numberInputs struct {
 	whole weightedInput
 	// steps lie between its quantiles.
 	steps []step
+	// thresholds are steep, and lie where a tree splits it.
+	thresholds []weightedInput
 	// skewed says that the number's ranks tell another story than its values.
 	skewed bool
 }

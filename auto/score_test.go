@@ -3,7 +3,6 @@ package auto_test
 import (
 	"fmt"
 	"math/rand/v2"
-	"strings"
 	"testing"
 
 	"github.com/kernwright/kernwright/auto"
@@ -42,11 +41,23 @@ func TestAFewHeavyRowsMakeTheScoreUncertain(t *testing.T) {
 	}
 }
 
-func TestABalancedScoreWarnsOfAClassThatItLacks(t *testing.T) {
-	for rareRows, lacks := range map[int]bool{1: true, 6: false} {
-		_, r := fit(t, twoClusters(rareRows).table(1, 60, 1), auto.Settings{Balanced: true})
-		if strings.Contains(fmt.Sprint(r.Notes), "no held-out row") != lacks {
-			t.Errorf("with %d rare rows, the notes are %v", rareRows, r.Notes)
+func TestABalancedScoreCountsEveryClass(t *testing.T) {
+	// The rare class lies within another, and one or two rows cannot teach it.
+	for rareRows := 1; rareRows <= 2; rareRows++ {
+		for seed := range uint64(3) {
+			_, r := fit(t, twoClusters(rareRows).table(seed, 60, 1), auto.Settings{Balanced: true, Seed: seed})
+			if r.Score > 2.0/3+2*r.StandardError || rareRows == 1 && r.Score > 2.0/3 {
+				t.Errorf("with %d rare rows, the score is %v ± %v", rareRows, r.Score, r.StandardError)
+			}
 		}
+	}
+}
+
+func TestABalancedScoreHoldsOutAClassOfTwoRows(t *testing.T) {
+	d := twoClusters(2).table(1, 60, 1)
+	_, plain := fit(t, d, auto.Settings{})
+	_, balanced := fit(t, d, auto.Settings{Balanced: true})
+	if balanced.ScoredRows != plain.ScoredRows+1 {
+		t.Errorf("%d rows are scored, and %d without balance", balanced.ScoredRows, plain.ScoredRows)
 	}
 }

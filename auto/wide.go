@@ -24,7 +24,7 @@ func (f *fitter) chooseRate(ctx, limited context.Context, meter *progress.Meter)
 		return nil, err
 	}
 	trial := *f
-	trial.holdout = f.holdout.Within(trialRows)
+	trial.hold(f.holdout.Within(trialRows))
 	sample := trial.holdout.Sample(trialRows)
 
 	var best candidate

@@ -1,7 +1,8 @@
 // Package evidence learns the linear layer A of a kernel k(x, y) = N(Ax, Ay), and
 // the ridge that goes with it. It maximises the marginal likelihood, or evidence, of
-// a Gaussian process (Rasmussen and Williams, 2006, section 5.4) by Adam, on a fresh
-// batch of rows at each step. So its cost does not depend on the table's length.
+// a Gaussian process, or minimises its leave-one-out error (Rasmussen and Williams,
+// 2006, section 5.4). It does so by Adam, on a fresh batch of rows at each step, so
+// its cost does not depend on the table's length.
 package evidence
 
 import (
@@ -15,6 +16,7 @@ import (
 
 	"github.com/kernwright/kernwright/internal/engine/gram"
 	"github.com/kernwright/kernwright/internal/engine/linalg"
+	"github.com/kernwright/kernwright/internal/learn/krr"
 	"github.com/kernwright/kernwright/internal/progress"
 	"github.com/kernwright/kernwright/internal/seq"
 	"github.com/kernwright/kernwright/kernel"
@@ -36,6 +38,10 @@ func (d Data) weight(row int) float64 {
 		return 1
 	}
 	return d.Weights[row]
+}
+
+func (d Data) ridgeOf(row int, ridge float64) float64 {
+	return ridge / max(d.weight(row), krr.LeastWeight(ridge))
 }
 
 func (d Data) targetsOf(rows []int) [][]float64 {
@@ -66,6 +72,7 @@ func (f Fit) zero() Fit {
 // Settings control the ascent.
 type Settings struct {
 	Kernel       kernel.Kernel
+	Criterion    Criterion
 	Steps, Batch int
 	// Rate is Adam's first step in the logarithms, and MixRate in the dense stage. Both fall to 0.
 	Rate, MixRate float64
@@ -78,14 +85,13 @@ type Settings struct {
 // The ridge stays where float32 can factor a batch's matrix, and where the signal is not nothing.
 var leastLogRidge, mostLogRidge = math.Log(1e-4), math.Log(1e3)
 
-var errConstantTarget = errors.New("the targets of a batch are all 0")
+var errFlawless = errors.New("a batch has no error to learn from")
 
 // Learn climbs from a start. When ctx ends, it returns its error and the parameters reached.
 func Learn(ctx context.Context, host gram.Host, d Data, start Fit, s Settings) (Fit, error) {
 	fit := Fit{Layer: start.Layer.Clone(), LogRidge: start.LogRidge}
-	size := min(s.Batch, len(d.Rows))
-	objective := newLikelihood[float32](host, d, s.Kernel, fit.Layer, size)
-	batches := newBatches(d.Rows, size, s.Seed)
+	objective := newObjective[float32](host, d, s, fit.Layer)
+	batches := newBatches(d.Rows, objective.n, s.Seed)
 	var scales, shapes, mix, ridge adam
 	mix.shared = true
 
@@ -95,7 +101,7 @@ func Learn(ctx context.Context, host gram.Host, d Data, start Fit, s Settings) (
 		case errors.Is(err, linalg.ErrNotDefinite): // rounding has swamped the ridge
 			fit.LogRidge++
 			continue
-		case errors.Is(err, errConstantTarget):
+		case errors.Is(err, errFlawless):
 			continue
 		case err != nil:
 			return fit, err

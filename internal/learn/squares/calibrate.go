@@ -42,17 +42,22 @@ func (t Targets) Calibrate(parts *model.Parts, held []int, fits [][]float64) {
 }
 
 func (t Targets) calibrateRegressor(parts *model.Parts, held []int, fits, weights []float64) {
-	misses := floats.SubTo(make([]float64, len(held)), fits, seq.Pick(t.Values[0], held))
 	if t.root {
-		t.undoRoot(parts, fits, misses, weights)
-		for i, row := range held {
-			u := min(max(fits[i], parts.Limits.Low), parts.Limits.High)
-			root := t.Scaler.Invert(t.Values[0][row])
-			misses[i] = u + parts.Bend*u*u - parts.Target.Apply(root*root)
-		}
+		t.undoRoot(parts, fits, floats.SubTo(make([]float64, len(held)), fits, seq.Pick(t.Values[0], held)), weights)
 	}
-	for i, miss := range misses {
-		misses[i] = math.Abs(miss)
+	t.limit(parts)
+	misses := make([]float64, len(held))
+	for i, row := range held {
+		u := fits[i] + t.Means[0]
+		if parts.Limits != nil {
+			u = clamp(u, *parts.Limits)
+		}
+		y := t.Values[0][row] + t.Means[0]
+		if t.root {
+			root := t.Scaler.Invert(y)
+			y = parts.Target.Apply(root * root)
+		}
+		misses[i] = math.Abs(u + parts.Bend*u*u - y)
 	}
 	parts.Calibration = &model.Calibration{Laplace: stat.Mean(misses, weights)}
 }

@@ -28,7 +28,8 @@ type Holdout struct {
 	Group []int
 }
 
-// HoldOut takes a third of the rows, or 2,000 at most, with each class in its share.
+// HoldOut takes a third of the rows, or 2,000 at most, with each class in its share. Where
+// the classes are to be balanced, it adds a row of each that is too rare to have one by then.
 func HoldOut(p *problem.Problem) (Holdout, error) {
 	n := p.Data.Len()
 	together := p.Together()
@@ -46,14 +47,56 @@ func HoldOut(p *problem.Problem) (Holdout, error) {
 	turn := rng.Perm(n) // of each group
 	order := seq.Range(0, n)
 	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(turn[h.Group[a]], turn[h.Group[b]]) })
-	for _, group := range h.runs(order) {
-		h.add(group, fold[group[0]] == heldFolds-1 && len(h.Held)+len(group) <= mostHeldRows)
+	groups := h.runs(order)
+	held := make([]bool, len(groups))
+	heldRows := 0
+	for g, group := range groups {
+		held[g] = fold[group[0]] == heldFolds-1 && heldRows+len(group) <= mostHeldRows
+		if held[g] {
+			heldRows += len(group)
+		}
+	}
+	if p.Settings.Balanced && p.Class != nil {
+		holdEveryClass(p, groups, held)
+	}
+	for g, group := range groups {
+		h.add(group, held[g])
 	}
 	if len(h.Sizes) < 2 {
 		return h, diag.Errorf("too few distinct rows to hold a third of them out").At(p.Place())
 	}
 	rng.Shuffle(len(h.Learning), func(i, j int) { h.Learning[i], h.Learning[j] = h.Learning[j], h.Learning[i] })
 	return h, nil
+}
+
+// holdEveryClass holds a group for each class that has none, unless that
+// leaves some class no row to learn from, or doubles the most rows that are held.
+func holdEveryClass(p *problem.Problem, groups [][]int, held []bool) {
+	left := make([]int, len(p.Labels)) // each class's rows to learn from
+	for g, group := range groups {
+		if held[g] {
+			continue
+		}
+		for _, row := range group {
+			left[p.Class[row]]++
+		}
+	}
+	unheld := func(row int) bool { return left[p.Class[row]] == len(p.Groups[p.Class[row]]) }
+	room := mostHeldRows
+	for g, group := range groups {
+		if len(group) > room || !slices.ContainsFunc(group, unheld) {
+			continue
+		}
+		after := slices.Clone(left)
+		for _, row := range group {
+			after[p.Class[row]]--
+		}
+		if !slices.ContainsFunc(group, func(row int) bool { return after[p.Class[row]] == 0 }) {
+			held[g] = true
+			left = after
+			room -= len(group)
+		}
+	}
 }
 
 // Sample returns about so many rows, which end with all the held ones.
@@ -96,17 +139,15 @@ func (h *Holdout) add(group []int, held bool) {
 	}
 }
 
-// RelativeWeights returns weights with a mean of 1, or nil for none. The
-// least are raised, as a ridge divided by them would overflow a float32.
+// RelativeWeights returns weights with a mean of 1, or nil for none.
 func RelativeWeights(weights []float64) []float64 {
-	const least = 1e-15
 	if weights == nil {
 		return nil
 	}
 	mean := stat.Mean(weights, nil)
 	relative := make([]float64, len(weights))
 	for i, w := range weights {
-		relative[i] = max(w/mean, least)
+		relative[i] = w / mean
 	}
 	return relative
 }

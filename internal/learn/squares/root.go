@@ -60,7 +60,6 @@ func (t Targets) undoRoot(parts *model.Parts, outputs, misses, weights []float64
 
 	parts.Target = data.Scaler{Center: quadratic[0], Spread: quadratic[1]}
 	parts.Bend = quadratic[2] / quadratic[1]
-	const headroom = 1 // above the largest root, in its standard deviations
 	limits := model.Limits{Low: -center / spread, High: slices.Max(t.Values[0]) + headroom}
 	if vertex := -1 / (2 * parts.Bend); parts.Bend > 0 {
 		limits.Low = max(limits.Low, vertex)

@@ -26,6 +26,7 @@ type Targets struct {
 	problem    *problem.Problem
 	twoClasses bool
 	root       bool
+	bounds     []model.Limits // of each target, which may be infinite; nil until [Targets.WithBounds]
 }
 
 // NewTargets returns the targets, centred under some weights for the rows, which may be nil.
