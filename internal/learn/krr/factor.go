@@ -38,21 +38,28 @@ const (
 	doubleRounding = 2 * 0x1p-53
 )
 
-// factorise works in float32, which is twice as fast, if the ridge stands clear of its
-// rounding or float64 would not fit. A ridge below the rounding is raised to it.
-func factorise(ctx context.Context, k gram.Operator, system System, s Settings) (factor, error) {
-	n := system.len()
-	size := float64(n) * slices.Max(gram.Diagonal(system.Kernel, system.X))
-	leastRidge := system.Ridge
-	if system.Weights != nil {
-		leastRidge /= slices.Max(system.Weights)
+// size bounds the eigenvalues of K.
+func (s System) size() float64 { return float64(s.len()) * slices.Max(gram.Diagonal(s.Kernel, s.X)) }
+
+// suitsFloat32 reports whether the ridge stands clear of float32's rounding.
+func (s System) suitsFloat32() bool {
+	leastRidge := s.Ridge
+	if s.Weights != nil {
+		leastRidge /= slices.Max(s.Weights)
 	}
+	return leastRidge >= s.size()*singleRounding
+}
+
+// factorise works in float32, which is twice as fast, if that suits the system or
+// float64 would not fit. A ridge below the rounding is raised to it.
+func factorise(ctx context.Context, k gram.Operator, system System, s Settings) (factor, error) {
+	n, size := system.len(), system.size()
 	if linalg.SymmetricBytes[float64](n) > s.Memory {
 		return untilDefinite(size*singleRounding, func(floor float64) (factor, error) {
 			return factoriseAt[float32](ctx, k, system, s.Host, floor)
 		})
 	}
-	if leastRidge >= size*singleRounding {
+	if system.suitsFloat32() {
 		f, err := factoriseAt[float32](ctx, k, system, s.Host, 0)
 		if !errors.Is(err, linalg.ErrNotDefinite) {
 			return f, err
@@ -78,11 +85,13 @@ func untilDefinite[F any](rounding float64, factorise func(rounding float64) (F,
 func factoriseAt[T simd.Float](
 	ctx context.Context, k gram.Operator, system System, host gram.Host, leastRidge float64,
 ) (factor, error) {
+	const mostRidge = 0x1p120 // a float32 holds it, and beside it the kernel is nothing
 	n := system.len()
 	a := linalg.NewSymmetric[T](n)
 	err := k.Stream(ctx, gram.Points{X: system.X}, func(from, to int, block []float64) {
 		for i := from; i < to; i++ {
-			linalg.SetRow(a, i, block[(i-from)*n:][:n], max(system.Ridge/system.weight(i), leastRidge))
+			ridge := max(min(system.Ridge/system.weight(i), mostRidge), leastRidge)
+			linalg.SetRow(a, i, block[(i-from)*n:][:n], ridge)
 		}
 	})
 	if err != nil {

@@ -5,6 +5,7 @@
 // by conjugate gradients on the float64 kernel. Where the matrix fits in memory, its
 // Cholesky factor is the preconditioner, and a few iterations are enough. Otherwise
 // a Nyström approximation is, and memory grows only with the square of its rank.
+// Its many iterations then steer by float32 values, where the ridge allows.
 package krr
 
 import (
@@ -75,6 +76,20 @@ func (s System) withLeastWeight() System {
 	return s
 }
 
+// times returns the map v -> (K + ridge / weights) v. A rough one may take K's values in float32.
+func (s System) times(k gram.Operator, rough bool) linalg.Map {
+	return func(ctx context.Context, vectors [][]float64) ([][]float64, error) {
+		images, err := k.Multiply(ctx, gram.Product{At: gram.Points{X: s.X}, Vectors: vectors, Rough: rough})
+		for v, vector := range vectors {
+			images[v] = images[v][:len(vector)]
+			for i, a := range vector {
+				images[v][i] += a * s.Ridge / s.weight(i)
+			}
+		}
+		return images, err
+	}
+}
+
 // Settings say how exactly to solve, and with what.
 type Settings struct {
 	Host gram.Host
@@ -118,7 +133,6 @@ func MostDirectRows(memory int64) int {
 // reached along with the error. A residual above the tolerance is no error.
 func Solve(ctx context.Context, system System, s Settings) (*Solution, error) {
 	system = system.withLeastWeight()
-	points := gram.Points{X: system.X}
 	operator := system.operator(s.Host)
 	solution := &Solution{system: system}
 	precondition, err := solution.preconditioner(ctx, operator, s)
@@ -128,15 +142,7 @@ func Solve(ctx context.Context, system System, s Settings) (*Solution, error) {
 	s.Progress.Set(setUpShare)
 
 	cg := linalg.CG{
-		Multiply: func(ctx context.Context, vectors [][]float64) ([][]float64, error) {
-			images, err := multiply(ctx, operator, points, vectors)
-			for v, image := range images {
-				for i, a := range vectors[v] {
-					image[i] += a * system.Ridge / system.weight(i)
-				}
-			}
-			return images, err
-		},
+		Multiply:       system.times(operator, false),
 		Precondition:   precondition,
 		Tolerance:      s.Tolerance,
 		MostIterations: mostIterations,
@@ -144,7 +150,12 @@ func Solve(ctx context.Context, system System, s Settings) (*Solution, error) {
 			s.Progress.Set(setUpShare + (1-setUpShare)*math.Log(residual)/math.Log(s.Tolerance))
 		},
 	}
-	reached, err := cg.Solve(ctx, system.Targets)
+	var reached linalg.Iterate
+	if !solution.Direct && system.suitsFloat32() {
+		reached, err = cg.Refine(ctx, system.times(operator, true), system.Targets)
+	} else {
+		reached, err = cg.Solve(ctx, system.Targets)
+	}
 	solution.Coefficients = reached.X
 	solution.Residual = reached.Residual
 	solution.Iterations = reached.Iterations
@@ -176,16 +187,13 @@ func (solution *Solution) Predict(ctx context.Context, host gram.Host, x *rows.M
 // TrueResidual computes the residual afresh, since the iterations' own drifts by rounding.
 func (solution *Solution) TrueResidual(ctx context.Context, host gram.Host) (float64, error) {
 	system := solution.system
-	fitted, err := solution.Predict(ctx, host, system.X)
+	images, err := system.times(system.operator(host), false)(ctx, solution.Coefficients)
 	if err != nil {
 		return 0, err
 	}
 	var largest float64
 	for o, y := range system.Targets {
-		for i, a := range solution.Coefficients[o] {
-			fitted[o][i] += a * system.Ridge / system.weight(i)
-		}
-		largest = max(largest, floats.Distance(fitted[o], y, 2)/cmp.Or(floats.Norm(y, 2), 1))
+		largest = max(largest, floats.Distance(images[o], y, 2)/cmp.Or(floats.Norm(y, 2), 1))
 	}
 	return largest, nil
 }

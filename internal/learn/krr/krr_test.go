@@ -59,7 +59,7 @@ func TestEveryMethodAgreesWithLU(t *testing.T) {
 	specs := []string{"gaussian,rate=0.5", "l1,rate=0.3,depth=2", "linear,rate=1", "poly,rate=0.3,offset=1"}
 	for name, memory := range memories {
 		for i, spec := range specs {
-			for _, ridge := range []float64{1, 1e-5} {
+			for _, ridge := range []float64{1, 1e-5, 1e300} {
 				s := randomSystem(spec, n, []float64{1, 0.5}[i%2], ridge)
 				what := fmt.Sprint(name, ", ", spec, ", ", ridge)
 				got, err := Solve(t.Context(), s, Settings{Host: host, Memory: memory, Tolerance: 1e-9})
