@@ -93,17 +93,31 @@ func bearsOut(c *table.Column, row int) bool {
 
 // holdsSums reports whether most numbers in a row are the sums of those above.
 func (d *Dataset) holdsSums(row int) bool {
+	if !slices.ContainsFunc(d.Columns, func(c *table.Column) bool { return topsColumn(c, row) }) {
+		return false // which spares a pass over all the cells
+	}
 	numbers, sums := 0, 0
 	for _, c := range d.Columns {
 		t, isNumber := tallyAbove(c, row)
 		if isNumber {
 			numbers++
 		}
-		if isNumber && isAbout(t.own, t.sum) && t.nonzero >= fewestSummedRows && math.Abs(t.own) > t.largest {
+		if isNumber && isAbout(t.own, t.sum) && t.nonzero >= fewestSummedRows && topsColumn(c, row) {
 			sums++
 		}
 	}
 	return 2*sums > numbers
+}
+
+// topsColumn reports whether a cell is a number of greater size than any above it.
+func topsColumn(c *table.Column, row int) bool {
+	own := math.Abs(c.Store.Row(row).Value(c.Index).Number())
+	for i, v := range c.All() {
+		if i < row && math.Abs(v.Number()) >= own {
+			return false
+		}
+	}
+	return true
 }
 
 // A tally sets a cell's own number beside the numbers above it.

@@ -25,6 +25,7 @@ func (e *Encoding) applyToTable(d *dataset.Dataset) (*rows.Matrix, diag.Notes, e
 		dataset:     d,
 		inputs:      m.inputs,
 		orders:      e.dateOrders(d, m.inputs),
+		numbers:     e.numberInputs(m.inputs),
 		bodyRows:    sync.OnceValue(d.BodyRows),
 		unknownRows: make([]int, len(m.inputs)),
 		firstBlank:  -1,
@@ -46,6 +47,7 @@ type tableEncoder struct {
 	dataset  *dataset.Dataset
 	inputs   []*table.Column
 	orders   []cell.DateOrder
+	numbers  *numberInputs // nil unless all inputs are such
 	bodyRows func() int
 
 	// These pass over the empty rows that only space a sheet out.
@@ -58,6 +60,13 @@ type tableEncoder struct {
 func (t *tableEncoder) encodeRow(dst *rows.Row, i int) error {
 	e, d := t.encoding, t.dataset
 	row := d.Columns[0].Store.Row(i)
+	if t.numbers != nil {
+		if features, ok := t.numbers.encode(row); ok {
+			t.rows++
+			*dst = rows.Row{Values: append(dst.Values, features...)}
+			return nil
+		}
+	}
 	counts := len(d.Columns) == 1 || !d.IsEmptyRow(i)
 	if counts {
 		t.rows++

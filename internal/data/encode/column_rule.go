@@ -77,6 +77,9 @@ func (r *columnRule) prepare(firstFeature int, exact bool) (features int, err er
 
 func (r *columnRule) place() diag.Place { return diag.Place{Column: r.Name} }
 
+// takesNumbersAsTheyAre reports whether a number needs nothing but the rule's scaler.
+func (r *columnRule) takesNumbersAsTheyAre() bool { return r.Role == numberRole && r.exact }
+
 // encode appends the features of a cell, and reports whether it had a value that the
 // rule knows. Any order of dates but AutoDates overrides training's.
 func (r *columnRule) encode(dst *rows.Row, v cell.Value, dates cell.DateOrder) (known bool, err error) {

@@ -105,7 +105,7 @@ func (e *Encoding) Refit(d *dataset.Dataset) (*Encoding, error) {
 		if !rule.Role.isScalar() {
 			continue
 		}
-		if err := f.fitScaler(&rule, d.Columns[j]); err != nil {
+		if _, err := f.fitScaler(&rule, d.Columns[j]); err != nil {
 			return nil, err
 		}
 	}

@@ -22,6 +22,7 @@ type tableFitter struct {
 	method    method
 	weights   []float64
 	summaries map[*columnRule]summary
+	spare     []weighted // memory for one column's cells
 
 	// These list columns by name.
 	identifiers, constants, withMissing, withWild []string
@@ -81,10 +82,10 @@ func (f *tableFitter) fit(rule *columnRule, c *table.Column, guess columnGuess) 
 	if rule.Role == dateRole {
 		rule.Dates = f.dataset.DateOrder(c)
 	}
-	if err := f.fitScaler(rule, c); err != nil {
+	present, err := f.fitScaler(rule, c)
+	if err != nil {
 		return err
 	}
-	present := presentRows(c)
 	if present < c.Len() {
 		f.withMissing = append(f.withMissing, rule.Name)
 		if f.method.auto {
@@ -118,16 +119,6 @@ func (f *tableFitter) fitLevels(rule *columnRule, c *table.Column) error {
 			rule.Name, quote.Text(a), quote.Text(b)).At(f.dataset.FilePlace()))
 	}
 	return nil
-}
-
-func presentRows(c *table.Column) int {
-	present := 0
-	for _, v := range c.All() {
-		if !v.Parsed().IsMissing() {
-			present++
-		}
-	}
-	return present
 }
 
 // knownShare estimates the share of new rows that will have one of the levels, as
@@ -166,18 +157,23 @@ func nearlyEqual(levels []string) (a, b string, found bool) {
 	return "", "", false
 }
 
-// fitScaler sets a rule's scaler and fill value.
-func (f *tableFitter) fitScaler(rule *columnRule, c *table.Column) error {
-	cells := make([]weighted, 0, c.Len())
+// fitScaler sets a rule's scaler and fill value, and counts the cells that are not missing.
+func (f *tableFitter) fitScaler(rule *columnRule, c *table.Column) (present int, err error) {
+	cells := slices.Grow(f.spare[:0], c.Len())
+	f.spare = cells
 	for i, v := range c.All() {
-		v = v.Parsed()
-		if f.method.release1 {
-			v = c.Raw(v)
+		x, ok := v.Number(), v.IsNumber()
+		if !ok || !rule.takesNumbersAsTheyAre() {
+			v = v.Parsed()
+			if f.method.release1 {
+				v = c.Raw(v)
+			}
+			x, ok = rule.scalar(v, rule.Dates)
 		}
-		if x, ok := rule.scalar(v, rule.Dates); ok {
+		if ok {
 			cells = append(cells, weighted{value: x, weight: weightOf(f.weights, i)})
 		} else if !v.IsMissing() {
-			return diag.Locate(rule.errUnreadableInTraining(v), f.dataset.Place(i))
+			return 0, diag.Locate(rule.errUnreadableInTraining(v), f.dataset.Place(i))
 		}
 	}
 	s := f.method.summarise(cells)
@@ -187,7 +183,7 @@ func (f *tableFitter) fitScaler(rule *columnRule, c *table.Column) error {
 	if s.hasWild {
 		f.withWild = append(f.withWild, rule.Name)
 	}
-	return nil
+	return len(cells), nil
 }
 
 func (r *columnRule) errUnreadableInTraining(v cell.Value) error {

@@ -102,6 +102,9 @@ func isConstant(c *table.Column, counts cell.TypeCounts, sample []cell.Value) bo
 	var s summary
 	for _, v := range c.All() {
 		s.add(v.Number(), 1)
+		if s.surelyVaries() {
+			return false
+		}
 	}
 	return s.constant()
 }

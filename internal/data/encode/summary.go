@@ -74,12 +74,20 @@ func (s summary) constant() bool {
 	return s.high-s.low <= roundingError*math.Abs(s.high) || isFloat32Of(s.low, s.high) || isFloat32Of(s.high, s.low)
 }
 
+// surelyVaries reports whether no further numbers could make the summary constant.
+func (s summary) surelyVaries() bool {
+	const beyondFloat32 = 1e-6 // relative
+	return s.high-s.low > max(beyondFloat32*math.Abs(s.high), 2*largestRoundedZero)
+}
+
+const largestRoundedZero = 1e-12
+
 // isRoundedZero reports whether x is what is left when nearly equal numbers are subtracted.
 // That is tiny and has few significant bits, while a measurement in tiny units has many.
 func isRoundedZero(x float64) bool {
-	const largest, bits = 1e-12, 8
+	const bits = 8
 	fraction, _ := math.Frexp(x)
-	return math.Abs(x) < largest && math.Mod(math.Ldexp(fraction, bits), 1) == 0
+	return math.Abs(x) < largestRoundedZero && math.Mod(math.Ldexp(fraction, bits), 1) == 0
 }
 
 func isFloat32Of(rounded, x float64) bool { return rounded == float64(float32(x)) }

@@ -94,7 +94,11 @@ func (c *Column) All() iter.Seq2[int, cell.Value] {
 			b := &store.blocks[i]
 			first := store.ends[i] - b.rows
 			for row, stored := range b.column(c.Index) {
-				if !yield(first+row, store.valueOf(b, stored)) {
+				v := cell.Number(stored)
+				if !store.isPlain(stored) { // which spares most cells a call
+					v = store.valueOf(b, stored)
+				}
+				if !yield(first+row, v) {
 					return
 				}
 			}
@@ -134,11 +138,7 @@ func (c *Column) CountTypes() cell.TypeCounts { return cell.CountTypes(c.All()) 
 func (c *Column) Numbers() []float64 {
 	numbers := make([]float64, c.Len())
 	for i, v := range c.All() {
-		if x := v.Parsed(); x.IsNumber() {
-			numbers[i] = x.Number()
-		} else {
-			numbers[i] = math.NaN()
-		}
+		numbers[i] = numberOrNaN(v.Parsed())
 	}
 	return numbers
 }

@@ -56,6 +56,9 @@ func (s *Store) Select(rows []int) *Store {
 	return selected
 }
 
+// isPlain reports whether a cell is stored as the number that it means.
+func (s *Store) isPlain(stored float64) bool { return !math.IsNaN(stored) && s.Missing == nil }
+
 // valueOf returns what a cell of one of the blocks means.
 func (s *Store) valueOf(b *Block, stored float64) cell.Value {
 	v := cell.Number(stored)
@@ -85,6 +88,25 @@ func (r Row) stored(j int) float64 { return r.block.cells[j*r.block.stride+r.ind
 
 // Value returns the cell in column j.
 func (r Row) Value(j int) cell.Value { return r.store.valueOf(r.block, r.stored(j)) }
+
+// AppendNumbers appends the cells in some columns, with NaN for any that is no number.
+func (r Row) AppendNumbers(numbers []float64, columns []int) []float64 {
+	for _, j := range columns {
+		x := r.stored(j)
+		if !r.store.isPlain(x) {
+			x = numberOrNaN(r.Value(j))
+		}
+		numbers = append(numbers, x)
+	}
+	return numbers
+}
+
+func numberOrNaN(v cell.Value) float64 {
+	if v.IsNumber() {
+		return v.Number()
+	}
+	return math.NaN()
+}
 
 // IsQuotedNumber reports whether the cell in column j is a number that was kept as written, in quotes.
 func (r Row) IsQuotedNumber(j int) bool { return r.block.isQuotedNumber(r.stored(j)) }
