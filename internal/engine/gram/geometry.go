@@ -3,6 +3,9 @@ package gram
 import (
 	"math"
 
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/kernwright/kernwright/internal/engine/par"
 	"github.com/kernwright/kernwright/internal/engine/rows"
 	"github.com/kernwright/kernwright/internal/engine/simd"
 	"github.com/kernwright/kernwright/internal/seq"
@@ -30,6 +33,10 @@ type geometry struct {
 
 // measure examines the rows x under a kernel whose rate is set.
 func measure(isa simd.ISA, k kernel.Kernel, x *rows.Matrix) *geometry {
+	return Host{ISA: isa}.measure(k, x)
+}
+
+func (h Host) measure(k kernel.Kernel, x *rows.Matrix) *geometry {
 	const sampled = 512
 	n, columns := x.Dims()
 	var sample []rows.Row
@@ -37,7 +44,7 @@ func measure(isa simd.ISA, k kernel.Kernel, x *rows.Matrix) *geometry {
 		sample = append(sample, x.Row(i))
 	}
 
-	g := &geometry{isa: isa, kernel: k, x: x, dense: denseColumns{count: columns}, scale: coordinateScale(k)}
+	g := &geometry{isa: h.ISA, kernel: k, x: x, dense: denseColumns{count: columns}, scale: coordinateScale(k)}
 	if x.Sparse() {
 		g.dense = filledColumns(sample)
 	}
@@ -46,10 +53,10 @@ func measure(isa simd.ISA, k kernel.Kernel, x *rows.Matrix) *geometry {
 		g.centreOn(sample)
 	}
 	if g.latticeWouldPay() {
-		g.tryLattice(guessLattice(sample, g.centre))
+		g.tryLattice(h.pool(), guessLattice(sample, g.centre))
 	}
 	if g.lattice == nil {
-		g.findRadius()
+		g.radius, g.farthest = longestRow(h.pool(), x, g.length)
 	}
 	return g
 }
@@ -66,6 +73,10 @@ func coordinateScale(k kernel.Kernel) float64 {
 func (g *geometry) centreOn(sample []rows.Row) {
 	share := 1 / float64(len(sample))
 	for _, row := range sample {
+		if !g.x.Sparse() {
+			floats.AddScaled(g.centre, share, row.Values)
+			continue
+		}
 		for j, v := range row.All() {
 			if at, ok := g.dense.find(j); ok {
 				g.centre[at] += v * share
@@ -74,13 +85,30 @@ func (g *geometry) centreOn(sample []rows.Row) {
 	}
 }
 
-func (g *geometry) findRadius() {
-	n, _ := g.x.Dims()
-	for i := range n {
-		if length := g.length(g.x.Row(i)); length > g.radius {
-			g.radius, g.farthest = length, i
+// longestRow returns the greatest length of x's rows, and the first row that has it.
+func longestRow(pool *par.Pool, x *rows.Matrix, length func(rows.Row) float64) (longest float64, row int) {
+	type result struct {
+		length float64
+		row    int
+	}
+	tasks := passTasks(x)
+	results := make([]result, tasks.count())
+	pool.Each(len(results), func(task int) {
+		var best result
+		from, to := tasks.bounds(task)
+		for i := from; i < to && !math.IsInf(best.length, 1); i++ {
+			if l := length(x.Row(i)); l > best.length {
+				best = result{length: l, row: i}
+			}
+		}
+		results[task] = best
+	})
+	for _, r := range results {
+		if r.length > longest {
+			longest, row = r.length, r.row
 		}
 	}
+	return longest, row
 }
 
 // length returns the squared or L1 length of a row's float32 coordinates.

@@ -26,7 +26,7 @@ func NewHost(threads int) (Host, error) {
 // Operator returns the kernel matrix of a map and some atoms.
 func (h Host) Operator(m Map, atoms Points) Operator {
 	o := &hostOperator{isa: h.ISA, mapping: m, atoms: atoms}
-	o.geometry = measure(h.ISA, m.base(), atoms.X)
+	o.geometry = h.measure(m.base(), atoms.X)
 	o.sweep = newSweep(h.pool(), o.geometry.doubleFor(m), atoms)
 	o.rough = sync.OnceValue(o.newRoughSweep)
 	o.panels = sync.OnceValue(func() []panel[float64] { return o.arithmetic.packAll(o.pool, atoms) })

@@ -20,7 +20,8 @@ type hostEvaluator[T simd.Float] struct {
 	// runs[b] lists the weights on batch b of the atoms.
 	runs [][]weightRun
 
-	queries func() *queries[T]
+	load    sync.Once
+	loaded  *queries[T]
 	panels  func() []panel[T]
 	buffers par.FreeList[evaluation[T]]
 }
@@ -44,7 +45,6 @@ func newHostEvaluator[T simd.Float](a *arithmetic[T], atoms Points, outputs []Ou
 		atoms:      atoms,
 		outputs:    outputs,
 		runs:       runsByBatch(outputs, chunks{total: atoms.Len(), size: a.batch()}),
-		queries:    sync.OnceValue(func() *queries[T] { return a.loadAll(par.New(1), atoms) }),
 		panels:     sync.OnceValue(func() []panel[T] { return a.packAll(par.New(1), atoms) }),
 	}
 }
@@ -67,13 +67,19 @@ func runsByBatch(outputs []Output, batches chunks) [][]weightRun {
 	return runs
 }
 
+// queries returns the atoms as queries. The first call loads them, on the host's threads.
+func (e *hostEvaluator[T]) queries(h Host) *queries[T] {
+	e.load.Do(func() { e.loaded = e.arithmetic.loadAll(h.pool(), e.atoms) })
+	return e.loaded
+}
+
 func (e *hostEvaluator[T]) BatchRows() int {
 	const mostSums = 1 << 18
 	return min(e.arithmetic.panelRows(), simd.Pad(1+mostSums/(1+len(e.outputs))))
 }
 
 func (e *hostEvaluator[T]) Evaluate(ctx context.Context, x *rows.Matrix, batch []int, emit func(int, []float64)) {
-	e.evaluate(ctx, x, batch, e.queries(), emit)
+	e.evaluate(ctx, x, batch, e.queries(Host{}), emit)
 }
 
 // evaluate is Evaluate with the atoms as queries. If those are nil, it loads a batch at a time.

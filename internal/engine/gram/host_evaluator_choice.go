@@ -12,9 +12,9 @@ import (
 
 // Evaluator returns the fastest arithmetic that agrees with float64 to 1e-4 of the
 // outputs' size, and to a tenth of their tolerance. The host's threads serve only to
-// choose it. A host without a pool prepares for one row at a time, and starts no goroutine.
+// prepare it. A host without a pool prepares for one row at a time, and starts no goroutine.
 func (h Host) Evaluator(e Expansion) Evaluator {
-	g := measure(h.ISA, e.Map.base(), e.Atoms.X)
+	g := h.measure(e.Map.base(), e.Atoms.X)
 	if !e.Map.isKernel() {
 		return newHostEvaluator(g.doubleFor(e.Map), e.Atoms, e.Outputs)
 	}
@@ -56,7 +56,7 @@ func (h Host) accurate(e *hostEvaluator[float32], g *geometry, tolerance float64
 		func() {
 			var loaded *queries[float32]
 			if h.Pool != nil { // batches will need them anyway
-				loaded = e.queries()
+				loaded = e.queries(h)
 			}
 			fast = newHostEvaluator(e.arithmetic, e.atoms, outputs).atAtoms(atoms, loaded)
 		},

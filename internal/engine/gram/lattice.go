@@ -3,6 +3,7 @@ package gram
 import (
 	"math"
 
+	"github.com/kernwright/kernwright/internal/engine/par"
 	"github.com/kernwright/kernwright/internal/engine/rows"
 	"github.com/kernwright/kernwright/internal/engine/simd"
 	"github.com/kernwright/kernwright/kernel"
@@ -28,14 +29,7 @@ const (
 // near the centre, or nil. The other rows may not be on it.
 func guessLattice(sample []rows.Row, centre []float64) *lattice {
 	first := sample[0].Values
-	least, most := math.Inf(1), 0.0 // of the differences from the first row
-	for _, row := range sample[1:] {
-		for k, v := range row.Values {
-			if d := math.Abs(v - first[k]); d > 0 {
-				least, most = min(least, d), max(most, d)
-			}
-		}
-	}
+	least, most := differenceRange(first, sample[1:])
 	fewSteps := most > 0 && most/least <= 2*simd.MaxPaired
 	if !fewSteps {
 		return nil
@@ -45,6 +39,20 @@ func guessLattice(sample []rows.Row, centre []float64) *lattice {
 		l.origin[k] = first[k] + l.step*math.Round((c-first[k])/l.step)
 	}
 	return l
+}
+
+// differenceRange returns the least and the greatest size of the rows' differences from the first,
+// other than 0. It compares their bits, which needs no branch: less 1, those of 0 are the greatest.
+func differenceRange(first []float64, others []rows.Row) (least, most float64) {
+	var belowLeast, mostBits uint64 = math.MaxUint64, 0
+	for _, row := range others {
+		for k, v := range row.Values[:len(first)] {
+			bits := math.Float64bits(math.Abs(v - first[k]))
+			belowLeast = min(belowLeast, bits-1)
+			mostBits = max(mostBits, bits)
+		}
+	}
+	return math.Float64frombits(belowLeast + 1), math.Float64frombits(mostBits)
 }
 
 // width is the number of elements that a row takes.
@@ -126,21 +134,19 @@ func (g *geometry) latticeWouldPay() bool {
 }
 
 // tryLattice adopts a lattice, which may be nil, if all the rows are on it.
-func (g *geometry) tryLattice(l *lattice) {
+func (g *geometry) tryLattice(pool *par.Pool, l *lattice) {
 	if l == nil {
 		return
 	}
-	var longest float64
-	var farthest int
-	n, _ := g.x.Dims()
-	for i := range n {
-		squares, on := l.snap(nil, g.x.Row(i))
+	longest, farthest := longestRow(pool, g.x, func(row rows.Row) float64 {
+		squares, on := l.snap(nil, row)
 		if !on {
-			return
+			return math.Inf(1)
 		}
-		if squares > longest {
-			longest, farthest = squares, i
-		}
+		return squares
+	})
+	if math.IsInf(longest, 1) {
+		return
 	}
 	unit := l.step * g.scale
 	g.lattice = l

@@ -89,7 +89,7 @@ type Network[T simd.Float] struct {
 	factor         T   // exp(sharpness)
 	sources, terms []T // for simd.Pairwise
 	groupWeights   []T // each group's weights, by output and then by unit
-	pulls []T // for [Network.RowGradient]
+	pulls          []T // for [Network.RowGradient]
 
 	blocks []*networkBlock[T]
 	groups []groupSums[T]

@@ -143,11 +143,7 @@ type convertedRows[T simd.Float] struct {
 func (a *arithmetic[T]) convertAll(pool *par.Pool, x *rows.Matrix, memory []T) *convertedRows[T] {
 	n, _ := x.Dims()
 	c := &convertedRows[T]{columns: a.columns, values: memory[:n*a.columns], terms: memory[n*a.columns:]}
-	eachRange(pool, n, a.columns, func(from, to int) {
-		for i := from; i < to; i++ {
-			c.terms[i] = a.convert(c.values[i*c.columns:][:c.columns], x.Row(i))
-		}
-	})
+	eachRow(pool, x, func(i int, row rows.Row) { c.terms[i] = a.convert(c.values[i*c.columns:][:c.columns], row) })
 	return c
 }
 

@@ -107,11 +107,7 @@ func (a *arithmetic[T]) loadAll(pool *par.Pool, points Points) *queries[T] {
 	for j := range points.Len() {
 		a.extend(q, points.X.Row(j))
 	}
-	eachRange(pool, points.Len(), a.columns, func(from, to int) {
-		for j := from; j < to; j++ {
-			a.set(q, j, points.X.Row(j))
-		}
-	})
+	eachRow(pool, points.X, func(j int, row rows.Row) { a.set(q, j, row) })
 	addOffsets(q.terms, points.offsets(0, points.Len()))
 	return q
 }

@@ -4,6 +4,7 @@ import (
 	"unsafe"
 
 	"github.com/kernwright/kernwright/internal/engine/par"
+	"github.com/kernwright/kernwright/internal/engine/rows"
 	"github.com/kernwright/kernwright/internal/engine/simd"
 )
 
@@ -16,11 +17,28 @@ func (c chunks) bounds(chunk int) (from, to int) {
 	return chunk * c.size, min((chunk+1)*c.size, c.total)
 }
 
-// eachRange shares out one pass over n rows of so many columns.
-func eachRange(pool *par.Pool, n, columns int, visit func(from, to int)) {
-	const elementsInTask = 1 << 19 // enough for threads seldom to meet in a fresh huge page
-	tasks := chunks{total: n, size: 1 + elementsInTask/(columns+1)}
-	pool.Each(tasks.count(), func(task int) { visit(tasks.bounds(task)) })
+// passTasks cuts the rows of x into the tasks of one pass over them.
+func passTasks(x *rows.Matrix) chunks {
+	const (
+		tasks = 16
+		// A task is worth a thread, and at best so long that threads seldom meet in a fresh huge page.
+		fewestEntries, mostEntries = 1 << 15, 1 << 19
+	)
+	n, _ := x.Dims()
+	entries := rows.Entries(x)
+	inTask := min(max(entries/tasks, fewestEntries), mostEntries)
+	return chunks{total: n, size: 1 + inTask/(1+entries/max(n, 1))}
+}
+
+// eachRow calls visit with each row of x, from any thread.
+func eachRow(pool *par.Pool, x *rows.Matrix, visit func(i int, row rows.Row)) {
+	tasks := passTasks(x)
+	pool.Each(tasks.count(), func(task int) {
+		from, to := tasks.bounds(task)
+		for i := from; i < to; i++ {
+			visit(i, x.Row(i))
+		}
+	})
 }
 
 func roundUp(n, multiple int) int { return (n + multiple - 1) / multiple * multiple }

@@ -10,7 +10,7 @@ const (
 	// a few rows in the first-level cache, and the rounding error of long sums small.
 	dotBlock = 1024
 	// sourceElements is as much of the sources as stays in the second-level cache.
-	sourceElements = 1 << 16
+	sourceElements = 1 << 15
 	// dotGroup is the number of sources that a dotsFunc in grouped takes at a time.
 	dotGroup = 3
 )
