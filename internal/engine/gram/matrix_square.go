@@ -82,31 +82,51 @@ func (m *cachedMatrix[T]) computeMissing(ctx context.Context, dst []T, stride in
 	bands := chunks{total: len(q.missing), size: s.queriesAtOnce()}
 	// Narrow panels give each thread a share of even a small square.
 	panels := chunks{total: len(q.missing), size: a.panelRows() / 2}
+	if a.whole {
+		panels.size = simd.Strip
+	}
 	for band := range bands.count() {
 		top, bottom := bands.bounds(band)
 		a.reset(&q.queries, bottom-top)
 		for _, row := range q.missingMembers[top:bottom] {
 			s.addQuery(&q.queries, row)
 		}
-		batches := chunks{total: bottom - top, size: a.batch()}
-		err := s.each(ctx, panels.count(), func(w *scratch[T], p int) {
-			left, right := panels.bounds(p)
-			s.pack(&w.panel, q.missingMembers[left:right])
-			lanes := w.panel.lanes()
-			w.block = resize(w.block, batches.size*lanes)
-			for batch := range batches.count() {
-				from, to := batches.bounds(batch)
-				a.block(w.block, &w.panel, &q.queries, from, to)
-				for j, row := range q.missing[top+from : top+to] {
-					q.scatter(dst[row*stride:], w.block[j*lanes:], left, right)
-				}
-			}
+		err := s.each(ctx, panels.count(), func(w *scratch[T], task int) {
+			left, right := panels.bounds(panels.count() - 1 - task) // the longest first
+			m.computePanel(w, dst, stride, left, right, top, bottom)
 		})
 		if err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// computePanel fills in the values of the missing rows from left up to right against those from top
+// up to bottom, which are the queries. For whole rows it stops at the diagonal, and mirrors its values.
+func (m *cachedMatrix[T]) computePanel(w *scratch[T], dst []T, stride, left, right, top, bottom int) {
+	a, q := m.store.arithmetic, &m.square
+	if a.whole {
+		bottom = min(bottom, right)
+	}
+	if bottom <= top {
+		return
+	}
+	m.store.pack(&w.panel, q.missingMembers[left:right])
+	lanes := w.panel.lanes()
+	w.block = resize(w.block, a.batch()*lanes)
+	for from := top; from < bottom; from += a.batch() {
+		to := min(from+a.batch(), bottom)
+		a.block(w.block, &w.panel, &q.queries, from-top, to-top)
+		for j, row := range q.missing[from:to] {
+			q.scatter(dst[row*stride:], w.block[j*lanes:], left, right)
+		}
+		if a.whole {
+			for lane, row := range q.missing[left:right] {
+				spread(dst[row*stride:], q.missing[from:to], w.block[lane:], lanes)
+			}
+		}
+	}
 }
 
 // scatter puts in a row of the square its values against the missing rows from up to to.
