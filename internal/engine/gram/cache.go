@@ -121,19 +121,25 @@ func (c *cache) memory() [][]byte {
 	return c.slabs
 }
 
-// find pins and returns a column's entry, or returns nil if there is none ready.
-func (c *cache) find(index *cacheIndex, column int) *entry {
+// find sets each element of dst to the entry with its key, and pins that, or else to nil if none is
+// ready. Each step misses the processor's cache, so they go in loops whose misses can overlap.
+func (c *cache) find(dst []*entry, key func(at int) (index *cacheIndex, column int)) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	e := index.entries[column]
-	if e == nil || !e.ready {
-		return nil
+	for at := range dst {
+		index, column := key(at)
+		dst[at] = index.entries[column]
 	}
-	if e.pins == 0 {
-		e.unlink()
+	for at, e := range dst {
+		if e == nil || !e.ready {
+			dst[at] = nil
+			continue
+		}
+		if e.pins == 0 {
+			e.unlink()
+		}
+		e.pins++
 	}
-	e.pins++
-	return e
 }
 
 // create returns a pinned entry for the caller to fill. It returns nil if there

@@ -79,6 +79,23 @@ func TestRowsOffTheLattice(t *testing.T) {
 	}
 }
 
+func TestWideRowsAreSnappedInRuns(t *testing.T) {
+	const columns = 600
+	l := &lattice{origin: make([]float64, columns), step: 0.5}
+	l.origin[300] = 1
+	want := make([]int16, columns)
+	want[3], want[300], want[520] = 4, -2, -6
+	sparse := rows.Row{Index: []int32{3, 520}, Values: []float64{2, -3}}
+	short := rows.Row{Values: make([]float64, 521)}
+	short.Values[3], short.Values[520] = 2, -3
+	for _, row := range []rows.Row{sparse, short} {
+		got := slices.Repeat([]int16{9}, columns)
+		if squares, on := l.snap(got, row); !on || squares != 56 || !slices.Equal(got, want) {
+			t.Errorf("got %v, with the squares %v; on is %v", got, squares, on)
+		}
+	}
+}
+
 func TestPixelsAreTrainedAndEvaluatedOnTheirLattice(t *testing.T) {
 	isa := pairedISA(t)
 	k := testkit.Kernel("gaussian,rate=0.02")

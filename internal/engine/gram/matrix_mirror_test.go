@@ -65,3 +65,19 @@ func TestColumnsThatComeBackFillNothing(t *testing.T) {
 		t.Error("all the columns were computed")
 	}
 }
+
+// Rows this long, if they are not converted, come in several bands of queries.
+func TestASquareOfWholeRowsIsMirroredAcrossBands(t *testing.T) {
+	const n, columns = 75, 6000
+	x := testkit.Matrix(testkit.Rand(8), n, columns, 1)
+	g := measured(testKernel, x)
+	s := newStore(g, g.single(), [][]int{seq.Range(0, n)}, newCache(0, false, nil), par.New(2))
+	if s.queriesAtOnce() >= n {
+		t.Fatal("there is one band")
+	}
+	got := make([]float32, n*n)
+	testkit.Must(0, s.open(0).Square(t.Context(), got, n, seq.Range(0, n)))
+	for at, want := range slices.Concat(testkit.Gram(testKernel, x)...) {
+		testkit.Near(t, "a kernel value", float64(got[at]), want, g.rounding())
+	}
+}

@@ -90,11 +90,11 @@ func (p *partProduct[T]) prepare(m *cachedMatrix[T], over part[T], columns []int
 	p.cached = resize(p.cached, len(columns))
 	p.entries = resize(p.entries, len(columns))
 	clear(p.entries)
-	for j, column := range columns {
-		if caching {
-			p.entries[j] = s.cache.find(over.indexFor(column), m.members[column])
-		}
-		p.cached[j] = p.entries[j] != nil
+	if caching {
+		s.cache.find(p.entries, func(j int) (*cacheIndex, int) { return over.indexFor(columns[j]), m.members[columns[j]] })
+	}
+	for j, e := range p.entries {
+		p.cached[j] = e != nil
 	}
 
 	pages := p.segment.chunks().count()

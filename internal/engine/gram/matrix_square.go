@@ -38,15 +38,16 @@ func (m *cachedMatrix[T]) pinColumns(set []int) {
 	q.cached = q.cached[:0]
 	q.missing = q.missing[:0]
 	q.missingMembers = q.missingMembers[:0]
+	parts := len(m.parts)
+	if s.picking {
+		q.entries = resize(q.entries, len(set)*parts)
+		s.cache.find(q.entries, func(at int) (*cacheIndex, int) {
+			column := set[at/parts]
+			return m.parts[at%parts].indexFor(column), m.members[column]
+		})
+	}
 	for a, i := range set {
-		cached := false
-		if s.picking {
-			for _, p := range m.parts {
-				q.entries = append(q.entries, s.cache.find(p.indexFor(i), m.members[i]))
-			}
-			cached = !slices.Contains(q.entries[a*len(m.parts):], nil)
-		}
-		if cached {
+		if s.picking && !slices.Contains(q.entries[a*parts:][:parts], nil) {
 			q.cached = append(q.cached, a)
 		} else {
 			q.missing = append(q.missing, a)

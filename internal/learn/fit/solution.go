@@ -143,7 +143,7 @@ func (s *Solution) expansion() model.Expansion {
 	for i, row := range t.rows {
 		packed.Atoms[i] = atomOf[row]
 	}
-	return model.Expansion{Kernel: s.kernel, Atoms: p.Atoms(s.atomRows), Packed: packed}
+	return model.Expansion{Kernel: s.kernel, Atoms: p.Atoms(s.atomRows, s.threads), Packed: packed}
 }
 
 func (s *Solution) training() model.Training {
