@@ -99,7 +99,7 @@ func (f *fitter) system(rows []int) krr.System {
 		Ridge:   f.settings.Ridge,
 	}
 	if f.problem.Precomputed != nil {
-		s.Atoms = f.problem.Atoms(rows, f.settings.Threads)
+		s.Atoms = f.problem.Atoms(rows)
 	}
 	if f.weights != nil {
 		s.Weights = seq.Pick(f.weights, rows)

@@ -35,7 +35,9 @@ func TestAwkwardWideRows(t *testing.T) {
 		"mixed scales": {"gaussian,rate=0.5", func(_, j int, v float64) float64 {
 			return 30 * v * math.Pow(0.5, float64(j%40)) / float64(1+j/40)
 		}},
-		"far counts": {"gaussian,rate=1e-6", func(_, _ int, v float64) float64 { return 1e9 + math.Round(40*math.Tanh(25*v)) }},
+		"far counts": {"gaussian,rate=1e-6", func(_, _ int, v float64) float64 {
+			return 1e9 + math.Round(40*math.Tanh(25*v))
+		}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			values := slices.Concat(testkit.Rows(plain)...)

@@ -52,7 +52,8 @@ func checkGram[T simd.Float](t *testing.T, a *arithmetic[T], k kernel.Kernel, x 
 func TestTheLongestRowIsTheFirstOnAnyThreads(t *testing.T) {
 	const n, columns = 3000, 50 // for several tasks
 	values := make([]float64, n*columns)
-	values[10*columns], values[1500*columns], values[2900*columns] = 1, 2, 2
+	values[10*columns] = 1
+	values[1500*columns], values[2900*columns] = 2, 2
 	first := func(row rows.Row) float64 { return row.Values[0] }
 	if longest, row := longestRow(par.New(3), rows.Dense(n, columns, values), first); longest != 2 || row != 1500 {
 		t.Errorf("row %d has the length %v", row, longest)

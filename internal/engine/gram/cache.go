@@ -101,15 +101,15 @@ func (c *cache) allocate(bytes int64) []byte {
 // touchFresh has the system supply the pages that new entries have reached. A product's
 // threads would all meet each huge page at once, and each would clear a copy of it.
 func (c *cache) touchFresh(pool *par.Pool) {
-	const unitsInPiece = hugePageBytes / pageUnit
+	const hugeUnits = hugePageBytes / pageUnit
 	c.mu.Lock()
 	first, slabs := c.touched, c.slabs
-	c.touched = page(roundUp(int(c.reached), unitsInPiece))
-	pieces := int(c.touched-first) / unitsInPiece
+	c.touched = page(roundUp(int(c.reached), hugeUnits))
+	hugePages := int(c.touched-first) / hugeUnits
 	c.mu.Unlock()
 
-	pool.Each(pieces, func(piece int) {
-		rest := pageMemory(slabs, first+page(piece*unitsInPiece))
+	pool.Each(hugePages, func(huge int) {
+		rest := pageMemory(slabs, first+page(huge*hugeUnits))
 		populate(rest[:min(hugePageBytes, len(rest))])
 	})
 }

@@ -84,7 +84,8 @@ func TestWideRowsAreSnappedInRuns(t *testing.T) {
 	l := &lattice{origin: make([]float64, columns), step: 0.5}
 	l.origin[300] = 1
 	want := make([]int16, columns)
-	want[3], want[300], want[520] = 4, -2, -6
+	want[300] = -2
+	want[3], want[520] = 4, -6
 	sparse := rows.Row{Index: []int32{3, 520}, Values: []float64{2, -3}}
 	short := rows.Row{Values: make([]float64, 521)}
 	short.Values[3], short.Values[520] = 2, -3

@@ -125,7 +125,8 @@ func (p *partProduct[T]) mirroredBlock(w *scratch[T], chunk, from, to int) {
 func (p *partProduct[T]) readKnown(v *mirror[T], chunk int, columns []int, stride int) {
 	m, g := p.matrix, p.segment
 	m.findPlaces(&v.places, columns)
-	v.known, v.unknown, v.members = v.known[:0], v.unknown[:0], v.members[:0]
+	v.known, v.unknown = v.known[:0], v.unknown[:0]
+	v.members = v.members[:0]
 	v.read = resize(v.read, g.panelRows*stride)
 
 	p.store.cache.eviction.RLock()

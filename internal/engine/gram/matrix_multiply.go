@@ -91,7 +91,9 @@ func (p *partProduct[T]) prepare(m *cachedMatrix[T], over part[T], columns []int
 	p.entries = resize(p.entries, len(columns))
 	clear(p.entries)
 	if caching {
-		s.cache.find(p.entries, func(j int) (*cacheIndex, int) { return over.indexFor(columns[j]), m.members[columns[j]] })
+		s.cache.find(p.entries, func(j int) (*cacheIndex, int) {
+			return over.indexFor(columns[j]), m.members[columns[j]]
+		})
 	}
 	for j, e := range p.entries {
 		p.cached[j] = e != nil

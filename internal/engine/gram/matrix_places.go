@@ -70,10 +70,13 @@ const pickedTogether = 4
 // pickLanes is kept tight, so that the processor sees far enough ahead to overlap its misses.
 func pickLanes[T simd.Float](dst, pages *[pickedTogether][]T, from int, lanes []int32) {
 	n, size := len(lanes), len(pages[0])
-	a, b, c, d := dst[0][:n], dst[1][:n], dst[2][:n], dst[3][:n]
-	p, q, r, s := pages[0], pages[1][:size], pages[2][:size], pages[3][:size]
+	a, b := dst[0][:n], dst[1][:n]
+	c, d := dst[2][:n], dst[3][:n]
+	p, q := pages[0], pages[1][:size]
+	r, s := pages[2][:size], pages[3][:size]
 	for i := uint(from); i < uint(n); i++ {
 		lane := lanes[i]
-		a[i], b[i], c[i], d[i] = p[lane], q[lane], r[lane], s[lane]
+		a[i], b[i] = p[lane], q[lane]
+		c[i], d[i] = r[lane], s[lane]
 	}
 }

@@ -29,7 +29,8 @@ func checkDots(t *testing.T, o *Ops[float32], m Metric, vectors [][]float32, val
 	for at, got := range dst {
 		want := float64(at % 7)
 		size := want
-		if i, j := at%lanes, testedRows+at/lanes; i < testedRows {
+		i, j := at%lanes, testedRows+at/lanes
+		if i < testedRows {
 			for k, v := range values[i] {
 				want += factor * v * values[j][k]
 				size += math.Abs(factor * v * values[j][k])

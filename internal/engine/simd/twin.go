@@ -113,7 +113,8 @@ func dotsOf[T Float](group int) dotsFunc[T] {
 
 func fourDots[T Float](rows *[4][]T, y []T, from, to int) [4]T {
 	var a, b, c, d T
-	x0, x1, x2, x3 := rows[0][from:to], rows[1][from:to], rows[2][from:to], rows[3][from:to]
+	x0, x1 := rows[0][from:to], rows[1][from:to]
+	x2, x3 := rows[2][from:to], rows[3][from:to]
 	for k, v := range y[from:to] {
 		a += x0[k] * v
 		b += x1[k] * v

@@ -5,6 +5,8 @@ import (
 
 	"github.com/kernwright/kernwright/diag"
 	"github.com/kernwright/kernwright/internal/data/dataops"
+	"github.com/kernwright/kernwright/internal/engine/par"
+	"github.com/kernwright/kernwright/internal/engine/rows"
 	"github.com/kernwright/kernwright/internal/engine/smo"
 	"github.com/kernwright/kernwright/internal/number"
 	"github.com/kernwright/kernwright/kernel"
@@ -143,7 +145,15 @@ func (s *Solution) expansion() model.Expansion {
 	for i, row := range t.rows {
 		packed.Atoms[i] = atomOf[row]
 	}
-	return model.Expansion{Kernel: s.kernel, Atoms: p.Atoms(s.atomRows, s.threads), Packed: packed}
+	return model.Expansion{Kernel: s.kernel, Atoms: s.atoms(), Packed: packed}
+}
+
+func (s *Solution) atoms() *rows.Matrix {
+	p := s.formulation.problem
+	if p.Precomputed != nil {
+		return p.Atoms(s.atomRows)
+	}
+	return rows.SelectOn(par.NewOneOff(s.threads), p.X, s.atomRows)
 }
 
 func (s *Solution) training() model.Training {

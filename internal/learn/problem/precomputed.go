@@ -6,7 +6,6 @@ import (
 	"github.com/kernwright/kernwright/data"
 	"github.com/kernwright/kernwright/diag"
 	"github.com/kernwright/kernwright/internal/engine/gram"
-	"github.com/kernwright/kernwright/internal/engine/par"
 	"github.com/kernwright/kernwright/internal/engine/rows"
 	"github.com/kernwright/kernwright/internal/seq"
 	"github.com/kernwright/kernwright/kernel"
@@ -106,9 +105,9 @@ func precomputedRate(k kernel.Kernel, m *gram.Precomputed) float64 {
 
 // Atoms returns the given rows as a model's atoms. Under a precomputed kernel,
 // an atom is the unit vector that picks its row's column.
-func (p *Problem) Atoms(chosen []int, threads int) *data.Matrix {
+func (p *Problem) Atoms(chosen []int) *data.Matrix {
 	if p.Precomputed == nil {
-		return rows.SelectOn(par.NewOneOff(threads), p.X, chosen)
+		return p.X.Select(chosen)
 	}
 	index := make([]int32, len(chosen))
 	ones := make([]float64, len(chosen))

@@ -37,7 +37,9 @@ func (t target) dots(m metric, shape string, group int) {
 	rows := endsOf(integer("rows"), t.dotRows())
 
 	// With eight rows, no general register is left for these.
-	dst, sources, groups := local("dst"), local("sources"), local("groups")
+	dst := local("dst")
+	sources := local("sources")
+	groups := local("groups")
 
 	Label("group")
 	turn := load(groups)
