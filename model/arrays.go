@@ -144,7 +144,12 @@ func (r *arrayReader) dense(name string, columns int) *data.Matrix {
 
 // sparse reads a matrix from the three arrays of SciPy's CSR form.
 func (r *arrayReader) sparse(name string, columns int) *data.Matrix {
-	csr, err := r.arrays.CSR(name + "_")
+	return r.sparseWith(name+"_data", name, columns)
+}
+
+// sparseWith is sparse for values in an array of any name.
+func (r *arrayReader) sparseWith(values, name string, columns int) *data.Matrix {
+	csr, err := r.arrays.CSRWith(values, name+"_")
 	if err != nil {
 		r.keep(err)
 		return nil

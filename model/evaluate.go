@@ -53,14 +53,16 @@ func (m *Model) Evaluate(ctx context.Context, d *data.Dataset, options PredictOp
 	}
 	d = dataops.TargetRows(target)
 	targets.Weights = d.Weights()
-	x, notes, err := m.encode(d, options.Threads)
+	scoring := options.forRowsOf(d)
+	scoring.Decisions = true // for the AUC
+	scoring.PairsOf = targets.Class
+	x, notes, err := m.encode(d, scoring)
 	if err != nil {
 		return nil, err
 	}
 	machine := predict.Of(m)
 	scorer := targets.NewScorer(machine.Rule().Probabilities)
-	options.Decisions = true // for the AUC
-	if err := machine.Each(ctx, x, options.forRowsOf(d), scorer.Add); err != nil {
+	if err := machine.Each(ctx, x, scoring, scorer.Add); err != nil {
 		return nil, err
 	}
 	scores, err := scorer.Scores()

@@ -122,28 +122,28 @@ func sizeOf(expansions []Expansion) predict.Size {
 		atoms, _ := e.Atoms.Dims()
 		size.Atoms += atoms
 		size.Numbers += rows.Entries(e.Atoms)
-		for o := range size.Outputs {
-			size.Numbers += len(e.output(o).Weights)
+		for _, output := range e.Outputs {
+			size.Numbers += len(output.Weights)
+		}
+		if e.Packed != nil {
+			size.Numbers += len(e.Packed.Weights)
 		}
 	}
 	return size
 }
 
-// toGram returns e as the engine takes it, to be evaluated within a tolerance.
-func (e *Expansion) toGram(tolerance float64) gram.Expansion {
+// term returns e as package predict takes it, to be evaluated within a tolerance.
+func (e *Expansion) term(tolerance float64) predict.Term {
 	if e.Feature == Fourier {
 		e = e.cosines()
 	}
-	outputs := make([]gram.Output, e.outputCount())
-	for o := range outputs {
-		output := e.output(o)
-		outputs[o] = gram.Output{Bias: output.Bias, Atoms: output.Atoms, Weights: output.Weights}
-	}
-	return gram.Expansion{
-		Map:       gram.Map{Feature: e.Feature, Kernel: e.Kernel},
-		Atoms:     gram.Points{X: e.Atoms, Offsets: e.Offsets},
-		Outputs:   outputs,
-		Tolerance: tolerance,
+	p := e.packed()
+	return predict.Term{
+		Projection: e.Projection,
+		Map:        gram.Map{Feature: e.Feature, Kernel: e.Kernel},
+		Atoms:      gram.Points{X: e.Atoms, Offsets: e.Offsets},
+		Outputs:    predict.Outputs{Biases: p.Biases, Start: p.Start, Atoms: p.Atoms, Weights: p.Weights},
+		Tolerance:  tolerance,
 	}
 }
 
@@ -155,9 +155,10 @@ func (e *Expansion) cosines() *Expansion {
 		eachTwice[i] = i / 2
 	}
 	doubled := &Expansion{
-		Feature: Fourier,
-		Atoms:   e.Atoms.Select(eachTwice),
-		Offsets: slices.Repeat([]float64{0, -math.Pi / 2}, atoms),
+		Projection: e.Projection,
+		Feature:    Fourier,
+		Atoms:      e.Atoms.Select(eachTwice),
+		Offsets:    slices.Repeat([]float64{0, -math.Pi / 2}, atoms),
 	}
 	for o := range e.outputCount() {
 		output := e.output(o)

@@ -54,9 +54,15 @@ func loadParts(manifestText []byte, arrays *npy.Archive) (*Model, error) {
 	}
 
 	r := &arrayReader{arrays: arrays}
-	readAtoms := r.dense
-	if m.SparseAtoms {
-		readAtoms = r.sparse
+	readAtoms := func(name string, columns int) *data.Matrix {
+		switch atoms, coded := readCodedAtoms(r, columns, m.SparseAtoms); {
+		case coded:
+			return atoms
+		case m.SparseAtoms:
+			return r.sparse(name, columns)
+		default:
+			return r.dense(name, columns)
+		}
 	}
 	readExpansion(r, arrayPrefix(0), &p.Expansion, p.Encoding.Features(), readAtoms)
 	for i := range p.Blend {
@@ -65,10 +71,21 @@ func loadParts(manifestText []byte, arrays *npy.Archive) (*Model, error) {
 	for _, row := range r.numbers("atom_rows") {
 		p.Training.AtomRows = append(p.Training.AtomRows, int(row))
 	}
+	if p.Calibration != nil && arrays.Has(sigmoidsArray) {
+		p.Calibration.Sigmoids = readSigmoids(r)
+	}
 	if r.err != nil {
 		return nil, r.err
 	}
-	return New(p)
+	loaded, err := New(p)
+	if err != nil {
+		return nil, err
+	}
+	loaded.storage = alwaysPlain
+	if m.Compact {
+		loaded.storage = alwaysCompact
+	}
+	return loaded, nil
 }
 
 // readExpansion adds its arrays to an expansion of the manifest.

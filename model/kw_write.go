@@ -6,9 +6,12 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"iter"
+	"slices"
 	"time"
 
 	"github.com/kernwright/kernwright/data"
+	"github.com/kernwright/kernwright/internal/engine/rows"
 	"github.com/kernwright/kernwright/internal/format/atomicfile"
 	"github.com/kernwright/kernwright/internal/format/npy"
 )
@@ -30,6 +33,7 @@ type manifest struct {
 	version
 	Parts
 	SparseAtoms bool `json:"sparse_atoms"` // of the first expansion
+	Compact     bool `json:"compact,omitempty"`
 }
 
 // Save writes the model to a .kw file. If that fails or ctx ends, whatever was
@@ -41,18 +45,32 @@ func (m *Model) Save(ctx context.Context, path string) error {
 
 // Write writes the model in the .kw format. The same model gives the same bytes.
 func (m *Model) Write(w io.Writer) error {
+	coded, compact := m.compaction()
+	head := manifest{
+		version:     version{Format: formatName, Version: m.parts.formatVersion(compact)},
+		Parts:       m.parts,
+		SparseAtoms: m.parts.Expansion.Atoms.Sparse(),
+		Compact:     compact,
+	}
+	var sigmoids []PairSigmoid // that move to an array
+	if compact && head.Calibration != nil {
+		rest := *head.Calibration
+		sigmoids, rest.Sigmoids = rest.Sigmoids, nil
+		head.Calibration = &rest
+	}
+
 	a := &archiveWriter{zip: zip.NewWriter(w)}
 	a.add(manifestName, func(w io.Writer) error {
 		encoder := json.NewEncoder(w)
 		encoder.SetIndent("", " ")
-		return encoder.Encode(manifest{
-			version:     version{Format: formatName, Version: m.parts.formatVersion()},
-			Parts:       m.parts,
-			SparseAtoms: m.parts.Expansion.Atoms.Sparse(),
-		})
+		return encoder.Encode(head)
 	})
-	for i, e := range m.parts.Expansions() {
-		a.addExpansion(arrayPrefix(i), e)
+	a.addExpansion(arrayPrefix(0), m.parts.Expansion, coded)
+	for i, e := range m.parts.Blend {
+		a.addExpansion(arrayPrefix(i+1), e, nil)
+	}
+	if len(sigmoids) > 0 {
+		a.addSigmoids(sigmoids)
 	}
 
 	addVector(a, "atom_rows", int64s(m.parts.Training.AtomRows))
@@ -75,14 +93,15 @@ func arrayPrefix(expansion int) string {
 	return fmt.Sprintf("blend%d_", expansion)
 }
 
-func (a *archiveWriter) addExpansion(prefix string, e Expansion) {
+// addExpansion writes the atoms by a coding, unless that is nil.
+func (a *archiveWriter) addExpansion(prefix string, e Expansion, coded coding) {
 	if p := e.Projection; p != nil {
 		a.addUnits(prefix+"ramps", p.Ramps)
 		a.addUnits(prefix+"waves", p.Waves)
-		a.addMatrix(prefix+"projection", p.Map)
+		a.addMatrix(prefix+"projection", p.Map, nil)
 		addVector(a, prefix+"coordinates", []int64{int64(p.Coordinates())})
 	}
-	a.addMatrix(prefix+"atoms", e.Atoms)
+	a.addMatrix(prefix+"atoms", e.Atoms, coded)
 
 	outputs := e.packed()
 	addVector(a, prefix+"weights_data", outputs.Weights)
@@ -105,7 +124,7 @@ func (a *archiveWriter) addUnits(name string, units []Unit) {
 	for i, u := range units {
 		fields[i] = []float64{float64(u.Feature), u.Slope, u.Offset}
 	}
-	addArray(a, name, []int{len(units), unitFields}, fields)
+	addArray(a, name, []int{len(units), unitFields}, slices.Values(fields))
 }
 
 // An archiveWriter does nothing after its first error.
@@ -137,41 +156,38 @@ func (a *archiveWriter) close() error {
 }
 
 // addArray writes the array whose elements are the parts joined.
-func addArray[T npy.Element](a *archiveWriter, name string, shape []int, parts [][]T) {
-	a.add(name+".npy", func(w io.Writer) error { return npy.Write(w, shape, parts...) })
+func addArray[T npy.Element](a *archiveWriter, name string, shape []int, parts iter.Seq[[]T]) {
+	a.add(name+".npy", func(w io.Writer) error { return npy.WriteSeq(w, shape, parts) })
 }
 
 func addVector[T npy.Element](a *archiveWriter, name string, values []T) {
-	addArray(a, name, []int{len(values)}, [][]T{values})
+	addArray(a, name, []int{len(values)}, slices.Values([][]T{values}))
 }
 
-func (a *archiveWriter) addMatrix(name string, m *data.Matrix) {
+// addMatrix writes a matrix as one array, or as the three of SciPy's CSR form.
+// A coding, unless it is nil, takes the place of its values.
+func (a *archiveWriter) addMatrix(name string, m *data.Matrix, coded coding) {
 	n, columns := m.Dims()
-	if m.Sparse() {
-		a.addSparse(name, m)
-		return
-	}
 	values := make([][]float64, n)
-	for i := range values {
-		values[i] = m.Row(i).Values
-	}
-	addArray(a, name, []int{n, columns}, values)
-}
-
-// addSparse writes the three arrays of SciPy's CSR form.
-func (a *archiveWriter) addSparse(name string, m *data.Matrix) {
-	n, _ := m.Dims()
 	index := make([][]int32, n)
-	values := make([][]float64, n)
 	start := make([]int64, n+1)
-	for i := range n {
-		r := m.Row(i)
-		index[i] = r.Index
-		values[i] = r.Values
-		start[i+1] = start[i] + int64(len(r.Values))
+	for i, row := range rows.Views(m) {
+		values[i] = row.Values
+		index[i] = row.Index
+		start[i+1] = start[i] + int64(len(row.Values))
 	}
-	shape := []int{int(start[n])}
-	addArray(a, name+"_data", shape, values)
-	addArray(a, name+"_indices", shape, index)
-	addVector(a, name+"_indptr", start)
+
+	valuesName, shape := name, []int{n, columns}
+	if m.Sparse() {
+		valuesName, shape = name+"_data", []int{int(start[n])}
+	}
+	if coded != nil {
+		coded.addTo(a, shape)
+	} else {
+		addArray(a, valuesName, shape, slices.Values(values))
+	}
+	if m.Sparse() {
+		addArray(a, name+"_indices", shape, slices.Values(index))
+		addVector(a, name+"_indptr", start)
+	}
 }

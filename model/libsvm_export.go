@@ -11,6 +11,7 @@ import (
 	"github.com/kernwright/kernwright/diag"
 	"github.com/kernwright/kernwright/internal/format/libsvmfile"
 	"github.com/kernwright/kernwright/internal/format/svmscale"
+	"github.com/kernwright/kernwright/internal/number"
 	"github.com/kernwright/kernwright/internal/seq"
 	"github.com/kernwright/kernwright/kernel"
 )
@@ -18,12 +19,12 @@ import (
 // A LIBSVMExport is a model in the files that LIBSVM's programs read. Given rows
 // that svm-scale has scaled by the range file, svm-predict answers as the model does.
 type LIBSVMExport struct {
-	header   *libsvmfile.ModelHeader
-	vectors  [][]supportVector // by class
-	atoms    *data.Matrix
-	encoding *data.Encoding
-	scale    *svmscale.Range // nil if none is needed
-	labelMap []string        // nil if the labels are whole numbers
+	header    *libsvmfile.ModelHeader
+	vectors   [][]supportVector // by class
+	expansion Expansion
+	encoding  *data.Encoding
+	scale     *svmscale.Range // nil if none is needed
+	labelMap  []string        // nil if the labels are whole numbers
 }
 
 // ExportLIBSVM prepares the model for LIBSVM, or says why LIBSVM cannot express it.
@@ -85,12 +86,12 @@ func exportLIBSVM(p *Parts) (*LIBSVMExport, error) {
 		return nil, err
 	}
 	e := p.Expansion
-	e.Outputs = libsvmOutputs(p)
-	if slices.ContainsFunc(e.Outputs, func(o Output) bool { return !o.isFinite() }) {
+	e.Outputs, e.Packed = nil, libsvmOutputs(p)
+	if !number.AllFinite(e.Packed.Biases...) || !number.AllFinite(e.Packed.Weights...) {
 		return nil, orONNX(diag.Errorf("the weights overflow in LIBSVM's form"))
 	}
 
-	l := &LIBSVMExport{header: libsvmHeader(p, e.Outputs), atoms: e.Atoms, encoding: p.Encoding, scale: scale}
+	l := &LIBSVMExport{header: libsvmHeader(p, e.Packed.Biases), expansion: e, encoding: p.Encoding, scale: scale}
 	labels, whole := wholeLabels(p.Labels)
 	if !whole {
 		labels = seq.Range(1, len(p.Labels)+1)
@@ -110,11 +111,12 @@ func exportLIBSVM(p *Parts) (*LIBSVMExport, error) {
 
 // libsvmOutputs returns an output for each pair of classes, or the only one,
 // with the factors that LIBSVM has no place for folded into the weights.
-func libsvmOutputs(p *Parts) []Output {
-	outputs := p.Expansion.unpacked().Outputs
+func libsvmOutputs(p *Parts) *PackedOutputs {
+	e := &p.Expansion
 	if p.PerClass {
-		outputs = pairOutputs(outputs)
+		e = &Expansion{Outputs: pairOutputs(e.unpacked().Outputs)}
 	}
+	outputs := *e.packed()
 	factor := 1.0
 	k := p.Expansion.Kernel
 	if k.Depth() == 0 && (k.Base() == kernel.Linear || k.Base() == kernel.Precomputed) {
@@ -122,25 +124,19 @@ func libsvmOutputs(p *Parts) []Output {
 	}
 	if p.Task == Regress {
 		factor *= p.Target.Spread
-		outputs[0].Bias = p.Target.Invert(outputs[0].Bias)
+		outputs.Biases = []float64{p.Target.Invert(outputs.Biases[0])}
 	}
-	if factor == 1 {
-		return outputs
+	if factor != 1 {
+		outputs.Weights = floats.ScaleTo(make([]float64, len(outputs.Weights)), factor, outputs.Weights)
 	}
-	for o := range outputs {
-		outputs[o].Weights = slices.Clone(outputs[o].Weights)
-		floats.Scale(factor, outputs[o].Weights)
-	}
-	return outputs
+	return &outputs
 }
 
-// libsvmHeader returns the header of a model with these outputs, short of its classes.
-func libsvmHeader(p *Parts, outputs []Output) *libsvmfile.ModelHeader {
+// libsvmHeader returns the header of a model with these biases, short of its classes.
+func libsvmHeader(p *Parts, biases []float64) *libsvmfile.ModelHeader {
 	h := &libsvmfile.ModelHeader{Type: libsvmType(p), Calibrated: p.Calibration != nil}
 	h.Kernel, _ = kernelToLIBSVM(p.Expansion.Kernel)
-	for _, output := range outputs {
-		h.Rho = append(h.Rho, -output.Bias)
-	}
+	h.Rho = floats.ScaleTo(make([]float64, len(biases)), -1, biases)
 	switch {
 	case !h.Calibrated:
 	case p.Task == Classify:
@@ -216,10 +212,10 @@ func (l *LIBSVMExport) lines(yield func(libsvmfile.SupportVector) bool) {
 	for class, vectors := range l.vectors {
 		for _, v := range vectors {
 			line.Class = class
-			line.Coefficients = v.appendCoefficients(line.Coefficients[:0], class, len(l.vectors))
+			line.Coefficients = v.appendCoefficients(line.Coefficients[:0], &l.expansion, class, len(l.vectors))
 			line.Index = line.Index[:0]
 			line.Values = line.Values[:0]
-			for feature, value := range l.atoms.Row(v.atom).All() {
+			for feature, value := range l.expansion.Atoms.Row(v.atom).All() {
 				if value != 0 {
 					line.Index = append(line.Index, indexOf(feature))
 					line.Values = append(line.Values, value)

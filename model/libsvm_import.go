@@ -4,6 +4,8 @@ import (
 	"io"
 	"strconv"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/kernwright/kernwright/data"
 	"github.com/kernwright/kernwright/diag"
 	"github.com/kernwright/kernwright/internal/data/dataops"
@@ -13,7 +15,7 @@ import (
 	"github.com/kernwright/kernwright/kernel"
 )
 
-func loadLIBSVM(file io.Reader) (*Model, error) {
+func loadLIBSVM(file *io.SectionReader) (*Model, error) {
 	r := libsvmfile.NewModelReader(file)
 	h, err := r.ReadHeader()
 	if err != nil {
@@ -27,18 +29,12 @@ func loadLIBSVM(file io.Reader) (*Model, error) {
 	}
 
 	atoms := newLIBSVMAtoms(e.Kernel.Base() == kernel.Precomputed)
-	err = r.ReadSupportVectors(func(v libsvmfile.SupportVector) {
-		atom := atoms.add(v)
-		for column, weight := range v.Coefficients {
-			if weight != 0 {
-				output := &e.Outputs[pairs.Index(v.Class, otherClass(v.Class, column), len(h.ClassSizes))]
-				output.add(atom, weight)
-			}
-		}
-	})
+	weights := newLIBSVMWeights(h, file.Size())
+	err = r.ReadSupportVectors(func(v libsvmfile.SupportVector) { weights.set(atoms.add(v), v) })
 	if err != nil {
 		return nil, err
 	}
+	e.Packed = weights.finish()
 	e.Atoms, p.Encoding, err = atoms.finish()
 	if err != nil {
 		return nil, err
@@ -46,12 +42,9 @@ func loadLIBSVM(file io.Reader) (*Model, error) {
 	return New(p)
 }
 
-// partsOfHeader returns a model's parts, short of its kernel, atoms, weights and encoding.
+// partsOfHeader returns a model's parts, short of its kernel, atoms, outputs and encoding.
 func partsOfHeader(h *libsvmfile.ModelHeader) Parts {
 	p := Parts{Training: Training{Method: importMethod}}
-	for _, rho := range h.Rho {
-		p.Expansion.Outputs = append(p.Expansion.Outputs, Output{Bias: -rho})
-	}
 	switch {
 	case h.HasLabels():
 		p.Task = Classify
@@ -75,6 +68,70 @@ func partsOfHeader(h *libsvmfile.ModelHeader) Parts {
 		p.Calibration = &Calibration{Marks: h.DensityMarks}
 	default:
 		p.Calibration = &Calibration{Laplace: h.ProbA[0]}
+	}
+	return p
+}
+
+// libsvmWeights sorts the coefficients, which come by support vector, by pair of classes.
+// Until it finishes, a pair has a weight for each support vector of its two classes.
+type libsvmWeights struct {
+	sizes, firstAtoms []int // of each class
+	outputs           *PackedOutputs
+}
+
+func newLIBSVMWeights(h *libsvmfile.ModelHeader, fileBytes int64) *libsvmWeights {
+	w := &libsvmWeights{sizes: h.ClassSizes}
+	coefficients := int64(h.SupportVectors()) * int64(len(w.sizes)-1)
+	if coefficients > fileBytes {
+		return w // without outputs, as the reader will find the file cut short
+	}
+	atoms := 0
+	for _, size := range w.sizes {
+		w.firstAtoms = append(w.firstAtoms, atoms)
+		atoms += size
+	}
+	p := &PackedOutputs{Biases: h.Rho, Start: make([]int, 1, len(h.Rho)+1), Weights: make([]float64, coefficients)}
+	floats.Scale(-1, p.Biases)
+	for first, second := range pairs.All(len(w.sizes)) {
+		p.Start = append(p.Start, p.Start[len(p.Start)-1]+w.sizes[first]+w.sizes[second])
+	}
+	w.outputs = p
+	return w
+}
+
+// set takes the coefficients of the support vector that is an atom.
+func (w *libsvmWeights) set(atom int, v libsvmfile.SupportVector) {
+	if w.outputs == nil {
+		return
+	}
+	for column, weight := range v.Coefficients {
+		other := otherClass(v.Class, column)
+		at := w.outputs.Start[pairs.Index(v.Class, other, len(w.sizes))] + atom - w.firstAtoms[v.Class]
+		if other < v.Class {
+			at += w.sizes[other]
+		}
+		w.outputs.Weights[at] = weight
+	}
+}
+
+// finish returns the outputs, without the weights that are 0.
+func (w *libsvmWeights) finish() *PackedOutputs {
+	p := w.outputs
+	all := p.Weights
+	p.Atoms = make([]int32, 0, floats.Count(func(weight float64) bool { return weight != 0 }, all))
+	p.Weights = p.Weights[:0]
+	p.Start = p.Start[:1]
+	for first, second := range pairs.All(len(w.sizes)) {
+		for _, class := range [2]int{first, second} {
+			for i, weight := range all[:w.sizes[class]] {
+				if weight != 0 {
+					p.Atoms = append(p.Atoms, int32(w.firstAtoms[class]+i))
+					p.Weights = append(p.Weights, weight)
+				}
+			}
+			all = all[w.sizes[class]:]
+		}
+		p.Start = append(p.Start, len(p.Weights))
 	}
 	return p
 }

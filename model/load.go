@@ -4,6 +4,7 @@ import (
 	"archive/zip"
 	"bytes"
 	"errors"
+	"io"
 	"io/fs"
 	"os"
 
@@ -16,17 +17,28 @@ import (
 
 // LoadFile reads the model file at path, in any format that [Load] knows.
 func LoadFile(path string) (*Model, error) {
-	file, err := os.ReadFile(path)
+	f, err := os.Open(path)
 	if err != nil {
 		return nil, err
 	}
-	m, err := Load(file)
+	defer f.Close()
+	info, err := f.Stat()
+	if err != nil {
+		return nil, err
+	}
+	file := io.NewSectionReader(f, 0, info.Size())
+	if !info.Mode().IsRegular() { // such as a pipe, which can be read only once
+		whole, err := io.ReadAll(f)
+		if err != nil {
+			return nil, err
+		}
+		file = sectionOf(whole)
+	}
+	m, err := load(file)
 	if err != nil {
 		return nil, diag.Locate(err, diag.Place{File: path})
 	}
-	if info, err := os.Stat(path); err == nil {
-		m.parts.Umask = atomicfile.UmaskOf(info)
-	}
+	m.parts.Umask = atomicfile.UmaskOf(info)
 	return m, nil
 }
 
@@ -45,15 +57,26 @@ const zipMagic = "PK\x03\x04"
 // Load reads the bytes of a model file, and does not keep them. It tells by
 // their content whether they are a .kw file, a model of LIBSVM, or an .npz file
 // with the arrays of an SVM or a network.
-func Load(file []byte) (*Model, error) {
+func Load(file []byte) (*Model, error) { return load(sectionOf(file)) }
+
+func sectionOf(file []byte) *io.SectionReader {
+	return io.NewSectionReader(bytes.NewReader(file), 0, int64(len(file)))
+}
+
+// load reads a file a part at a time, so that only the model takes memory.
+func load(file *io.SectionReader) (*Model, error) {
+	const headBytes = 512 // more than it takes to tell the formats apart
 	if _, err := simd.Current(); err != nil {
 		return nil, err // not the file's fault
 	}
+	head, err := io.ReadAll(io.NewSectionReader(file, 0, headBytes))
 	switch {
-	case libsvmfile.IsModel(file):
-		m, err := loadLIBSVM(bytes.NewReader(file))
+	case err != nil:
+		return nil, err
+	case libsvmfile.IsModel(head):
+		m, err := loadLIBSVM(file)
 		return m, damaged(err)
-	case bytes.HasPrefix(file, []byte(zipMagic)):
+	case bytes.HasPrefix(head, []byte(zipMagic)):
 		return loadZip(file)
 	default:
 		return nil, diag.Errorf("not a Kernwright model, a LIBSVM model or an .npz file").
@@ -61,9 +84,9 @@ func Load(file []byte) (*Model, error) {
 	}
 }
 
-func loadZip(file []byte) (*Model, error) {
-	size := int64(len(file))
-	z, err := zip.NewReader(bytes.NewReader(file), size)
+func loadZip(file *io.SectionReader) (*Model, error) {
+	size := file.Size()
+	z, err := zip.NewReader(file, size)
 	if err != nil {
 		return nil, damaged(err)
 	}

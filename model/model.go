@@ -17,7 +17,8 @@ import (
 type Model struct {
 	parts Parts // as they were given
 	// listed returns the expansions with their Outputs.
-	listed func() []Expansion
+	listed  func() []Expansion
+	storage storage
 	machineHolder
 }
 
@@ -41,8 +42,7 @@ func New(parts Parts) (*Model, error) {
 	terms := func() []predict.Term {
 		var terms []predict.Term
 		for _, e := range expansions {
-			expansion := e.toGram(parts.Training.outputTolerance())
-			terms = append(terms, predict.Term{Projection: e.Projection, Expansion: expansion})
+			terms = append(terms, e.term(parts.Training.outputTolerance()))
 		}
 		return terms
 	}

@@ -64,7 +64,7 @@ var errNoDataset = diag.Errorf("there is no dataset to predict")
 func (m *Model) Predict(
 	ctx context.Context, d *data.Dataset, options PredictOptions,
 ) (predictions []Prediction, notes diag.Notes, err error) {
-	x, notes, err := m.encode(d, options.Threads)
+	x, notes, err := m.encode(d, options.forRowsOf(d))
 	if err != nil {
 		return nil, nil, err
 	}
@@ -80,7 +80,7 @@ func (m *Model) Predict(
 func (m *Model) PredictInParts(
 	ctx context.Context, d *data.Dataset, options PredictOptions, consume func([]Prediction) error,
 ) (diag.Notes, error) {
-	x, notes, err := m.encode(d, options.Threads)
+	x, notes, err := m.encode(d, options.forRowsOf(d))
 	if err != nil {
 		return nil, err
 	}
@@ -93,7 +93,8 @@ func (m *Model) PredictInParts(
 func (m *Model) Decisions(
 	ctx context.Context, d *data.Dataset, options PredictOptions,
 ) (values []float64, notes diag.Notes, err error) {
-	x, notes, err := m.encode(d, options.Threads)
+	options.Decisions = true
+	x, notes, err := m.encode(d, options.forRowsOf(d))
 	if err != nil {
 		return nil, nil, err
 	}
@@ -102,7 +103,6 @@ func (m *Model) Decisions(
 		width = pairs.Count(len(m.parts.Labels))
 	}
 	values = make([]float64, d.Len()*width)
-	options.Decisions = true
 	voting := m.withRule(func(r *predict.Rule) {
 		r.ClassWeights = nil
 		r.Probabilities = false
@@ -121,16 +121,16 @@ func (m *Model) Decisions(
 }
 
 // encode returns the features of d's rows. Meanwhile it gets the expansion ready for them.
-func (m *Model) encode(d *data.Dataset, threads int) (x *data.Matrix, notes diag.Notes, err error) {
+func (m *Model) encode(d *data.Dataset, options predict.Options) (x *data.Matrix, notes diag.Notes, err error) {
 	if d == nil {
 		return nil, nil, errNoDataset
 	}
 	if err := dataops.CheckExtraColumn(m.parts.Encoding, d, m.parts.Labels, m.parts.Target); err != nil {
 		return nil, nil, err
 	}
-	pool := predict.Of(m).Pool(d.Len(), threads)
+	pool := predict.Of(m).Pool(d.Len(), options.Threads)
 	pool.Do(
-		func() { predict.Of(m).Prepare(pool) },
+		func() { predict.Of(m).Prepare(pool, options) },
 		func() { x, notes, err = m.parts.Encoding.Apply(d) },
 	)
 	if err != nil {

@@ -27,11 +27,12 @@ var (
 		"v1/images.idx", "v1/marks.csv", "v1/precomputed.txt", "v1/certified-numbers.csv",
 		"v1/relu.csv", "v1/tanh.csv", "v1/sigmoid.csv", "v1/gaussian-derivative.csv", "v1/fourier.csv",
 		"v2/gaps.csv", "v2/clipped.txt", "v2/codes.csv", "v2/dialect.csv", "v2/months.csv", "v2/typed.parquet",
-		"v2/limited.csv",
+		"v2/limited.csv", "v2/decimals.csv", "v2/float32.csv",
 	}
 	calibratedFixtures = []string{
 		"v1/calibrated.csv", "v1/calibrated-numbers.csv", "v1/novelty.csv", "v1/per-class.csv", "v1/certified.csv",
 		"v2/weighed.csv", "v2/certified.csv", "v2/estimated.csv", "v2/learned.csv", "v2/learned-numbers.csv",
+		"v2/pixels.csv",
 	}
 )
 

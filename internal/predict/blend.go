@@ -11,13 +11,6 @@ import (
 	"github.com/kernwright/kernwright/internal/seq"
 )
 
-// A Term is one of the expansions whose outputs add up to a model's.
-type Term struct {
-	// Projection takes a row to the space of the atoms. It is nil if that is the rows' own.
-	Projection *projection.Projection
-	Expansion  gram.Expansion
-}
-
 // A blend evaluates a sum of terms.
 type blend struct {
 	outputs     int
@@ -26,10 +19,10 @@ type blend struct {
 }
 
 func newEvaluator(host gram.Host, terms []Term) gram.Evaluator {
-	b := &blend{outputs: len(terms[0].Expansion.Outputs)}
+	b := &blend{outputs: len(terms[0].Outputs.Biases)}
 	for _, term := range terms {
 		b.projections = append(b.projections, term.Projection)
-		b.evaluators = append(b.evaluators, host.Evaluator(term.Expansion))
+		b.evaluators = append(b.evaluators, term.evaluator(host))
 	}
 	if len(terms) == 1 && terms[0].Projection == nil {
 		return b.evaluators[0]

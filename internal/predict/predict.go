@@ -21,9 +21,9 @@ import (
 
 // A Machine predicts encoded rows. It is safe for concurrent use.
 type Machine struct {
-	rule      Rule
-	size      Size
-	evaluator func(*par.Pool) gram.Evaluator
+	rule   Rule
+	size   Size
+	engine *engine
 }
 
 // A Size counts an expansion's parts, from which the work for a row follows.
@@ -36,13 +36,7 @@ type Size struct {
 // NewMachine returns the machine of some terms of that size in all. A model that is
 // only saved or inspected needs no evaluator, so it calls terms on first use.
 func NewMachine(isa simd.ISA, terms func() []Term, size Size, rule Rule) *Machine {
-	var once sync.Once
-	var made gram.Evaluator
-	evaluator := func(pool *par.Pool) gram.Evaluator {
-		once.Do(func() { made = newEvaluator(gram.Host{ISA: isa, Pool: pool}, terms()) })
-		return made
-	}
-	return &Machine{rule: rule, size: size, evaluator: evaluator}
+	return &Machine{rule: rule, size: size, engine: &engine{isa: isa, terms: sync.OnceValue(terms)}}
 }
 
 // Rule returns how the machine's outputs become predictions.
@@ -75,7 +69,30 @@ func (m *Machine) Pool(rows, threads int) *par.Pool {
 }
 
 // Prepare does the work of the first prediction that needs no rows.
-func (m *Machine) Prepare(pool *par.Pool) { m.evaluator(pool) }
+func (m *Machine) Prepare(pool *par.Pool, options Options) { m.route(pool, options) }
+
+// A decider turns what an evaluator gives for a row into its prediction, and the index of its label.
+// It serves one goroutine at a time.
+type decider func(row int, evaluated []float64) (p Prediction, class int, err error)
+
+// route returns the quickest evaluator for what the options ask, and what makes a decider to go with it.
+func (m *Machine) route(pool *par.Pool, options Options) (gram.Evaluator, func() decider) {
+	const fewestClasses = 16 // below which a tournament plays a good part of the pairs
+	r := m.rule
+	byVote := !r.PerClass && !r.Probabilities && r.ClassWeights == nil && r.Candidates == nil
+	needsAllPairs := options.Decisions && options.PairsOf == nil
+	if byVote && !needsAllPairs && len(r.Labels) >= fewestClasses {
+		if term := m.engine.summingTerm(); term != nil {
+			return m.engine.values(pool), func() decider {
+				return newTournament(r.Labels, &term.Outputs, options.PairsOf).decide
+			}
+		}
+	}
+	return m.engine.outputs(pool), func() decider {
+		voter := NewVoter(r, options.Decisions)
+		return func(_ int, outputs []float64) (Prediction, int, error) { return voter.Decide(outputs) }
+	}
+}
 
 // A Holder gives the module's packages the machine of a type that embeds it, through
 // [Of], and adds nothing to that type's public methods.
@@ -95,6 +112,9 @@ type Options struct {
 	Threads int
 	// Decisions asks for each prediction's Decisions.
 	Decisions bool
+	// PairsOf, if it is not nil, has a class for each row, whose pairs are the only Decisions
+	// that are needed. The others may then mean nothing. A class without a label has no pairs.
+	PairsOf []int
 	// Progress, if it is not nil, follows the share of the rows that are done.
 	Progress *progress.Meter
 	// Place, if it is not nil, says where a row came from, for an error.
@@ -169,17 +189,22 @@ func (m *Machine) each(
 	}
 	n, _ := x.Dims()
 	pool := m.Pool(to-from, options.Threads)
-	evaluator := m.evaluator(pool)
+	evaluator, newDecider := m.route(pool, options)
 	size := evenBatchSize(to-from, evaluator.BatchRows(), pool.Threads())
 
+	var deciders par.FreeList[decider]
 	var mu sync.Mutex
 	done, firstOverflow := from, n
 	_ = pool.For(ctx, (to-from+size-1)/size, func(batch int) {
 		rows := seq.Range(from+batch*size, min(from+(batch+1)*size, to))
-		voter := NewVoter(m.rule, options.Decisions)
+		decide := deciders.Get()
+		defer deciders.Put(decide)
+		if *decide == nil {
+			*decide = newDecider()
+		}
 		overflow := n
 		evaluator.Evaluate(ctx, x, rows, func(row int, outputs []float64) {
-			p, class, err := voter.Decide(outputs)
+			p, class, err := (*decide)(row, outputs)
 			if err != nil {
 				overflow = min(overflow, row)
 				return
@@ -227,7 +252,7 @@ type Single struct {
 // NewSingle returns a predictor of single rows, with buffers of its own.
 func (m *Machine) NewSingle() *Single {
 	return &Single{
-		evaluate: m.evaluator(nil).ForOneRow(),
+		evaluate: m.engine.outputs(nil).ForOneRow(),
 		outputs:  make([]float64, m.size.Outputs),
 		voter:    NewVoter(m.rule, true),
 	}

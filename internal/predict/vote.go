@@ -173,13 +173,16 @@ func (v *Voter) Vote(decisions []float64) (class int) {
 	for i, first := range v.rising {
 		// The pair (first, second) is at offset + second.
 		offset := pairs.Index(first, first+1, len(votes)) - (first + 1)
+		wins := 0
 		for _, second := range v.rising[i+1:] {
-			winner := second
+			won := 0
 			if decisions[offset+second] > 0 {
-				winner = first
+				won = 1
 			}
-			votes[winner]++
+			wins += won
+			votes[second] += 1 - won
 		}
+		votes[first] += wins
 	}
 	class = v.candidates[0]
 	for _, other := range v.candidates[1:] {

@@ -91,6 +91,9 @@ func (p *predictor) run(ctx context.Context) error {
 }
 
 func (p *predictor) loadModel() (err error) {
+	if info, err := os.Stat(p.flags.model); err == nil {
+		expectModelOf(info.Size())
+	}
 	p.model, err = model.LoadFile(p.flags.model)
 	if err != nil {
 		return cannot("open model file", p.flags.model, err)

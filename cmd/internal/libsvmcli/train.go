@@ -9,6 +9,7 @@ import (
 	"github.com/kernwright/kernwright/internal/data/dataops"
 	"github.com/kernwright/kernwright/internal/learn/fit"
 	"github.com/kernwright/kernwright/internal/learn/problem"
+	"github.com/kernwright/kernwright/internal/pairs"
 	"github.com/kernwright/kernwright/internal/seq"
 	"github.com/kernwright/kernwright/kernel"
 	"github.com/kernwright/kernwright/model"
@@ -37,6 +38,8 @@ func train(ctx context.Context, c *console, args []string) error {
 	if err := t.prepare(); err != nil {
 		return err
 	}
+	const bytesPerPair = 100 // at least
+	expectModelOf(bytesPerPair * int64(pairs.Count(len(t.problem.Labels))))
 	k, err := flags.ratedKernel(t.problem)
 	if err != nil {
 		return failure(err)

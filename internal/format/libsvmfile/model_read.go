@@ -63,6 +63,9 @@ func (r *ModelReader) ReadHeader() (*ModelHeader, error) {
 	classes := len(h.ClassSizes)
 	h.Rho = r.numbers("rho", classes*(classes-1)/2)
 	r.parseCalibration(h)
+	for key, line := range r.keys { // whose words may be many
+		r.keys[key] = keyLine{number: line.number}
+	}
 	if err := r.lines.Err(); err != nil {
 		return nil, err
 	}
@@ -246,8 +249,10 @@ func (r *ModelReader) integer(key string, least int) int {
 }
 
 func (r *ModelReader) numbers(key string, n int) (numbers []float64) {
-	for _, word := range r.values(key, n) {
-		numbers = append(numbers, r.parseNumber(r.keys[key].number, word))
+	values, line := r.values(key, n), r.keys[key].number
+	numbers = slices.Grow(numbers, len(values))
+	for _, word := range values {
+		numbers = append(numbers, r.parseNumber(line, word))
 	}
 	return numbers
 }

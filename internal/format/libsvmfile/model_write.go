@@ -12,7 +12,7 @@ import (
 // WriteModel writes a model file as LIBSVM does, but with every digit of every number.
 func WriteModel(w io.Writer, h *ModelHeader, vectors iter.Seq[SupportVector]) error {
 	out := bufio.NewWriter(w) // which keeps its first error for Flush
-	_, _ = out.Write(h.text())
+	h.write(out)
 	var line []byte
 	for v := range vectors {
 		line = v.appendLine(line[:0], h.Kernel.Type == Precomputed)
@@ -21,46 +21,48 @@ func WriteModel(w io.Writer, h *ModelHeader, vectors iter.Seq[SupportVector]) er
 	return out.Flush()
 }
 
-func (h *ModelHeader) text() []byte {
-	text := fmt.Appendf(nil, "svm_type %s\nkernel_type %s\n", h.Type, h.Kernel.Type)
+func (h *ModelHeader) write(out *bufio.Writer) {
+	_, _ = fmt.Fprintf(out, "svm_type %s\nkernel_type %s\n", h.Type, h.Kernel.Type)
 	if h.Kernel.HasDegree() {
-		text = appendKey(text, "degree", h.Kernel.Degree)
+		writeKey(out, "degree", h.Kernel.Degree)
 	}
 	if h.Kernel.HasGamma() {
-		text = appendKey(text, "gamma", h.Kernel.Gamma)
+		writeKey(out, "gamma", h.Kernel.Gamma)
 	}
 	if h.Kernel.HasCoef0() {
-		text = appendKey(text, "coef0", h.Kernel.Coef0)
+		writeKey(out, "coef0", h.Kernel.Coef0)
 	}
-	text = appendKey(text, "nr_class", len(h.ClassSizes))
-	text = appendKey(text, "total_sv", h.SupportVectors())
-	text = appendKey(text, "rho", h.Rho...)
+	writeKey(out, "nr_class", len(h.ClassSizes))
+	writeKey(out, "total_sv", h.SupportVectors())
+	writeKey(out, "rho", h.Rho...)
 	if h.HasLabels() {
-		text = appendKey(text, "label", h.Labels...)
+		writeKey(out, "label", h.Labels...)
 	}
 	switch {
 	case !h.Calibrated:
 	case h.HasLabels():
-		text = appendKey(text, "probA", h.ProbA...)
-		text = appendKey(text, "probB", h.ProbB...)
+		writeKey(out, "probA", h.ProbA...)
+		writeKey(out, "probB", h.ProbB...)
 	case h.Type == OneClass:
-		text = appendKey(text, "prob_density_marks", h.DensityMarks...)
+		writeKey(out, "prob_density_marks", h.DensityMarks...)
 	default:
-		text = appendKey(text, "probA", h.ProbA...)
+		writeKey(out, "probA", h.ProbA...)
 	}
 	if h.HasLabels() {
-		text = appendKey(text, "nr_sv", h.ClassSizes...)
+		writeKey(out, "nr_sv", h.ClassSizes...)
 	}
-	return append(text, "SV\n"...)
+	_, _ = out.WriteString("SV\n")
 }
 
-// appendKey appends a line of the header.
-func appendKey[T int | float64](text []byte, key string, values ...T) []byte {
-	text = append(text, key...)
+// writeKey writes a line of the header.
+func writeKey[T int | float64](out *bufio.Writer, key string, values ...T) {
+	_, _ = out.WriteString(key)
+	word := []byte{' '}
 	for _, v := range values {
-		text = fmt.Appendf(text, " %.17g", float64(v))
+		word = strconv.AppendFloat(word[:1], float64(v), 'g', 17, 64)
+		_, _ = out.Write(word)
 	}
-	return append(text, '\n')
+	_ = out.WriteByte('\n')
 }
 
 func (v SupportVector) appendLine(line []byte, precomputed bool) []byte {

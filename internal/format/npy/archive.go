@@ -99,9 +99,12 @@ type CSR struct {
 
 // CSR reads the arrays whose names are the prefix and then data, indices and
 // indptr. It checks that they fit together, but not the order within a row.
-func (a *Archive) CSR(prefix string) (CSR, error) {
+func (a *Archive) CSR(prefix string) (CSR, error) { return a.CSRWith(prefix+"data", prefix) }
+
+// CSRWith is [Archive.CSR] for values in an array of any name.
+func (a *Archive) CSRWith(valuesName, prefix string) (CSR, error) {
 	const largestExact = 1 << 53
-	values, _, err := a.Numbers(prefix + "data")
+	values, _, err := a.Numbers(valuesName)
 	if err != nil {
 		return CSR{}, err
 	}

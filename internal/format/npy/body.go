@@ -9,12 +9,15 @@ import (
 )
 
 // Elements yields the body of an array of any shape in row-major order, a part at a time.
+// A part is valid until the next.
 func (h Header) Elements(r io.Reader) iter.Seq2[[]byte, error] {
 	if h.Fortran && h.Bytes() > 0 {
 		return h.Rows(r, 1+elementsAtATime/h.Columns())
 	}
-	return h.parts(r, product(h.Shape), elementsAtATime, func(_, count int) ([]byte, error) {
-		return h.readBytes(r, count*h.Size)
+	var raw []byte
+	return h.parts(r, product(h.Shape), elementsAtATime, func(_, count int) (_ []byte, err error) {
+		raw, err = h.readBytes(raw[:0], r, count*h.Size)
+		return raw, err
 	})
 }
 
@@ -24,10 +27,10 @@ func (h Header) Rows(r io.Reader, rowsAtATime int) iter.Seq2[[]byte, error] {
 	var whole []byte
 	return h.parts(r, h.Shape[0], rowsAtATime, func(first, count int) (raw []byte, err error) {
 		if !h.Fortran {
-			return h.readBytes(r, count*h.Columns()*h.Size)
+			return h.readBytes(nil, r, count*h.Columns()*h.Size)
 		}
 		if whole == nil {
-			whole, err = h.readBytes(r, h.Bytes())
+			whole, err = h.readBytes(nil, r, h.Bytes())
 			if err != nil {
 				return nil, err
 			}
@@ -52,10 +55,9 @@ func (h Header) parts(r io.Reader, items, atATime int, read func(first, count in
 	}
 }
 
-// readBytes takes memory as the bytes arrive, and not as the header claims.
-func (h Header) readBytes(r io.Reader, size int) ([]byte, error) {
+// readBytes fills an empty buffer. It takes memory as the bytes arrive, and not as the header claims.
+func (h Header) readBytes(body []byte, r io.Reader, size int) ([]byte, error) {
 	const firstRead = 4 << 20
-	var body []byte
 	for len(body) < size {
 		had := len(body)
 		more := min(size-had, max(had, firstRead))

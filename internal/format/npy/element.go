@@ -116,6 +116,14 @@ func (h Header) AppendNumbers(numbers []float64, raw []byte) []float64 {
 		for i := range added {
 			added[i] = math.Float64frombits(binary.LittleEndian.Uint64(raw[8*i:]))
 		}
+	case "<f4":
+		for i := range added {
+			added[i] = float64(math.Float32frombits(binary.LittleEndian.Uint32(raw[4*i:])))
+		}
+	case "|u1":
+		for i := range added {
+			added[i] = float64(raw[i])
+		}
 	case "<i4":
 		for i := range added {
 			added[i] = float64(int32(binary.LittleEndian.Uint32(raw[4*i:])))

@@ -19,7 +19,7 @@ const (
 	// runeBytes is the size of a letter in a Unicode string.
 	runeBytes = 4
 	// elementsAtATime is how many are converted at once.
-	elementsAtATime = 1 << 16
+	elementsAtATime = 1 << 13
 )
 
 // A Header describes an array of numbers, booleans, times or fixed-length strings.

@@ -4,26 +4,39 @@ import (
 	"encoding/binary"
 	"fmt"
 	"io"
+	"iter"
 	"slices"
 	"strconv"
 	"strings"
 )
 
 // Element is a number type that an array can be written in.
-type Element interface{ float64 | int32 | int64 }
+type Element interface {
+	float64 | float32 | int64 | int32 | uint8
+}
 
 // typeName returns NumPy's name for T.
 func typeName[T Element]() string {
-	if half := T(1) / 2; half != 0 {
-		return "<f8"
+	size := binary.Size(T(0))
+	switch half := T(1) / 2; {
+	case half != 0:
+		return "<f" + strconv.Itoa(size)
+	case size == 1:
+		return "|u1"
+	default:
+		return "<i" + strconv.Itoa(size)
 	}
-	return "<i" + strconv.Itoa(binary.Size(T(0)))
 }
 
 // Write writes an array of the given shape, whose elements are the parts joined.
 func Write[T Element](w io.Writer, shape []int, parts ...[]T) error {
+	return WriteSeq(w, shape, slices.Values(parts))
+}
+
+// WriteSeq is [Write] for parts that come one after another.
+func WriteSeq[T Element](w io.Writer, shape []int, parts iter.Seq[[]T]) error {
 	buffer := encodeHeader(typeName[T](), shape)
-	for _, part := range parts {
+	for part := range parts {
 		for values := range slices.Chunk(part, elementsAtATime) {
 			var err error
 			buffer, err = binary.Append(buffer, binary.LittleEndian, values)

@@ -1,0 +1,45 @@
+package predict
+
+import (
+	"sync"
+
+	"github.com/kernwright/kernwright/internal/engine/gram"
+	"github.com/kernwright/kernwright/internal/engine/par"
+	"github.com/kernwright/kernwright/internal/engine/simd"
+)
+
+// An engine has the evaluators of some terms. It makes each at its first use, on the threads of that call.
+type engine struct {
+	isa   simd.ISA
+	terms func() []Term
+
+	outputsOnce, valuesOnce sync.Once
+	ofOutputs, ofValues     gram.Evaluator
+}
+
+// summingTerm returns the only term, if most of its work is to sum its outputs. Otherwise it returns nil.
+func (e *engine) summingTerm() *Term {
+	terms := e.terms()
+	if len(terms) > 1 || !terms[0].isMostlySums() {
+		return nil
+	}
+	return &terms[0]
+}
+
+// outputs returns the evaluator of all the outputs.
+func (e *engine) outputs(pool *par.Pool) gram.Evaluator {
+	e.outputsOnce.Do(func() {
+		if term := e.summingTerm(); term != nil && term.sumsOutweighWeights() {
+			e.ofOutputs = &rowwise{values: e.values(pool), term: term}
+		} else {
+			e.ofOutputs = newEvaluator(gram.Host{ISA: e.isa, Pool: pool}, e.terms())
+		}
+	})
+	return e.ofOutputs
+}
+
+// values returns the evaluator of the values of the summing term's atoms.
+func (e *engine) values(pool *par.Pool) gram.Evaluator {
+	e.valuesOnce.Do(func() { e.ofValues = e.summingTerm().valueEvaluator(gram.Host{ISA: e.isa, Pool: pool}) })
+	return e.ofValues
+}
