@@ -217,6 +217,8 @@ def test_bad_targets_are_errors():
         AutoClassifier().fit(X, ["a", ""] * 15)
     with pytest.raises(ValueError, match="one class twice"):
         AutoClassifier().fit(X, ["a", "a "] * 15)
+    with pytest.raises(ValueError, match="dates or durations"):
+        AutoRegressor().fit(X, pd.date_range("2020", periods=30))
     with pytest.raises(ValueError, match="9 rows are too few"):
         AutoRegressor().fit(X[:9], np.arange(9))
     with pytest.raises(ValueError, match="do not apply to a sparse matrix"):

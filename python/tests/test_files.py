@@ -160,7 +160,8 @@ func must[T any](value T, err error) T {
 
 func main() {
 	ctx, folder := context.Background(), os.Args[1]
-	own, _, err := svm.Train(ctx, must(data.ReadFile(folder+"/d.csv", data.ReadOptions{})), svm.Settings{})
+	rows := must(data.ReadFile(folder+"/d.csv", data.ReadOptions{}))
+	own, _, err := svm.Train(ctx, rows, svm.Settings{})
 	must(0, err)
 	must(0, own.Save(ctx, folder+"/go.kw"))
 	row := map[string]data.Value{

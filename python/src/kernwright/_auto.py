@@ -147,8 +147,10 @@ class AutoRegressor(TableRegressor, _Auto):
             This estimator.
         """
         table = Table(X)
-        targets = self._target(y, table).astype(np.float64)
-        self._learn(table, getattr(y, "name", None), {"y": targets})
+        vector = self._target(y, table)
+        if vector.dtype.kind in "Mm":
+            raise ValueError("y holds dates or durations; give it as numbers, such as days")
+        self._learn(table, getattr(y, "name", None), {"y": vector.astype(np.float64)})
         return self
 
 
