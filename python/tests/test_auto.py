@@ -221,8 +221,8 @@ def test_bad_targets_are_errors():
         AutoRegressor().fit(X, pd.date_range("2020", periods=30))
     with pytest.raises(ValueError, match="9 rows are too few"):
         AutoRegressor().fit(X[:9], np.arange(9))
-    with pytest.raises(ValueError, match="do not apply to a sparse matrix"):
-        AutoRegressor(ignore=0).fit(scipy.sparse.eye(30), np.arange(30))
+    with pytest.raises(ValueError, match="a sparse matrix has no columns to choose"):
+        AutoRegressor(weight_column=0).fit(scipy.sparse.eye(30), np.arange(30))
 
 
 def test_pandas_is_optional():

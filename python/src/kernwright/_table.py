@@ -42,8 +42,12 @@ class Table:
 
     def title_of(self, column: str | int | None) -> str:
         """Return the title of a column, or "" for None. An integer is a position from 0."""
-        if column is None or isinstance(column, str):
-            return column or ""
+        if column is None:
+            return ""
+        if scipy.sparse.issparse(self._data):
+            raise ValueError(f"a sparse matrix has no columns to choose from, such as {column!r}")
+        if isinstance(column, str):
+            return column
         if isinstance(column, bool) or not isinstance(column, numbers.Integral):
             raise TypeError(f"a column is a name or a position, not {column!r}")
         if not -self.width <= column < self.width:
@@ -60,14 +64,11 @@ class Table:
         typed = []
         if self._is_frame:
             typed = [j for j, dtype in enumerate(self._data.dtypes) if dtype.name == "category"]
-        chosen = {
+        return {
             "ignore": self._titles_of(ignore),
             "keep": self._titles_of(keep),
             "categorical": self._titles_of(categorical) + self._titles_of(typed),
         }
-        if scipy.sparse.issparse(self._data) and any(chosen.values()):
-            raise ValueError("ignore, keep and categorical do not apply to a sparse matrix")
-        return chosen
 
     def request(self, spare: Collection[str] = (), weights: ArrayLike | None = None) -> Request:
         """Return the rows. The columns whose titles are ``spare`` may hold anything."""
