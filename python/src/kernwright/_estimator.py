@@ -1,5 +1,6 @@
 """What the SVMs and kernel ridge share: a kernel's parameters, and a model in a worker."""
 
+from collections.abc import Callable
 from functools import lru_cache
 from numbers import Integral, Real
 from typing import Any, ClassVar, Literal, TypeAlias
@@ -28,7 +29,7 @@ def _check(kind: type["KernelEstimator"], name: str, value: object) -> None:
 
 
 # Checking every parameter again would take a third of the time of a small fit.
-_check_plain = lru_cache(maxsize=1024, typed=True)(_check)
+_check_plain: Callable[..., None] = lru_cache(maxsize=1024, typed=True)(_check)
 
 
 class KernelEstimator(FilesMixin, BaseEstimator):  # type: ignore[misc]
