@@ -11,7 +11,7 @@ import (
 
 // Mirrored values must be the computed ones to the bit, or a model would depend on the memory.
 func TestMirroredColumnsChangeNothing(t *testing.T) {
-	const n, atOnce = 330, 10
+	const n, atOnce = 330, 11
 	groups := [][]int{seq.Range(40, n), seq.Range(0, 40)}
 	for _, c := range []struct {
 		name            string
@@ -28,24 +28,34 @@ func TestMirroredColumnsChangeNothing(t *testing.T) {
 		g := measured(testKernel, testkit.Matrix(rng, n, c.columns, 1))
 		weights := testkit.Matrix(rng, 1, atOnce, 1).Row(0).Values
 		cached := newCache(c.memory, false, nil)
-		s := newStore(g, g.single(), groups, cached, par.New(2))
+		s := newStore(g, g.single(), groups, cached, par.New(3))
 		s.reserve()
-		m := s.open(0, 1)
-		plain := newStore(g, g.single(), groups, newCache(0, false, nil), par.New(1)).open(0, 1)
+		plain := newStore(g, g.single(), groups, newCache(1<<30, false, nil), par.New(1))
+		plain.caching = false
+		plain.reserve()
+		orders := [][]int{rng.Perm(n), rng.Perm(n)}
 
-		got, want := make([]float64, n), make([]float64, n)
-		for columns := range slices.Chunk(rng.Perm(n), atOnce) {
-			testkit.Must(0, m.Multiply(t.Context(), got, columns, weights))
-			testkit.Must(0, plain.Multiply(t.Context(), want, columns, weights))
-			if !slices.Equal(got, want) {
-				t.Fatalf("%s: the cache changes the product of %v", c.name, columns)
+		// Each of two matrices can evict what the other reads.
+		s.pool.Each(len(orders), func(at int) {
+			m, reference := s.open(0, 1), plain.open(0, 1)
+			got, want := make([]float64, n), make([]float64, n)
+			for columns := range slices.Chunk(orders[at], atOnce) {
+				testkit.Must(0, m.Multiply(t.Context(), got, columns, weights))
+				testkit.Must(0, reference.Multiply(t.Context(), want, columns, weights))
+				if !slices.Equal(got, want) {
+					t.Errorf("%s: the cache changes the product of %v", c.name, columns)
+					return
+				}
 			}
-		}
-		evicted := !allPresent(m.history.entries)
-		if m.mirrors() != c.mirrors || m.history.filled != c.fills || evicted != c.evicts {
-			t.Errorf("%s: mirrors is %v, filled %v and evicted %v", c.name, m.mirrors(), m.history.filled, evicted)
+			if m.mirrors() != c.mirrors || m.history.filled != c.fills {
+				t.Errorf("%s: mirrors is %v, and filled %v", c.name, m.mirrors(), m.history.filled)
+			}
+		})
+		if evicted := len(s.groups[0].index.entries) < len(groups[0]); evicted != c.evicts {
+			t.Errorf("%s: evicted is %v", c.name, evicted)
 		}
 		cached.close()
+		plain.cache.close()
 	}
 }
 

@@ -22,6 +22,8 @@ type Training struct {
 	Precomputed *Precomputed
 	// Distances, if it is not nil, is shared with other kernels. Its rows stand in for X.
 	Distances *Distances
+	// Pool, if it is not nil, supplies the threads that examine the rows.
+	Pool *par.Pool
 }
 
 // Precomputed says how rows hold their own kernel matrix, which must be symmetric.
@@ -70,7 +72,7 @@ func NewPlan(isa simd.ISA, t Training) *Plan {
 	if t.Distances != nil {
 		p.geometry = t.Distances.geometryFor(t.Kernel)
 	} else {
-		p.geometry = measure(isa, t.Kernel, t.X)
+		p.geometry = Host{ISA: isa, Pool: t.Pool}.measure(t.Kernel, t.X)
 	}
 	p.Largest = p.geometry.largest()
 	p.Row = p.geometry.farthest
