@@ -42,8 +42,8 @@ func (f *fitter) score(m *model.Model, b blend) (Result, error) {
 	r.StandardError = groups.standardError()
 	if p.Task == model.Regress {
 		r.Metric = "rmse"
+		r.StandardError = math.Sqrt(r.Score+r.StandardError) - math.Sqrt(r.Score)
 		r.Score = math.Sqrt(r.Score)
-		r.StandardError /= 2 * max(r.Score, math.SmallestNonzeroFloat64)
 	} else {
 		r.StandardError = max(r.StandardError, leastAccuracyError(groups.effectiveSize()))
 	}
