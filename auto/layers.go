@@ -23,9 +23,9 @@ const (
 // A recipe is a kernel, and the layer to learn under it. Each kernel is at rate 1.
 type recipe struct{ spec, layer string }
 
-// recipes differ in what they suit. Under l1, a small scale makes a kernel nearly additive, and
-// with shapes it finds thresholds as a tree does. The layered Gaussian suits smooth functions,
-// and l2 rough ones. The first is the slowest, and the one to keep if time runs out.
+// recipes differ in what they suit. Under l1, a small scale makes a kernel nearly additive. The
+// layered Gaussian suits smooth functions, or with shapes rules of several thresholds, and
+// l2 rough ones. The first is the slowest, and the one to keep if time runs out.
 var recipes = []recipe{
 	{spec: "gaussian,rate=1,depth=2", layer: denseLayer},
 	{spec: "l1,rate=1", layer: shapesLayer},

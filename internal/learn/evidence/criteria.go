@@ -100,7 +100,12 @@ func (e *objective[T]) sandwich(d []float64) func(dst []T, i int) {
 		}
 	}
 	clear(e.product)
-	simd.OpsOf[T](e.isa).AddProduct(e.product, e.panel, e.scaled, lanes, e.n)
+	const blockRows = 24
+	e.pool.Each((e.n+blockRows-1)/blockRows, func(block int) {
+		from := block * blockRows
+		to := min(from+blockRows, e.n)
+		simd.OpsOf[T](e.isa).AddProduct(e.product[from*lanes:to*lanes], e.panel, e.scaled[from*e.n:to*e.n], lanes, e.n)
+	})
 	return func(dst []T, i int) { copy(dst, e.product[i*lanes:]) }
 }
 
