@@ -47,7 +47,7 @@ var ascent = evidence.Settings{
 const (
 	firstLogRidge = -2
 	// mostMixed is the most coordinates under a dense layer, whose parameters grow with their square.
-	mostMixed = 100
+	mostMixed = 200
 )
 
 // A candidate is a kernel with its layer and its ridge, which is yet to be fitted.
