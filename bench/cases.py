@@ -12,6 +12,7 @@ HERE = Path(__file__).resolve().parent
 EPSILON = 0.001
 PIXELS = 28 * 28
 EMBEDDING = 768
+ONEDAL, LIBSVM, LIBLINEAR = ("onedal32",), ("libsvm",), ("liblinear",)
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,7 @@ class Case:
     regression: bool = False
     recipe: str = ""  # of generated.py; none for public data
     classes: int = 2  # of an embedding
+    peers: tuple[str, ...] = ("onedal32", "libsvm")  # of run.py: those that are not far too slow
 
     @property
     def images(self) -> bool:
@@ -61,17 +63,17 @@ AWKWARD = (
 
 # What a neural encoder gives, and other shapes that the classic cases lack.
 MODERN = (
-    Case("embedding2_c1", 20000, EMBEDDING, 2, 1),
-    Case("embedding2", 20000, EMBEDDING, 2, 10),
-    Case("embedding10", 20000, EMBEDDING, 2, 10, classes=10),
+    Case("embedding2_c1", 20000, EMBEDDING, 2, 1, peers=ONEDAL),
+    Case("embedding2", 20000, EMBEDDING, 2, 10, peers=ONEDAL),
+    Case("embedding10", 20000, EMBEDDING, 2, 10, classes=10, peers=ONEDAL),
     Case("indicators", 2000, 180, 1 / 64, 10, recipe="sequences"),
-    Case("classes1000", 3000, 10, 0.1, 10, recipe="1000 clusters"),
+    Case("classes1000", 3000, 10, 0.1, 10, recipe="1000 clusters", peers=LIBSVM),
 )
 
 LINEAR = (
-    Case("linear_embedding2", 20000, EMBEDDING, None, 1),
-    Case("linear_tall", 100000, 50, None, 1, recipe="plane sides"),
-    Case("linear_text", 20000, 50000, None, 1, recipe="documents"),
+    Case("linear_embedding2", 20000, EMBEDDING, None, 1, peers=LIBLINEAR),
+    Case("linear_tall", 100000, 50, None, 1, recipe="plane sides", peers=LIBLINEAR),
+    Case("linear_text", 20000, 50000, None, 1, recipe="documents", peers=LIBLINEAR),
 )
 
 CASES = {
@@ -80,15 +82,15 @@ CASES = {
         Case("heart_scale", 270, 13, 1 / 13, 1),
         Case("elevators", 13279, 18, 0.5, 1, regression=True),
         Case("pol", 12000, 26, 1, 1, regression=True),
-        Case("kin40k", 32000, 8, 1, 1, regression=True),
+        Case("kin40k", 32000, 8, 1, 1, regression=True, peers=ONEDAL),
         Case("letter", 16000, 16, 1, 10),
-        Case("fashion20k", 20000, PIXELS, 0.02, 10),
-        Case("fashion60k", 60000, PIXELS, 0.02, 10),
-        Case("text", 20000, 50000, 1, 1, recipe="documents"),
-        Case("wide", 10000, 512, 1 / 512, 1, recipe="wave sides"),
+        Case("fashion20k", 20000, PIXELS, 0.02, 10, peers=ONEDAL),
+        Case("fashion60k", 60000, PIXELS, 0.02, 10, peers=ONEDAL),
+        Case("text", 20000, 50000, 1, 1, recipe="documents", peers=ONEDAL),
+        Case("wide", 10000, 512, 1 / 512, 1, recipe="wave sides", peers=ONEDAL),
         Case("waves25k", 25000, 20, 0.05, 1, recipe="wave sides"),
-        Case("waves250k", 250000, 20, 0.05, 1, recipe="wave sides"),
-        Case("waves1m", 1000000, 20, 0.05, 1, recipe="wave sides"),
+        Case("waves250k", 250000, 20, 0.05, 1, recipe="wave sides", peers=ONEDAL),
+        Case("waves1m", 1000000, 20, 0.05, 1, recipe="wave sides", peers=ONEDAL),
         Case("heights10k", 10000, 20, 0.05, 1, regression=True, recipe="wave values"),
         Case("heights100k", 100000, 20, 0.05, 1, regression=True, recipe="wave values"),
         Case("heights1m", 1000000, 10, 0.1, 1, regression=True, recipe="wave values"),
@@ -105,6 +107,14 @@ GROUPS = {
     "modern": [case.name for case in MODERN],
     "linear_kernel": [case.name for case in LINEAR],
 }
+GROUPS["all"] = [
+    *GROUPS["main"],
+    "kin40k",
+    "text",
+    "wide",
+    *GROUPS["modern"],
+    *GROUPS["linear_kernel"],
+]
 
 
 def prepare(case: Case, data: Path, fashion: Path, work: Path) -> None:

@@ -2,14 +2,16 @@
 
 import argparse
 import sys
+from dataclasses import dataclass
 from html import escape
+from math import log
 from pathlib import Path
 
 from results import PHASES, Phase, Result, load
 
 TITLE = "Times faster than the fastest peer"
 WIDTH, TOP, PITCH, BAR = 760, 84, 38, 18
-LEFT: dict[Phase, int] = {"fit": 150, "predict": 460}
+LEFT: dict[Phase, int] = {"fit": 160, "predict": 460}
 LONGEST = 180  # leaves room for a label
 
 # The chart has its own ground, since a page's theme may differ from the system's.
@@ -40,19 +42,32 @@ def text(x: float, y: float, classes: str, content: str) -> str:
     return f'<text x="{x:.1f}" y="{y:.1f}" class="{classes}">{content}</text>'
 
 
-def bars(results: list[Result], phase: Phase, unit: float) -> list[str]:
-    """One phase's column, with a line where the peer stands."""
-    left, bottom = LEFT[phase], TOP + PITCH * len(results) - 10
+@dataclass(frozen=True)
+class Scale:
+    """A logarithmic scale, which leaves a loss as plain to see as a large gain."""
+
+    least: float
+    greatest: float
+
+    def place(self, ratio: float) -> float:
+        return LONGEST * log(ratio / self.least) / log(self.greatest / self.least)
+
+
+def bars(results: list[Result], phase: Phase, scale: Scale) -> list[str]:
+    """One phase's column. A bar starts at the peer's line, and a loss lies to its left."""
+    level, bottom = LEFT[phase] + scale.place(1), TOP + PITCH * len(results) - 10
     parts = [
-        text(left, TOP - 16, "strong", phase.title()),
-        f'<line x1="{left + unit:.1f}" x2="{left + unit:.1f}" y1="{TOP - 8}" y2="{bottom}"/>',
+        text(level, TOP - 16, "strong", phase.title()),
+        f'<line x1="{level:.1f}" x2="{level:.1f}" y1="{TOP - 8}" y2="{bottom}"/>',
     ]
     for i, result in enumerate(results):
-        y, length = TOP + i * PITCH, unit * result.ratio(phase)
+        y = TOP + i * PITCH
+        start, end = sorted((level, LEFT[phase] + scale.place(result.ratio(phase))))
+        extent = f'x="{start:.1f}" y="{y}" width="{end - start:.1f}" height="{BAR}"'
         peer = f'<tspan class="note" dx="6" font-weight="400">{peer_name(result, phase)}</tspan>'
         parts += [
-            f'<rect class="{phase}" x="{left}" y="{y}" width="{length:.1f}" height="{BAR}"/>',
-            text(left + max(length, unit) + 7, y + 13.5, "strong", figure(result, phase) + peer),
+            f'<rect class="{phase}" {extent}/>',
+            text(end + 7, y + 13.5, "strong", figure(result, phase) + peer),
         ]
     return parts
 
@@ -79,15 +94,16 @@ def page(title: str, description: str, height: int, parts: list[str], note: str)
 
 def chart(results: dict[str, Result]) -> str:
     height = TOP + PITCH * len(results) + 26
-    unit = LONGEST / max(1, *(result.ratio(p) for result in results.values() for p in PHASES))
+    ratios = [result.ratio(phase) for result in results.values() for phase in PHASES]
+    scale = Scale(min(1, *ratios), max(2, *ratios))
     in_words = (describe(*each) for each in results.items())
     parts: list[str] = []
     for i, (case, result) in enumerate(results.items()):
         y, size = TOP + i * PITCH, f"{result.rows:,} \N{MULTIPLICATION SIGN} {result.columns:,}"
         parts += [text(20, y + 7, "strong", escape(case)), text(20, y + 21, "note", size)]
     for phase in PHASES:
-        parts += bars(list(results.values()), phase, unit)
-    note = "Each bar names that peer, and the dashed line is its speed. Sizes are rows by columns."
+        parts += bars(list(results.values()), phase, scale)
+    note = "Each bar names that peer, whose speed is the dashed line. The scale is logarithmic."
     return page(TITLE, " ".join(in_words), height, parts, note)
 
 

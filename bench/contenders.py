@@ -62,8 +62,11 @@ def kernwright_train(binary: Path, case: Case, work: Path, memory: int, *flags: 
 def kernwright_eval(binary: Path, case: Case, work: Path) -> tuple[float, float]:
     """The seconds that work/model.kw takes to predict the test rows, and its score."""
     test = kernwright_data(case, work / "test")
-    report = json.loads(execute(binary, "eval", work / "model.kw", *test, "--json").output)
-    return report["seconds"]["predict"], report["rmse" if case.regression else "accuracy"]
+    given = (work / "model.kw", *test, "--json", "--quiet")
+    # The seconds of eval include its scores, which no peer's do.
+    predicted = json.loads(execute(binary, "predict", *given, "-o", work / "predicted").output)
+    scores = json.loads(execute(binary, "eval", *given).output)
+    return predicted["seconds"]["predict"], scores["rmse" if case.regression else "accuracy"]
 
 
 def kernwright(binary: Path, case: Case, work: Path) -> Run:
@@ -93,6 +96,14 @@ def onedal(dtype: str, case: Case, work: Path) -> Run:
     """Time fit and predict in a process of their own."""
     worker = HERE / "onedal_worker.py"
     return Run(**json.loads(execute(sys.executable, worker, case.name, dtype, work).output))
+
+
+def liblinear(case: Case, work: Path) -> Run:
+    """Time fit and predict in a process of their own."""
+    if case.rate or case.regression:
+        sys.exit(f"{case.name}: LIBLINEAR is a peer only on two classes with the linear kernel")
+    worker = HERE / "liblinear_worker.py"
+    return Run(**json.loads(execute(sys.executable, worker, case.name, work).output))
 
 
 def peer(program: str) -> Path:

@@ -1,4 +1,4 @@
-"""Run Kernwright beside LIBSVM and oneDAL, check the answers, and print the ratios.
+"""Run Kernwright beside LIBSVM, oneDAL and LIBLINEAR, check the answers, and print the ratios.
 
 It installs nothing. docs/performance.md says what it needs.
 """
@@ -6,15 +6,27 @@ It installs nothing. docs/performance.md says what it needs.
 import json
 import re
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from statistics import geometric_mean, median
 
-from cases import DEFAULT_CASES, GROUPS, HERE, Case
-from contenders import execute, kernwright, kernwright_train, libsvm, onedal, same_objective
+from cases import DEFAULT_CASES, GROUPS, HERE, LIBSVM, Case
+from contenders import (
+    CACHE_MB,
+    execute,
+    kernwright,
+    kernwright_data,
+    kernwright_train,
+    liblinear,
+    libsvm,
+    onedal,
+    peer,
+    same_objective,
+)
 from harness import add_slow_option, build, chosen_cases, files, interleave, options, workspace
+from libsvm_commands import arguments
 from reading import show_reading
 from results import OURS, PHASES, Result, Run, load, save
 
@@ -22,8 +34,8 @@ PEERS: dict[str, tuple[str, Callable[[Case, Path], Run]]] = {
     "onedal32": ("oneDAL float32", partial(onedal, "float32")),
     "onedal64": ("oneDAL float64", partial(onedal, "float64")),
     "libsvm": ("LIBSVM", libsvm),
+    "liblinear": ("LIBLINEAR", liblinear),
 }
-TOO_LARGE_FOR_LIBSVM = ("kin40k", "fashion60k", "waves250k")
 
 
 def runs_once(slow: float, name: str, first: dict[str, Run]) -> bool:
@@ -38,12 +50,12 @@ def runs_once(slow: float, name: str, first: dict[str, Run]) -> bool:
 
 
 def race(
-    binary: Path, case: Case, work: Path, peers: list[str], repeats: int, slow: float
+    binary: Path, case: Case, work: Path, peers: Sequence[str], repeats: int, slow: float
 ) -> Result:
     """Interleave the runs and take medians."""
     contenders: dict[str, Callable[[], Run]] = {OURS: partial(kernwright, binary, case, work)}
-    for name, peer in (PEERS[key] for key in peers):
-        contenders[name] = partial(peer, case, work)
+    for name, contender in (PEERS[key] for key in peers):
+        contenders[name] = partial(contender, case, work)
     medians = {
         name: replace(
             runs[0],
@@ -60,13 +72,19 @@ def disagreements(case: Case, results: dict[str, Run]) -> list[str]:
     """Compare each peer's test score and objective with ours."""
     ours, found = results[OURS], []
     for name, run in results.items():
-        # oneDAL may stop before it reaches the tolerance.
-        share = 0.01 if name.startswith("oneDAL") else 0.001
+        # oneDAL may stop before it reaches the tolerance, and LIBLINEAR has another.
+        share = 0.001 if name == "LIBSVM" else 0.01
         if abs(run.score - ours.score) > share * (ours.score if case.regression else 0.2):
             found.append(f"{case.name}: {name} scores {run.score}, and we {ours.score}")
-        if run.objective and ours.objective and not same_objective(ours.objective, run.objective):
+        agree = bounds_objective if name == "LIBLINEAR" else same_objective
+        if run.objective and ours.objective and not agree(ours.objective, run.objective):
             found.append(f"{case.name}: {name} reaches {run.objective}, and we {ours.objective}")
     return found
+
+
+def bounds_objective(ours: float, primal: float) -> bool:
+    """Whether the negative of a primal objective is below our dual's, as it must be, and near."""
+    return 1.001 * ours <= primal <= ours
 
 
 def show(case: Case, result: Result) -> None:
@@ -99,6 +117,18 @@ def show_memory(binary: Path, case: Case, work: Path) -> None:
     )
 
 
+def show_peaks(binary: Path, case: Case, work: Path) -> None:
+    """Compare the peak memory of our commands with that of LIBSVM's."""
+    test, model = kernwright_data(case, work / "test"), work / "model"
+    our_fit = kernwright_train(binary, case, work, CACHE_MB << 20)
+    their_fit = execute(peer("svm-train"), "-q", *arguments(case, CACHE_MB, work))
+    ours = execute(binary, "predict", work / "model.kw", *test, "--quiet")
+    theirs = execute(peer("svm-predict"), "-q", work / "test", model, work / "predicted")
+    for phase, runs in zip(PHASES, ((our_fit, their_fit), (ours, theirs)), strict=True):
+        our_peak, their_peak = (run.peak_bytes / 1e6 for run in runs)
+        print(f"  peak MB to {phase}: ours {our_peak:.0f}, LIBSVM's {their_peak:.0f}")
+
+
 def show_depth_cost(repeats: int) -> None:
     """Time one kernel value at each depth, in many short rounds, as single ones are noisy."""
     command = ("go", "test", "-C", HERE.parent, "./internal/engine/gram", "-run=^$", "-bench=Depth")
@@ -114,12 +144,7 @@ def show_depth_cost(repeats: int) -> None:
 
 def main() -> None:
     parser = options(__doc__, DEFAULT_CASES)
-    parser.add_argument(
-        "--peers",
-        nargs="+",
-        choices=PEERS,
-        help=f"default: all, but no libsvm on {', '.join(TOO_LARGE_FOR_LIBSVM)}",
-    )
+    parser.add_argument("--peers", nargs="+", choices=PEERS, help="default: each case's own")
     add_slow_option(parser)
     parser.add_argument("--json", type=Path, help="a file of results, which keeps its other cases")
     parser.add_argument("--extras", nargs="+", choices=("memory", "depth"), default=[])
@@ -132,15 +157,15 @@ def main() -> None:
         binary = build("kernwright", folder)
         for case in cases:
             work = files(case, args, folder)
-            peers = args.peers or [
-                key for key in PEERS if key != "libsvm" or case.name not in TOO_LARGE_FOR_LIBSVM
-            ]
+            peers = args.peers or case.peers
             results[case.name] = race(binary, case, work, peers, args.repeats, args.slow)
             show(case, results[case.name])
             if args.json:
                 save(args.json, results)
             if "memory" in args.extras:
                 show_memory(binary, case, work)
+            if case.peers == LIBSVM:
+                show_peaks(binary, case, work)
             sys.stdout.flush()
         show_mean(results)
         if not args.no_reading:
