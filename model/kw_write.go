@@ -43,8 +43,11 @@ func (m *Model) Save(ctx context.Context, path string) error {
 	return atomicfile.Options{Umask: m.parts.Umask}.Write(ctx, atomicfile.File{Path: path, Write: m.Write})
 }
 
-// Write writes the model in the .kw format. The same model gives the same bytes.
-func (m *Model) Write(w io.Writer) error {
+// Write writes the model in the .kw format. The same model gives the same bytes. The file
+// of a linear kernel holds its weights in place of its support vectors, if those are much larger.
+func (m *Model) Write(w io.Writer) error { return m.forFile().write(w) }
+
+func (m *Model) write(w io.Writer) error {
 	coded, compact := m.compaction()
 	head := manifest{
 		version:     version{Format: formatName, Version: m.parts.formatVersion(compact)},

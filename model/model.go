@@ -42,7 +42,8 @@ func New(parts Parts) (*Model, error) {
 	terms := func() []predict.Term {
 		var terms []predict.Term
 		for _, e := range expansions {
-			terms = append(terms, e.term(parts.Training.outputTolerance()))
+			smallest, _ := e.folded()
+			terms = append(terms, smallest.term(parts.Training.outputTolerance()))
 		}
 		return terms
 	}

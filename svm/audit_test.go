@@ -10,6 +10,7 @@ import (
 	"github.com/kernwright/kernwright/internal/data/dataops"
 	"github.com/kernwright/kernwright/internal/engine/par"
 	"github.com/kernwright/kernwright/internal/testkit"
+	"github.com/kernwright/kernwright/kernel"
 	"github.com/kernwright/kernwright/model"
 )
 
@@ -30,7 +31,10 @@ type variable struct{ y, lower, upper float64 }
 // the training rows with the scalar float64 kernel.
 func audit(t *testing.T, m *model.Model, d *data.Dataset) {
 	t.Helper()
-	p := reloaded(t, m).Parts()
+	p := m.Parts()
+	if k := p.Expansion.Kernel; k.Base() != kernel.Linear || k.Depth() > 0 { // or else the file has only weights
+		p = reloaded(t, m).Parts()
+	}
 	target := testkit.Must(d.Target())
 	a := newAuditor(t, p, target)
 	if p.Task == model.Regress {

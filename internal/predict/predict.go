@@ -57,6 +57,7 @@ func (m *Machine) Pool(rows, threads int) *par.Pool {
 	// Work is in multiplications.
 	const (
 		perAtom   = 16      // for its kernel or activation
+		perEntry  = 16      // of the row, to read it from memory; an atom has about as many
 		perOutput = 64      // for its vote, and any probabilities
 		perThread = 1 << 24 // about half a millisecond, of which starting a thread takes a tenth
 	)
@@ -64,6 +65,7 @@ func (m *Machine) Pool(rows, threads int) *par.Pool {
 		threads = runtime.GOMAXPROCS(0)
 	}
 	perRow := m.size.Numbers + perAtom*m.size.Atoms + perOutput*m.size.Outputs
+	perRow += perEntry * m.size.Numbers / max(m.size.Atoms, 1)
 	worth := 1 + float64(rows)*float64(perRow)/perThread
 	return par.NewOneOff(int(min(worth, float64(threads))))
 }

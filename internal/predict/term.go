@@ -6,7 +6,6 @@ import (
 	"github.com/kernwright/kernwright/internal/engine/gram"
 	"github.com/kernwright/kernwright/internal/engine/projection"
 	"github.com/kernwright/kernwright/internal/engine/rows"
-	"github.com/kernwright/kernwright/kernel"
 )
 
 // A Term is one of the expansions whose outputs add up to a model's.
@@ -97,11 +96,9 @@ func (t *Term) isMostlySums() bool {
 	// The time for an output, for an atom and for an atom's entry, in units of that for a weight.
 	const perOutput, perAtom, perEntry = 8, 16, 1.0 / 4
 	atoms, outputs := t.Atoms.Len(), len(t.Outputs.Biases)
-	k := t.Map.Kernel
-	folds := k.Base() == kernel.Linear && k.Depth() == 0 && outputs <= atoms // to one vector an output
 	sums := float64(len(t.Outputs.Weights) + perOutput*outputs)
 	values := float64(perAtom*atoms) + perEntry*float64(rows.Entries(t.Atoms.X))
-	return t.Projection == nil && !folds && sums > values
+	return t.Projection == nil && sums > values
 }
 
 // sumsOutweighWeights reports whether a batch's sums, one for each output

@@ -168,6 +168,12 @@ func (v *Voter) regress(output float64) (Prediction, error) {
 
 // Vote returns the candidate that wins most of its pairs with the other candidates.
 func (v *Voter) Vote(decisions []float64) (class int) {
+	if len(v.votes) == 2 && len(v.rising) == 2 { // the usual case, for which a linear model has no time to count
+		if decisions[0] > 0 {
+			return 0
+		}
+		return 1
+	}
 	votes := v.votes
 	clear(votes)
 	for i, first := range v.rising {

@@ -69,8 +69,14 @@ func (m Map) base() kernel.Kernel {
 // isKernel reports whether the map's values are those of its kernel.
 func (m Map) isKernel() bool { return m.Feature == Section && !m.Raw }
 
-// isDotProduct reports whether k is rate x.y, with no layers on it.
-func isDotProduct(k kernel.Kernel) bool { return k.Base() == kernel.Linear && k.Depth() == 0 }
+// HasWeights reports whether a sum of the map's values for the rows x is a product with one
+// vector of weights, as under a linear kernel, and whether that vector is cheap to hold beside them.
+func HasWeights(m Map, x *rows.Matrix) bool {
+	const fewColumns = 1 << 20
+	_, columns := x.Dims()
+	isLinear := m.isKernel() && m.Kernel.Base() == kernel.Linear && m.Kernel.Depth() == 0
+	return isLinear && columns <= max(rows.Entries(x), fewColumns)
+}
 
 // Points are the rows on one side of a kernel matrix.
 type Points struct {

@@ -14,6 +14,9 @@ import (
 // outputs' size, and to a tenth of their tolerance. The host's threads serve only to
 // prepare it. A host without a pool prepares for one row at a time, and starts no goroutine.
 func (h Host) Evaluator(e Expansion) Evaluator {
+	if len(e.Outputs) <= mostWeightVectors && HasWeights(e.Map, e.Atoms.X) {
+		return newWeightsEvaluator(e)
+	}
 	g := h.measure(e.Map.base(), e.Atoms.X)
 	if !e.Map.isKernel() {
 		return newHostEvaluator(g.doubleFor(e.Map), e.Atoms, e.Outputs)

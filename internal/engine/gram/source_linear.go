@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/kernwright/kernwright/internal/engine/linear"
-	"github.com/kernwright/kernwright/internal/engine/rows"
 	"github.com/kernwright/kernwright/internal/engine/smo"
 	"github.com/kernwright/kernwright/internal/seq"
 )
@@ -16,12 +15,6 @@ type linearSource struct {
 	*cachedSource
 	matrix    linear.Matrix // without its members
 	byWeights bool
-}
-
-// hasWeights reports whether the kernel is linear, and its weights are no larger than the rows.
-func hasWeights(g *geometry) bool {
-	_, columns := g.x.Dims()
-	return isDotProduct(g.kernel) && columns <= rows.Entries(g.x)
 }
 
 func newLinearSource(bounds smo.Kernel, g *geometry, groups [][]int, r Resources) *linearSource {
@@ -67,12 +60,11 @@ func (m *linearMatrix) Restrict(active []int) {
 	m.values.Restrict(active)
 }
 
-// Multiply turns to kernel values if the solver has a long way to go on very wide dense
-// rows. Their squares are costly, unless products have put their values in the cache.
+// Multiply turns to kernel values if the solver has a long way to go on rows too wide for
+// Newton's method. Their squares are costly, unless products have put their values in the cache.
 func (m *linearMatrix) Multiply(ctx context.Context, dst []float64, columns []int, weights []float64) error {
 	const manySquares = 16
-	x := m.weights.X
-	if _, width := x.Dims(); m.squares > manySquares && width > linear.MaxNewtonColumns && !x.Sparse() {
+	if _, width := m.weights.X.Dims(); m.squares > manySquares && width > linear.MaxNewtonColumns {
 		return m.values.Multiply(ctx, dst, columns, weights)
 	}
 	return m.weights.Multiply(ctx, dst, columns, weights)

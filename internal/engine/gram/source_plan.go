@@ -77,7 +77,7 @@ func NewPlan(isa simd.ISA, t Training) *Plan {
 	p.Largest = p.geometry.largest()
 	p.Row = p.geometry.farthest
 	p.ThreadBytes = scratchBytes(p.geometry)
-	if hasWeights(p.geometry) {
+	if p.hasWeights() {
 		_, columns := p.geometry.x.Dims()
 		p.ThreadBytes += linear.Footprint(columns)
 	}
@@ -90,8 +90,10 @@ func (p *Plan) Source(r Resources) Source {
 	if p.training.Precomputed != nil {
 		return &precomputedSource{bounds: bounds, training: p.training}
 	}
-	if hasWeights(p.geometry) {
+	if p.hasWeights() {
 		return newLinearSource(bounds, p.geometry, p.training.Groups, r)
 	}
 	return newCachedSource(bounds, p.geometry, p.training.Groups, r)
 }
+
+func (p *Plan) hasWeights() bool { return HasWeights(Map{Kernel: p.training.Kernel}, p.geometry.x) }

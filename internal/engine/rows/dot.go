@@ -31,3 +31,15 @@ func AddScaled(w []float64, factor float64, r Row) {
 		w[column] += factor * values[at]
 	}
 }
+
+// Within returns the part of a row that lies in the first so many columns.
+func Within(r Row, columns int) Row {
+	if r.Index == nil {
+		return Row{Values: r.Values[:min(len(r.Values), columns)]}
+	}
+	n := len(r.Index)
+	for n > 0 && int(r.Index[n-1]) >= columns {
+		n--
+	}
+	return Row{Index: r.Index[:n], Values: r.Values[:n]}
+}

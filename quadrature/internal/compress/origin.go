@@ -7,6 +7,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/kernwright/kernwright/data"
+	"github.com/kernwright/kernwright/internal/engine/gram"
 	"github.com/kernwright/kernwright/internal/engine/rows"
 	"github.com/kernwright/kernwright/kernel"
 	"github.com/kernwright/kernwright/model"
@@ -119,7 +120,10 @@ func isSVM(full model.Parts) bool {
 	})
 }
 
-// atomsAreRows reports whether an expansion's atoms are points of the data's space.
+// atomsAreRows reports whether an expansion's atoms are points of the data's space. Those of
+// a linear model's file are not: it has one for each output, which is that output's weights.
 func atomsAreRows(e model.Expansion) bool {
-	return e.Feature == model.Section && e.Kernel.Base() != kernel.Precomputed && e.Projection == nil
+	atoms, _ := e.Atoms.Dims()
+	areWeights := gram.HasWeights(gram.Map{Kernel: e.Kernel}, e.Atoms) && atoms == len(e.Outputs)
+	return e.Feature == model.Section && e.Kernel.Base() != kernel.Precomputed && e.Projection == nil && !areWeights
 }
