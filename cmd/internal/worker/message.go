@@ -41,6 +41,7 @@ func readMessage(r io.Reader, v any) (arrays [][]byte, err error) {
 			return nil, errNoMessage
 		}
 		parts[i] = alignedBytes(int(length))
+		preferHugePages(parts[i])
 		if _, err := io.ReadFull(r, parts[i]); err != nil {
 			return nil, errNoMessage
 		}

@@ -75,6 +75,9 @@ func CheckRow(r Row, columns int) error {
 	if r.Index != nil && len(r.Index) != len(r.Values) {
 		return fmt.Errorf("%d indices for %d values", len(r.Index), len(r.Values))
 	}
+	if r.Index == nil && len(r.Values) <= columns && number.AllFinite(r.Values...) {
+		return nil // the short way for a dense row
+	}
 	last := -1
 	for j, v := range r.All() {
 		switch {
