@@ -110,3 +110,11 @@ def test_layers(X, Y):
 def test_bad_alpha(X, Y, alpha):
     with pytest.raises(ValueError, match="alpha"):
         KernelRidge(alpha).fit(X, Y)
+
+
+@pytest.mark.parametrize("targets", [slice(3), 0], ids=["several", "one"])
+def test_an_overflow_is_an_error(X, Y, targets):
+    with pytest.raises(ValueError, match="overflows"):
+        KernelRidge(kernel="poly").fit(1e200 * X, Y[:, targets])
+    with pytest.raises(ValueError, match="overflows"):
+        KernelRidge(kernel="poly").fit(X, Y[:, targets]).predict(1e200 * FRESH)

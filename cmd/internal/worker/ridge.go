@@ -11,6 +11,7 @@ import (
 	"github.com/kernwright/kernwright/internal/engine/linalg"
 	"github.com/kernwright/kernwright/internal/engine/rows"
 	"github.com/kernwright/kernwright/internal/learn/krr"
+	"github.com/kernwright/kernwright/internal/number"
 	"github.com/kernwright/kernwright/internal/progress"
 	"github.com/kernwright/kernwright/internal/seq"
 	"github.com/kernwright/kernwright/kernel"
@@ -236,9 +237,15 @@ func predictTargets(ctx context.Context, c *call, r targetsRequest) (decideReply
 	operator := host.Operator(gram.Map{Kernel: e.Kernel}, gram.Points{X: e.Atoms})
 	product := gram.Product{At: gram.Points{X: x}, Vectors: c.server.kept[r.Model].targets}
 	padded, err := operator.Multiply(ctx, product)
+	if err != nil {
+		return decideReply{}, err
+	}
 	var values []float64
 	for _, target := range padded {
 		values = append(values, target[:r.X.Rows]...)
 	}
-	return decideReply{Values: shaped(values, len(padded), r.X.Rows)}, err
+	if !number.AllFinite(values...) {
+		return decideReply{}, diag.Errorf("the kernel overflows on a row of X").Advise("check its units")
+	}
+	return decideReply{Values: shaped(values, len(padded), r.X.Rows)}, nil
 }
