@@ -40,7 +40,9 @@ def compare_with_go(case: Case, work: Path, repeats: int) -> None:
         predicted = model.predict(x_test)
         return Run(fitted - start, time.perf_counter() - fitted, score(case, predicted, y_test))
 
-    go = partial(contenders.kernwright, program(), case, work)
+    def go() -> Run:
+        return contenders.kernwright(program(), case, work)
+
     runs = interleave({"go": go, "python": python}, repeats).values()
     line = f"{case.name:<18}"
     for phase in PHASES:
@@ -66,8 +68,8 @@ def compare_small(repeats: int) -> None:
         (getattr(kernwright.svm, name)(), getattr(sklearn.svm, name)())
         for name in kernwright.svm.__all__
     ]
-    ridge = {"kernel": "rbf"}
-    pairs.append((kernwright.KernelRidge(**ridge), sklearn.kernel_ridge.KernelRidge(**ridge)))
+    their_ridge = sklearn.kernel_ridge.KernelRidge(kernel="rbf")
+    pairs.append((kernwright.KernelRidge(kernel="rbf"), their_ridge))
     for ours, theirs in pairs:
         line = f"{type(ours).__name__:<18}"
         for method, arguments in (("fit", (x, y)), ("predict", (x[:1],))):

@@ -88,8 +88,8 @@ func appendArrays(list []anyArray, v reflect.Value) []anyArray {
 				return append(list, a)
 			}
 		}
-		for i := range v.NumField() {
-			list = appendArrays(list, v.Field(i))
+		for _, field := range v.Fields() {
+			list = appendArrays(list, field)
 		}
 	}
 	return list

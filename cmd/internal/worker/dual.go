@@ -24,7 +24,7 @@ type dualForm struct {
 	Labels   []string       `json:"labels"`
 	Training model.Training `json:"training"`
 
-	// Support has the training row of each support vector. They come class by class, and Counts has each class's number.
+	// Support has the training row of each support vector. They come class by class, as many as Counts says.
 	Support array[int32] `json:"support"`
 	Counts  array[int32] `json:"counts"`
 	// Coefficients has a column for each support vector, with its weight against each other class in turn.

@@ -77,7 +77,8 @@ func ask[Reply, Body any](c *client, r request, body Body) incoming[Reply] {
 
 // addCall serves a function for the length of a test.
 func addCall[Reply any](t *testing.T, name string, serve func(context.Context, *call) Reply) {
-	calls[name] = handle(func(ctx context.Context, c *call, _ struct{}) (Reply, error) { return serve(ctx, c), nil }, nil)
+	run := func(ctx context.Context, c *call, _ struct{}) (Reply, error) { return serve(ctx, c), nil }
+	calls[name] = handle(run, nil)
 	t.Cleanup(func() { delete(calls, name) })
 }
 
