@@ -95,6 +95,15 @@ def test_each_form_of_rows(name, form, rows):
     assert_same_answers(ours, theirs, form(fresh))
 
 
+@pytest.mark.parametrize("name", ["SVC", "SVR"])
+def test_the_linear_kernel_on_many_rows(name):
+    X, y, fresh = problem(name, 1500, classes=2)
+    ours, theirs = both(name, X, y, kernel="linear", C=0.1)
+    assert_allclose(ours.coef_, theirs.coef_, **CLOSE)
+    assert_allclose(ours.dual_coef_ @ X[ours.support_], ours.coef_)
+    assert_same_answers(ours, theirs, fresh)
+
+
 def test_wide_sparse_rows_stay_as_they_were():
     X = scipy.sparse.random(300, 2000, density=0.01, format="csr", random_state=0)
     y = np.arange(300) % 3
@@ -239,12 +248,12 @@ def test_probabilities(classes):
     assert (ours.set_params(random_state=1).fit(X, y).predict_proba(fresh) != found).any()
 
 
-@pytest.mark.parametrize("rows", [90, 900])
+@pytest.mark.parametrize(("rows", "kernel"), [(90, "rbf"), (900, "rbf"), (3000, "linear")])
 @pytest.mark.parametrize("name", svm.__all__)
-def test_max_iter(name, rows):
+def test_max_iter(name, rows, kernel):
     X, y, _ = problem(name, rows)
     with pytest.warns(ConvergenceWarning, match="max_iter=7") as caught:
-        ours = getattr(svm, name)(max_iter=7).fit(X, y)
+        ours = getattr(svm, name)(kernel=kernel, max_iter=7).fit(X, y)
     assert np.all(ours.n_iter_ == 7)
     assert ours.fit_status_ == 1
     assert [warning.filename for warning in caught] == [__file__]
