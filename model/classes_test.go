@@ -8,7 +8,6 @@ import (
 	"strconv"
 	"testing"
 
-
 	"github.com/kernwright/kernwright/data"
 	"github.com/kernwright/kernwright/internal/pairs"
 	"github.com/kernwright/kernwright/internal/score"
@@ -65,7 +64,9 @@ func slowVote(p model.Parts, row data.Row) (decisions []float64, label string) {
 
 // Labels alone come from a few of the pairs, and from 257 classes all the pairs are summed row by row.
 func TestManyClassesVoteAsAllTheirPairsDo(t *testing.T) {
-	near := func(a, b float64) bool { return math.Abs(a-b) < 1e-9 }
+	near := func(got, want []float64) bool {
+		return slices.EqualFunc(got, want, func(a, b float64) bool { return math.Abs(a-b) < 1e-9 })
+	}
 	for seed, c := range []struct {
 		classes, rows int
 		noise         float64
@@ -82,7 +83,7 @@ func TestManyClassesVoteAsAllTheirPairsDo(t *testing.T) {
 			if labels[i].Label != want || full.Label != want || alone.Label != want || labels[i].Decisions != nil {
 				t.Fatalf("%+v, row %d: got %v, %s and %s, want %s", c, i, labels[i], full.Label, alone.Label, want)
 			}
-			if !slices.EqualFunc(full.Decisions, decisions, near) || !slices.EqualFunc(alone.Decisions, decisions, near) {
+			if !near(full.Decisions, decisions) || !near(alone.Decisions, decisions) {
 				t.Fatalf("%+v, row %d: the decision values are off", c, i)
 			}
 		}

@@ -112,7 +112,8 @@ func (c *singles) addTo(a *archiveWriter, shape []int) {
 func decodeSingles(r *arrayReader, atoms *data.Matrix, isDecimal bool) {
 	n, columns := atoms.Dims()
 	c := &singles{isDecimal: isDecimal}
-	if scalers := r.numbers(scalersArray); len(scalers) > 0 && r.hasCount(scalersArray, len(scalers), twoFields*columns) {
+	scalers := r.numbers(scalersArray)
+	if len(scalers) > 0 && r.hasCount(scalersArray, len(scalers), twoFields*columns) {
 		c.scalers = scalers
 	}
 	exceptions := r.numbers(exceptionsArray)

@@ -121,7 +121,8 @@ func TestCompactAtomsComeBackExactly(t *testing.T) {
 func TestOnlyALargeSavingNeedsVersion2(t *testing.T) {
 	pixels := atomCases["pixels"]
 	large := pixels.model(1600, 100)
-	if !hasVersion(file(pixels.model(1400, 100)), "1") || !hasVersion(file(atomCases["doubles"].model(1600, 100)), "1") {
+	doubles := atomCases["doubles"].model(1600, 100)
+	if !hasVersion(file(pixels.model(1400, 100)), "1") || !hasVersion(file(doubles), "1") {
 		t.Error("a model that saves less than a megabyte has version 2")
 	}
 	if whole := file(large); !hasVersion(whole, "2") || len(whole) > 170_000 {
@@ -144,7 +145,8 @@ func TestManySigmoidsGoToAnArray(t *testing.T) {
 	parts.Calibration = new(model.Calibration)
 	rng := testkit.Rand(1)
 	for range parts.Expansion.Outputs {
-		parts.Calibration.Sigmoids = append(parts.Calibration.Sigmoids, model.PairSigmoid{A: -rng.Float64(), B: double(rng)})
+		sigmoid := model.PairSigmoid{A: -rng.Float64(), B: double(rng)}
+		parts.Calibration.Sigmoids = append(parts.Calibration.Sigmoids, sigmoid)
 	}
 	whole := file(testkit.Must(model.New(parts)))
 	if manifest := testkit.Must(entry(whole, "model.json")); len(manifest) > 20*classes || !hasVersion(whole, "2") {
@@ -207,7 +209,8 @@ for path in sys.argv[1:]:
 		arguments = append(arguments, path)
 		fmt.Fprintln(&want, strings.Trim(fmt.Sprint(atomBits(m)), "[]"))
 	}
-	if printed := testkit.Must(exec.CommandContext(t.Context(), python, arguments...).Output()); string(printed) != want.String() {
+	printed := testkit.Must(exec.CommandContext(t.Context(), python, arguments...).Output())
+	if string(printed) != want.String() {
 		t.Error("NumPy has other atoms")
 	}
 }

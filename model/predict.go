@@ -131,7 +131,7 @@ func (m *Model) encode(d *data.Dataset, options predict.Options) (x *data.Matrix
 	pool := predict.Of(m).Pool(d.Len(), options.Threads)
 	pool.Do(
 		func() { predict.Of(m).Prepare(pool, options) },
-		func() { x, notes, err = m.parts.Encoding.Apply(d) },
+		func() { x, notes, err = dataops.ApplyOn(pool, m.parts.Encoding, d) },
 	)
 	if err != nil {
 		return nil, nil, err

@@ -11,6 +11,7 @@ import (
 
 	"github.com/kernwright/kernwright/data"
 	"github.com/kernwright/kernwright/diag"
+	"github.com/kernwright/kernwright/internal/engine/par"
 	"github.com/kernwright/kernwright/internal/engine/smo"
 	"github.com/kernwright/kernwright/internal/enum"
 	"github.com/kernwright/kernwright/internal/learn/fit"
@@ -71,7 +72,9 @@ func Train(ctx context.Context, d *data.Dataset, settings Settings) (*model.Mode
 	if err := settings.Check(); err != nil {
 		return nil, Result{}, err
 	}
-	p, err := problem.Prepare(d, settings.forProblem())
+	preparing := settings.forProblem()
+	preparing.Pool = par.NewOneOff(settings.Threads)
+	p, err := problem.Prepare(d, preparing)
 	if err != nil {
 		return nil, Result{}, err
 	}

@@ -3,11 +3,17 @@ package encode
 import (
 	"github.com/kernwright/kernwright/diag"
 	"github.com/kernwright/kernwright/internal/data/dataset"
+	"github.com/kernwright/kernwright/internal/engine/par"
 	"github.com/kernwright/kernwright/internal/engine/rows"
 )
 
 // Apply encodes the rows of d. The notes report what a user should know.
 func (e *Encoding) Apply(d *dataset.Dataset) (*rows.Matrix, diag.Notes, error) {
+	return e.ApplyOn(par.NewOneOff(1), d)
+}
+
+// ApplyOn is Apply on a pool's threads.
+func (e *Encoding) ApplyOn(pool *par.Pool, d *dataset.Dataset) (*rows.Matrix, diag.Notes, error) {
 	switch {
 	case d.Empty():
 		return nil, nil, dataset.ErrNoRows
@@ -17,7 +23,7 @@ func (e *Encoding) Apply(d *dataset.Dataset) (*rows.Matrix, diag.Notes, error) {
 		x, err := e.applyColumnRulesToArray(d)
 		return x, nil, err
 	default:
-		return e.rules.Array.apply(d)
+		return e.rules.Array.apply(pool, d)
 	}
 }
 

@@ -1,11 +1,13 @@
 package encode
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/kernwright/kernwright/diag"
 	"github.com/kernwright/kernwright/internal/data/cell"
 	"github.com/kernwright/kernwright/internal/data/dataset"
+	"github.com/kernwright/kernwright/internal/engine/par"
 	"github.com/kernwright/kernwright/internal/engine/rows"
 	"github.com/kernwright/kernwright/internal/number"
 	"github.com/kernwright/kernwright/internal/quote"
@@ -44,7 +46,7 @@ func (e *Encoding) applyColumnRulesToArray(d *dataset.Dataset) (*rows.Matrix, er
 }
 
 // apply encodes an array.
-func (a *arrayRule) apply(d *dataset.Dataset) (*rows.Matrix, diag.Notes, error) {
+func (a *arrayRule) apply(pool *par.Pool, d *dataset.Dataset) (*rows.Matrix, diag.Notes, error) {
 	// The columns move by -1, 0 or 1, as LIBSVM text may start at index 0 or 1.
 	shift := 0
 	if d.Kind == dataset.Indexed {
@@ -59,7 +61,7 @@ func (a *arrayRule) apply(d *dataset.Dataset) (*rows.Matrix, diag.Notes, error) 
 	switch {
 	case shift == 0 && x != nil && len(a.Scalers) == 0: // there is nothing to do
 	case shift == 0 && dense && len(a.Scalers) == d.Array.Width() && len(a.Index) == 0:
-		x, err = a.scaleDense(d)
+		x, err = a.scaleDense(pool, d)
 	default:
 		x, err = a.scaleAndShift(d, shift)
 	}
@@ -105,22 +107,33 @@ func (a *arrayRule) encodedWidth(width, shift int) int {
 }
 
 // scaleDense is the short way for the largest inputs: dense rows with a scaler for every column.
-func (a *arrayRule) scaleDense(d *dataset.Dataset) (*rows.Matrix, error) {
+func (a *arrayRule) scaleDense(pool *par.Pool, d *dataset.Dataset) (*rows.Matrix, error) {
 	if err := checkRoom(d, numberBytes*float64(d.Rows)*float64(a.Width)); err != nil {
 		return nil, err
 	}
 	values := make([]float64, d.Rows*a.Width)
+	size := rows.InTask(a.Width)
+	errs := make([]error, (d.Rows+size-1)/size)
+	pool.Each(len(errs), func(task int) { errs[task] = a.scaleRows(values, d, task*size, min((task+1)*size, d.Rows)) })
+	if err := cmp.Or(errs...); err != nil {
+		return nil, err
+	}
+	return rows.Dense(d.Rows, a.Width, values), nil
+}
+
+// scaleRows sets the values of the dense rows from one up to another.
+func (a *arrayRule) scaleRows(values []float64, d *dataset.Dataset, from, to int) error {
 	var buffer []float64
-	for i := range d.Rows {
+	for i := from; i < to; i++ {
 		dst := values[i*a.Width:][:a.Width]
 		for j, x := range d.Array.Row(i, &buffer).Values {
 			dst[j] = a.Scalers[j].Apply(x)
 		}
 		if j := slices.IndexFunc(dst, func(z float64) bool { return !number.Finite(z) }); j >= 0 {
-			return nil, diag.Errorf("feature %d is not finite once scaled", j+a.FirstIndex).At(d.Place(i))
+			return diag.Errorf("feature %d is not finite once scaled", j+a.FirstIndex).At(d.Place(i))
 		}
 	}
-	return rows.Dense(d.Rows, a.Width, values), nil
+	return nil
 }
 
 // scaleAndShift is the way for any array.

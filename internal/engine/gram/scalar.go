@@ -12,6 +12,12 @@ import (
 // the differences of their coordinates.
 func Distance(a, b rows.Row, l1 bool) float64 {
 	var sum float64
+	if a.Index == nil && b.Index == nil && len(a.Values) == len(b.Values) {
+		for column, v := range a.Values {
+			sum += lengthTerm(l1, v-b.Values[column])
+		}
+		return sum
+	}
 	var i, j int
 	for i < len(a.Values) || j < len(b.Values) {
 		columnA, columnB := rows.ColumnAt(a, i), rows.ColumnAt(b, j)

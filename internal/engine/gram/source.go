@@ -16,11 +16,17 @@ type Source interface {
 	// Multiply returns K v at some rows of the groups, which must rise, by row and
 	// then by vector v. It works in float32 if the source has that.
 	Multiply(ctx context.Context, at []int, vectors []Vector) ([]float64, error)
+	// Block sets dst[a*simd.Pad(len(second))+b] to the float64 value for the training rows
+	// first[a] and second[b], on the caller's goroutine. Each list has at most [MostBlockRows].
+	Block(dst []float64, first, second []int)
 	// HasSingle reports whether the matrices come in float32 too.
 	HasSingle() bool
 	// Close frees the kernel values. Every matrix must have been released.
 	Close()
 }
+
+// MostBlockRows bounds the sides of a [Source.Block], which fit one panel.
+const MostBlockRows = 128
 
 // A Vector has weights on some of the training rows, in the order in which they are summed.
 type Vector struct {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 
+	"github.com/kernwright/kernwright/internal/engine/par"
 	"github.com/kernwright/kernwright/internal/engine/smo"
 	"github.com/kernwright/kernwright/internal/seq"
 )
@@ -15,6 +16,7 @@ type cachedSource struct {
 	cache  *cache
 	single *store[float32] // nil if float32 will not do
 	double *store[float64]
+	blocks par.FreeList[blockBuffers]
 }
 
 func newCachedSource(bounds smo.Kernel, g *geometry, groups [][]int, r Resources) *cachedSource {

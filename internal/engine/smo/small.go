@@ -1,9 +1,6 @@
 package smo
 
-import (
-	"context"
-	"slices"
-)
+import "context"
 
 // A SmallSolver solves one small problem after another in the same memory. It takes all
 // the rows as its working set, in float64. The zero value is ready.
@@ -30,7 +27,8 @@ func (w *SmallSolver) Solve(ctx context.Context, p Problem, k Kernel) Solution {
 // descend reports whether a few rounds bring the gap below the tolerance.
 func (w *SmallSolver) descend(ctx context.Context, k Kernel) (converged bool) {
 	const mostRounds = 16
-	p, s, sub := &w.problem, &w.state, &w.subproblem
+	p := &w.problem
+	s, sub := &w.state, &w.subproblem
 	sub.ops = k.ISA.Double
 	if p.Start != nil {
 		for i, b := range p.Start {
@@ -77,51 +75,4 @@ func (w *SmallSolver) subtractColumns(ctx context.Context, k Matrix[float64], co
 func (s *state) resolved(largestValue float64) bool {
 	size := max(largest(s.problem.Y), largestValue*float64(len(s.b))*largest(s.b))
 	return sumRounding*size <= s.problem.Tolerance/10
-}
-
-// A Stored is the [Matrix] of some rows whose values are all at hand.
-type Stored struct {
-	// Values has K[i][j] at Rows[i]*Stride + Rows[j].
-	Values []float64
-	Stride int
-	Rows   []int
-
-	restricted []int // of Rows; nil for all
-}
-
-// Square is that of a [Matrix].
-func (m *Stored) Square(_ context.Context, dst []float64, stride int, set []int) error {
-	for a, i := range set {
-		values := m.Values[m.Rows[i]*m.Stride:]
-		row := dst[a*stride:][:len(set)]
-		for b, j := range set {
-			row[b] = values[m.Rows[j]]
-		}
-	}
-	return nil
-}
-
-// Multiply is that of a [Matrix].
-func (m *Stored) Multiply(ctx context.Context, dst []float64, columns []int, weights []float64) error {
-	rows := m.Rows
-	if m.restricted != nil {
-		rows = m.restricted
-	}
-	clear(dst)
-	for c, column := range columns {
-		values := m.Values[m.Rows[column]*m.Stride:]
-		weight := weights[c]
-		for at, row := range rows {
-			dst[at] += weight * values[row]
-		}
-	}
-	return ctx.Err()
-}
-
-// Restrict is that of a [Matrix].
-func (m *Stored) Restrict(rows []int) {
-	m.restricted = slices.Clone(rows)
-	for at, i := range rows {
-		m.restricted[at] = m.Rows[i]
-	}
 }

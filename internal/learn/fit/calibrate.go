@@ -137,7 +137,7 @@ func (c *calibrator) calibrateTile(ctx context.Context, t tile) (done int) {
 	if t.isSingle() {
 		meter = c.Progress.Part(share)
 	}
-	c.session.eachDual(ctx, f, t, func(d dual, k smo.Kernel) {
+	c.session.eachDual(f, t, func(d dual, k smo.Kernel) {
 		o := d.pair.output
 		d.from = c.solution.Output(o)
 		rows := d.trainingRows()

@@ -1,6 +1,7 @@
 package fit
 
 import (
+	"cmp"
 	"math"
 
 	"github.com/kernwright/kernwright/diag"
@@ -17,6 +18,7 @@ type Session struct {
 	problem *problem.Problem
 	kernel  kernel.Kernel
 	source  gram.Source
+	largest float64 // bounds the size of its values
 	shared  *Shared // may be nil
 
 	isa     simd.ISA
@@ -37,6 +39,7 @@ func Open(p *problem.Problem, k kernel.Kernel, b Budget) (*Session, error) {
 		training.Groups = b.Shared.groups
 		training.Distances = b.Shared.Distances
 	}
+	training.Pool = cmp.Or(b.Pool, par.NewOneOff(b.Threads))
 	plan := gram.NewPlan(isa, training)
 	// Past float32's range, no float64 sum of kernel values resolves a margin of 1.
 	if !(plan.Largest <= math.MaxFloat32) {
@@ -55,6 +58,7 @@ func Open(p *problem.Problem, k kernel.Kernel, b Budget) (*Session, error) {
 		problem: p,
 		kernel:  k,
 		source:  plan.Source(gram.Resources{Pool: pool, Memory: memory, Slabs: b.Slabs, Once: b.Once}),
+		largest: plan.Largest,
 		shared:  b.Shared,
 		isa:     isa,
 		pool:    pool,

@@ -42,18 +42,19 @@ func Sigmoid(decisions, targets, weights []float64) model.PairSigmoid {
 	}
 
 	var s model.PairSigmoid
+	loss := math.Ln2 // of any targets, at probabilities of a half
 	for range maxSteps {
-		next, improved := newtonStep(s, examples)
-		if !improved {
+		next, lower := newtonStep(s, loss, examples)
+		if lower == loss {
 			break
 		}
-		s = next
+		s, loss = next, lower
 	}
 	return model.PairSigmoid{A: s.A / radius, B: s.B - s.A/radius*mean}
 }
 
-// newtonStep lowers the cross-entropy, unless s is as good as rounding allows.
-func newtonStep(s model.PairSigmoid, examples []example) (next model.PairSigmoid, improved bool) {
+// newtonStep lowers the cross-entropy from that of s, unless s is as good as rounding allows.
+func newtonStep(s model.PairSigmoid, before float64, examples []example) (next model.PairSigmoid, after float64) {
 	const (
 		ridge         = 1e-14 // keeps the Hessian invertible
 		leastDecrease = 1e-15
@@ -76,14 +77,14 @@ func newtonStep(s model.PairSigmoid, examples []example) (next model.PairSigmoid
 	stepB := (hessAB*gradA - hessAA*gradB) / determinant
 
 	decrease := -(gradA*stepA + gradB*stepB)
-	before := crossEntropy(s, examples)
 	for length := 1.0; length*decrease > leastDecrease; length /= 2 {
 		next = model.PairSigmoid{A: s.A + length*stepA, B: s.B + length*stepB}
-		if crossEntropy(next, examples) < before-armijo*length*decrease {
-			return next, true
+		after = crossEntropy(next, examples)
+		if after < before-armijo*length*decrease {
+			return next, after
 		}
 	}
-	return s, false
+	return s, before
 }
 
 // crossEntropy sums t z + log(1 + exp(-z)), with z = A d + B, in a form that cannot overflow.

@@ -39,7 +39,13 @@ type Solution struct {
 
 // newSolution returns a solution that has no outputs yet.
 func (s *Session) newSolution(f *formulation) *Solution {
-	return &Solution{ISA: s.isa.Name, table: newTable(f.outputs()), formulation: f, kernel: s.kernel, threads: s.threads}
+	return &Solution{
+		ISA:         s.isa.Name,
+		table:       newTable(f.outputs()),
+		formulation: f,
+		kernel:      s.kernel,
+		threads:     s.threads,
+	}
 }
 
 // Outputs counts the outputs: one for each pair of classes, or else just one.
@@ -141,7 +147,8 @@ func (s *Solution) expansion() model.Expansion {
 		atomOf[row] = int32(atom)
 	}
 	t := s.table
-	packed := &model.PackedOutputs{Biases: t.biases, Start: t.start, Atoms: make([]int32, len(t.rows)), Weights: t.weights}
+	packed := &model.PackedOutputs{Biases: t.biases, Start: t.start, Weights: t.weights}
+	packed.Atoms = make([]int32, len(t.rows))
 	for i, row := range t.rows {
 		packed.Atoms[i] = atomOf[row]
 	}

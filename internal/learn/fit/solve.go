@@ -46,11 +46,11 @@ type trialRun struct {
 	solution *Solution
 
 	mu     sync.Mutex
-	paused []*attempt
+	paused []*dualState
 }
 
-// An attempt is what a dual has reached so far.
-type attempt struct {
+// A dualState is what a dual has reached so far.
+type dualState struct {
 	pair     pair
 	output   Output
 	progress gapProgress
@@ -90,14 +90,14 @@ func (r *trialRun) startTile(ctx context.Context, t tile, placeOf func(output in
 		keptWeights arena[float64]
 		small       int
 	)
-	r.session.eachDual(ctx, f, t, func(d dual, k smo.Kernel) {
+	r.session.eachDual(f, t, func(d dual, k smo.Kernel) {
 		if from := r.trial.From; from != nil {
 			d.from = from.Output(d.pair.output)
 			d.growth = f.unitCost / from.formulation.unitCost
 		}
 		place := placeOf(d.pair.output)
 		if t.isSingle() {
-			a := &attempt{pair: d.pair}
+			a := &dualState{pair: d.pair}
 			a.output = r.takeTurn(ctx, d, k, a, f.outputs()-d.pair.output)
 			*place = a.output
 			r.keepIfPaused(a)
@@ -118,7 +118,7 @@ func (r *trialRun) startTile(ctx context.Context, t tile, placeOf func(output in
 }
 
 // takeTurn solves d for its share of the time that is left to so many waiting duals.
-func (r *trialRun) takeTurn(ctx context.Context, d dual, k smo.Kernel, a *attempt, waiting int) Output {
+func (r *trialRun) takeTurn(ctx context.Context, d dual, k smo.Kernel, a *dualState, waiting int) Output {
 	f := d.formulation
 	d.pause = r.session.endOfTurn(ctx, waiting)
 	d.report = a.progress.reporter(r.trial.Progress, f.outputs(), f.tolerance)
@@ -130,7 +130,7 @@ func (r *trialRun) takeTurn(ctx context.Context, d dual, k smo.Kernel, a *attemp
 	return o
 }
 
-func (r *trialRun) keepIfPaused(a *attempt) {
+func (r *trialRun) keepIfPaused(a *dualState) {
 	if a.output.status != smo.Stopped {
 		return
 	}
@@ -144,12 +144,12 @@ func (r *trialRun) finishPaused(ctx context.Context) {
 	if len(r.paused) == 0 {
 		return
 	}
-	slices.SortFunc(r.paused, func(a, b *attempt) int { return a.pair.output - b.pair.output })
+	slices.SortFunc(r.paused, func(a, b *dualState) int { return a.pair.output - b.pair.output })
 	waiting := slices.Clone(r.paused)
 	for len(waiting) > 0 && ctx.Err() == nil {
 		_ = r.session.pool.For(ctx, len(waiting), func(at int) { // its error ends the loop
 			a := waiting[at]
-			r.session.eachDual(ctx, r.solution.formulation, tile{single: a.pair}, func(d dual, k smo.Kernel) {
+			r.session.eachDual(r.solution.formulation, tile{single: a.pair}, func(d dual, k smo.Kernel) {
 				d.from = a.output
 				next := r.takeTurn(ctx, d, k, a, len(waiting)-at)
 				if next.status != smo.Stopped || next.minimised <= a.output.minimised {
@@ -157,7 +157,7 @@ func (r *trialRun) finishPaused(ctx context.Context) {
 				}
 			})
 		})
-		waiting = slices.DeleteFunc(waiting, func(a *attempt) bool { return a.output.status != smo.Stopped })
+		waiting = slices.DeleteFunc(waiting, func(a *dualState) bool { return a.output.status != smo.Stopped })
 	}
 	for _, a := range r.paused {
 		r.solution.count(&a.output)

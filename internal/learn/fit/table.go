@@ -87,7 +87,7 @@ func (t *table) reserve(n int) {
 }
 
 // with returns a table in which the outputs of some duals, given in order, take the place of t's.
-func (t *table) with(revised []*attempt) *table {
+func (t *table) with(revised []*dualState) *table {
 	next := newTable(t.len())
 	next.reserve(len(t.rows))
 	for o := range t.len() {

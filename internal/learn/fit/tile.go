@@ -1,22 +1,16 @@
 package fit
 
 import (
-	"context"
 	"iter"
 	"slices"
 
 	"github.com/kernwright/kernwright/internal/engine/smo"
 	"github.com/kernwright/kernwright/internal/pairs"
-	"github.com/kernwright/kernwright/internal/seq"
 	"github.com/kernwright/kernwright/model"
 )
 
-const (
-	// bundleRows is the most rows in a bundle of small classes.
-	bundleRows = 64
-	// A batch has at least so many duals, unless it is the last, so that threads seldom wait for its end.
-	batchDuals = 4096
-)
+// A batch has at least so many duals, unless it is the last, so that threads seldom wait for its end.
+const batchDuals = 4096
 
 // A pair names an output, and the groups that it trains on. Only a classifier's has a second group.
 type pair struct{ output, first, second int }
@@ -33,37 +27,14 @@ func (p pair) groups() []int {
 	return []int{p.first, p.second}
 }
 
-// A bundle is the classes from one up to another: small ones, or a single large one.
-type bundle struct {
-	from, to int
-	rows     int
-}
-
-func (b bundle) small() bool { return b.rows <= bundleRows }
-
-// bundles cuts the classes into bundles.
-func bundles(groups [][]int) []bundle {
-	var all []bundle
-	for class, rows := range groups {
-		last := len(all) - 1
-		if last >= 0 && all[last].rows+len(rows) <= bundleRows {
-			all[last].to++
-			all[last].rows += len(rows)
-		} else {
-			all = append(all, bundle{from: class, to: class + 1, rows: len(rows)})
-		}
-	}
-	return all
-}
-
 // A tile is one thread's task: a single dual, or all the duals between two bundles of small
-// classes. Those are too small to fill a vector, so their kernel values are computed together.
+// classes. Those are too small to pay for a matrix each, and share one block of kernel values.
 type tile struct {
 	single          pair
-	firsts, seconds bundle // zero for a single dual
+	firsts, seconds *bundle // nil for a single dual
 }
 
-func (t tile) isSingle() bool { return t.firsts == bundle{} }
+func (t tile) isSingle() bool { return t.firsts == nil }
 
 // A batch is the tiles of the outputs from one up to another. Outputs are
 // packed after each batch, so that only a batch's are ever held apart.
@@ -83,7 +54,7 @@ func (s *Session) batches() iter.Seq[batch] {
 			return
 		}
 		classes := len(s.problem.Groups)
-		all := bundles(s.problem.Groups)
+		all := s.bundles()
 		rowsInAll := s.problem.Data.Len()
 		rowsLeft := rowsInAll
 		var b batch
@@ -92,7 +63,7 @@ func (s *Session) batches() iter.Seq[batch] {
 			for _, seconds := range all[i:] {
 				b.tiles = appendTiles(b.tiles, firsts, seconds, classes)
 			}
-			rowsLeft -= firsts.rows
+			rowsLeft -= len(firsts.rows)
 			classesLeft := classes - firsts.to
 			b.to = pairs.Count(classes) - pairs.Count(classesLeft)
 			if b.to-b.from < batchDuals && classesLeft > 0 {
@@ -100,7 +71,8 @@ func (s *Session) batches() iter.Seq[batch] {
 			}
 			// Each row is in a dual with each other class.
 			b.done = 1 - float64(rowsLeft)/float64(rowsInAll)*float64(classesLeft-1)/float64(max(classes-1, 1))
-			b.pairs = tile{firsts: bundle{from: firstClass, to: firsts.to}, seconds: bundle{to: classes}}.pairs(classes)
+			whole := tile{firsts: &bundle{from: firstClass, to: firsts.to}, seconds: &bundle{to: classes}}
+			b.pairs = whole.pairs(classes)
 			if !yield(b) {
 				return
 			}
@@ -111,10 +83,10 @@ func (s *Session) batches() iter.Seq[batch] {
 }
 
 // appendTiles appends the tiles of the duals between two bundles, or within one.
-func appendTiles(tiles []tile, firsts, seconds bundle, classes int) []tile {
+func appendTiles(tiles []tile, firsts, seconds *bundle, classes int) []tile {
 	between := tile{firsts: firsts, seconds: seconds}
 	for p := range between.pairs(classes) {
-		if firsts.small() && seconds.small() && classes > 2 {
+		if firsts.square != nil && seconds.square != nil && classes > 2 {
 			return append(tiles, between)
 		}
 		tiles = append(tiles, tile{single: p})
@@ -136,8 +108,8 @@ func (t tile) pairs(classes int) iter.Seq[pair] {
 }
 
 // eachDual calls visit with each of a tile's duals and its kernel matrix, which are valid
-// during the call. It gives up if ctx ends.
-func (s *Session) eachDual(ctx context.Context, f *formulation, t tile, visit func(dual, smo.Kernel)) {
+// during the call.
+func (s *Session) eachDual(f *formulation, t tile, visit func(dual, smo.Kernel)) {
 	if t.isSingle() {
 		k, release := s.source.Open(t.single.groups()...)
 		defer release()
@@ -147,38 +119,17 @@ func (s *Session) eachDual(ctx context.Context, f *formulation, t tile, visit fu
 
 	w := s.workspaces.Get()
 	defer s.workspaces.Put(w)
-	k, err := s.storeValues(ctx, t, w)
-	if err != nil {
-		return
-	}
-	for p := range t.pairs(len(s.problem.Groups)) {
+	firsts, seconds := t.firsts.square(), t.seconds.square()
+	w.between = s.block(w.between.Values, t.firsts, t.seconds)
+	w.mirrored = transposed(w.mirrored.Values, w.between, len(t.firsts.rows), len(t.seconds.rows))
+	k := smo.Kernel{ISA: s.isa, Double: &w.matrix, Largest: s.largest}
+	groups := s.problem.Groups
+	for p := range t.pairs(len(groups)) {
+		i, j := t.firsts.start(p.first), t.seconds.start(p.second)
+		w.matrix.Sizes = [2]int{len(groups[p.first]), len(groups[p.second])}
+		w.matrix.Blocks[0] = [2]smo.Block{firsts.From(i, i), w.between.From(i, j)}
+		w.matrix.Blocks[1] = [2]smo.Block{w.mirrored.From(j, i), seconds.From(j, j)}
 		w.reset()
-		w.matrix.Rows = append(w.matrix.Rows[:0], w.places[p.first]...)
-		w.matrix.Rows = append(w.matrix.Rows, w.places[p.second]...)
 		visit(f.dual(p, w), k)
 	}
-}
-
-// storeValues puts in w the kernel values among all the rows of a tile's bundles. It returns their kernel.
-func (s *Session) storeValues(ctx context.Context, t tile, w *workspace) (smo.Kernel, error) {
-	groups := seq.Range(t.firsts.from, t.firsts.to)
-	if t.seconds != t.firsts {
-		groups = append(groups, seq.Range(t.seconds.from, t.seconds.to)...)
-	}
-	if w.places == nil {
-		w.places = make([][]int, len(s.problem.Groups))
-		w.matrix.Stride = 2 * bundleRows
-		w.matrix.Values = make([]float64, w.matrix.Stride*w.matrix.Stride)
-	}
-	all := seq.Range(0, w.matrix.Stride)
-	rows := 0
-	for _, g := range groups {
-		w.places[g] = all[rows:][:len(s.problem.Groups[g])]
-		rows += len(w.places[g])
-	}
-
-	k, release := s.source.Open(groups...)
-	defer release()
-	err := k.Double.Square(ctx, w.matrix.Values, w.matrix.Stride, all[:rows])
-	return smo.Kernel{ISA: k.ISA, Double: &w.matrix, Largest: k.Largest}, err
 }

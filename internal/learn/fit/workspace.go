@@ -11,7 +11,8 @@ import (
 type workspace struct {
 	solver smo.SmallSolver
 	matrix smo.Stored
-	places [][]int // in the matrix, of the rows of each of the tile's classes
+	// These are the values between a tile's bundles, and their transpose.
+	between, mirrored smo.Block
 
 	floatArena arena[float64]
 	intArena   arena[int]

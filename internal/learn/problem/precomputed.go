@@ -107,7 +107,7 @@ func precomputedRate(k kernel.Kernel, m *gram.Precomputed) float64 {
 // an atom is the unit vector that picks its row's column.
 func (p *Problem) Atoms(chosen []int) *data.Matrix {
 	if p.Precomputed == nil {
-		return p.X.Select(chosen)
+		return rows.Gather(p.pool(), p.X, chosen)
 	}
 	index := make([]int32, len(chosen))
 	ones := make([]float64, len(chosen))

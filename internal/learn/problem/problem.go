@@ -15,6 +15,7 @@ import (
 	"github.com/kernwright/kernwright/diag"
 	"github.com/kernwright/kernwright/internal/data/dataops"
 	"github.com/kernwright/kernwright/internal/engine/gram"
+	"github.com/kernwright/kernwright/internal/engine/par"
 	"github.com/kernwright/kernwright/kernel"
 	"github.com/kernwright/kernwright/model"
 )
@@ -36,6 +37,8 @@ type Settings struct {
 
 	// Seed picks the rows from which a rate is chosen. Zero means 1.
 	Seed uint64
+	// Pool, if it is not nil, has the threads that scale the rows and gather the atoms.
+	Pool *par.Pool
 	// Plain keeps LIBSVM's conventions: weights multiply the cost and do nothing else, the
 	// default cost is 1 and the offset 0, and rounding decides the rows on a novelty boundary.
 	Plain bool
@@ -162,8 +165,15 @@ func (p *Problem) encode(e *data.Encoding, scale data.Scale) (err error) {
 		p.Notes = slices.Concat(p.Notes, guesses)
 	}
 	p.Encoding = e
-	p.X, _, err = e.Apply(p.Data)
+	p.X, _, err = dataops.ApplyOn(p.pool(), e, p.Data)
 	return err
+}
+
+func (p *Problem) pool() *par.Pool {
+	if p.Settings.Pool == nil {
+		return par.NewOneOff(1)
+	}
+	return p.Settings.Pool
 }
 
 func (p *Problem) groupRows() {
