@@ -29,7 +29,7 @@ func checkAssembly[T Float](t *testing.T, o *Ops[T]) {
 		routines = append(routines, o.grouped[m], o.single[m])
 	}
 	if roundoff[T]() == roundoff[float32]() {
-		routines = append(routines, o.dots.grouped[Dot], o.dots.single[Dot])
+		routines = append(routines, o.powers, o.dots.grouped[Dot], o.dots.single[Dot])
 	}
 	for _, f := range routines {
 		if name := runtime.FuncForPC(reflect.ValueOf(f).Pointer()).Name(); !strings.Contains(name, "NEON") {

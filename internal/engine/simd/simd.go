@@ -60,6 +60,7 @@ type Ops[T Float] struct {
 	// single take one.
 	group           int
 	grouped, single [metrics]tileFunc[T]
+	powers          powersFunc[T]
 	zeros           [maxGroup]T
 
 	dots dotRoutines[T]

@@ -1189,6 +1189,412 @@ stepDone:
 groupDone:
 	RET
 
+// func powersNEONSingle(dst []float64, panel, groups []float32, columns int, factor float64)
+TEXT ·powersNEONSingle(SB), NOSPLIT, $0-88
+	MOVD dst_base+0(FP), R0
+	MOVD panel_base+24(FP), R1
+	MOVD groups_len+56(FP), R2
+	LSL $2, R2
+	MOVD groups_base+48(FP), R3
+	ADD R3, R2
+	MOVD $0x4b40007f, R4 // 1.2583039e+07
+	VDUP R4, V0.S4
+	MOVD dst_len+8(FP), R4
+	CBZ R4, stripDone
+
+strip:
+	MOVD $32, R5
+	CBZ R5, lanesDone
+
+lanes:
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	MOVD groups_base+48(FP), R7
+
+group:
+	VMOVI $0, V15.B16
+	VMOVI $0, V16.B16
+	VMOVI $0, V17.B16
+	VMOVI $0, V18.B16
+	VMOVI $0, V19.B16
+	VMOVI $0, V20.B16
+	VMOVI $0, V21.B16
+	VMOVI $0, V22.B16
+	VMOVI $0, V23.B16
+	VMOVI $0, V24.B16
+	VMOVI $0, V25.B16
+	VMOVI $0, V26.B16
+	VMOVI $0, V27.B16
+	VMOVI $0, V28.B16
+	VMOVI $0, V29.B16
+	VMOVI $0, V30.B16
+	MOVD R1, R6
+	MOVD columns+72(FP), R8
+	CBZ R8, columnDone
+
+column:
+	FLDPQ 0(R6), (F5, F6)
+	FLDPQ 32(R6), (F7, F8)
+	ADD $128, R6
+	VLD1R.P 4(R7), [V13.S4]
+	WORD $0x4e2dccaf // fmla v15.4s, v5.4s, v13.4s
+	WORD $0x4e2dccd0 // fmla v16.4s, v6.4s, v13.4s
+	WORD $0x4e2dccf1 // fmla v17.4s, v7.4s, v13.4s
+	WORD $0x4e2dcd12 // fmla v18.4s, v8.4s, v13.4s
+	VLD1R.P 4(R7), [V13.S4]
+	WORD $0x4e2dccb3 // fmla v19.4s, v5.4s, v13.4s
+	WORD $0x4e2dccd4 // fmla v20.4s, v6.4s, v13.4s
+	WORD $0x4e2dccf5 // fmla v21.4s, v7.4s, v13.4s
+	WORD $0x4e2dcd16 // fmla v22.4s, v8.4s, v13.4s
+	VLD1R.P 4(R7), [V13.S4]
+	WORD $0x4e2dccb7 // fmla v23.4s, v5.4s, v13.4s
+	WORD $0x4e2dccd8 // fmla v24.4s, v6.4s, v13.4s
+	WORD $0x4e2dccf9 // fmla v25.4s, v7.4s, v13.4s
+	WORD $0x4e2dcd1a // fmla v26.4s, v8.4s, v13.4s
+	VLD1R.P 4(R7), [V13.S4]
+	WORD $0x4e2dccbb // fmla v27.4s, v5.4s, v13.4s
+	WORD $0x4e2dccdc // fmla v28.4s, v6.4s, v13.4s
+	WORD $0x4e2dccfd // fmla v29.4s, v7.4s, v13.4s
+	WORD $0x4e2dcd1e // fmla v30.4s, v8.4s, v13.4s
+	SUBS $1, R8
+	BGT column
+
+columnDone:
+
+	// Adding 1.5 * 2^mantissa rounds, and leaves n + bias in the low bits.
+	WORD $0x4e20d5e5 // fadd v5.4s, v15.4s, v0.4s
+	WORD $0x4ea0d4ae // fsub v14.4s, v5.4s, v0.4s
+	WORD $0x4eaed5ef // fsub v15.4s, v15.4s, v14.4s
+	VSHL $23, V5.S4, V5.S4
+	WORD $0x4e20d606 // fadd v6.4s, v16.4s, v0.4s
+	WORD $0x4ea0d4ce // fsub v14.4s, v6.4s, v0.4s
+	WORD $0x4eaed610 // fsub v16.4s, v16.4s, v14.4s
+	VSHL $23, V6.S4, V6.S4
+	WORD $0x4e20d627 // fadd v7.4s, v17.4s, v0.4s
+	WORD $0x4ea0d4ee // fsub v14.4s, v7.4s, v0.4s
+	WORD $0x4eaed631 // fsub v17.4s, v17.4s, v14.4s
+	VSHL $23, V7.S4, V7.S4
+	WORD $0x4e20d648 // fadd v8.4s, v18.4s, v0.4s
+	WORD $0x4ea0d50e // fsub v14.4s, v8.4s, v0.4s
+	WORD $0x4eaed652 // fsub v18.4s, v18.4s, v14.4s
+	VSHL $23, V8.S4, V8.S4
+	VLD1R.P 4(R7), [V13.S4]
+	VMOV V13.B16, V9.B16
+	VMOV V13.B16, V10.B16
+	VMOV V13.B16, V11.B16
+	VMOV V13.B16, V12.B16
+	VLD1R.P 4(R7), [V13.S4]
+	VMOV V13.B16, V14.B16
+	WORD $0x4e2fcd2e // fmla v14.4s, v9.4s, v15.4s
+	VMOV V13.B16, V9.B16
+	WORD $0x4e30cd49 // fmla v9.4s, v10.4s, v16.4s
+	VMOV V13.B16, V10.B16
+	WORD $0x4e31cd6a // fmla v10.4s, v11.4s, v17.4s
+	VMOV V13.B16, V11.B16
+	WORD $0x4e32cd8b // fmla v11.4s, v12.4s, v18.4s
+	VLD1R.P 4(R7), [V13.S4]
+	VMOV V13.B16, V12.B16
+	WORD $0x4e2fcdcc // fmla v12.4s, v14.4s, v15.4s
+	VMOV V13.B16, V14.B16
+	WORD $0x4e30cd2e // fmla v14.4s, v9.4s, v16.4s
+	VMOV V13.B16, V9.B16
+	WORD $0x4e31cd49 // fmla v9.4s, v10.4s, v17.4s
+	VMOV V13.B16, V10.B16
+	WORD $0x4e32cd6a // fmla v10.4s, v11.4s, v18.4s
+	VLD1R.P 4(R7), [V13.S4]
+	VMOV V13.B16, V11.B16
+	WORD $0x4e2fcd8b // fmla v11.4s, v12.4s, v15.4s
+	VMOV V13.B16, V12.B16
+	WORD $0x4e30cdcc // fmla v12.4s, v14.4s, v16.4s
+	VMOV V13.B16, V14.B16
+	WORD $0x4e31cd2e // fmla v14.4s, v9.4s, v17.4s
+	VMOV V13.B16, V9.B16
+	WORD $0x4e32cd49 // fmla v9.4s, v10.4s, v18.4s
+	VLD1R.P 4(R7), [V13.S4]
+	VMOV V13.B16, V10.B16
+	WORD $0x4e2fcd6a // fmla v10.4s, v11.4s, v15.4s
+	VMOV V13.B16, V11.B16
+	WORD $0x4e30cd8b // fmla v11.4s, v12.4s, v16.4s
+	VMOV V13.B16, V12.B16
+	WORD $0x4e31cdcc // fmla v12.4s, v14.4s, v17.4s
+	VMOV V13.B16, V14.B16
+	WORD $0x4e32cd2e // fmla v14.4s, v9.4s, v18.4s
+	VLD1R.P 4(R7), [V13.S4]
+	VMOV V13.B16, V9.B16
+	WORD $0x4e2fcd49 // fmla v9.4s, v10.4s, v15.4s
+	VMOV V13.B16, V10.B16
+	WORD $0x4e30cd6a // fmla v10.4s, v11.4s, v16.4s
+	VMOV V13.B16, V11.B16
+	WORD $0x4e31cd8b // fmla v11.4s, v12.4s, v17.4s
+	VMOV V13.B16, V12.B16
+	WORD $0x4e32cdcc // fmla v12.4s, v14.4s, v18.4s
+	WORD $0x4e25cd21 // fmla v1.4s, v9.4s, v5.4s
+	WORD $0x4e26cd42 // fmla v2.4s, v10.4s, v6.4s
+	WORD $0x4e27cd63 // fmla v3.4s, v11.4s, v7.4s
+	WORD $0x4e28cd84 // fmla v4.4s, v12.4s, v8.4s
+
+	// Adding 1.5 * 2^mantissa rounds, and leaves n + bias in the low bits.
+	WORD $0x4e20d665 // fadd v5.4s, v19.4s, v0.4s
+	WORD $0x4ea0d4ae // fsub v14.4s, v5.4s, v0.4s
+	WORD $0x4eaed673 // fsub v19.4s, v19.4s, v14.4s
+	VSHL $23, V5.S4, V5.S4
+	WORD $0x4e20d686 // fadd v6.4s, v20.4s, v0.4s
+	WORD $0x4ea0d4ce // fsub v14.4s, v6.4s, v0.4s
+	WORD $0x4eaed694 // fsub v20.4s, v20.4s, v14.4s
+	VSHL $23, V6.S4, V6.S4
+	WORD $0x4e20d6a7 // fadd v7.4s, v21.4s, v0.4s
+	WORD $0x4ea0d4ee // fsub v14.4s, v7.4s, v0.4s
+	WORD $0x4eaed6b5 // fsub v21.4s, v21.4s, v14.4s
+	VSHL $23, V7.S4, V7.S4
+	WORD $0x4e20d6c8 // fadd v8.4s, v22.4s, v0.4s
+	WORD $0x4ea0d50e // fsub v14.4s, v8.4s, v0.4s
+	WORD $0x4eaed6d6 // fsub v22.4s, v22.4s, v14.4s
+	VSHL $23, V8.S4, V8.S4
+	VLD1R.P 4(R7), [V13.S4]
+	VMOV V13.B16, V9.B16
+	VMOV V13.B16, V10.B16
+	VMOV V13.B16, V11.B16
+	VMOV V13.B16, V12.B16
+	VLD1R.P 4(R7), [V13.S4]
+	VMOV V13.B16, V14.B16
+	WORD $0x4e33cd2e // fmla v14.4s, v9.4s, v19.4s
+	VMOV V13.B16, V9.B16
+	WORD $0x4e34cd49 // fmla v9.4s, v10.4s, v20.4s
+	VMOV V13.B16, V10.B16
+	WORD $0x4e35cd6a // fmla v10.4s, v11.4s, v21.4s
+	VMOV V13.B16, V11.B16
+	WORD $0x4e36cd8b // fmla v11.4s, v12.4s, v22.4s
+	VLD1R.P 4(R7), [V13.S4]
+	VMOV V13.B16, V12.B16
+	WORD $0x4e33cdcc // fmla v12.4s, v14.4s, v19.4s
+	VMOV V13.B16, V14.B16
+	WORD $0x4e34cd2e // fmla v14.4s, v9.4s, v20.4s
+	VMOV V13.B16, V9.B16
+	WORD $0x4e35cd49 // fmla v9.4s, v10.4s, v21.4s
+	VMOV V13.B16, V10.B16
+	WORD $0x4e36cd6a // fmla v10.4s, v11.4s, v22.4s
+	VLD1R.P 4(R7), [V13.S4]
+	VMOV V13.B16, V11.B16
+	WORD $0x4e33cd8b // fmla v11.4s, v12.4s, v19.4s
+	VMOV V13.B16, V12.B16
+	WORD $0x4e34cdcc // fmla v12.4s, v14.4s, v20.4s
+	VMOV V13.B16, V14.B16
+	WORD $0x4e35cd2e // fmla v14.4s, v9.4s, v21.4s
+	VMOV V13.B16, V9.B16
+	WORD $0x4e36cd49 // fmla v9.4s, v10.4s, v22.4s
+	VLD1R.P 4(R7), [V13.S4]
+	VMOV V13.B16, V10.B16
+	WORD $0x4e33cd6a // fmla v10.4s, v11.4s, v19.4s
+	VMOV V13.B16, V11.B16
+	WORD $0x4e34cd8b // fmla v11.4s, v12.4s, v20.4s
+	VMOV V13.B16, V12.B16
+	WORD $0x4e35cdcc // fmla v12.4s, v14.4s, v21.4s
+	VMOV V13.B16, V14.B16
+	WORD $0x4e36cd2e // fmla v14.4s, v9.4s, v22.4s
+	VLD1R.P 4(R7), [V13.S4]
+	VMOV V13.B16, V9.B16
+	WORD $0x4e33cd49 // fmla v9.4s, v10.4s, v19.4s
+	VMOV V13.B16, V10.B16
+	WORD $0x4e34cd6a // fmla v10.4s, v11.4s, v20.4s
+	VMOV V13.B16, V11.B16
+	WORD $0x4e35cd8b // fmla v11.4s, v12.4s, v21.4s
+	VMOV V13.B16, V12.B16
+	WORD $0x4e36cdcc // fmla v12.4s, v14.4s, v22.4s
+	WORD $0x4e25cd21 // fmla v1.4s, v9.4s, v5.4s
+	WORD $0x4e26cd42 // fmla v2.4s, v10.4s, v6.4s
+	WORD $0x4e27cd63 // fmla v3.4s, v11.4s, v7.4s
+	WORD $0x4e28cd84 // fmla v4.4s, v12.4s, v8.4s
+
+	// Adding 1.5 * 2^mantissa rounds, and leaves n + bias in the low bits.
+	WORD $0x4e20d6e5 // fadd v5.4s, v23.4s, v0.4s
+	WORD $0x4ea0d4ae // fsub v14.4s, v5.4s, v0.4s
+	WORD $0x4eaed6f7 // fsub v23.4s, v23.4s, v14.4s
+	VSHL $23, V5.S4, V5.S4
+	WORD $0x4e20d706 // fadd v6.4s, v24.4s, v0.4s
+	WORD $0x4ea0d4ce // fsub v14.4s, v6.4s, v0.4s
+	WORD $0x4eaed718 // fsub v24.4s, v24.4s, v14.4s
+	VSHL $23, V6.S4, V6.S4
+	WORD $0x4e20d727 // fadd v7.4s, v25.4s, v0.4s
+	WORD $0x4ea0d4ee // fsub v14.4s, v7.4s, v0.4s
+	WORD $0x4eaed739 // fsub v25.4s, v25.4s, v14.4s
+	VSHL $23, V7.S4, V7.S4
+	WORD $0x4e20d748 // fadd v8.4s, v26.4s, v0.4s
+	WORD $0x4ea0d50e // fsub v14.4s, v8.4s, v0.4s
+	WORD $0x4eaed75a // fsub v26.4s, v26.4s, v14.4s
+	VSHL $23, V8.S4, V8.S4
+	VLD1R.P 4(R7), [V13.S4]
+	VMOV V13.B16, V9.B16
+	VMOV V13.B16, V10.B16
+	VMOV V13.B16, V11.B16
+	VMOV V13.B16, V12.B16
+	VLD1R.P 4(R7), [V13.S4]
+	VMOV V13.B16, V14.B16
+	WORD $0x4e37cd2e // fmla v14.4s, v9.4s, v23.4s
+	VMOV V13.B16, V9.B16
+	WORD $0x4e38cd49 // fmla v9.4s, v10.4s, v24.4s
+	VMOV V13.B16, V10.B16
+	WORD $0x4e39cd6a // fmla v10.4s, v11.4s, v25.4s
+	VMOV V13.B16, V11.B16
+	WORD $0x4e3acd8b // fmla v11.4s, v12.4s, v26.4s
+	VLD1R.P 4(R7), [V13.S4]
+	VMOV V13.B16, V12.B16
+	WORD $0x4e37cdcc // fmla v12.4s, v14.4s, v23.4s
+	VMOV V13.B16, V14.B16
+	WORD $0x4e38cd2e // fmla v14.4s, v9.4s, v24.4s
+	VMOV V13.B16, V9.B16
+	WORD $0x4e39cd49 // fmla v9.4s, v10.4s, v25.4s
+	VMOV V13.B16, V10.B16
+	WORD $0x4e3acd6a // fmla v10.4s, v11.4s, v26.4s
+	VLD1R.P 4(R7), [V13.S4]
+	VMOV V13.B16, V11.B16
+	WORD $0x4e37cd8b // fmla v11.4s, v12.4s, v23.4s
+	VMOV V13.B16, V12.B16
+	WORD $0x4e38cdcc // fmla v12.4s, v14.4s, v24.4s
+	VMOV V13.B16, V14.B16
+	WORD $0x4e39cd2e // fmla v14.4s, v9.4s, v25.4s
+	VMOV V13.B16, V9.B16
+	WORD $0x4e3acd49 // fmla v9.4s, v10.4s, v26.4s
+	VLD1R.P 4(R7), [V13.S4]
+	VMOV V13.B16, V10.B16
+	WORD $0x4e37cd6a // fmla v10.4s, v11.4s, v23.4s
+	VMOV V13.B16, V11.B16
+	WORD $0x4e38cd8b // fmla v11.4s, v12.4s, v24.4s
+	VMOV V13.B16, V12.B16
+	WORD $0x4e39cdcc // fmla v12.4s, v14.4s, v25.4s
+	VMOV V13.B16, V14.B16
+	WORD $0x4e3acd2e // fmla v14.4s, v9.4s, v26.4s
+	VLD1R.P 4(R7), [V13.S4]
+	VMOV V13.B16, V9.B16
+	WORD $0x4e37cd49 // fmla v9.4s, v10.4s, v23.4s
+	VMOV V13.B16, V10.B16
+	WORD $0x4e38cd6a // fmla v10.4s, v11.4s, v24.4s
+	VMOV V13.B16, V11.B16
+	WORD $0x4e39cd8b // fmla v11.4s, v12.4s, v25.4s
+	VMOV V13.B16, V12.B16
+	WORD $0x4e3acdcc // fmla v12.4s, v14.4s, v26.4s
+	WORD $0x4e25cd21 // fmla v1.4s, v9.4s, v5.4s
+	WORD $0x4e26cd42 // fmla v2.4s, v10.4s, v6.4s
+	WORD $0x4e27cd63 // fmla v3.4s, v11.4s, v7.4s
+	WORD $0x4e28cd84 // fmla v4.4s, v12.4s, v8.4s
+
+	// Adding 1.5 * 2^mantissa rounds, and leaves n + bias in the low bits.
+	WORD $0x4e20d765 // fadd v5.4s, v27.4s, v0.4s
+	WORD $0x4ea0d4ae // fsub v14.4s, v5.4s, v0.4s
+	WORD $0x4eaed77b // fsub v27.4s, v27.4s, v14.4s
+	VSHL $23, V5.S4, V5.S4
+	WORD $0x4e20d786 // fadd v6.4s, v28.4s, v0.4s
+	WORD $0x4ea0d4ce // fsub v14.4s, v6.4s, v0.4s
+	WORD $0x4eaed79c // fsub v28.4s, v28.4s, v14.4s
+	VSHL $23, V6.S4, V6.S4
+	WORD $0x4e20d7a7 // fadd v7.4s, v29.4s, v0.4s
+	WORD $0x4ea0d4ee // fsub v14.4s, v7.4s, v0.4s
+	WORD $0x4eaed7bd // fsub v29.4s, v29.4s, v14.4s
+	VSHL $23, V7.S4, V7.S4
+	WORD $0x4e20d7c8 // fadd v8.4s, v30.4s, v0.4s
+	WORD $0x4ea0d50e // fsub v14.4s, v8.4s, v0.4s
+	WORD $0x4eaed7de // fsub v30.4s, v30.4s, v14.4s
+	VSHL $23, V8.S4, V8.S4
+	VLD1R.P 4(R7), [V13.S4]
+	VMOV V13.B16, V9.B16
+	VMOV V13.B16, V10.B16
+	VMOV V13.B16, V11.B16
+	VMOV V13.B16, V12.B16
+	VLD1R.P 4(R7), [V13.S4]
+	VMOV V13.B16, V14.B16
+	WORD $0x4e3bcd2e // fmla v14.4s, v9.4s, v27.4s
+	VMOV V13.B16, V9.B16
+	WORD $0x4e3ccd49 // fmla v9.4s, v10.4s, v28.4s
+	VMOV V13.B16, V10.B16
+	WORD $0x4e3dcd6a // fmla v10.4s, v11.4s, v29.4s
+	VMOV V13.B16, V11.B16
+	WORD $0x4e3ecd8b // fmla v11.4s, v12.4s, v30.4s
+	VLD1R.P 4(R7), [V13.S4]
+	VMOV V13.B16, V12.B16
+	WORD $0x4e3bcdcc // fmla v12.4s, v14.4s, v27.4s
+	VMOV V13.B16, V14.B16
+	WORD $0x4e3ccd2e // fmla v14.4s, v9.4s, v28.4s
+	VMOV V13.B16, V9.B16
+	WORD $0x4e3dcd49 // fmla v9.4s, v10.4s, v29.4s
+	VMOV V13.B16, V10.B16
+	WORD $0x4e3ecd6a // fmla v10.4s, v11.4s, v30.4s
+	VLD1R.P 4(R7), [V13.S4]
+	VMOV V13.B16, V11.B16
+	WORD $0x4e3bcd8b // fmla v11.4s, v12.4s, v27.4s
+	VMOV V13.B16, V12.B16
+	WORD $0x4e3ccdcc // fmla v12.4s, v14.4s, v28.4s
+	VMOV V13.B16, V14.B16
+	WORD $0x4e3dcd2e // fmla v14.4s, v9.4s, v29.4s
+	VMOV V13.B16, V9.B16
+	WORD $0x4e3ecd49 // fmla v9.4s, v10.4s, v30.4s
+	VLD1R.P 4(R7), [V13.S4]
+	VMOV V13.B16, V10.B16
+	WORD $0x4e3bcd6a // fmla v10.4s, v11.4s, v27.4s
+	VMOV V13.B16, V11.B16
+	WORD $0x4e3ccd8b // fmla v11.4s, v12.4s, v28.4s
+	VMOV V13.B16, V12.B16
+	WORD $0x4e3dcdcc // fmla v12.4s, v14.4s, v29.4s
+	VMOV V13.B16, V14.B16
+	WORD $0x4e3ecd2e // fmla v14.4s, v9.4s, v30.4s
+	VLD1R.P 4(R7), [V13.S4]
+	VMOV V13.B16, V9.B16
+	WORD $0x4e3bcd49 // fmla v9.4s, v10.4s, v27.4s
+	VMOV V13.B16, V10.B16
+	WORD $0x4e3ccd6a // fmla v10.4s, v11.4s, v28.4s
+	VMOV V13.B16, V11.B16
+	WORD $0x4e3dcd8b // fmla v11.4s, v12.4s, v29.4s
+	VMOV V13.B16, V12.B16
+	WORD $0x4e3ecdcc // fmla v12.4s, v14.4s, v30.4s
+	WORD $0x4e25cd21 // fmla v1.4s, v9.4s, v5.4s
+	WORD $0x4e26cd42 // fmla v2.4s, v10.4s, v6.4s
+	WORD $0x4e27cd63 // fmla v3.4s, v11.4s, v7.4s
+	WORD $0x4e28cd84 // fmla v4.4s, v12.4s, v8.4s
+	CMP R2, R7
+	BLO group
+	FMOVD factor+80(FP), F13
+	WORD $0x0e617825 // fcvtl v5.2d, v1.2s
+	WORD $0x4e617826 // fcvtl2 v6.2d, v1.4s
+	FLDPQ 0(R0), (F7, F8)
+	WORD $0x4fcd10a7 // fmla v7.2d, v5.2d, v13.d[0]
+	WORD $0x4fcd10c8 // fmla v8.2d, v6.2d, v13.d[0]
+	FSTPQ (F7, F8), 0(R0)
+	ADD $32, R0
+	WORD $0x0e617845 // fcvtl v5.2d, v2.2s
+	WORD $0x4e617846 // fcvtl2 v6.2d, v2.4s
+	FLDPQ 0(R0), (F7, F8)
+	WORD $0x4fcd10a7 // fmla v7.2d, v5.2d, v13.d[0]
+	WORD $0x4fcd10c8 // fmla v8.2d, v6.2d, v13.d[0]
+	FSTPQ (F7, F8), 0(R0)
+	ADD $32, R0
+	WORD $0x0e617865 // fcvtl v5.2d, v3.2s
+	WORD $0x4e617866 // fcvtl2 v6.2d, v3.4s
+	FLDPQ 0(R0), (F7, F8)
+	WORD $0x4fcd10a7 // fmla v7.2d, v5.2d, v13.d[0]
+	WORD $0x4fcd10c8 // fmla v8.2d, v6.2d, v13.d[0]
+	FSTPQ (F7, F8), 0(R0)
+	ADD $32, R0
+	WORD $0x0e617885 // fcvtl v5.2d, v4.2s
+	WORD $0x4e617886 // fcvtl2 v6.2d, v4.4s
+	FLDPQ 0(R0), (F7, F8)
+	WORD $0x4fcd10a7 // fmla v7.2d, v5.2d, v13.d[0]
+	WORD $0x4fcd10c8 // fmla v8.2d, v6.2d, v13.d[0]
+	FSTPQ (F7, F8), 0(R0)
+	ADD $32, R0
+	ADD $64, R1
+	SUBS $16, R5
+	BGT lanes
+
+lanesDone:
+
+	// The cursor has passed all the strip's columns, from its last lanes.
+	SUB $64, R6, R1
+	SUBS $32, R4
+	BGT strip
+
+stripDone:
+	RET
+
 // func exp2NEONSingle(x []float32, scale float32)
 TEXT ·exp2NEONSingle(SB), NOSPLIT, $0-28
 	FMOVS scale+24(FP), F0

@@ -41,6 +41,9 @@ func pairedDotsGroupAVX2Single(dst *float32, lanes int, rows *[]float32, ahead *
 func pairedDotsRowAVX2Single(dst *float32, lanes int, rows *[]float32, ahead *[]float32, sources *[]float32, groups int, from int, to int, factor float32)
 
 //go:noescape
+func powersAVX2Single(dst []float64, panel []float32, groups []float32, columns int, factor float64)
+
+//go:noescape
 func exp2AVX2Single(x []float32, scale float32)
 
 //go:noescape
@@ -165,6 +168,9 @@ func pairedDotsGroupAVX512Single(dst *float32, lanes int, rows *[]float32, ahead
 
 //go:noescape
 func pairedDotsRowAVX512Single(dst *float32, lanes int, rows *[]float32, ahead *[]float32, sources *[]float32, groups int, from int, to int, factor float32)
+
+//go:noescape
+func powersAVX512Single(dst []float64, panel []float32, groups []float32, columns int, factor float64)
 
 //go:noescape
 func exp2AVX512Single(x []float32, scale float32)

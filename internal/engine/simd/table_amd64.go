@@ -32,6 +32,7 @@ func opsAVX2Single() *Ops[float32] {
 			Absolute: absoluteRowAVX2Single,
 			Paired:   pairedRowAVX2Single,
 		},
+		powers: powersAVX2Single,
 		dots: dotRoutines[float32]{
 			rows:    4,
 			grouped: [metrics]dotsFunc[float32]{Dot: dotDotsGroupAVX2Single, Paired: pairedDotsGroupAVX2Single},
@@ -97,6 +98,7 @@ func opsAVX512Single() *Ops[float32] {
 			Absolute: absoluteRowAVX512Single,
 			Paired:   pairedRowAVX512Single,
 		},
+		powers: powersAVX512Single,
 		dots: dotRoutines[float32]{
 			rows:    8,
 			grouped: [metrics]dotsFunc[float32]{Dot: dotDotsGroupAVX512Single, Paired: pairedDotsGroupAVX512Single},

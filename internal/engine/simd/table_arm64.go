@@ -15,6 +15,7 @@ func opsNEONSingle() *Ops[float32] {
 	o.single[Absolute] = absoluteRowNEONSingle
 	o.dots.grouped[Dot] = dotDotsGroupNEONSingle
 	o.dots.single[Dot] = dotDotsRowNEONSingle
+	o.powers = powersNEONSingle
 	o.Exp2 = exp2NEONSingle
 	o.Exp2m1 = exp2m1NEONSingle
 	o.Polynomial = polynomialNEONSingle
@@ -52,6 +53,9 @@ func dotDotsGroupNEONSingle(dst *float32, lanes int, rows, ahead, sources *[]flo
 
 //go:noescape
 func dotDotsRowNEONSingle(dst *float32, lanes int, rows, ahead, sources *[]float32, groups, from, to int, factor float32)
+
+//go:noescape
+func powersNEONSingle(dst []float64, panel, groups []float32, columns int, factor float64)
 
 //go:noescape
 func exp2NEONSingle(x []float32, scale float32)

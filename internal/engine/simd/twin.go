@@ -27,6 +27,7 @@ func twin[T Float]() *Ops[T] {
 		Shift:              shift[T],
 		Gains:              gains[T],
 		Find:               slices.Index[[]T],
+		powers:             powers[T],
 		group:              1,
 		grouped:            tiles,
 		single:             tiles,

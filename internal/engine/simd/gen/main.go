@@ -32,6 +32,9 @@ func main() {
 			t.dots(m, "Group", dotGroup)
 			t.dots(m, "Row", 1)
 		}
+		if t.single() {
+			t.powers()
+		}
 		t.exp2("exp2", false)
 		t.exp2("exp2m1", true)
 		t.polynomial()

@@ -114,18 +114,22 @@ func (t target) pairwise(m metric, shape string, rows, width int) {
 			}
 		}
 		t.storeSums(sums, lane)
-
-		Comment("At the end of a strip, skip its other columns.")
-		ADDQ(U32(width*t.vector), panel)
-		next := GP64()
-		LEAQ(Mem{Base: lane, Disp: width * t.lanes()}, next)
-		TESTQ(U32(strip-1), next)
-		JNZ(LabelRef("sameStrip"))
-		IMUL3Q(U32(strip), srcStride, next)
-		LEAQ(Mem{Base: panel, Index: next, Scale: 1, Disp: -stripBytes}, panel)
-		Label("sameStrip")
+		t.advancePanel(panel, lane, srcStride, width)
 	})
 	end()
+}
+
+// advancePanel moves a panel's pointer from a lane to that which is width registers further on.
+func (t target) advancePanel(panel, lane, rowBytes reg.Register, width int) {
+	Comment("At the end of a strip, skip its other columns.")
+	ADDQ(U32(width*t.vector), panel)
+	next := GP64()
+	LEAQ(Mem{Base: lane, Disp: width * t.lanes()}, next)
+	TESTQ(U32(strip-1), next)
+	JNZ(LabelRef("sameStrip"))
+	IMUL3Q(U32(strip), rowBytes, next)
+	LEAQ(Mem{Base: panel, Index: next, Scale: 1, Disp: -strip * t.element}, panel)
+	Label("sameStrip")
 }
 
 // storeSums emits dst[r][lane] = sums[r] + (start[r][lane] + offset[r]).

@@ -46,6 +46,7 @@ func ops{{.Suffix}}() *Ops[{{.Number}}] {
 			{{- end}}
 		},
 		{{- if .Single}}
+		powers: powers{{.Suffix}},
 		dots: dotRoutines[float32]{
 			rows: {{.DotRows}},
 			grouped: [metrics]dotsFunc[float32]{Dot: dotDotsGroup{{.Suffix}}, Paired: pairedDotsGroup{{.Suffix}}},

@@ -28,6 +28,7 @@ func routines(p precision) []*routine {
 	if p == single {
 		all = append(all, dots("dots.grouped[Dot]", "DotDotsGroup", dotGroup))
 		all = append(all, dots("dots.single[Dot]", "DotDotsRow", 1))
+		all = append(all, powers())
 	}
 	return append(all,
 		exp2(p, "Exp2", false), exp2(p, "Exp2m1", true), polynomial(p), saturate(p), sqrt(p), clamp(p),
