@@ -42,6 +42,10 @@ func (p *Pool) Threads() int { return p.threads }
 // For calls body(0), ..., body(n-1), starting them in that order. It starts no
 // more once ctx is done, and then returns ctx's error.
 func (p *Pool) For(ctx context.Context, n int, body func(i int)) error {
+	if n == 1 && ctx.Err() == nil { // so that in a profile, what runs under a loop is shared
+		body(0)
+		return nil
+	}
 	l := &loop{pool: p, n: n, body: body}
 	l.work(ctx)
 	l.awaitHelpers()

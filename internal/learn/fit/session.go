@@ -49,6 +49,9 @@ func Open(p *problem.Problem, k kernel.Kernel, b Budget) (*Session, error) {
 			Advise("lower the %v, %v, %v or %v", diag.Rate, diag.Offset, diag.Degree, diag.Depth)
 	}
 
+	if isTiny(p) {
+		b.Threads = 1
+	}
 	threads, memory := b.divide(plan.ThreadBytes, p.Groups)
 	pool := b.Pool
 	if pool == nil {
@@ -64,6 +67,13 @@ func Open(p *problem.Problem, k kernel.Kernel, b Budget) (*Session, error) {
 		pool:    pool,
 		threads: threads,
 	}, nil
+}
+
+// isTiny reports whether p's whole kernel matrix takes less time than waking other threads would.
+func isTiny(p *problem.Problem) bool {
+	const columnsPerExp, mostProducts = 12, 1 << 22
+	n, columns := p.X.Dims()
+	return float64(n)*float64(n)*float64(columns+columnsPerExp) < mostProducts
 }
 
 // Close frees the kernel values. The session's solutions stay valid.
