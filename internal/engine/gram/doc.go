@@ -15,5 +15,6 @@
 // a pairwise pass gives distances or dot products, and further passes map them to
 // values. A geometry says which arithmetics suit a set of rows. On one instruction
 // set a value depends only on its two rows, and sums are taken in a fixed order, so
-// neither the cache nor the threads can change a result.
+// neither the cache nor the threads can change a result. The solver's products under a
+// Gaussian on short rows alone need no blocks: see gaussianMatrix.
 package gram

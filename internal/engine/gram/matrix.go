@@ -22,7 +22,9 @@ type cachedMatrix[T simd.Float] struct {
 
 	products []partProduct[T] // one for each part
 	square   square[T]
-	history  history
+	// A gaussianMatrix keeps these for Multiply, and for MultiplyAt.
+	sum, sumAside gaussianSum[T]
+	history       history
 }
 
 // A part is a segment that lies in a matrix.

@@ -89,7 +89,7 @@ func TestRecycledSlabsChangeNothing(t *testing.T) {
 
 	var slabs Slabs
 	defer slabs.Close()
-	for depth := range 3 {
+	for depth := 1; depth <= 3; depth++ { // at depth 0, nothing is cached
 		g := measured(testkit.Must(testKernel.WithDepth(depth)), x)
 		want := product(newStore(g, g.single(), groups, newCache(0, false, nil), par.New(1)).open(0))
 

@@ -39,12 +39,12 @@ func newCachedSource(bounds smo.Kernel, g *geometry, groups [][]int, r Resources
 func (s *cachedSource) Open(groups ...int) (k smo.Kernel, release func()) {
 	k = s.bounds
 	double := s.double.open(groups...)
-	k.Double = double
+	k.Double = double.forSolver()
 	if s.single == nil {
 		return k, double.close
 	}
 	single := s.single.open(groups...)
-	k.Single = single
+	k.Single = single.forSolver()
 	return k, func() {
 		single.close()
 		double.close()

@@ -20,6 +20,10 @@ type store[T simd.Float] struct {
 	cache      *cache
 	pool       *par.Pool
 
+	// direct says that the rows are short and dense. With factors too, they make a gaussianMatrix.
+	direct  bool
+	factors []float64
+
 	caching bool // products keep their columns
 	picking bool // squares pick their values out of those columns
 	keeping bool // the values between groups outlive their matrix
@@ -42,8 +46,12 @@ func newStore[T simd.Float](g *geometry, a *arithmetic[T], groups [][]int, c *ca
 		x:          g.x,
 		cache:      c,
 		pool:       pool,
+		direct:     g.isa.Vector() && !a.sparse && g.dense.count*sizeOf[T]() <= cheaperThanCaching,
 		caching:    costly || rowBytes > cheaperThanCaching,
 		picking:    costly || rowBytes > cheaperThanPicking,
+	}
+	if s.direct && factorable(g, a) {
+		s.findFactors()
 	}
 	for _, members := range groups {
 		group := &segment[T]{members: members, panelRows: a.panelRows()}
@@ -100,7 +108,7 @@ func (s *store[T]) expectReuse() {
 	n, _ := s.x.Dims()
 	bytes := float64(n) * float64(n) * float64(sizeOf[T]())
 	room := float64(s.cache.size)
-	if bytes <= room && (s.cache.recycled != nil || len(s.arithmetic.passes.steps) >= manyPasses) {
+	if s.factors == nil && bytes <= room && (s.cache.recycled != nil || len(s.arithmetic.passes.steps) >= manyPasses) {
 		s.caching = true
 	}
 	s.keeping = s.caching && bytes/2 <= room

@@ -3,7 +3,6 @@ package smo
 import (
 	"context"
 	"errors"
-	"slices"
 	"time"
 
 	"github.com/kernwright/kernwright/internal/engine/simd"
@@ -14,27 +13,33 @@ import (
 type descent[T simd.Float] struct {
 	state     *state
 	k         Matrix[T]
+	direct    Direct // k, if it is one
+	large     bool   // k is direct, and has at least largeRows
 	tolerance float64
 	maxSteps  int
 
-	active     []int         // the rows whose residual is kept up to date
-	sample     []int         // of the active rows, for estimates
+	active     []int  // the rows whose residual is kept up to date
+	sample     []int  // of the active rows, for estimates
+	tiers      []tier // the other rows, in the order in which they were set aside
+	checkpoint point  // from before the first tier
+
+	focus      focus
 	sets       [2]workingSet // one for each side
-	idle       bool          // the last round moved under a quarter of its set
 	subproblem subproblem[T]
-	product    []float64
+	pending    move // solved, but not yet in the state
+	idle       bool // the last round moved few of its set
+
+	began        time.Time
+	moves        int     // of variables, in all rounds
+	values       float64 // of K, in their products
+	product, lag []float64
 }
 
-const (
-	// The active rows shrink to the violators once those are no more than this share of them.
-	shrinkAt = 0.7
-	// An epoch that has shrunk ends when its gap has fallen to this share, or
-	// after it has moved so many variables for each row.
-	epochShare, epochMoves = 1.0 / 8, 16
-	// grace is how long the solver may go on after its context ends, to keep the
-	// work of the last epoch.
-	grace = 300 * time.Millisecond
-)
+// grace is how long the solver may go on after its context ends, to bring the tiers up to date.
+const grace = 300 * time.Millisecond
+
+// largeRows is where a round's product outweighs the costs of overlapping it, and of more tiers. Tests lower it.
+var largeRows = 4096
 
 var (
 	errStalled = errors.New("smo: stalled")
@@ -61,125 +66,92 @@ func descend[T simd.Float](ctx context.Context, s *state, k Matrix[T], ops *simd
 		return Stopped
 	}
 	s.start = nil
+	return resume(ctx, s, k, ops, tolerance)
+}
 
+// resume is descend from the residual as it stands.
+func resume[T simd.Float](ctx context.Context, s *state, k Matrix[T], ops *simd.Ops[T], tolerance float64) Status {
 	// Below this, a gap is the rounding of the residual itself.
 	resolution := sumRounding * max(largest(s.problem.Y), largest(s.r))
 	d := &descent[T]{
 		state:      s,
 		k:          k,
 		tolerance:  max(tolerance, resolution),
-		maxSteps:   stepLimit(len(b)),
+		maxSteps:   stepLimit(len(s.b)),
 		subproblem: subproblem[T]{ops: ops},
-		product:    make([]float64, len(b)),
+		began:      time.Now(),
+		product:    make([]float64, len(s.b)),
 	}
-	for {
-		width := s.gap(s.all).width()
-		if width < tolerance {
-			return Converged
-		}
-		resolved := width >= d.tolerance // false too if the residual has overflowed
-		if !resolved {
-			return Stalled
-		}
-		err := d.epoch(ctx)
-		if errors.Is(err, errStalled) {
-			return Stalled
-		}
-		if err != nil {
-			return Stopped
-		}
-	}
-}
-
-// epoch starts on all rows, and shrinks them: it sets aside those that are far from
-// moving. That guess may be wrong, so it ends once the others have made headway.
-func (d *descent[T]) epoch(ctx context.Context) error {
-	s := d.state
+	d.direct, _ = k.(Direct)
+	d.large = d.direct != nil && len(s.b) >= largeRows
 	d.activate(s.all)
-	var (
-		checkpoint *point // from before the first shrinking
-		movesLeft  int    // from then on
-		err        error
-	)
-	goal := d.tolerance
-	for err == nil && movesLeft >= 0 {
-		g := s.gap(d.active)
-		if g.width() < goal {
-			break
-		}
-		if d.pauseHasCome() {
-			err = errPaused
-			break
-		}
-		if s.problem.Progress != nil {
-			s.problem.Progress(g.width())
-		}
 
-		if fewer := d.fewerRows(g); fewer != nil {
-			if checkpoint == nil {
-				checkpoint = &point{b: slices.Clone(s.b), r: slices.Clone(s.r)}
-				goal = max(goal, epochShare*g.width())
-				movesLeft = epochMoves * len(s.all)
-			}
-			d.activate(fewer)
-			d.k.Restrict(fewer)
-		}
-
-		var moved int
-		moved, err = d.round(ctx, g)
-		if checkpoint != nil {
-			movesLeft -= moved
-		}
+	err := d.run(ctx)
+	switch {
+	case err == nil && s.gap(s.all).width() < tolerance:
+		return Converged
+	case err == nil || errors.Is(err, errStalled):
+		return Stalled
 	}
-	if checkpoint == nil {
-		return err
-	}
-	return errors.Join(err, d.unshrink(ctx, *checkpoint))
+	return Stopped
 }
 
-// pauseHasCome is false before the first step, so that each call makes some headway.
-func (d *descent[T]) pauseHasCome() bool {
-	pause := d.state.problem.Pause
-	return d.state.steps > 0 && !pause.IsZero() && time.Now().After(pause)
+// run advances until the gap over all rows is closed, or an error. It leaves all rows active.
+func (d *descent[T]) run(ctx context.Context) error {
+	extended, cancel := withGrace(ctx)
+	defer cancel()
+
+	var err error
+	for err == nil {
+		g := d.state.gap(d.active)
+		unsolved := g.width() >= d.tolerance // false too if the residual has overflowed
+		switch {
+		case unsolved && !d.widenIsDue(ctx, g):
+			err = d.advance(ctx, g)
+		case d.pending.exists():
+			err = d.applyPending(ctx)
+		case len(d.tiers) > 0:
+			err = d.widen(extended)
+		default:
+			return nil
+		}
+	}
+
+	if d.pending.exists() {
+		err = errors.Join(err, d.applyPending(extended))
+	}
+	for len(d.tiers) > 0 {
+		err = errors.Join(err, d.widen(extended))
+	}
+	return err
+}
+
+// withGrace returns a context that ends a little after ctx.
+func withGrace(ctx context.Context) (context.Context, context.CancelFunc) {
+	extended, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	stopWatching := context.AfterFunc(ctx, func() { time.AfterFunc(grace, cancel) })
+	return extended, func() {
+		stopWatching()
+		cancel()
+	}
+}
+
+// advance takes one round from the given gap, unless the pause has come.
+func (d *descent[T]) advance(ctx context.Context, g gap) error {
+	p := d.state.problem
+	madeHeadway := d.state.steps > 0
+	if madeHeadway && !p.Pause.IsZero() && time.Now().After(p.Pause) {
+		return errPaused
+	}
+	if p.Progress != nil {
+		p.Progress(g.width())
+	}
+	d.shrink(g)
+	return d.round(ctx, g)
 }
 
 func (d *descent[T]) activate(rows []int) {
 	const sampled = 256
 	d.active = rows
 	d.sample = seq.Pick(rows, seq.Spaced(len(rows), sampled))
-}
-
-// fewerRows returns the violators among the active rows, or nil if too few rows would be set aside.
-func (d *descent[T]) fewerRows(g gap) []int {
-	s := d.state
-	if len(s.all) <= 2*setSize(len(s.all)) {
-		return nil
-	}
-	var violators []int
-	for _, rows := range [][]int{d.sample, d.active} { // the sample mostly spares the full pass
-		violators = s.violators(violators[:0], rows, g, 0)
-		if len(violators) > int(shrinkAt*float64(len(rows))) {
-			return nil
-		}
-	}
-	return violators
-}
-
-// unshrink brings every row's residual up to date, or else goes back to the checkpoint.
-func (d *descent[T]) unshrink(ctx context.Context, checkpoint point) error {
-	extended, cancel := context.WithCancel(context.WithoutCancel(ctx))
-	defer cancel()
-	stopWatching := context.AfterFunc(ctx, func() { time.AfterFunc(grace, cancel) })
-	defer stopWatching()
-
-	s := d.state
-	d.k.Restrict(nil)
-	err := moveTo(extended, s, d.k, s.b, checkpoint)
-	if err != nil {
-		for i, b := range checkpoint.b {
-			s.set(i, b)
-		}
-		copy(s.r, checkpoint.r)
-	}
-	return err
 }

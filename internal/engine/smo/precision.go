@@ -12,6 +12,8 @@ import (
 const (
 	// The solver aims for the first share of the tolerance, which leaves the second for the rounding of K.
 	aimShare, roundingShare = 0.9, 0.1
+	// Rounding of up to this share is met by a narrower gap, and any more by float64.
+	mostRoundingShare = 0.5
 	// safety allows for each end of the gap being off, and by more than the worst error in a sample.
 	safety = 3
 	// sumRounding is the relative error to expect of a long float64 sum.
@@ -28,17 +30,41 @@ func (s *state) descendInSingle(ctx context.Context, k Kernel) (status Status, r
 	if status != Converged {
 		return status, status == Stalled
 	}
-	return status, reachable > aim || !s.accurate(ctx, k, roundingShare*s.problem.Tolerance)
+	if reachable > aim {
+		return status, true
+	}
+
+	worst, err := s.residualError(ctx, k.Double)
+	noise := max(safety*worst, largest(s.b)*k.Rounding) // one bad value could spoil a row that the sample misses
+	switch tolerance := s.problem.Tolerance; {
+	case err != nil || math.IsNaN(noise) || noise > mostRoundingShare*tolerance:
+		return status, true
+	case noise <= roundingShare*tolerance:
+		return status, false
+	}
+	return s.makeRoomFor(ctx, k, noise)
 }
 
-// accurate reports whether a gap from the float32 residual is within slack of the true one.
-func (s *state) accurate(ctx context.Context, k Kernel, slack float64) bool {
-	// One bad value could spoil a row that the sample misses.
-	if largest(s.b)*k.Rounding > slack {
-		return false
+// makeRoomFor narrows the float32 gap by what it may be off by. It then
+// recomputes in float64 each row that may be at an end of the true gap.
+func (s *state) makeRoomFor(ctx context.Context, k Kernel, noise float64) (status Status, refine bool) {
+	status = resume(ctx, s, k.Single, k.ISA.Single, s.problem.Tolerance-noise)
+	if status != Converged {
+		return status, status == Stalled
 	}
-	worst, err := s.residualError(ctx, k.Double)
-	return err == nil && safety*worst <= slack
+	g := s.gap(s.all)
+	for side, e := range g {
+		g[side].top, g[side].bottom = e.bottom, e.top // so that the violators are the rows near their own end
+	}
+	near := s.violators(nil, s.all, g, 2*noise)
+	residuals, err := s.residualAt(ctx, k.Double, near)
+	if err != nil {
+		return status, true
+	}
+	for at, i := range near {
+		s.r[i] = residuals[at]
+	}
+	return status, s.gap(s.all).width() >= s.problem.Tolerance
 }
 
 // descendInDouble is descend in float64, whose digits can run out too: with a
@@ -68,24 +94,32 @@ func (s *state) descendInDouble(ctx context.Context, k Kernel) (status Status, n
 	return Stalled, noise
 }
 
-// residualError recomputes a sample of the rows that set the gap, and returns
-// the largest difference. It sums backwards, so that the rounding differs too.
+// residualError recomputes a sample of the rows that set the gap, and returns the largest difference.
 func (s *state) residualError(ctx context.Context, k Matrix[float64]) (worst float64, err error) {
 	g := s.gap(s.all)
 	near := s.violators(nil, s.all, g, s.problem.Tolerance+max(-g.width(), 0))
 	sample := seq.Pick(near, seq.Spaced(len(near), simd.Strip))
-
-	columns, weights := changes(s.b, nil)
-	slices.Reverse(columns)
-	slices.Reverse(weights)
-	product := make([]float64, len(sample))
-	k.Restrict(sample)
-	defer k.Restrict(nil)
-	if err := k.Multiply(ctx, product, columns, weights); err != nil {
+	residuals, err := s.residualAt(ctx, k, sample)
+	if err != nil {
 		return 0, err
 	}
 	for at, i := range sample {
-		worst = max(worst, math.Abs(s.problem.Y[i]-product[at]-s.r[i]))
+		worst = max(worst, math.Abs(residuals[at]-s.r[i]))
 	}
 	return worst, nil
+}
+
+// residualAt computes some rows' residual afresh. It sums backwards, so that the rounding differs too.
+func (s *state) residualAt(ctx context.Context, k Matrix[float64], rows []int) ([]float64, error) {
+	columns, weights := changes(s.b, nil)
+	slices.Reverse(columns)
+	slices.Reverse(weights)
+	residuals := make([]float64, len(rows))
+	k.Restrict(rows)
+	defer k.Restrict(nil)
+	err := k.Multiply(ctx, residuals, columns, weights)
+	for at, i := range rows {
+		residuals[at] = s.problem.Y[i] - residuals[at]
+	}
+	return residuals, err
 }

@@ -16,7 +16,8 @@
 //
 // Each round takes a working set around the worst violator, solves it in the
 // processor's cache by second-order pair selection (Fan, Chen and Lin, JMLR 6,
-// 2005), and updates the residual for the variables that moved.
+// 2005), and updates the residual for the variables that moved. On a large
+// [Direct] matrix, that update overlaps the next round's solve.
 package smo
 
 import (
@@ -55,6 +56,16 @@ type Matrix[T simd.Float] interface {
 	Multiply(ctx context.Context, dst []float64, columns []int, weights []float64) error
 	// Restrict makes Multiply cover only the given rows, or all if they are nil.
 	Restrict(rows []int)
+}
+
+// A Direct matrix computes its values whenever they are needed, as that costs less than
+// keeping them. On a large problem, the solver then overlaps its rounds and shrinks in tiers.
+type Direct interface {
+	// MultiplyAt is Multiply at a few rows, whatever the restriction.
+	MultiplyAt(ctx context.Context, dst []float64, rows, columns []int, weights []float64) error
+	// Together calls both functions, side by side if there are threads. The first may use
+	// Multiply, and the second Square and MultiplyAt.
+	Together(product, other func())
 }
 
 // Kernel is K at two precisions.

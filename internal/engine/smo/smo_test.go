@@ -176,3 +176,23 @@ func TestRoundingLeavesTheBiasInTheMiddle(t *testing.T) {
 		t.Errorf("the variable stays at %v", s.B[0])
 	}
 }
+
+func TestANarrowerGapMakesRoomForRounding(t *testing.T) {
+	p, k := random(7, 400, 1, 0.05)
+	kernel, single := storedKernel(k)
+	single.k = slices.Clone(k)
+	for i, row := range k {
+		single.k[i] = slices.Clone(row)
+		single.k[i][i] += 1e-4
+	}
+	s := Solve(t.Context(), p, kernel)
+	exact := newState(p)
+	if err := moveTo(t.Context(), exact, kernel.Double, s.B, point{r: p.Y}); err != nil {
+		t.Fatal(err)
+	}
+	gap := exact.gap(exact.all).width()
+	testkit.Near(t, "reported gap", s.Gap, gap, 1e-12)
+	if s.Status != Converged || s.Refined || gap >= p.Tolerance {
+		t.Errorf("status %v at gap %v, refined %v", s.Status, gap, s.Refined)
+	}
+}

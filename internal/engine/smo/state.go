@@ -81,6 +81,9 @@ func (s *state) set(i int, b float64) {
 func (s *state) up(i int) float64   { return s.r[i] + s.offsets[i].up }
 func (s *state) down(i int) float64 { return s.r[i] + s.offsets[i].down }
 
+// violation is how far row i is from being optimal at the given bias. It is negative for a row with room to spare.
+func (s *state) violation(i int, bias float64) float64 { return max(s.up(i)-bias, bias-s.down(i)) }
+
 // free reports whether b_i lies strictly between its bounds and off the kink at 0.
 func (s *state) free(i int) bool { return s.offsets[i].up == s.offsets[i].down && s.b[i] != 0 }
 
@@ -120,4 +123,4 @@ func changes(b, base []float64) (columns []int, weights []float64) {
 func largest(x []float64) float64 { return max(slices.Max(x), -slices.Min(x)) }
 
 // resize returns a slice of n elements, in x's memory if that is enough.
-func resize[T simd.Float](x []T, n int) []T { return slices.Grow(x[:0], n)[:n] }
+func resize[T any](x []T, n int) []T { return slices.Grow(x[:0], n)[:n] }

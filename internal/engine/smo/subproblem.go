@@ -85,6 +85,18 @@ func (side *subproblemSide[T]) load(s *state, rows []int, middle, unit float64) 
 	side.findEnds()
 }
 
+// lowerResidual subtracts an amount from each row's residual.
+func (p *subproblem[T]) lowerResidual(amounts []float64) {
+	for at := range p.sides {
+		side := &p.sides[at]
+		for a, amount := range amounts[side.first:][:side.count] {
+			side.up[a] -= T(amount / p.unit)
+			side.down[a] -= T(amount / p.unit)
+		}
+		side.findEnds()
+	}
+}
+
 // freeze keeps any search from picking the side's variable a.
 func (side *subproblemSide[T]) freeze(a int) {
 	side.up[a] = T(math.Inf(-1))

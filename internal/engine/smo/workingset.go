@@ -6,43 +6,59 @@ import (
 	"slices"
 )
 
-// neighbourhood returns a working set of at most size of the active rows, by side.
+// A focus is the row around which a working set lies.
 //
 // Where rows are alike, the slow part of the error is local: weight has to pass
 // between neighbours, which only a set that holds them all can arrange. So the set
 // lies around the worst violator. But the nearest rows can be of no use, such as short
 // rows that are nearest to all others. So after an idle round, distance does not count.
-func (d *descent[T]) neighbourhood(ctx context.Context, g gap, size int) (set [2][]int, err error) {
-	s := d.state
-	var biases [2]float64
+type focus struct {
+	biases     [2]float64 // of each side
+	similarity []float64  // the row's kernel value for each active row
+	self       float64    // and for itself
+}
+
+// findFocus sets the focus for the next working set, if that needs one.
+func (d *descent[T]) findFocus(ctx context.Context, g gap) error {
+	s, f := d.state, &d.focus
+	if d.takesAllRows() {
+		return nil
+	}
 	for side, rows := range s.problem.sides(d.sample) {
-		biases[side] = s.bias(rows, g[side])
+		f.biases[side] = s.bias(rows, g[side])
 	}
-
-	// The kernel's values for the worst violator: against each active row, and against itself.
-	similarity := d.product[:len(d.active)]
-	clear(similarity)
-	self := 1.0
-	if !d.idle {
-		worst := s.worstViolator(g, biases)
-		if err := d.k.Multiply(ctx, similarity, []int{worst}, []float64{1}); err != nil {
-			return set, err
-		}
-		at, _ := slices.BinarySearch(d.active, worst)
-		self = similarity[at]
+	f.similarity = resize(f.similarity, len(d.active))
+	if d.idle {
+		clear(f.similarity)
+		f.self = 1
+		return nil
 	}
+	worst := s.worstViolator(g, f.biases)
+	if err := d.k.Multiply(ctx, f.similarity, []int{worst}, []float64{1}); err != nil {
+		return err
+	}
+	at, _ := slices.BinarySearch(d.active, worst)
+	f.self = f.similarity[at]
+	return nil
+}
 
+// neighbourhood returns a working set of the active rows around the focus, by side.
+func (d *descent[T]) neighbourhood(g gap) (set [2][]int) {
+	s, f := d.state, &d.focus
+	size := setSize(len(s.all))
 	if s.problem.Split > 0 {
 		size /= 2
 	}
+	similarity := f.similarity
 	for side, rows := range s.problem.sides(d.active) {
 		w := &d.sets[side]
 		w.begin(s, g[side].rows(), size)
-		w.rank(s, rows, similarity, self, biases[side], g[side].width())
-		set[side] = w.finish(s)
+		by := scoring{self: f.self, bias: f.biases[side], width: g[side].width(), capped: d.large}
+		w.rank(s, rows, similarity, by)
+		set[side] = w.finish(s, size)
 		similarity = similarity[len(rows):]
 	}
-	return set, nil
+	return set
 }
 
 // worstViolator returns the row at whichever end of the gap is farthest from its side's bias.
@@ -50,7 +66,7 @@ func (s *state) worstViolator(g gap, biases [2]float64) (row int) {
 	farthest := math.Inf(-1)
 	for side, e := range g {
 		for _, i := range e.rows() {
-			violation := max(s.up(i)-biases[side], biases[side]-s.down(i))
+			violation := s.violation(i, biases[side])
 			if violation > farthest {
 				row, farthest = i, violation
 			}
@@ -66,8 +82,9 @@ type workingSet struct {
 	kept   []int
 	sorted []int
 
-	taken      []bool
-	candidates [2]topRows // to rise, and to fall
+	taken      []bool // the rows that are in the set, whatever their rank
+	candidates []int
+	ranking    ranking
 }
 
 // begin takes the rows at the ends of the gap, and keeps some of the last set's newest free rows.
@@ -87,9 +104,6 @@ func (w *workingSet) begin(s *state, ends []int, size int) {
 		}
 	}
 	w.rows = append(w.rows[:0], ends...)
-	for way := range w.candidates {
-		w.candidates[way].reset((size-len(w.kept))/2-1, 0)
-	}
 }
 
 // roomToKeep returns how many rows of the last set may stay. That is none if half of
@@ -104,31 +118,71 @@ func (w *workingSet) roomToKeep(s *state, size int) int {
 	return min(size-2*size*moved/max(len(fresh), 1), size*3/4)
 }
 
-// rank gives half of the other places to rows that would rise at the given bias, and
-// half to rows that would fall. With k a row's kernel value for the worst violator, and
-// self that row's own, the score is violation * (k / (self - k))^2.
-func (w *workingSet) rank(s *state, rows []int, similarity []float64, self, bias, width float64) {
-	// This keeps the score finite, and in the order of the violations at k = 0.
-	const tiny = 1e-50
-	// A free row that violates nothing will do so once its neighbours move.
-	leastViolation := width / 20
+// findCandidates lists the places among the rows of those that are taken, or would move at the given bias.
+func (w *workingSet) findCandidates(s *state, rows []int, bias float64) {
+	residuals := s.r
+	offsets := s.offsets[:len(residuals)]
+	taken := w.taken[:len(residuals)]
+	places := resize(w.candidates, len(rows))
+	count := 0
 	for at, i := range rows {
+		r, o := residuals[i], offsets[i]
+		places[count] = at
+		count += indicator(r+o.up >= bias) | indicator(r+o.down <= bias) | indicator(taken[i])
+	}
+	w.candidates = places[:count]
+}
+
+// A scoring is what a row's score depends on. With k its kernel value for the
+// focus, and self the focus's own, that is violation * (k / (self - k))^2.
+type scoring struct {
+	self, bias, width float64
+	// capped says that large violations count alike. Among many rows those are outliers,
+	// and a set of them alone would bend the function far from where it belongs.
+	capped bool
+}
+
+// rank grades the rows that would rise, and those that would fall.
+func (w *workingSet) rank(s *state, rows []int, similarity []float64, by scoring) {
+	// The odds are bounded, and lifted so that the scores fill float32 up to where the ranking starts
+	// its search. The least odds keep the scores in the order of the violations at k = 0.
+	const mostOdds, lift, leastOdds = 1e4, 1e15, 1e-18
+	// These are shares of the gap. A free row that violates nothing will do so once its neighbours move.
+	const leastViolation, cappedViolation = 0.05, 0.15
+	mostViolation := 1.0
+	if by.capped {
+		mostViolation = cappedViolation
+	}
+	self, bias := by.self, by.bias
+	leastDistance := math.Abs(self)/mostOdds + 0x1p-1022
+	perWidth := 1 / by.width
+
+	w.findCandidates(s, rows, bias)
+	w.ranking.reset(len(w.candidates))
+	for c, at := range w.candidates {
+		i := rows[at]
 		// No processor can predict which way a row leans, so that is an index and not a branch.
 		violations := [2]float64{s.up(i) - bias, bias - s.down(i)}
 		way := indicator(violations[1] > violations[0])
-		odds := similarity[at] / (math.Abs(self-similarity[at]) + tiny)
-		score := (violations[way] + leastViolation) * (odds*odds + tiny*tiny)
-		qualifies := indicator(score > w.candidates[way].floor) & indicator(violations[way] >= 0)
-		if qualifies != 0 && !w.taken[i] {
-			w.candidates[way].add(i, score)
+		odds := lift * similarity[at] / (math.Abs(self-similarity[at]) + leastDistance)
+		score := (min(violations[way]*perWidth, mostViolation) + leastViolation) * (odds*odds + leastOdds*leastOdds)
+		g := gradeOf(way, score)
+		if w.taken[i] {
+			g = certain
 		}
+		w.ranking.set(c, g)
+		w.candidates[c] = i
 	}
 }
 
-// finish returns the set in rising order, in which cached values are quickest to find.
-func (w *workingSet) finish(s *state) []int {
-	for way := range w.candidates {
-		w.rows = w.candidates[way].appendRows(w.rows)
+// finish gives half of the other places to each way. It returns the set in rising
+// order, in which cached values are quickest to find.
+func (w *workingSet) finish(s *state, size int) []int {
+	w.sorted = w.ranking.appendBest(w.sorted[:0], w.candidates, (size-len(w.kept))/2-1)
+	for _, i := range w.sorted {
+		if !w.taken[i] {
+			w.rows = append(w.rows, i)
+		}
 	}
 	w.rows = append(w.rows, w.kept...)
 	w.before = w.before[:0]
@@ -136,8 +190,6 @@ func (w *workingSet) finish(s *state) []int {
 		w.before = append(w.before, s.b[i])
 		w.taken[i] = false
 	}
-	w.sorted = append(w.sorted[:0], w.rows...)
-	slices.Sort(w.sorted)
 	return w.sorted
 }
 

@@ -1,6 +1,7 @@
 package gramtest
 
 import (
+	"errors"
 	"fmt"
 	"math/rand/v2"
 	"slices"
@@ -25,10 +26,16 @@ func Source(t *testing.T, newSource SourceMaker) {
 	for _, layout := range Layouts {
 		t.Run(layout.Name, func(t *testing.T) {
 			sourceValues(t, newSource, layout)
-			sourceResources(t, newSource, layout)
-			sourceInterrupted(t, newSource, layout)
+			sourceResources(t, newSource, threeGroups(layout, 600))
+			sourceInterrupted(t, newSource, threeGroups(layout, 150))
 		})
 	}
+	t.Run("plain Gaussian", func(t *testing.T) { // which may have a product of its own
+		training := threeGroups(Layouts[0], 600)
+		training.Kernel = testkit.Kernel("gaussian,rate=0.2")
+		sourceResources(t, newSource, training)
+		sourceInterrupted(t, newSource, training)
+	})
 }
 
 // sourceValues checks each kernel's whole matrix, and the bounds that come with it.
@@ -97,8 +104,7 @@ func threeGroups(layout Layout, n int) gram.Training {
 }
 
 // sourceResources checks that neither memory nor threads change a bit of any result.
-func sourceResources(t *testing.T, newSource SourceMaker, layout Layout) {
-	training := threeGroups(layout, 600)
+func sourceResources(t *testing.T, newSource SourceMaker, training gram.Training) {
 	want := testkit.Gram(training.Kernel, training.X)
 	results := func(r gram.Resources) []float64 {
 		source := newSource(t, training, r)
@@ -181,9 +187,35 @@ func shrink[T simd.Float](t *testing.T, rng *rand.Rand, m smo.Matrix[T], k [][]f
 			near(t, "product", product, times(submatrix(k, active, columns), weights), 10*tolerance)
 			results = append(results, values...)
 			results = append(results, product...)
+			if direct, ok := m.(smo.Direct); ok {
+				overlap(t, m, direct, product, columns, weights, func(rows []int, got []float64) {
+					near(t, "product at a few rows", got, times(submatrix(k, rows, columns), weights), 10*tolerance)
+				})
+			}
 		}
 	}
 	return results
+}
+
+// overlap takes a product again, while it takes a square and the product at a few rows, which it hands to check.
+func overlap[T simd.Float](t *testing.T, m smo.Matrix[T], direct smo.Direct, product []float64,
+	columns []int, weights []float64, check func(rows []int, got []float64),
+) {
+	t.Helper()
+	rows := slices.Concat([]int{0}, columns)
+	stride := simd.Pad(len(rows))
+	again, few := make([]float64, len(product)), make([]float64, len(rows))
+	var errs [3]error
+	direct.Together(
+		func() { errs[0] = m.Multiply(t.Context(), again, columns, weights) },
+		func() {
+			errs[1] = m.Square(t.Context(), make([]T, len(rows)*stride), stride, rows)
+			errs[2] = direct.MultiplyAt(t.Context(), few, rows, columns, weights)
+		},
+	)
+	succeed(t, errors.Join(errs[:]...))
+	near(t, "overlapped product", again, product, 0)
+	check(rows, few)
 }
 
 // someRows returns so many of n rows, in rising order.
@@ -203,8 +235,7 @@ func submatrix(k [][]float64, at, columns []int) [][]float64 {
 
 // sourceInterrupted checks that calls which are cancelled say so, and spoil none that follow,
 // even if those run side by side.
-func sourceInterrupted(t *testing.T, newSource SourceMaker, layout Layout) {
-	training := threeGroups(layout, 150)
+func sourceInterrupted(t *testing.T, newSource SourceMaker, training gram.Training) {
 	source := newSource(t, training, gram.Resources{Pool: par.New(3), Memory: ampleMemory})
 	defer source.Close()
 
