@@ -82,13 +82,17 @@ func (d *descent[T]) round(ctx context.Context, g gap) error {
 }
 
 // isIdle reports whether a round moved so few of its set that the next should ignore
-// distance. On a large problem that is a last resort, as the worst violators are outliers.
+// distance. Among outliers that is a last resort.
 func (d *descent[T]) isIdle(moved, size int) bool {
-	if d.large {
+	if d.amongOutliers() {
 		return 16*moved < size
 	}
 	return 4*moved < size
 }
+
+// amongOutliers reports whether the worst violators are likely to be outliers that have yet to move.
+// That is so on a large problem, until there have been as many moves as rows are active.
+func (d *descent[T]) amongOutliers() bool { return d.large && d.moves < len(d.active) }
 
 // solveSetDuringProduct is solveSet, while the pending move is applied on the other threads.
 func (d *descent[T]) solveSetDuringProduct(ctx context.Context, g gap) (steps int, err error) {

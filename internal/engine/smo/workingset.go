@@ -53,7 +53,7 @@ func (d *descent[T]) neighbourhood(g gap) (set [2][]int) {
 	for side, rows := range s.problem.sides(d.active) {
 		w := &d.sets[side]
 		w.begin(s, g[side].rows(), size)
-		by := scoring{self: f.self, bias: f.biases[side], width: g[side].width(), capped: d.large}
+		by := scoring{self: f.self, bias: f.biases[side], width: g[side].width(), capped: d.amongOutliers()}
 		w.rank(s, rows, similarity, by)
 		set[side] = w.finish(s, size)
 		similarity = similarity[len(rows):]
@@ -137,8 +137,8 @@ func (w *workingSet) findCandidates(s *state, rows []int, bias float64) {
 // focus, and self the focus's own, that is violation * (k / (self - k))^2.
 type scoring struct {
 	self, bias, width float64
-	// capped says that large violations count alike. Among many rows those are outliers,
-	// and a set of them alone would bend the function far from where it belongs.
+	// capped says that large violations count alike. A set of outliers
+	// alone would bend the function far from where it belongs.
 	capped bool
 }
 
