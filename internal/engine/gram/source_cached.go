@@ -21,6 +21,7 @@ type cachedSource struct {
 
 func newCachedSource(bounds smo.Kernel, g *geometry, groups [][]int, r Resources) *cachedSource {
 	s := &cachedSource{bounds: bounds, groups: groups, cache: newCache(r.Memory, g.x.Sparse(), r.Slabs)}
+	s.bounds.Wide = !g.x.Sparse() && g.dense.count >= wholeColumns
 	s.double = newStore(g, g.double(), groups, s.cache, r.Pool)
 	single := cmp.Or(g.onLattice(), g.single())
 	if single == nil {

@@ -78,6 +78,8 @@ type Kernel struct {
 	Rounding float64
 	// Largest bounds the size of the values.
 	Largest float64
+	// Wide says that the rows are so long that even one new column takes a slow pass through memory.
+	Wide bool
 	// Approach may be nil.
 	Approach *Approach
 }
@@ -121,6 +123,7 @@ func Solve(ctx context.Context, p *Problem, k Kernel) Solution {
 
 func solve(ctx context.Context, p *Problem, k Kernel) Solution {
 	s := newState(p)
+	s.wide = k.Wide
 	var (
 		status  Status
 		refined bool

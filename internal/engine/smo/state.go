@@ -16,6 +16,7 @@ type state struct {
 	offsets []offsets
 	all     []int // 0, 1, 2, ...
 	steps   int
+	wide    bool // as in the kernel
 
 	start []float64 // the warm start, until its residual is known
 }

@@ -34,6 +34,9 @@ func (d *descent[T]) findFocus(ctx context.Context, g gap) error {
 		return nil
 	}
 	worst := s.worstViolator(g, f.biases)
+	if s.wide { // a support vector's column has been computed before
+		worst = s.worstSupportVector(d.active, f.biases, worst)
+	}
 	if err := d.k.Multiply(ctx, f.similarity, []int{worst}, []float64{1}); err != nil {
 		return err
 	}
@@ -73,6 +76,20 @@ func (s *state) worstViolator(g gap, biases [2]float64) (row int) {
 		}
 	}
 	return row
+}
+
+// worstSupportVector returns the worst violator among the rows whose variable is not 0, or else the fallback.
+func (s *state) worstSupportVector(rows []int, biases [2]float64, fallback int) int {
+	worst, farthest := fallback, 0.0
+	for side, members := range s.problem.sides(rows) {
+		for _, i := range members {
+			violation := s.violation(i, biases[side])
+			if violation > farthest && s.b[i] != 0 {
+				worst, farthest = i, violation
+			}
+		}
+	}
+	return worst
 }
 
 // A workingSet picks one side's variables for each round.
