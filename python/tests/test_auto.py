@@ -228,7 +228,11 @@ def test_bad_targets_are_errors():
 def test_pandas_is_optional():
     script = """
 import sys
-sys.modules["pandas"] = None
+class NoPandas:
+    def find_spec(name, *_):
+        if name == "pandas":
+            raise ModuleNotFoundError(name)
+sys.meta_path.insert(0, NoPandas)
 import kernwright
 X = [[i % 7, "ab"[i % 2]] for i in range(30)]
 print(*kernwright.AutoClassifier().fit(X, [row[1] for row in X]).predict(X[:3]))
