@@ -74,7 +74,8 @@ def disagreements(case: Case, results: dict[str, Run]) -> list[str]:
     for name, run in results.items():
         # oneDAL may stop before it reaches the tolerance, and LIBLINEAR has another.
         share = 0.001 if name == "LIBSVM" else 0.01
-        if abs(run.score - ours.score) > share * (ours.score if case.regression else 0.2):
+        apart = round(abs(run.score - ours.score), 12)  # so that one row in 500 is 0.002
+        if apart > share * (ours.score if case.regression else 0.2):
             found.append(f"{case.name}: {name} scores {run.score}, and we {ours.score}")
         agree = bounds_objective if name == "LIBLINEAR" else same_objective
         if run.objective and ours.objective and not agree(ours.objective, run.objective):
