@@ -19,7 +19,7 @@ def load(case: Case, path: Path, dtype: str) -> tuple[Array | csr_matrix, Array]
         y = np.fromfile(f"{path}.labels", np.uint8, offset=8)
     elif case.embedded:
         with np.load(f"{path}.npz") as arrays:
-            x, y = arrays["x"], arrays["y"]
+            x, y = arrays["x"].reshape(-1, case.columns), arrays["y"]
     else:
         sparse, y = load_svmlight_file(str(path), n_features=case.columns, zero_based=False)
         x = sparse if case.sparse else sparse.toarray()

@@ -27,6 +27,7 @@ class Case:
     regression: bool = False
     recipe: str = ""  # of generated.py; none for public data
     classes: int = 2  # of an embedding
+    table: bool = False  # we read the embedding as a table, and so encode it column by column
     peers: tuple[str, ...] = ("onedal32", "libsvm")  # of run.py: those that are not far too slow
 
     @property
@@ -35,7 +36,7 @@ class Case:
 
     @property
     def embedded(self) -> bool:
-        return "embedding" in self.name
+        return "embed" in self.name
 
     @property
     def sparse(self) -> bool:
@@ -72,6 +73,7 @@ MODERN = (
 
 LINEAR = (
     Case("linear_embedding2", 20000, EMBEDDING, None, 1, peers=LIBLINEAR),
+    Case("linear_embed_table", 20000, EMBEDDING, None, 1, table=True, peers=LIBLINEAR),
     Case("linear_tall", 100000, 50, None, 1, recipe="plane sides", peers=LIBLINEAR),
     Case("linear_text", 20000, 50000, None, 1, recipe="documents", peers=LIBLINEAR),
 )

@@ -62,7 +62,7 @@ def kernwright_train(binary: Path, case: Case, work: Path, memory: int, *flags: 
 def kernwright_eval(binary: Path, case: Case, work: Path) -> tuple[float, float]:
     """The seconds that work/model.kw takes to predict the test rows, and its score."""
     test = kernwright_data(case, work / "test")
-    given = (work / "model.kw", *test, "--json", "--quiet")
+    given = (str(work / "model.kw"), *test, "--json", "--quiet")
     # The seconds of eval include its scores, which no peer's do.
     predicted = json.loads(execute(binary, "predict", *given, "-o", work / "predicted").output)
     scores = json.loads(execute(binary, "eval", *given).output)

@@ -30,7 +30,9 @@ def write(case: Case, source: Path, rows: int, path: Path) -> None:
     x = np.tanh((pixels / 255 - 0.3) @ weights)
     x /= np.linalg.norm(x, axis=1, keepdims=True)
     y = np.where(np.isin(labels, POSITIVE), 1, -1) if case.classes == 2 else labels
-    np.savez(path, x=x.astype(np.float32), y=y)
+    # With a third dimension we read the rows as a matrix, which is how the peers get them.
+    shape = x.shape if case.table else (*x.shape, 1)
+    np.savez(path, x=x.astype(np.float32).reshape(shape), y=y)
 
 
 def main(case: Case, folder: Path, rows: int, fashion: Path) -> None:
