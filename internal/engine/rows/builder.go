@@ -37,12 +37,7 @@ func (b *Builder) AddShifted(r Row, shift int) {
 	to := &b.block
 	to.rows++
 	if to.start != nil {
-		for j, v := range r.All() {
-			if v != 0 {
-				to.index = append(to.index, int32(j+shift))
-				to.values = append(to.values, v)
-			}
-		}
+		to.addNonzeros(r, shift)
 		to.start = append(to.start, len(to.values))
 		return
 	}
@@ -54,6 +49,20 @@ func (b *Builder) AddShifted(r Row, shift int) {
 	}
 	for j, v := range r.All() {
 		to.values[first+j+shift] = v
+	}
+}
+
+func (b *block) addNonzeros(r Row, shift int) {
+	if r.Index != nil && shift == 0 && !slices.Contains(r.Values, 0) {
+		b.index = append(b.index, r.Index...)
+		b.values = append(b.values, r.Values...)
+		return
+	}
+	for j, v := range r.All() {
+		if v != 0 {
+			b.index = append(b.index, int32(j+shift))
+			b.values = append(b.values, v)
+		}
 	}
 }
 
