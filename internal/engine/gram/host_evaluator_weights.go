@@ -33,7 +33,10 @@ func (e *weightsEvaluator) BatchRows() int {
 	return enough
 }
 
-func (e *weightsEvaluator) Evaluate(_ context.Context, x *rows.Matrix, batch []int, emit func(int, []float64)) {
+func (e *weightsEvaluator) Evaluate(ctx context.Context, x *rows.Matrix, batch []int, emit func(int, []float64)) {
+	if ctx.Err() != nil {
+		return
+	}
 	outputs := make([]float64, len(e.weights))
 	for _, row := range batch {
 		e.evaluate(x.Row(row), outputs)
