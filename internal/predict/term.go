@@ -6,6 +6,7 @@ import (
 	"github.com/kernwright/kernwright/internal/engine/gram"
 	"github.com/kernwright/kernwright/internal/engine/projection"
 	"github.com/kernwright/kernwright/internal/engine/rows"
+	"github.com/kernwright/kernwright/internal/engine/simd"
 )
 
 // A Term is one of the expansions whose outputs add up to a model's.
@@ -87,8 +88,14 @@ func (t *Term) valueEvaluator(host gram.Host) gram.Evaluator {
 		atoms[atom] = int32(atom)
 		outputs[atom] = gram.Output{Atoms: atoms[atom : atom+1], Weights: one}
 	}
-	return host.Evaluator(gram.Expansion{Map: t.Map, Atoms: t.Atoms, Outputs: outputs, Tolerance: tolerance})
+	values := gram.Expansion{Map: t.Map, Atoms: t.Atoms, Outputs: outputs, Tolerance: tolerance}
+	return stripwise{host.Evaluator(values)}
 }
+
+// A stripwise evaluator takes the fewest rows that fill its vectors, since it holds every atom's value for each.
+type stripwise struct{ gram.Evaluator }
+
+func (stripwise) BatchRows() int { return simd.Strip }
 
 // isMostlySums reports whether summing all the outputs takes longer than it
 // would to find the atoms' values one by one, and at twice the precision.
