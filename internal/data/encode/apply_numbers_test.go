@@ -21,5 +21,5 @@ func TestRowsOfNumbersMayLieAmongRowsWithGaps(t *testing.T) {
 		t.Errorf("got %s, want %s", got, want)
 	}
 	_, _, err = e.Apply(withList("a,b\n1,2\n1,inf\n"))
-	testkit.WantError(t, err, "line 3", `"b"`)
+	testkit.WantError(t, err, `f:3: column "b"`)
 }
