@@ -2,6 +2,7 @@ package auto
 
 import (
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
@@ -44,6 +45,8 @@ func (e estimate) standardError() float64 {
 	for _, pull := range pulls {
 		skew += math.Pow(pull/max(spread, math.SmallestNonzeroFloat64), 3)
 	}
-	pooled := stat.StdDev(e.values, nil) / math.Sqrt(e.effectiveSize())
+	deviations := slices.Clone(e.values) // whose norm is finite where their squares are not
+	floats.AddConst(-stat.Mean(e.values, nil), deviations)
+	pooled := floats.Norm(deviations, 2) / math.Sqrt(float64(len(deviations)-1)*e.effectiveSize())
 	return max(spread, pooled) * (1 + widening*math.Abs(skew))
 }

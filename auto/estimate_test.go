@@ -54,3 +54,11 @@ func TestTheStandardErrorOfNormalValuesIsTheUsualOne(t *testing.T) {
 	want := stat.StdErr(stat.StdDev(values, nil), n)
 	testkit.Near(t, "the standard error", got, want, want/100)
 }
+
+func TestTheStandardErrorScalesWithItsValues(t *testing.T) {
+	const scale = 1e200
+	errorOf := func(values ...float64) float64 {
+		return meansOfGroups(values, []float64{1, 1, 1}, []int{1, 1, 1}).standardError()
+	}
+	testkit.Near(t, "the standard error", errorOf(scale, 2*scale, 5*scale)/scale, errorOf(1, 2, 5), 1e-12)
+}
