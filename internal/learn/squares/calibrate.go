@@ -46,6 +46,9 @@ func (t Targets) calibrateRegressor(parts *model.Parts, held []int, fits, weight
 		t.undoRoot(parts, fits, floats.SubTo(make([]float64, len(held)), fits, seq.Pick(t.Values[0], held)), weights)
 	}
 	t.limit(parts)
+	if t.root {
+		t.limitSquare(parts)
+	}
 	misses := make([]float64, len(held))
 	for i, row := range held {
 		u := fits[i] + t.Means[0]

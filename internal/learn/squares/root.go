@@ -14,6 +14,7 @@ import (
 
 // WithRoot returns targets that aim at the square root of a skewed target, such as a price or a
 // count. Its noise grows with its size, and that of its root much less. Other targets stay as they are.
+// [Targets.WithBounds] must follow it.
 func (t Targets) WithRoot(weights []float64) Targets {
 	const leastSkew, fewestRows = 0.75, 100
 	y := t.problem.Y
@@ -67,6 +68,21 @@ func (t Targets) undoRoot(parts *model.Parts, outputs, misses, weights []float64
 		limits.High = min(limits.High, vertex)
 	}
 	parts.Limits = &limits
+}
+
+// limitSquare narrows the limits until no answer is negative or passes a bound. A root
+// within the bounds is not enough, as the variance that is added to its square may have either sign.
+func (t Targets) limitSquare(parts *model.Parts) {
+	outputFor := func(root float64) float64 { // solves u + bend u^2 = z, where that rises
+		z := parts.Target.Apply(root * root)
+		u := 2 * z / (1 + math.Sqrt(max(1+4*parts.Bend*z, 0)))
+		return clamp(u, *parts.Limits)
+	}
+	bounds := t.bounds[0]
+	parts.Limits.Low = outputFor(max(t.Scaler.Invert(bounds.Low), 0))
+	if !math.IsInf(bounds.High, 1) {
+		parts.Limits.High = outputFor(t.Scaler.Invert(bounds.High))
+	}
 }
 
 // fitQuadratic returns the coefficients of least squares, from the constant up. A slight
