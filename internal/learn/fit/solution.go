@@ -160,7 +160,7 @@ func (s *Solution) atoms() *rows.Matrix {
 	if p.Precomputed != nil {
 		return p.Atoms(s.atomRows)
 	}
-	return rows.SelectOn(par.NewOneOff(s.threads), p.X, s.atomRows)
+	return rows.Gather(par.NewOneOff(s.threads), p.X, s.atomRows)
 }
 
 func (s *Solution) training() model.Training {
