@@ -25,7 +25,7 @@ type descent[T simd.Float] struct {
 
 	focus      focus
 	sets       [2]workingSet // one for each side
-	subproblem subproblem[T]
+	subproblem *subproblem[T]
 	pending    move // solved, but not yet in the state
 	idle       bool // the last round moved few of its set
 
@@ -78,10 +78,11 @@ func resume[T simd.Float](ctx context.Context, s *state, k Matrix[T], ops *simd.
 		k:          k,
 		tolerance:  max(tolerance, resolution),
 		maxSteps:   stepLimit(len(s.b)),
-		subproblem: subproblem[T]{ops: ops},
+		subproblem: takeSubproblem(ops),
 		began:      time.Now(),
 		product:    make([]float64, len(s.b)),
 	}
+	defer spareSubproblems.Put(d.subproblem)
 	d.direct, _ = k.(Direct)
 	d.large = d.direct != nil && len(s.b) >= largeRows
 	d.activate(s.all)

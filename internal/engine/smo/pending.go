@@ -33,7 +33,7 @@ func (d *descent[T]) overlapPays(moved, size int) bool {
 
 // postpone makes the subproblem's solution the pending move.
 func (d *descent[T]) postpone() {
-	s, sub := d.state, &d.subproblem
+	s, sub := d.state, d.subproblem
 	m := &d.pending
 	m.rows = append(m.rows[:0], sub.rows...)
 	m.b = append(m.b[:0], sub.b...)

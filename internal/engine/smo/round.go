@@ -107,7 +107,7 @@ func (d *descent[T]) solveSetDuringProduct(ctx context.Context, g gap) (steps in
 
 // solveSet chooses a working set, and solves it in the subproblem.
 func (d *descent[T]) solveSet(ctx context.Context, g gap) (steps int, err error) {
-	s, sub := d.state, &d.subproblem
+	s, sub := d.state, d.subproblem
 	set, share := d.chooseSet(g)
 	if err := sub.load(ctx, s, d.k, set, g); err != nil {
 		return 0, err

@@ -7,6 +7,8 @@ import (
 	"testing"
 	"time"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/kernwright/kernwright/internal/testkit"
 )
 
@@ -79,6 +81,23 @@ func TestWarmStart(t *testing.T) {
 	}
 	if !slices.Equal(p.Start, cold.B) {
 		t.Error("the start was changed")
+	}
+}
+
+func TestASolveDoesNotDependOnThoseBefore(t *testing.T) {
+	p, k := random(9, 200, 1, 0.05)
+	kernel, _ := storedKernel(k)
+	want := Solve(t.Context(), p, kernel)
+
+	larger, spoilt := random(10, 300, 1, -1)
+	for _, row := range spoilt {
+		floats.Scale(math.NaN(), row)
+	}
+	spoiler, _ := storedKernel(spoilt)
+	descend(t.Context(), newState(larger), spoiler.Single, spoiler.ISA.Single, larger.Tolerance)
+
+	if got := Solve(t.Context(), p, kernel); !slices.Equal(got.B, want.B) {
+		t.Error("the solution changed after a descent that left NaN in its memory")
 	}
 }
 

@@ -3,6 +3,7 @@ package smo
 import (
 	"context"
 	"math"
+	"sync"
 
 	"github.com/kernwright/kernwright/internal/engine/simd"
 )
@@ -36,6 +37,19 @@ type subproblemSide[T simd.Float] struct {
 
 // minCurvature stands in where a pair's curvature is not positive, as in LIBSVM.
 const minCurvature = 1e-12
+
+// spareSubproblems saves each of many pairs of classes the fresh memory for its matrix.
+var spareSubproblems sync.Pool
+
+// takeSubproblem returns a subproblem that is yet to be loaded. It drops a spare one of the other precision.
+func takeSubproblem[T simd.Float](ops *simd.Ops[T]) *subproblem[T] {
+	p, found := spareSubproblems.Get().(*subproblem[T])
+	if !found {
+		p = new(subproblem[T])
+	}
+	p.ops = ops
+	return p
+}
 
 // load sets up the subproblem of a working set that includes the two ends of the gap.
 func (p *subproblem[T]) load(ctx context.Context, s *state, k Matrix[T], set [2][]int, g gap) error {
