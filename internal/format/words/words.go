@@ -3,7 +3,6 @@ package words
 
 import (
 	"bufio"
-	"bytes"
 	"errors"
 	"io"
 	"strings"
@@ -16,51 +15,60 @@ import (
 
 // A Scanner reads a text line by line. It keeps its first error, and then has no more lines.
 type Scanner struct {
-	lines *bufio.Scanner
-	line  int
-	err   error
+	text        *bufio.Reader
+	longestLine int
+	line        int
+	terminated  bool
+	ended       bool
+	err         error
 }
 
 // NewScanner returns a scanner that refuses a line of more than so many bytes.
 func NewScanner(r io.Reader, longestLine int) *Scanner {
-	lines := bufio.NewScanner(transform.NewReader(r, unicode.BOMOverride(transform.Nop)))
-	lines.Buffer(nil, longestLine)
-	lines.Split(linesWithEnds)
-	return &Scanner{lines: lines}
-}
-
-// linesWithEnds is bufio.ScanLines, but leaves each line its line feed.
-func linesWithEnds(text []byte, atEOF bool) (advance int, line []byte, err error) {
-	if end := bytes.IndexByte(text, '\n'); end >= 0 {
-		return end + 1, text[:end+1], nil
-	}
-	if atEOF && len(text) > 0 {
-		return len(text), text, nil
-	}
-	return 0, nil, nil
+	text := bufio.NewReader(transform.NewReader(r, unicode.BOMOverride(transform.Nop)))
+	return &Scanner{text: text, longestLine: longestLine}
 }
 
 // Next returns the words of the next line that has any, or nil at the end.
 func (s *Scanner) Next() []string {
-	var words []string
-	for len(words) == 0 && s.err == nil && s.lines.Scan() {
-		s.line++
-		words = strings.Fields(s.lines.Text())
-	}
-	err := s.lines.Err()
-	switch {
-	case errors.Is(err, bufio.ErrTooLong):
-		s.FailAt(s.line+1, "the line is too long")
-	case err != nil:
-		s.Fail("%w", err)
-	case len(words) > 0:
-		return words
+	for s.err == nil && !s.ended {
+		if words := strings.Fields(s.readLine()); len(words) > 0 {
+			return words
+		}
 	}
 	return nil
 }
 
+// readLine returns the next line, which is empty at the end or on an error. Unlike
+// a bufio.Scanner, it keeps no buffer as long as the longest line, which may have megabytes.
+func (s *Scanner) readLine() string {
+	var parts []string
+	length := 0
+	err := bufio.ErrBufferFull
+	for errors.Is(err, bufio.ErrBufferFull) && length <= s.longestLine {
+		var part []byte
+		part, err = s.text.ReadSlice('\n')
+		parts = append(parts, string(part))
+		length += len(part)
+	}
+	if length > 0 {
+		s.line++
+		s.terminated = err == nil
+	}
+	s.ended = errors.Is(err, io.EOF)
+	switch {
+	case length > s.longestLine:
+		s.Fail("the line is too long")
+	case err != nil && !s.ended:
+		s.Fail("%w", err)
+	default:
+		return strings.Join(parts, "")
+	}
+	return ""
+}
+
 // Terminated reports whether the last line that was read ends in a line feed.
-func (s *Scanner) Terminated() bool { return bytes.HasSuffix(s.lines.Bytes(), []byte("\n")) }
+func (s *Scanner) Terminated() bool { return s.terminated }
 
 // Line returns the number, from 1, of the last line that was read.
 func (s *Scanner) Line() int { return max(s.line, 1) }

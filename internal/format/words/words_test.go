@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"testing"
 	"testing/iotest"
@@ -25,6 +26,20 @@ func TestLinesKeepTheirNumbers(t *testing.T) {
 	got := testkit.Must(scan(strings.NewReader("\ufeffa\tb \r\n\n \nc")))
 	if got != `1["a" "b"]4["c"]` {
 		t.Errorf("got %s", got)
+	}
+}
+
+func TestALineMayBeLongerThanTheBuffer(t *testing.T) {
+	const count = 10_000
+	long := strings.Repeat("ab ", count)
+	s := words.NewScanner(strings.NewReader(long+"\n"+long), len(long)+1)
+	for _, terminated := range []bool{true, false} {
+		if !slices.Equal(s.Next(), slices.Repeat([]string{"ab"}, count)) || s.Terminated() != terminated {
+			t.Errorf("line %d is misread", s.Line())
+		}
+	}
+	if s.Next() != nil || s.Line() != 2 || s.Err() != nil {
+		t.Errorf("the text ends on line %d, with the error %v", s.Line(), s.Err())
 	}
 }
 
