@@ -47,7 +47,7 @@ func (e *Expansion) mayFold() bool {
 }
 
 // forFile returns as much of m as its file needs. That of a linear kernel has the folded atoms, which
-// give the same answers, unless they save less than the rest of a file takes, or m came from a file.
+// give the same answers, unless they save less than the rest of a file takes, or m is from a .kw file.
 func (m *Model) forFile() *Model {
 	const leastSaved = 512
 	sums, saved := m.parts.Expansion.folded()

@@ -120,10 +120,14 @@ func isSVM(full model.Parts) bool {
 	})
 }
 
-// atomsAreRows reports whether an expansion's atoms are points of the data's space. Those of
-// a linear model's file are not: it has one for each output, which is that output's weights.
+// atomsAreRows reports whether an expansion's atoms are points of the data's space.
 func atomsAreRows(e model.Expansion) bool {
+	areSections := e.Feature == model.Section && e.Kernel.Base() != kernel.Precomputed
+	return areSections && e.Projection == nil && !atomsAreWeights(e)
+}
+
+// atomsAreWeights reports whether e is as a linear model's file has it: with each output's weights as an atom.
+func atomsAreWeights(e model.Expansion) bool {
 	atoms, _ := e.Atoms.Dims()
-	areWeights := gram.HasWeights(gram.Map{Kernel: e.Kernel}, e.Atoms) && atoms == len(e.Outputs)
-	return e.Feature == model.Section && e.Kernel.Base() != kernel.Precomputed && e.Projection == nil && !areWeights
+	return gram.HasWeights(gram.Map{Feature: e.Feature, Kernel: e.Kernel}, e.Atoms) && atoms == len(e.Outputs)
 }

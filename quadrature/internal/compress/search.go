@@ -57,6 +57,9 @@ func (c *compressor) search(ctx context.Context) (*model.Model, error) {
 		}
 
 		switch finished := passed-failed == 1; {
+		case finished && best == nil && atomsAreWeights(c.full.Parts().Expansion): // which are few already
+			c.result.Notes.Add(diag.Warnf("no size below that of the model's weights passes, so it is unchanged"))
+			return c.addTrial(ctx, c.full.Parts())
 		case finished && best == nil:
 			return nil, c.noSizePasses(m, lost)
 		case finished:
