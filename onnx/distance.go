@@ -73,7 +73,7 @@ func (b *builder) denseDistances(x value, m *matrix, n norm) value {
 	}
 	if n.squared && slices.Max(squares) <= n.largest()*n.largest() {
 		x = b.minus(x, means...)
-		products := b.op("MatMul", x, b.floats(factors, len(m.dense), m.rows))
+		products := b.matrixProduct(x, b.floats(factors, len(m.dense), m.rows))
 		return b.op("Add", b.plus(products, squares...), b.rowSums(n.size(b, x)))
 	}
 	return b.eachRow(x, m.rows, func(b *builder, row value) value {

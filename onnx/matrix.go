@@ -82,7 +82,7 @@ func (b *builder) product(x value, width int, rows []data.Row) value {
 	var terms []value
 	if len(m.dense) > 0 {
 		picked := b.columns(x, width, m.dense)
-		terms = append(terms, b.op("MatMul", picked, b.floats(m.block, len(m.dense), m.rows)))
+		terms = append(terms, b.matrixProduct(picked, b.floats(m.block, len(m.dense), m.rows)))
 	}
 	if len(m.values) > 0 {
 		multiply := func(b *builder, x, a value) value { return b.op("Mul", x, a) }

@@ -29,6 +29,10 @@ func (b *builder) times(x value, c ...float64) value { return b.unlessNeutral(1,
 func (b *builder) over(x value, c ...float64) value  { return b.unlessNeutral(1, "Div", x, c) }
 func (b *builder) power(x value, c ...float64) value { return b.unlessNeutral(1, "Pow", x, c) }
 
+// matrixProduct multiplies two matrices. It is not a MatMul, as ONNX Runtime would merge that with
+// any scaling before or after it, and round the factor to float32.
+func (b *builder) matrixProduct(x, y value) value { return b.op("Gemm", x, y) }
+
 // fold joins values by an operator of two.
 func (b *builder) fold(operator string, values ...value) value {
 	result := values[0]

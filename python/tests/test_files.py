@@ -25,7 +25,9 @@ from tables import REPOSITORY, blobs, command, command_numbers, grades, shops
 from kernwright import AutoClassifier, AutoRegressor, KernelRidge, load
 from kernwright.svm import SVC, SVR, NuSVC, NuSVR, OneClassSVM
 
-# The graph and scikit-learn compute in float64, where our kernel values may be float32.
+# A graph computes in float64, as the SVMs and kernel ridge do on so few rows. Other models may use
+# float32, which an Auto estimator holds to a tenth of its tolerance of 1e-4.
+FLOAT64_ROUNDING = 1e-9
 ROUNDING = 1e-5
 
 ESTIMATORS = [
@@ -70,12 +72,13 @@ def test_every_estimator_is_saved_and_exported(estimator, classes, tmp_path):
     graph = run_onnx(tmp_path / "m.onnx", {"input": new})
     assert_allclose(command_numbers("predict", tmp_path / "m.kw", tmp_path / "new.csv"), expected)
     assert_allclose(loaded.predict(rows), expected, rtol=1e-12)
-    assert_allclose(graph["prediction"], expected, atol=ROUNDING)
+    rounding = ROUNDING if isinstance(model, AutoClassifier | AutoRegressor) else FLOAT64_ROUNDING
+    assert_allclose(graph["prediction"], expected, rtol=0, atol=rounding)
     assert loaded.predict(new).dtype == expected.dtype
     assert hasattr(loaded, "predict_proba") == hasattr(model, "predict_proba")
     if hasattr(model, "predict_proba"):
         assert_allclose(loaded.predict_proba(new), model.predict_proba(wrap(new)), rtol=1e-12)
-        assert_allclose(graph["probabilities"], model.predict_proba(wrap(new)), atol=ROUNDING)
+        assert_allclose(graph["probabilities"], model.predict_proba(wrap(new)), atol=rounding)
     if hasattr(model, "decision_function"):
         assert_allclose(loaded.decision_function(new), model.decision_function(wrap(new)))
 
