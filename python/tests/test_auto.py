@@ -137,6 +137,16 @@ def test_a_column_of_lists_is_as_many_features():
         model.predict(pd.DataFrame({"embedding": [X[0], X[0, :3]]}))
 
 
+def test_a_position_is_not_mistaken_for_an_element_of_a_list():
+    X, _, y = blobs(30)
+    frame = pd.DataFrame({0: list(X), 1: y})
+    for rows in (frame, frame.to_numpy()):
+        with pytest.raises(ValueError, match="has lists, so name its columns"):
+            AutoRegressor(ignore=1).fit(rows, y)
+    model = AutoRegressor(ignore=1).fit(frame.set_axis(["embedding", "leak"], axis=1), y)
+    assert "leak" not in model.scales_
+
+
 @pytest.mark.parametrize("dtype", [np.float32, np.float64])
 def test_an_array_gives_the_model_of_its_npy_file(dtype, tmp_path):
     X, _, y = blobs(80)
@@ -199,6 +209,7 @@ def test_searches_and_importances_take_a_raw_frame():
         ({"keep": [True]}, {}, TypeError, "a name or a position"),
         ({"time_limit": np.nan}, {}, ValueError, "time_limit must be"),
         ({"memory": "2GiB"}, {}, TypeError, "memory must be"),
+        ({"n_jobs": 2.0}, {}, TypeError, "n_jobs must be"),
         ({"random_state": -1}, {}, ValueError, "Seed must be"),
         ({"weight_column": "city"}, {}, ValueError, "a weight must be a number"),
     ],

@@ -31,12 +31,17 @@ def uneven(X):
     return np.random.default_rng(3).uniform(0.1, 5, len(X)) * (np.arange(len(X)) % 5 > 0)
 
 
+def assert_close(found, expected, **tolerances):
+    assert (found.shape, found.dtype) == (expected.shape, expected.dtype)
+    assert_allclose(found, expected, **tolerances)
+
+
 def assert_same(X, y, fresh, sample_weight=None, **parameters):
     ours = KernelRidge(**parameters).fit(X, y, sample_weight)
     theirs = sklearn.kernel_ridge.KernelRidge(**parameters).fit(X, y, sample_weight)
     size = np.abs(theirs.dual_coef_).max()
-    assert_allclose(ours.dual_coef_, theirs.dual_coef_, atol=1e-6 * size, strict=True)
-    assert_allclose(ours.predict(fresh), theirs.predict(fresh), rtol=1e-6, strict=True)
+    assert_close(ours.dual_coef_, theirs.dual_coef_, atol=1e-6 * size)
+    assert_close(ours.predict(fresh), theirs.predict(fresh), rtol=1e-6)
     assert_array_equal(pickle.loads(pickle.dumps(ours)).predict(fresh), ours.predict(fresh))
 
 
@@ -71,6 +76,12 @@ def test_sparse_rows(X, Y, form):
 @pytest.mark.parametrize("targets", [slice(3), 0], ids=["several", "one"])
 def test_a_precomputed_kernel(X, Y, targets):
     assert_same(rbf_kernel(X), Y[:, targets], rbf_kernel(FRESH, X), uneven(X), kernel="precomputed")
+
+
+def test_a_later_change_to_the_rows_reaches_no_worker(X, Y):
+    ours = KernelRidge(kernel="rbf").fit(X, Y)
+    X *= 2
+    assert_array_equal(pickle.loads(pickle.dumps(ours)).predict(FRESH), ours.predict(FRESH))
 
 
 def overlap(a, b, power):

@@ -83,6 +83,15 @@ def at_first_pulse(monkeypatch):
     return arrange
 
 
+@pytest.fixture
+def interruptible():
+    """Heed Ctrl-C, which a job that a script starts in the background is set to ignore."""
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, before)
+
+
+@pytest.mark.usefixtures("interruptible")
 def test_an_interrupt_ends_a_fit_and_its_worker(worker, at_first_pulse):
     fitted = SVR().fit(X, Y)
     expected = fitted.predict(X)
@@ -243,6 +252,12 @@ def test_each_call_tells_the_worker_its_threads(monkeypatch, sent, limit, n_jobs
     monkeypatch.setenv("OMP_NUM_THREADS", limit)
     SVR(n_jobs=n_jobs).fit(X, Y).predict(X)
     assert [request["threads"] for request in sent] == [threads, threads]
+
+
+@pytest.mark.parametrize("n_jobs", [True, np.int64(1)])
+def test_any_kind_of_integer_counts_threads(sent, n_jobs):
+    SVR(n_jobs=n_jobs).fit(X, Y)
+    assert [request["threads"] for request in sent] == [1]
 
 
 def test_a_model_is_sent_only_to_a_worker_that_lacks_it(sent):

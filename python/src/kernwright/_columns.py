@@ -68,6 +68,11 @@ def are_plain_numbers(values: NDArray[Any]) -> bool:
     return values.dtype.kind == "f"
 
 
+def holds_lists(values: "NDArray[Any] | pd.Series") -> bool:
+    """Tell whether any cell of a column is a list."""
+    return values.dtype.kind == "O" and any(map(_is_list, values))
+
+
 def blank(rows: int) -> Column:
     """Return a column whose cells are all missing."""
     return _coded([], np.full(rows, -1))

@@ -52,7 +52,14 @@ class Table:
             raise TypeError(f"a column is a name or a position, not {column!r}")
         if not -self.width <= column < self.width:
             raise ValueError(f"{self.name} has {self.width} columns, and none at {column}")
+        if self.names is None and self._has_lists:  # the worker would count each of their elements
+            raise ValueError(f"{self.name} has lists, so name its columns to choose among them")
         return self.titles[column]
+
+    @cached_property
+    def _has_lists(self) -> bool:
+        cells = self._data.iloc if self._is_frame else self._data
+        return any(_columns.holds_lists(cells[:, j]) for j in range(self.width))
 
     def _titles_of(self, columns: Columns) -> list[str]:
         if isinstance(columns, Iterable) and not isinstance(columns, str):

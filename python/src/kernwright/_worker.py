@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import IO, NamedTuple
 
 import joblib
+import numpy as np
 
 from . import _message
 from ._message import Body, Key, Reply, Request
@@ -189,8 +190,10 @@ if sys.platform != "win32":
 
 def thread_count(n_jobs: int | None) -> int:
     """Return the most threads for a call, or 0 for every core."""
+    if not isinstance(n_jobs, int | np.integer | None):
+        raise TypeError(f"n_jobs must be an integer or None, not {n_jobs!r}")
     if n_jobs is not None and n_jobs > 0:
-        return n_jobs
+        return int(n_jobs)
     # joblib sets this in its processes, so that together they do not crowd the cores.
     limit = os.environ.get("OMP_NUM_THREADS", "").partition(",")[0].strip()
     cores = int(limit) if limit.isdecimal() else 0

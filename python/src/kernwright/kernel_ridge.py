@@ -64,7 +64,7 @@ class KernelRidge(MultiOutputMixin, RegressorMixin, KernelEstimator):  # type: i
     dual_coef_ : ndarray of shape (n_samples,) or (n_samples, n_targets)
         The weight of each training row.
     X_fit_ : {ndarray, sparse matrix} of shape (n_samples, n_features)
-        The training rows.
+        A copy of the training rows, or the precomputed matrix itself.
     n_features_in_ : int
         The number of columns in training.
     feature_names_in_ : ndarray of shape (n_features_in_,)
@@ -129,7 +129,9 @@ class KernelRidge(MultiOutputMixin, RegressorMixin, KernelEstimator):  # type: i
         self
         """
         self._start_fit()
-        self.X_fit_, y = checked_training(self, X, y, multi_output=True)
+        given, y = checked_training(self, X, y, multi_output=True)
+        # A later change to X would reach only those workers that had yet to make the model.
+        self.X_fit_ = given if self.kernel == "precomputed" else given.copy()
         rows, columns = self.X_fit_.shape
         if self.kernel == "precomputed" and rows != columns:
             raise ValueError(f"A precomputed kernel must be square, not {rows}x{columns}.")
