@@ -19,10 +19,12 @@ func TestMirroredColumnsChangeNothing(t *testing.T) {
 		memory          int64
 		mirrors, evicts bool
 		fills           bool
+		matrices        int
 	}{
-		{name: "long rows", columns: 1030, memory: 1 << 30, mirrors: true, fills: true},
-		{name: "long rows, in little memory", columns: 1030, memory: 2_100_000, mirrors: true, evicts: true},
-		{name: "shorter rows", columns: 260, memory: 1 << 30, fills: true},
+		{name: "long rows", columns: 1030, memory: 1 << 30, mirrors: true, fills: true, matrices: 1},
+		{name: "long rows, side by side", columns: 1030, memory: 1 << 30, mirrors: true, matrices: 2},
+		{name: "long rows, in little memory", columns: 1030, memory: 2_100_000, mirrors: true, evicts: true, matrices: 2},
+		{name: "shorter rows", columns: 260, memory: 1 << 30, fills: true, matrices: 1},
 	} {
 		rng := testkit.Rand(7)
 		g := measured(testKernel, testkit.Matrix(rng, n, c.columns, 1))
@@ -33,7 +35,7 @@ func TestMirroredColumnsChangeNothing(t *testing.T) {
 		plain := newStore(g, g.single(), groups, newCache(1<<30, false, nil), par.New(1))
 		plain.caching = false
 		plain.reserve()
-		orders := [][]int{rng.Perm(n), rng.Perm(n)}
+		orders := [][]int{rng.Perm(n), rng.Perm(n)}[:c.matrices]
 
 		// Each of two matrices can evict what the other reads.
 		s.pool.Each(len(orders), func(at int) {
@@ -47,7 +49,9 @@ func TestMirroredColumnsChangeNothing(t *testing.T) {
 					return
 				}
 			}
-			if m.mirrors() != c.mirrors || m.history.filled != c.fills {
+			// With room for all, whether one of two matrices fills depends on how far the other has got.
+			mayVary := c.matrices > 1 && !c.evicts
+			if m.mirrors() != c.mirrors || m.history.filled != c.fills && !mayVary {
 				t.Errorf("%s: mirrors is %v, and filled %v", c.name, m.mirrors(), m.history.filled)
 			}
 		})
