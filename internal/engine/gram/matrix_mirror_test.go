@@ -23,7 +23,7 @@ func TestMirroredColumnsChangeNothing(t *testing.T) {
 	}{
 		{name: "long rows", columns: 1030, memory: 1 << 30, mirrors: true, fills: true, matrices: 1},
 		{name: "long rows, side by side", columns: 1030, memory: 1 << 30, mirrors: true, matrices: 2},
-		{name: "long rows, in little memory", columns: 1030, memory: 2_100_000, mirrors: true, evicts: true, matrices: 2},
+		{name: "long rows, cramped", columns: 1030, memory: 2_100_000, mirrors: true, evicts: true, matrices: 2},
 		{name: "shorter rows", columns: 260, memory: 1 << 30, fills: true, matrices: 1},
 	} {
 		rng := testkit.Rand(7)
